@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
+
+import numpy as np
 
 from inspector.analysis.suggestions import pin_for, ranked_findings
 from inspector.analysis.text_index import TextIndex
@@ -15,12 +16,12 @@ from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.anchors import Passage
 from inspector.pruning.findings import Topic
-from inspector.pruning.names import NameKind, kind_of, names_in
+from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
+from inspector.pruning.names import NameKind, kind_of
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.pin_carrying import as_quoted
 from inspector.pruning.pins import Pin, PinKind, pin_on, pin_on_passage, prompts_of
 from inspector.pruning.plan import Plan
-from inspector.pruning.session_cache import per_text
 from inspector.tokens.weights import Weights
 
 _JSON_KEY = re.compile(r'"(\w+)":')
@@ -149,29 +150,29 @@ def _names_by_importance(
     weights: Weights, parts: list[Part], progress: Progress
 ) -> list[tuple[str, Part]]:
     """By who used a name, then ids first, then by how many messages hold it and how lately."""
-    best: dict[str, Part] = {}
-    uses = Counter[str]()
-    standings = {part.index: _standing(part) for part in parts}
-    for part in sorted(parts, key=lambda part: (standings[part.index], part.index)):
-        if standings[part.index]:
-            progress("Looking for names", 0)
-            names = _names_of(weights, part)
-            best.update(dict.fromkeys(names, part))
-            uses.update(names)
+    table = table_of(weights.scales)
+    ranked = sorted(filter(_standing, parts), key=lambda part: (_standing(part), part.index))
+    found = []
+    for part in ranked:
+        progress("Looking for names", 0)
+        found.append(_numbers_of(table, part))
+    mentions = Mentions.joining(found)
+    numbers = mentions.in_order()
+    names = [table.names[number] for number in numbers.tolist()]
+    best = mentions.highest(np.arange(len(ranked)))[numbers]
+    standings = np.fromiter(map(_standing, ranked), np.int64)[best]
+    is_id = np.fromiter((kind_of(name) is NameKind.ID for name in names), np.int64)
+    order = np.lexsort(-np.array([best, np.bincount(mentions.names)[numbers], is_id, standings]))
+    return [(names[at], ranked[best[at]]) for at in order.tolist()]
 
-    def importance(named: tuple[str, Part]) -> tuple[int, bool, int, int]:
-        name, part = named
-        return standings[part.index], kind_of(name) is NameKind.ID, uses[name], part.index
 
-    return sorted(best.items(), key=importance, reverse=True)
-
-
-def _names_of(weights: Weights, part: Part) -> Sequence[str]:
+def _numbers_of(table: NameTable, part: Part) -> NameNumbers:
     """The keys of a call's input are the tool's own, and the model is told them anyway."""
-    is_call = part.kind is Kind.TOOL_CALL
-    names = per_text(weights, names_in)(part.text, is_call)
-    keys = set(_JSON_KEY.findall(part.text)) if is_call else None
-    return [name for name in names if name not in keys] if keys else names
+    numbers = table.numbers_in(part.kind, part.text)
+    if part.kind is not Kind.TOOL_CALL:
+        return numbers
+    keys = set(_JSON_KEY.findall(part.text))
+    return numbers[[table.names[number] not in keys for number in numbers.tolist()]]
 
 
 def _standing(part: Part) -> int:

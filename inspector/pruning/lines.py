@@ -1,8 +1,10 @@
 """Line surgery that keeps surviving text exact and marks each gap with its line range."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import accumulate, compress, count, groupby, islice, repeat
+from operator import add, sub
 from typing import NamedTuple
 
 from inspector.model.part import Action, ToolUse
@@ -21,8 +23,9 @@ _VERDICT = re.compile(
     r"|\b\d+ (?:failed|errors?)\b"
 )
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
-_GUTTER = re.compile(r" *(\d{1,7})(?:→|\t)")
+_GUTTER = re.compile(r" *+\d{1,7}+[→\t]")
 _LINE_WITH_GUTTER = re.compile(f"\n{_GUTTER.pattern}")
+_GUTTER_AND_NUMBER = re.compile(r"(\n *+(\d{1,7}+)[→\t])")
 _RUN_MARK = re.compile(r"\[lines (\d{1,7})-(\d{1,7})\]")
 _LINE_WITH_RUN_MARK = re.compile(f"\n{_RUN_MARK.pattern}(?=\n)")
 _GAP_MARK = re.compile(r"\[pruned lines (\d{1,7})-(\d{1,7})[^\]]*\]")
@@ -36,7 +39,8 @@ class Run(NamedTuple):
     start: int
     """Position in the text's lines."""
     first_number: int
-    length: int
+    gutters: slice
+    """Positions among all the gutters of the text."""
 
 
 def shows_a_file(tool: ToolUse | None) -> bool:
@@ -62,27 +66,41 @@ def without_escapes(text: str) -> str:
     return _ESCAPE.sub("", text)
 
 
-def _gutter_runs(lines: Sequence[str]) -> Iterator[Run]:
-    if not _LINE_WITH_GUTTER.search("\n".join(lines)):
-        return
-    gutters = enumerate(map(_GUTTER.match, lines))
-    shifts = [int(gutter[1]) - position if gutter else None for position, gutter in gutters]
-    start = 0
-    for shift, group in groupby(shifts):
-        length = len(list(group))
-        if shift is not None and length >= _LEAST_GUTTER_RUN:
-            yield Run(start, start + shift, length)
-        start += length
+def _may_have_gutters(text: str) -> bool:
+    return "\t" in text or "→" in text
+
+
+class _Listing:
+    """A text, cut at its gutters."""
+
+    def __init__(self, text: str) -> None:
+        pieces = _GUTTER_AND_NUMBER.split(f"\n{text}") if _may_have_gutters(text) else [""]
+        self.opening, self.gutters, self.numbers = pieces[0], pieces[1::3], pieces[2::3]
+        self.rests = pieces[3::3]
+        """What follows each gutter, up to the next."""
+
+    def runs(self) -> Iterator[Run]:
+        # Listings run to millions of lines, so no Python statement is spent on each.
+        plain_lines = accumulate(map(str.count, (self.opening, *self.rests), repeat("\n")))
+        offsets = map(sub, map(int, self.numbers), count())
+        first = 0
+        for (offset, plain), group in groupby(zip(offsets, plain_lines, strict=False)):
+            end = first + len(list(group))
+            if end - first >= _LEAST_GUTTER_RUN:
+                yield Run(first + plain, first + offset, slice(first, end))
+            first = end
 
 
 def without_gutters(text: str) -> str:
     """States each run's range once, in place of a number on every line."""
-    lines = text.split("\n")
-    for run in reversed(list(_gutter_runs(lines))):
-        span = slice(run.start, run.start + run.length)
-        mark = f"[lines {run.first_number}-{run.first_number + run.length - 1}]"
-        lines[span] = [mark, *bare_lines("\n".join(lines[span]))]
-    return "\n".join(lines)
+    listing = _Listing(text)
+    if not (runs := list(listing.runs())):
+        return text
+    gutters = listing.gutters
+    for _, number, span in runs:
+        further = span.stop - span.start - 1
+        gutters[span] = [f"\n[lines {number}-{number + further}]\n", *["\n"] * further]
+    return (listing.opening + "".join(map(add, gutters, listing.rests)))[1:]
 
 
 def bare_line(line: str) -> str:
@@ -91,6 +109,8 @@ def bare_line(line: str) -> str:
 
 
 def bare_lines(text: str) -> list[str]:
+    if not _may_have_gutters(text):
+        return text.split("\n")
     return _LINE_WITH_GUTTER.sub("\n", f"\n{text}").split("\n")[1:]
 
 
@@ -102,44 +122,47 @@ def listed_range(text: str) -> tuple[int, int] | None:
     return int(marks[0][1]), int(marks[0][2])
 
 
-def _line_spans(lines: Sequence[str]) -> list[tuple[int, int]]:
-    """The first and last line that each line stands for: the file's in a listing, else its own."""
-    numbered = {run.start: run.first_number for run in _gutter_runs(lines)}
-    spans, number = [], 1
-    for position, line in enumerate(lines):
-        number = numbered.get(position, number)
-        if not line.startswith("["):
-            spans.append((number, number))
-            number += 1
-            continue
-        if run := _RUN_MARK.fullmatch(line):
-            number = int(run[1])
-            spans.append((number, number - 1))
-            continue
-        gap = _GAP_MARK.fullmatch(line)
-        spans.append((int(gap[1]), int(gap[2])) if gap else (number, number))
-        number = spans[-1][1] + 1
-    return spans
+class _Numbering:
+    """The lines that each line stands for: the file's in a listing, else its own."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        text = "\n".join(lines)
+        self._spans = {run.start: (run.first_number,) * 2 for run in _Listing(text).runs()}
+        self.run_marks: list[int] = []
+        has_marks = "[lines " in text or MARK_OPENING in text
+        for position in [n for n, line in enumerate(lines) if line[:1] == "["] if has_marks else ():
+            if run := _RUN_MARK.fullmatch(lines[position]):
+                self._spans[position] = int(run[1]), int(run[1]) - 1
+                self.run_marks.append(position)
+            elif gap := _GAP_MARK.fullmatch(lines[position]):
+                self._spans[position] = int(gap[1]), int(gap[2])
+        self._spans.setdefault(0, (1, 1))
+        self._stated = sorted(self._spans)
+
+    def span_of(self, position: int) -> tuple[int, int]:
+        """The first and the last."""
+        stated = self._stated[bisect_right(self._stated, position) - 1]
+        number = self._spans[stated][1] + position - stated
+        return self._spans.get(position, (number, number))
 
 
 def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: str = "") -> str:
     """`ref` goes into the first mark."""
-    spans = _line_spans(lines)
-    output: list[str] = []
+    numbering, stays = _Numbering(lines), list(kept)
     # A run's mark always stays, so that a gap never spans two numberings.
-    stays = [
-        keep or (line[:1] == "[" and bool(_RUN_MARK.fullmatch(line)))
-        for line, keep in zip(lines, kept, strict=True)
-    ]
-    for keep, group in groupby(range(len(lines)), key=stays.__getitem__):
-        positions = list(group)
-        span = lines[positions[0] : positions[-1] + 1]
-        mark = f"[pruned lines {spans[positions[0]][0]}-{spans[positions[-1]][1]}{why}{ref}]"
-        if keep or sum(map(len, span)) <= len(mark):
-            output += span
-        else:
-            output.append(mark)
-            ref = ""
+    for position in numbering.run_marks:
+        stays[position] = True
+    output: list[str] = []
+    end = 0
+    for keep, group in groupby(stays):
+        start, end = end, end + len(list(group))
+        span = lines[start:end]
+        if not keep:
+            first, last = numbering.span_of(start)[0], numbering.span_of(end - 1)[1]
+            mark = f"[pruned lines {first}-{last}{why}{ref}]"
+            if sum(map(len, span)) > len(mark):
+                span, ref = [mark], ""
+        output += span
     return "\n".join(output)
 
 
@@ -150,13 +173,13 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
     head_chars, tail_chars = kept_chars * 3 // 5, kept_chars * 2 // 5
     lines = text.split("\n")
     head, tail = _lines_within(lines, head_chars), _lines_within(lines[::-1], tail_chars)
-    kept = [position < head or position >= len(lines) - tail for position in range(len(lines))]
+    middle = range(head, max(head, len(lines) - tail))
+    kept = [True] * head + [False] * len(middle) + [True] * (len(lines) - middle.stop)
     if most_error_lines:
-        middle = range(head, len(lines) - tail)
         errors = (n for n in _error_lines(text) if n in middle and len(lines[n]) <= head_chars)
         for position in islice(errors, most_error_lines):
             kept[position] = True
-    if sum(len(line) + 1 for line, keep in zip(lines, kept, strict=True) if keep) > kept_chars // 4:
+    if sum(len(line) + 1 for line in compress(lines, kept)) > kept_chars // 4:
         return keep_lines(lines, kept, ref=ref)
     # Lines too long to keep whole, as in minified JSON.
     cut = len(text) - head_chars - tail_chars
@@ -174,8 +197,8 @@ def _error_lines(text: str) -> Iterator[int]:
 
 
 def _lines_within(lines: Sequence[str], chars: int) -> int:
-    for count, line in enumerate(lines):
+    for fitting, line in enumerate(lines):
         chars -= len(line) + 1
         if chars < 0:
-            return count
+            return fitting
     return len(lines)

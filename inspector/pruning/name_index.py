@@ -1,9 +1,8 @@
 """Ranks a session's names by how likely the agent is to need each again, for its length."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,9 +11,9 @@ from numpy.typing import NDArray
 
 from inspector.model.labels import one_line, short_path
 from inspector.model.part import Kind, Part
-from inspector.pruning.names import NameKind, kind_of, names_in, series_of
+from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
+from inspector.pruning.names import NameKind, kind_of, series_of
 from inspector.pruning.note import Section, parse_note
-from inspector.pruning.session_cache import per_text
 from inspector.pruning.working_set import file_key
 from inspector.tokens.vocabulary import count_each
 from inspector.tokens.weights import Weights
@@ -26,6 +25,7 @@ _FROM_FILE, _SPOKEN, _INPUT, _OUTPUT = "In ", "Mentioned", "Used in calls", "See
 _TYPED_WORTH, _SOURCE_WORTH, _OUTPUT_WORTH = 4.0, 1.0, 0.5
 _LEAST_AGE_RESPONSES = 8
 _MOST_OF_A_SERIES = 12
+_UNLISTED = -1
 
 
 class _Source(NamedTuple):
@@ -41,15 +41,13 @@ class NameIndex:
     """For each name, the group that it is listed in."""
     costs: Numbers
     """In the vocabulary's tokens, each with the space ahead of it."""
-    _positions: dict[str, int]
-    _names_in: Callable[[str, bool], tuple[str, ...]]
-    _by_text: dict[str, Numbers] = field(default_factory=dict)
+    _table: NameTable
+    _positions: Numbers
+    """By a name's number. The last one stands for all numbers from there on."""
 
     def positions_in(self, kind: Kind, text: str) -> Numbers:
-        if text not in self._by_text:
-            found = map(self._positions.get, self._names_in(text, kind is Kind.TOOL_CALL))
-            self._by_text[text] = np.array([n for n in found if n is not None], dtype=np.int64)
-        return self._by_text[text]
+        positions = self._positions.take(self._table.numbers_in(kind, text), mode="clip")
+        return positions[positions != _UNLISTED]
 
 
 _indexes: WeakKeyDictionary[Weights, NameIndex] = WeakKeyDictionary()
@@ -62,48 +60,59 @@ def index_of(weights: Weights) -> NameIndex:
 
 
 def _ranked(weights: Weights) -> NameIndex:
-    worths: dict[str, float] = {}
-    titles: dict[str, str] = {}
-    typed: set[str] = set()
+    table, folder = table_of(weights.scales), weights.session.working_folder
+    seen = list(_names_by_source(weights))
+    spelt = Mentions.joining([numbers for numbers, _, _ in seen])
     # The model knows the working folder, so a path within it is listed from there.
-    short = cache(partial(short_path, folder=weights.session.working_folder))
-    spellings: dict[str, str] = {}
-    for found, source, age in _mentions(weights):
-        names = list(map(short, found))
-        spellings.update(zip(found, names, strict=True))
-        worth = source.worth / age
-        for name in names:
-            worths[name] = worths.get(name, 0) + worth
-        if source.worth == _TYPED_WORTH:
-            typed.update(names)
-        # The file that a name was last seen in says most about it.
-        is_file = source.title.startswith(_FROM_FILE)
-        titles.update({name: source.title for name in names if is_file or name not in titles})
+    spellings = spelt.in_order()
+    shortest = table.numbers_of(short_path(table.names[n], folder) for n in spellings.tolist())
+    shortened = np.zeros(len(table.names), dtype=np.int32)
+    shortened[spellings] = shortest
+    mentions = spelt._replace(names=shortened[spelt.names])
+    numbers = mentions.in_order()
+    names = [table.names[number] for number in numbers.tolist()]
+
+    worth_by_text = np.array([source.worth / age for _, source, age in seen])
+    summed = np.bincount(mentions.names, worth_by_text[mentions.texts])[numbers]
+    worths = dict(zip(names, summed.tolist(), strict=True))
     _credit_longer_paths(worths)
-    sizes = count_each([f" {name}" for name in worths], weights.scales.profile.vocabulary)
-    costs = dict(zip(worths, sizes, strict=True))
-    best_first = sorted(worths, key=lambda name: -worths[name] / costs[name])
-    ranked = list(_without_long_series(best_first, typed))
-    positions = {name: position for position, name in enumerate(ranked)}
-    return NameIndex(
-        ranked,
-        [KIND_TITLES.get(kind_of(name) or NameKind.SYMBOL) or titles[name] for name in ranked],
-        np.array([costs[name] for name in ranked], dtype=np.int64),
-        positions
-        | {full: positions[name] for full, name in spellings.items() if name in positions},
-        per_text(weights, names_in),
-    )
+    sizes = count_each([f" {name}" for name in names], weights.scales.profile.vocabulary)
+    costs = np.array(sizes, dtype=np.int64)
+    best_first = np.argsort(-np.fromiter(worths.values(), float) / costs, kind="stable")
+
+    sources = [source for _, source, _ in seen]
+    is_typed = np.array([source.worth == _TYPED_WORTH for source in sources], dtype=np.int64)
+    typed = mentions.highest(is_typed)[numbers].tolist()
+    ranked = np.fromiter(_without_long_series(best_first.tolist(), names, typed), np.int64)
+    listed = [names[at] for at in ranked.tolist()]
+    positions = np.full(len(shortened) + 1, _UNLISTED)
+    positions[numbers[ranked]] = np.arange(len(ranked))
+    positions[spellings] = positions[shortest]
+    titles = [
+        KIND_TITLES.get(kind_of(name) or NameKind.SYMBOL) or sources[at].title
+        for name, at in zip(listed, _most_telling(mentions, sources)[numbers[ranked]], strict=True)
+    ]
+    return NameIndex(listed, titles, costs[ranked], table, positions)
 
 
-def _without_long_series(names: Iterable[str], typed: set[str]) -> Iterator[str]:
+def _most_telling(mentions: Mentions, sources: Sequence[_Source]) -> Numbers:
+    """By name, the last file that it was seen in, or else where it was first seen."""
+    places = np.arange(len(sources))
+    is_file = np.array([source.title.startswith(_FROM_FILE) for source in sources], dtype=bool)
+    return np.abs(mentions.highest(np.where(is_file, places, -places)))
+
+
+def _without_long_series(
+    order: Iterable[int], names: Sequence[str], is_typed: Sequence[int]
+) -> Iterator[int]:
     """A few of a log's hundred order numbers show their form. The rest would be a heap."""
     seen = Counter[str]()
-    for name in names:
-        if name not in typed:
-            seen[series := series_of(name)] += 1
+    for at in order:
+        if not is_typed[at]:
+            seen[series := series_of(names[at])] += 1
             if seen[series] > _MOST_OF_A_SERIES:
                 continue
-        yield name
+        yield at
 
 
 def _credit_longer_paths(worths: dict[str, float]) -> None:
@@ -117,8 +126,9 @@ def _credit_longer_paths(worths: dict[str, float]) -> None:
                 worths[ending] = 0
 
 
-def _mentions(weights: Weights) -> Iterator[tuple[Sequence[str], _Source, int]]:
-    session = weights.session
+def _names_by_source(weights: Weights) -> Iterator[tuple[NameNumbers, _Source, int]]:
+    """With each source's age."""
+    session, table = weights.session, table_of(weights.scales)
     age = len(session.responses) + _LEAST_AGE_RESPONSES
     starts = {response[0].index for response in session.responses}
     for part in session.live:
@@ -127,13 +137,9 @@ def _mentions(weights: Weights) -> Iterator[tuple[Sequence[str], _Source, int]]:
             for entry in parse_note(part.text):
                 if entry.section is Section.NAMES:
                     title, _, listed = entry.text.rpartition(": ")
-                    yield listed.split(), _Source(_TYPED_WORTH, title), age
+                    yield table.numbers_of(listed.split()), _Source(_TYPED_WORTH, title), age
         elif part.kind not in (Kind.REASONING, Kind.MEDIA):
-            yield (
-                per_text(weights, names_in)(part.text, part.kind is Kind.TOOL_CALL),
-                _source_of(part),
-                age,
-            )
+            yield table.numbers_in(part.kind, part.text), _source_of(part), age
 
 
 def _source_of(part: Part) -> _Source:

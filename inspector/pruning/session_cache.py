@@ -6,7 +6,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from inspector.model.session import Session
-from inspector.tokens.weights import Scales, Weights
+from inspector.tokens.weights import Scales
 
 _ResultT = TypeVar("_ResultT")
 _Arguments = ParamSpec("_Arguments")
@@ -27,13 +27,13 @@ def per_session(work: Callable[[Session], _ResultT]) -> Callable[[Session], _Res
 
 
 def per_text(
-    weights: Weights, work: Callable[_Arguments, _ResultT]
+    scales: Scales, work: Callable[_Arguments, _ResultT]
 ) -> Callable[_Arguments, _ResultT]:
     """`work`, remembering its results as long as the session's token counts are remembered.
 
     A cache of a fixed size would be too small for a large session, and outlive a closed one.
     """
-    caches = _caches.setdefault(weights.scales, {})
+    caches = _caches.setdefault(scales, {})
     if work not in caches:
         caches[work] = cache(work)
     return cast("Callable[_Arguments, _ResultT]", caches[work])

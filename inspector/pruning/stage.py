@@ -72,7 +72,7 @@ class Draft:
 
     def remembered(self, work: Callable[_Arguments, _ResultT]) -> Callable[_Arguments, _ResultT]:
         """For work on a text, since each new pin runs the stages again on much the same texts."""
-        return per_text(self.weights, work)
+        return per_text(self.weights.scales, work)
 
     def counted_ahead(self, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
         """Only for suggestions that do not depend on which of the earlier ones are taken."""

@@ -1,0 +1,89 @@
+"""Gives each of a session's names a number, so that millions of mentions add up in bulk."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.model.part import Kind
+from inspector.pruning.lines import without_gutters
+from inspector.pruning.names import names_in
+from inspector.pruning.session_cache import per_text
+from inspector.tokens.weights import Scales
+
+NameNumbers = NDArray[np.int32]
+_NONE = np.zeros(0, dtype=np.int32)
+
+
+class _Numbers(dict[str, int]):
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._adding = threading.Lock()
+
+    def __missing__(self, name: str) -> int:
+        with self._adding:
+            if name not in self:
+                self.names.append(name)
+                self[name] = len(self.names) - 1
+        return self[name]
+
+
+class NameTable:
+    """The numbers follow the order of asking, so no result may depend on them."""
+
+    def __init__(self, bare: Callable[[str], str]) -> None:
+        self._bare = bare
+        self._numbers = _Numbers()
+        self.names: Sequence[str] = self._numbers.names
+        self._in_text: dict[str, NameNumbers] = {}
+        self._in_json: dict[str, NameNumbers] = {}
+
+    def numbers_of(self, names: Iterable[str]) -> NameNumbers:
+        return np.fromiter(map(self._numbers.__getitem__, names), np.int32)
+
+    def numbers_in(self, kind: Kind, text: str) -> NameNumbers:
+        """Each once, in order."""
+        is_json = kind is Kind.TOOL_CALL
+        # A listing has the same names with and without its line numbers, and is asked for as both.
+        known, text = (self._in_json, text) if is_json else (self._in_text, self._bare(text))
+        if text not in known:
+            names = names_in(text, is_json)
+            known[text] = self.numbers_of(names) if names else _NONE
+        return known[text]
+
+
+_tables: WeakKeyDictionary[Scales, NameTable] = WeakKeyDictionary()
+
+
+def table_of(scales: Scales) -> NameTable:
+    return _tables.get(scales) or _tables.setdefault(
+        scales, NameTable(per_text(scales, without_gutters))
+    )
+
+
+class Mentions(NamedTuple):
+    """The names of many texts, end to end."""
+
+    names: NameNumbers
+    texts: NDArray[np.int64]
+    """For each mention, the position of its text."""
+
+    @classmethod
+    def joining(cls, found: Sequence[NameNumbers]) -> "Mentions":
+        lengths = np.fromiter(map(len, found), np.int64)
+        return cls(np.concatenate([_NONE, *found]), np.repeat(np.arange(len(found)), lengths))
+
+    def in_order(self) -> NameNumbers:
+        """Each name once, by its first mention."""
+        firsts = np.full(self.names.max(initial=0) + 1, len(self.names))
+        np.minimum.at(firsts, self.names, np.arange(len(self.names)))
+        return self.names[np.sort(firsts[firsts < len(self.names)])]
+
+    def highest(self, by_text: NDArray[np.int64]) -> NDArray[np.int64]:
+        """By name, the highest value among the texts that hold it."""
+        highest = np.full(self.names.max(initial=0) + 1, np.iinfo(np.int64).min)
+        np.maximum.at(highest, self.names, by_text[self.texts])
+        return highest
