@@ -1,6 +1,5 @@
 """From a path to a weighed session."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from inspector.formats.registry import AmbiguousFormatError, read_log, read_sess
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 from inspector.store.files import reason_for
-from inspector.tokens.weights import Weights, weigh, weigh_again
+from inspector.tokens.weights import Weigh, Weights, weigh, weigh_again
 
 _LARGE_BYTES = 32 * limits.MIB
 
@@ -63,7 +62,7 @@ def open_file(
     path: Path,
     options: ReadOptions | None = None,
     progress: Progress = no_progress,
-    weigh: Callable[[Session, Progress], Weights] = weigh,
+    weigh: Weigh = weigh,
 ) -> OpenedFile:
     return _open(path, replace(options or ReadOptions(), path=path), progress, weigh)
 
@@ -79,7 +78,7 @@ def _open(
     path: Path,
     options: ReadOptions,
     progress: Progress,
-    weigh: Callable[[Session, Progress], Weights],
+    weigh: Weigh,
     *,
     is_growing: bool = False,
 ) -> OpenedFile:

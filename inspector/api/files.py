@@ -28,6 +28,7 @@ from inspector.repair import apply_fixes
 from inspector.sharing import save_shared, usage_csv
 from inspector.store import agent_sessions
 from inspector.store.agent_sessions import ListedSession
+from inspector.tokens.weights import Weigh, weigh
 
 FilePath = str | os.PathLike[str]
 
@@ -97,7 +98,9 @@ def list_sessions() -> list[ListedSession]:
     return agent_sessions.list_sessions(os.environ)
 
 
-def open_conversation(file: FilePath, format_name: str | None, conversation: int) -> OpenedFile:
+def open_conversation(
+    file: FilePath, format_name: str | None, conversation: int, weigh: Weigh = weigh
+) -> OpenedFile:
     if conversation < 1:
         raise UsageError("Conversations count from 1.")
-    return open_file(Path(file), ReadOptions(format=format_name, conversation=conversation - 1))
+    return open_file(Path(file), ReadOptions(format=format_name, conversation=conversation - 1), weigh=weigh)

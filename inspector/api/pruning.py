@@ -30,6 +30,7 @@ from inspector.pruning.pin_carrying import with_carried_pins
 from inspector.pruning.pin_rules import parts_matching
 from inspector.pruning.pins import Pin
 from inspector.pruning.plan import Plan, plan_for
+from inspector.pruning.preparing import weigh_for_pruning
 from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.pruning.strategies import strategy_named
 from inspector.sharing import html_report, save_shared
@@ -73,7 +74,7 @@ def prune(
         _check_report_path(Path(html), output, overwrite=overwrite)
     chosen = _settle(budget, preset, strategy, choices)
     added = (*pins_for(Keep(pattern=pattern) for pattern in _listed(pin_text)), *pins_for(pins))
-    opened = open_conversation(file, format, conversation)
+    opened = open_conversation(file, format, conversation, weigh_for_pruning)
     session = opened.weights.session
     chosen = chosen.but(pins=(*chosen.pins, *added), archive=chosen.archive and archive)
     chosen = with_carried_pins(session, chosen)

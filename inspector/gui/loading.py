@@ -11,9 +11,10 @@ from inspector.pruning.choices import Choices
 from inspector.pruning.findings import findings_of
 from inspector.pruning.pin_carrying import with_carried_pins
 from inspector.pruning.plan import plan_for
+from inspector.pruning.preparing import weigh_for_pruning
 from inspector.pruning.presets import MODERATE
 from inspector.store.saved_choices import saved_choices
-from inspector.tokens.weights import estimate, weigh
+from inspector.tokens.weights import estimate
 
 # Less text is counted too quickly for an estimate to be more than a flicker.
 LEAST_ESTIMATED_TOKENS = 200_000
@@ -48,7 +49,8 @@ def load(place: Place, progress: Progress) -> Loaded:
 
 
 def refine(loaded: Loaded, progress: Progress) -> Loaded:
-    opened = replace(loaded.opened, weights=weigh(loaded.opened.weights.session, progress))
+    weights = weigh_for_pruning(loaded.opened.weights.session, progress)
+    opened = replace(loaded.opened, weights=weights)
     derived = derive_to_show(opened, loaded.choices, None, progress)
     return replace(loaded, opened=opened, derived=derived, is_estimate=False)
 

@@ -79,7 +79,7 @@ class Ledger:
         entries: Sequence[Entry],
         edited: Iterable[int],
     ) -> None:
-        self._index = index = index_of(weights)
+        self._index = index = index_of(weights.scales, weights.session)
         self._count = weights.scales.count
         if index not in _frames:
             _frames[index] = _Frames(index, self._count)

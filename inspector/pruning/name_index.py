@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 
 from inspector.model.labels import one_line, short_path
 from inspector.model.part import Kind, Part
+from inspector.model.session import Session
 from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
 from inspector.pruning.names import NameKind, kind_of, series_of
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.working_set import file_key
 from inspector.tokens.vocabulary import count_each
-from inspector.tokens.weights import Weights
+from inspector.tokens.weights import Scales
 
 Numbers = NDArray[np.int64]
 
+WITHOUT_NAMES = (Kind.REASONING, Kind.MEDIA)
 KIND_TITLES = {NameKind.PATH: "Paths", NameKind.ADDRESS: "Addresses", NameKind.ID: "Ids"}
 _FROM_FILE, _SPOKEN, _INPUT, _OUTPUT = "In ", "Mentioned", "Used in calls", "Seen in output"
 _TYPED_WORTH, _SOURCE_WORTH, _OUTPUT_WORTH = 4.0, 1.0, 0.5
@@ -41,27 +43,28 @@ class NameIndex:
     """For each name, the group that it is listed in."""
     costs: Numbers
     """In the vocabulary's tokens, each with the space ahead of it."""
-    _table: NameTable
+    table: NameTable
     _positions: Numbers
     """By a name's number. The last one stands for all numbers from there on."""
 
     def positions_in(self, kind: Kind, text: str) -> Numbers:
-        positions = self._positions.take(self._table.numbers_in(kind, text), mode="clip")
+        positions = self._positions.take(self.table.numbers_in(kind, text), mode="clip")
         return positions[positions != _UNLISTED]
 
 
-_indexes: WeakKeyDictionary[Weights, NameIndex] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Session, NameIndex] = WeakKeyDictionary()
 
 
-def index_of(weights: Weights) -> NameIndex:
-    if weights not in _indexes:
-        _indexes[weights] = _ranked(weights)
-    return _indexes[weights]
+def index_of(scales: Scales, session: Session) -> NameIndex:
+    index = _indexes.get(session)
+    if index is None or index.table is not table_of(scales):
+        index = _indexes[session] = _ranked(scales, session)
+    return index
 
 
-def _ranked(weights: Weights) -> NameIndex:
-    table, folder = table_of(weights.scales), weights.session.working_folder
-    seen = list(_names_by_source(weights))
+def _ranked(scales: Scales, session: Session) -> NameIndex:
+    table, folder = table_of(scales), session.working_folder
+    seen = list(_names_by_source(table, session))
     spelt = Mentions.joining([numbers for numbers, _, _ in seen])
     # The model knows the working folder, so a path within it is listed from there.
     spellings = spelt.in_order()
@@ -76,7 +79,7 @@ def _ranked(weights: Weights) -> NameIndex:
     summed = np.bincount(mentions.names, worth_by_text[mentions.texts])[numbers]
     worths = dict(zip(names, summed.tolist(), strict=True))
     _credit_longer_paths(worths)
-    sizes = count_each([f" {name}" for name in names], weights.scales.profile.vocabulary)
+    sizes = count_each([f" {name}" for name in names], scales.profile.vocabulary)
     costs = np.array(sizes, dtype=np.int64)
     best_first = np.argsort(-np.fromiter(worths.values(), float) / costs, kind="stable")
 
@@ -126,9 +129,8 @@ def _credit_longer_paths(worths: dict[str, float]) -> None:
                 worths[ending] = 0
 
 
-def _names_by_source(weights: Weights) -> Iterator[tuple[NameNumbers, _Source, int]]:
+def _names_by_source(table: NameTable, session: Session) -> Iterator[tuple[NameNumbers, _Source, int]]:
     """With each source's age."""
-    session, table = weights.session, table_of(weights.scales)
     age = len(session.responses) + _LEAST_AGE_RESPONSES
     starts = {response[0].index for response in session.responses}
     for part in session.live:
@@ -138,7 +140,7 @@ def _names_by_source(weights: Weights) -> Iterator[tuple[NameNumbers, _Source, i
                 if entry.section is Section.NAMES:
                     title, _, listed = entry.text.rpartition(": ")
                     yield table.numbers_of(listed.split()), _Source(_TYPED_WORTH, title), age
-        elif part.kind not in (Kind.REASONING, Kind.MEDIA):
+        elif part.kind not in WITHOUT_NAMES:
             yield table.numbers_in(part.kind, part.text), _source_of(part), age
 
 

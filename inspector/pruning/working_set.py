@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from inspector.formats.common.authorship import is_status
@@ -43,6 +44,16 @@ class Need:
     """Later reads and writes show most of it again, or have replaced it."""
 
 
+class View(NamedTuple):
+    """What a call shows, as far as that can be told without counting tokens."""
+
+    content: Content
+    novelty: float
+    age: int
+    file_age: int
+
+
+_views: WeakKeyDictionary[Session, tuple[int, dict[int, View]]] = WeakKeyDictionary()
 _needs: WeakKeyDictionary[Weights, tuple[int, dict[int, Need]]] = WeakKeyDictionary()
 
 
@@ -50,7 +61,15 @@ def needs_of(weights: Weights, end: int) -> dict[int, Need]:
     """By the index of each call before `end`."""
     known = _needs.get(weights)
     if known is None or known[0] != end:
-        known = _needs[weights] = end, dict(_newest_first(weights, end))
+        views = views_of(weights.session, end)
+        known = _needs[weights] = end, {call: _need(weights, call, views[call]) for call in views}
+    return known[1]
+
+
+def views_of(session: Session, end: int) -> dict[int, View]:
+    known = _views.get(session)
+    if known is None or known[0] != end:
+        known = _views[session] = end, dict(_newest_first(session, end))
     return known[1]
 
 
@@ -71,8 +90,18 @@ def working_set(weights: Weights, middle: Sequence[Part], end: int) -> set[int]:
     return members
 
 
-def _newest_first(weights: Weights, end: int) -> Iterator[tuple[int, Need]]:
-    session = weights.session
+def _need(weights: Weights, call: int, view: View) -> Need:
+    content, novelty, age, file_age = view
+    pair = weights.session.pair_of(weights.session.parts[call])
+    # An old view of a file that is still in use is hardly old.
+    recency = 1 / (age**0.25 * file_age**0.75)
+    # Of a large output, a smaller share is ever used.
+    tokens = max(_TYPICAL_TOKENS, sum(weights.tokens[part.index] for part in pair))
+    worth = content.value * novelty**2 * recency * (_TYPICAL_TOKENS / tokens) ** 0.25
+    return Need(content, worth, 1 / age, is_outdated=novelty < 0.5)
+
+
+def _newest_first(session: Session, end: int) -> Iterator[tuple[int, View]]:
     responses = [response for response in session.responses if response[0].index < end]
     later = _LaterViews()
     for age, response in enumerate(reversed(responses), _LEAST_AGE_RESPONSES):
@@ -83,12 +112,7 @@ def _newest_first(weights: Weights, end: int) -> Iterator[tuple[int, Need]]:
             content, novelty, file_age = _content_of(call.tool, pair), 1.0, age
             if content in (Content.WRITTEN, Content.SOURCE):
                 novelty, file_age = later.see(call.tool, _telling_lines(pair), age)
-            # An old view of a file that is still in use is hardly old.
-            recency = 1 / (age**0.25 * file_age**0.75)
-            # Of a large output, a smaller share is ever used.
-            tokens = max(_TYPICAL_TOKENS, sum(weights.tokens[part.index] for part in pair))
-            worth = content.value * novelty**2 * recency * (_TYPICAL_TOKENS / tokens) ** 0.25
-            yield call.index, Need(content, worth, 1 / age, is_outdated=novelty < 0.5)
+            yield call.index, View(content, novelty, age, file_age)
 
 
 def _content_of(tool: ToolUse, pair: Sequence[Part]) -> Content:

@@ -1,14 +1,16 @@
 """Counts each text once, and many texts on several cores."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from inspector.model.progress import Progress, no_progress
 from inspector.tokens.vocabulary import count_each, count_tokens
 
-_BATCH_CHARS = 1 << 18
-_THREADS = min(4, os.cpu_count() or 1)
+# A thread waits for the GIL after each batch, so a batch must take far longer than that.
+_BATCH_CHARS = 1 << 20
+_LEAST_CHARS_FOR_A_THREAD = 1 << 16
+_HELPERS = max(1, min(4, os.cpu_count() or 1) - 1)
 
 
 class TokenCounter(dict[str, int]):
@@ -21,30 +23,53 @@ class TokenCounter(dict[str, int]):
         tokens = self[text] = count_tokens(text, self._vocabulary)
         return tokens
 
-    def count_ahead(self, texts: Iterable[str]) -> None:
-        """Takes the texts only as fast as they are counted, so their source can report progress."""
-        running: deque[Future[None]] = deque()
-        with ThreadPoolExecutor(_THREADS) as pool:
-            for batch in self._full_batches(texts):
-                running.append(pool.submit(self._count_batch, batch))
-                if len(running) > 2 * _THREADS:
-                    running.popleft().result()
-            for counting in running:
-                counting.result()
+    def count_ahead(
+        self,
+        texts: Iterable[str],
+        progress: Progress = no_progress,
+        meanwhile: Iterable[object] = (),
+    ) -> None:
+        """This thread draws the texts and goes through `meanwhile`, and only then helps to count."""
+        pool = ThreadPoolExecutor(_HELPERS)
+        begun: list[tuple[list[str], Future[None]]] = []
 
-    def _full_batches(self, texts: Iterable[str]) -> Iterator[list[str]]:
-        """What is left over is too little for a thread, and is counted here."""
-        batch: dict[str, None] = {}
+        known = len(self)
+        wanted: set[str] = set()
+
+        def report() -> None:
+            progress("Counting tokens", (len(self) - known) / max(1, len(wanted)))
+
+        try:
+            for batch in self._batches(texts, wanted):
+                report()
+                if sum(map(len, batch)) < _LEAST_CHARS_FOR_A_THREAD:
+                    self._count_batch(batch)
+                else:
+                    begun.append((batch, pool.submit(self._count_batch, batch)))
+            for _ in meanwhile:
+                report()
+            for batch, counting in reversed(begun):
+                report()
+                if counting.cancel():
+                    self._count_batch(batch)
+                else:
+                    counting.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _batches(self, texts: Iterable[str], taken: set[str]) -> Iterator[list[str]]:
+        batch: list[str] = []
         chars = 0
         for text in texts:
-            if text not in self and text not in batch:
-                batch[text] = None
+            if text not in self and text not in taken:
+                taken.add(text)
+                batch.append(text)
                 chars += len(text)
             if chars >= _BATCH_CHARS:
-                yield list(batch)
-                batch, chars = {}, 0
+                yield batch
+                batch, chars = [], 0
         if batch:
-            self._count_batch(list(batch))
+            yield batch
 
     def _count_batch(self, texts: list[str]) -> None:
         self.update(zip(texts, count_each(texts, self._vocabulary), strict=True))

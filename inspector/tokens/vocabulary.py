@@ -8,9 +8,9 @@ import zlib
 from binascii import a2b_base64
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
 import tiktoken
 
 from inspector.bundled import bundled_folder
@@ -31,11 +31,12 @@ _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
 
 # tiktoken only hands these out together with a download. A test compares them with its own.
+# The one change is o200k's outer group, which lets one quick search try five branches.
 VOCABULARIES = {
     O200K: Vocabulary(
         "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
-        rf"{_LEAD}{_UPPER}*{_LOWER}+{_CONTRACTION}|{_LEAD}{_UPPER}+{_LOWER}*{_CONTRACTION}"
-        r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+        rf"(?:{_LEAD}{_UPPER}*{_LOWER}+{_CONTRACTION}|{_LEAD}{_UPPER}+{_LOWER}*{_CONTRACTION}"
+        r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+)|\s+(?!\S)|\s+",
     ),
     CL100K: Vocabulary(
         "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
@@ -49,7 +50,8 @@ _PIECE_CHARS = 1 << 16
 # No token spans a newline that is followed by a word character.
 _LAST_SAFE_CUT = re.compile(r".*\n(?=[A-Za-z0-9_])", re.DOTALL)
 # Our one special token. It parts the texts of a batch, and means nothing anywhere else.
-_SEPARATOR, _SEPARATOR_TOKEN = "\x1f", 1 << 20
+# Each other token has a zero among its four bytes, so no two of them spell this one.
+_SEPARATOR, _SEPARATOR_BYTES = "\x1f", b"\xf0" * 4
 
 _encodings: dict[str, tiktoken.Encoding] = {}
 _loading = threading.Lock()
@@ -66,14 +68,15 @@ def count_tokens(text: str, vocabulary: str = O200K) -> int:
 def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
     """As `count_tokens` would, but in one call, during all of which other threads can run."""
     pieces = [list(_pieces(text)) for text in texts]
-    joined = _SEPARATOR.join(["", *(piece for text in pieces for piece in text), ""])
-    lasts = np.cumsum([0, *map(len, pieces)])
+    joined = _SEPARATOR.join(chain.from_iterable(pieces))
     # A text may hold a lone surrogate, which raises, or the separator itself.
     with suppress(ValueError):
         tokens = _encoding(vocabulary).encode_to_numpy(joined, allowed_special="all")
-        separators = np.flatnonzero(tokens == _SEPARATOR_TOKEN)
-        if len(separators) == lasts[-1] + 1:
-            return list(map(int, np.diff(separators[lasts] - lasts)))
+        # Unlike numpy's searches, this keeps the GIL, which is slow to get back.
+        runs = tokens.tobytes().split(_SEPARATOR_BYTES)
+        if len(runs) == sum(map(len, pieces)):
+            sizes = map(len, runs)
+            return [sum(islice(sizes, len(text))) // tokens.itemsize for text in pieces]
     return [count_tokens(text, vocabulary) for text in texts]
 
 
@@ -105,9 +108,12 @@ def load_encoding(name: str) -> tiktoken.Encoding:
         raise InspectorError(f"The vocabulary {path} is damaged; {advice}")
     # Unlike one call over the whole table, a loop lets other threads run.
     ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, table.splitlines())}
-    return tiktoken.Encoding(
+    encoding = tiktoken.Encoding(
         name,
         pat_str=VOCABULARIES[name].pattern,
         mergeable_ranks=ranks,
-        special_tokens={_SEPARATOR: _SEPARATOR_TOKEN},
+        special_tokens={_SEPARATOR: int.from_bytes(_SEPARATOR_BYTES)},
     )
+    # tiktoken counts with its own copy, and keeps this one only to pickle itself.
+    ranks.clear()
+    return encoding

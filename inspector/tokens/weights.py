@@ -1,6 +1,6 @@
 """Weighs a session: each part in the model's own tokens, and what the file does not hold."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -17,7 +17,6 @@ from inspector.tokens.profiles import ModelProfile, profile_for
 _SEALED_TOKENS_PER_CHAR = 0.175
 _SEALED_HEADER_CHARS = 250
 _CHARS_PER_TOKEN = 3.6
-_PARTS_PER_REPORT = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +26,20 @@ class Scales:
     profile: ModelProfile
     count: Callable[[str], int]
     counts_reasoning: bool
-    count_ahead: Callable[[Iterable[str]], object] = list
-    """Goes through texts that `count` is about to be asked for, which is quicker all at once."""
+    counter: TokenCounter | None = None
+    """What lies behind `count`, if it can count many texts at once."""
+
+    def count_ahead(
+        self,
+        texts: Iterable[str],
+        progress: Progress = no_progress,
+        meanwhile: Iterable[object] = (),
+    ) -> None:
+        """For texts that `count` is about to be asked for. `meanwhile` fills the wait, if any."""
+        if self.counter is None:
+            list(texts)
+        else:
+            self.counter.count_ahead(texts, progress, meanwhile)
 
     def scalable(self, part: Part, text: str | None = None) -> float:
         """The share that is text, in the vocabulary's tokens."""
@@ -101,12 +112,18 @@ class Weights:
         return self.overhead + sum(self.tokens)
 
 
-def weigh(session: Session, progress: Progress = no_progress) -> Weights:
+Weigh = Callable[[Session, Progress], Weights]
+
+
+def counting_scales(session: Session) -> Scales:
     profile = profile_for(session.model)
     counter = TokenCounter(profile.vocabulary)
     counts_reasoning = profile.keeps_reasoning or session.resends_reasoning
-    scales = Scales(profile, counter.__getitem__, counts_reasoning, counter.count_ahead)
-    return weigh_on(scales, session, progress)
+    return Scales(profile, counter.__getitem__, counts_reasoning, counter)
+
+
+def weigh(session: Session, progress: Progress = no_progress) -> Weights:
+    return weigh_on(counting_scales(session), session, progress)
 
 
 def estimate(session: Session, progress: Progress = no_progress) -> Weights:
@@ -120,7 +137,7 @@ def estimate(session: Session, progress: Progress = no_progress) -> Weights:
 def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress) -> Weights:
     """Scales remember what they have counted."""
     profile = scales.profile
-    scales.count_ahead(_live_texts(session, progress))
+    scales.count_ahead((part.text for part in session.live), progress)
     scalable = list(
         accumulate((scales.scalable(p) if p.live else 0.0 for p in session.parts), initial=0.0)
     )
@@ -136,10 +153,3 @@ def weigh_again(earlier: Weights, session: Session, progress: Progress = no_prog
     if (old.model, old.resends_reasoning) == (session.model, session.resends_reasoning):
         return weigh_on(earlier.scales, session, progress)
     return weigh(session, progress)
-
-
-def _live_texts(session: Session, progress: Progress) -> Iterator[str]:
-    for number, part in enumerate(session.live):
-        if number % _PARTS_PER_REPORT == 0:
-            progress("Counting tokens", number / len(session.live))
-        yield part.text

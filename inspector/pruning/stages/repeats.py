@@ -15,14 +15,19 @@ from inspector.pruning.lines import (
     listed_range,
     without_gutters,
 )
+from inspector.pruning.session_cache import per_text
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping, replacing
+from inspector.tokens.weights import Scales
 
 _TRAILING_REMINDER = re.compile(r"\n+(<system-reminder>\n.*\n</system-reminder>)\s*\Z", re.DOTALL)
 # Each of these is a snapshot of the same state, which the next one outdates.
 _SNAPSHOT_OPENINGS = ("<environment_details>", "(task reminder)", "(todo reminder)")
 _LEAST_PASSAGE_CHARS = 200
 _MOST_READS_COMPARED = 100
-_NO_WINDOWS = np.zeros((2, 0), dtype=np.int64)
+_PASSAGE_LINES = 12
+_NO_WINDOWS = np.zeros(0, dtype=np.int64)
+# No object has this hash.
+_TOO_SHORT = -1
 
 
 class RepeatSettings(Settings):
@@ -30,7 +35,7 @@ class RepeatSettings(Settings):
     outputs: bool = Field(default=True, title="Identical outputs")
     reminders: bool = Field(default=True, title="Repeated reminders")
     passages: bool = Field(default=True, title="Identical passages")
-    passage_lines: int = Field(default=12, ge=4, le=500, title="Shortest passage, in lines")
+    passage_lines: int = Field(default=_PASSAGE_LINES, ge=4, le=500, title="Shortest passage, in lines")
 
 
 def suggest(draft: Draft, settings: RepeatSettings) -> Iterator[Suggestion]:
@@ -158,22 +163,28 @@ def _recurring_windows(
     draft: Draft, parts: list[Part], length: int
 ) -> Iterator[tuple[Part, dict[int, int]]]:
     """Where each run of lines starts, by its hash. Nearly all occur once, and are left out."""
-    windows = [draft.remembered(_windows)(draft.text(part), length) for part in parts]
-    hashes = np.sort(np.concatenate([_NO_WINDOWS[0], *(found[0] for found in windows)]))
-    recurring = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
+    windows = [windows_of(draft.weights.scales, draft.text(part), length) for part in parts]
+    hashes = np.concatenate([_NO_WINDOWS, *windows])
+    hashes.sort()
+    recurring = set(np.unique(hashes[1:][hashes[1:] == hashes[:-1]]).tolist()) - {_TOO_SHORT}
     for part, found in zip(parts, windows, strict=True):
-        if not recurring.isdisjoint(found[0].tolist()):
-            yield part, {run: start for run, start in found.T.tolist() if run in recurring}
+        if not recurring.isdisjoint(runs := found.tolist()):
+            yield part, {run: start for start, run in enumerate(runs) if run in recurring}
+
+
+def windows_of(scales: Scales, text: str, length: int = _PASSAGE_LINES) -> NDArray[np.int64]:
+    """For each line, the hash of the run of `length` lines that starts there."""
+    return per_text(scales, _windows)(text, length)
 
 
 def _windows(text: str, length: int) -> NDArray[np.int64]:
-    """Two rows: the hash of each run of `length` lines, and where it starts."""
     if len(text) < _LEAST_PASSAGE_CHARS or len(lines := bare_lines(text)) < length:
         return _NO_WINDOWS
     runs = zip(*(islice(lines, first, None) for first in range(length)), strict=False)
+    hashes = np.fromiter(map(hash, runs), np.int64, len(lines) - length + 1)
     ends = np.cumsum([0, *map(len, lines)])
-    starts = np.flatnonzero(ends[length:] - ends[:-length] + length - 1 >= _LEAST_PASSAGE_CHARS)
-    return np.array([np.fromiter(map(hash, runs), np.int64)[starts], starts])
+    hashes[ends[length:] - ends[:-length] + length - 1 < _LEAST_PASSAGE_CHARS] = _TOO_SHORT
+    return hashes
 
 
 STAGE = Stage(

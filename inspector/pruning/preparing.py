@@ -1,0 +1,46 @@
+"""Does the cascade's reading while other cores count the tokens."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from inspector.model.part import OUTPUT_KINDS
+from inspector.model.progress import Progress, no_progress
+from inspector.model.session import Session
+from inspector.pruning.findings import findings_of
+from inspector.pruning.lines import shows_a_file, without_gutters
+from inspector.pruning.name_index import WITHOUT_NAMES, index_of
+from inspector.pruning.name_table import table_of
+from inspector.pruning.session_cache import per_text
+from inspector.pruning.stages.repeats import windows_of
+from inspector.pruning.working_set import views_of
+from inspector.tokens.weights import Scales, Weights, counting_scales, weigh_on
+
+
+def weigh_for_pruning(session: Session, progress: Progress = no_progress) -> Weights:
+    """Gives what `weigh` gives, and fills caches that `run_cascade` would otherwise have to."""
+    scales = counting_scales(session)
+    texts = chain((part.text for part in session.live), _without_gutters(scales, session))
+    scales.count_ahead(texts, progress, meanwhile=_reading(scales, session))
+    return weigh_on(scales, session)
+
+
+def _without_gutters(scales: Scales, session: Session) -> Iterator[str]:
+    """Each output as the first stage is likely to leave it."""
+    bare = per_text(scales, without_gutters)
+    for part in session.live:
+        if part.kind in OUTPUT_KINDS:
+            yield bare(part.text) if shows_a_file(part.tool) else part.text
+
+
+def _reading(scales: Scales, session: Session) -> Iterator[object]:
+    """All that needs no count, in steps between which the work can be cancelled."""
+    yield views_of(session, len(session.parts))
+    table = table_of(scales)
+    for part in session.live:
+        yield part.digest
+        if part.kind not in WITHOUT_NAMES:
+            yield table.numbers_in(part.kind, part.text)
+    yield index_of(scales, session)
+    for text in _without_gutters(scales, session):
+        yield windows_of(scales, text)
+    yield findings_of(session)
