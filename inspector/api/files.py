@@ -103,4 +103,6 @@ def open_conversation(
 ) -> OpenedFile:
     if conversation < 1:
         raise UsageError("Conversations count from 1.")
-    return open_file(Path(file), ReadOptions(format=format_name, conversation=conversation - 1), weigh=weigh)
+    return open_file(
+        Path(file), ReadOptions(format=format_name, conversation=conversation - 1), weigh=weigh
+    )

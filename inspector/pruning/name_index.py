@@ -129,7 +129,9 @@ def _credit_longer_paths(worths: dict[str, float]) -> None:
                 worths[ending] = 0
 
 
-def _names_by_source(table: NameTable, session: Session) -> Iterator[tuple[NameNumbers, _Source, int]]:
+def _names_by_source(
+    table: NameTable, session: Session
+) -> Iterator[tuple[NameNumbers, _Source, int]]:
     """With each source's age."""
     age = len(session.responses) + _LEAST_AGE_RESPONSES
     starts = {response[0].index for response in session.responses}

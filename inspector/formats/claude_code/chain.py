@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from inspector.formats.common.document import Document
-from inspector.formats.common.json_values import JsonObject, as_list, as_object, as_text, dig
+from inspector.formats.common.json_values import JsonObject, as_list, as_object, as_text
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.labels import counted
 from inspector.model.part import Presence
@@ -25,21 +25,25 @@ def is_boundary(record: JsonObject) -> bool:
 
 
 def blocks_of(record: JsonObject) -> list[JsonObject]:
-    return [as_object(block) for block in as_list(dig(record, ("message", "content")))]
+    content = as_object(record.get("message")).get("content")
+    return list(map(as_object, content)) if isinstance(content, list) else []
 
 
 def response_id(record: JsonObject) -> str:
     """Shared by the lines of one response; empty for any other record."""
     if record.get("type") != "assistant":
         return ""
-    return as_text(dig(record, ("message", "id"))) or as_text(record.get("uuid"))
+    return as_text(as_object(record.get("message")).get("id")) or as_text(record.get("uuid"))
 
 
 class Chain:
     """Records are named by their position in the document."""
 
     def __init__(self, document: Document) -> None:
-        self.records = [as_object(value) for value in document.values]
+        self.records = list(map(as_object, document.values))
+        self.blocks = list(map(blocks_of, self.records))
+        self.response_ids = list(map(response_id, self.records))
+        self._result_ids = list(map(_result_ids, self.blocks))
         self.breaks: dict[int, Damage] = {}
         """By the position of the record whose link is broken."""
         self._relinks = document.options.relink
@@ -51,8 +55,7 @@ class Chain:
         self._main = main or linked
         self._main_set = set(self._main)
         self._cut_off = False
-        self._spliced: dict[int, int] = {}
-        """Parents that the agent puts in place of the stored ones."""
+        self._parents = [self._by_uuid.get(as_text(r.get("parentUuid"))) for r in self.records]
         self._splice_preserved()
         path = self._path_to(self._leaf()) if self._main else []
         self._root = path[0] if path else 0
@@ -66,9 +69,10 @@ class Chain:
             return Presence.COMPACTED
         return Presence.STRANDED if position < self._root and self._cut_off else Presence.ABANDONED
 
-    def _parent(self, position: int) -> int | None:
-        stored = self._by_uuid.get(as_text(self.records[position].get("parentUuid")))
-        return self._spliced.get(position, stored)
+    def _is_prompt(self, position: int) -> bool:
+        record = self.records[position]
+        is_user = record["type"] == "user" and not record.get("isMeta")
+        return is_user and not self._result_ids[position]
 
     def _leaf(self) -> int:
         markers = (r for r in reversed(self.records) if r.get("type") == "last-prompt")
@@ -84,7 +88,7 @@ class Chain:
         candidates = [
             at for at in candidates if self.records[at]["type"] != "progress"
         ] or candidates
-        parents = {self._parent(at) for at in candidates}
+        parents = {self._parents[at] for at in candidates}
         # Records can be written out of order; and one in a circle has a child but no leaf.
         below = self._descendants([candidates[-1]]).intersection(candidates) - parents
         return max(below, default=candidates[-1])
@@ -92,7 +96,7 @@ class Chain:
     def _descendants(self, roots: list[int]) -> set[int]:
         children: dict[int | None, list[int]] = {}
         for position in self._main:
-            children.setdefault(self._parent(position), []).append(position)
+            children.setdefault(self._parents[position], []).append(position)
         found, pending = set(roots), list(roots)
         while pending:
             fresh = [child for child in children.get(pending.pop(), ()) if child not in found]
@@ -104,7 +108,7 @@ class Chain:
         path = {leaf: None}
         position: int | None = leaf
         while position is not None and not is_boundary(self.records[position]):
-            parent = self._parent(position)
+            parent = self._parents[position]
             position = (
                 self._past_break(position, path) if parent is None or parent in path else parent
             )
@@ -119,7 +123,7 @@ class Chain:
         messages = [at for at in earlier if self.records[at]["type"] in MESSAGE_TYPES]
         bridged = None
         if record.get("parentUuid"):
-            is_cycle = self._parent(position) is not None
+            is_cycle = self._parents[position] is not None
             fault = "links in a circle" if is_cycle else "follows a record that is not in the file"
             bridged = None if is_cycle else self._bridge(position, taken)
         elif messages and not self._starts_over(position, messages):
@@ -142,8 +146,8 @@ class Chain:
 
     def _starts_over(self, root: int, earlier: list[int]) -> bool:
         """Editing the first prompt leaves a second root, which is no fault."""
-        is_reply = response_id(self.records[root]) or _result_ids(self.records[root])
-        return not is_reply and sum(_is_prompt(self.records[at]) for at in earlier) < 2
+        is_reply = self.response_ids[root] or self._result_ids[root]
+        return not is_reply and sum(map(self._is_prompt, earlier)) < 2
 
     def _bridge(self, orphan: int, taken: dict[int, None]) -> int | None:
         time = _seconds(self.records[orphan])
@@ -165,12 +169,13 @@ class Chain:
             return
         anchor = self._by_uuid.get(as_text(kept.get("anchorUuid")), boundary)
         for position in (at for at in self._main if at > max(boundary, anchor)):
-            parent = self._parent(position)
+            parent = self._parents[position]
             if parent is not None and (
                 parent == anchor or (parent < boundary and parent not in preserved)
             ):
-                self._spliced[position] = preserved[-1]
-        self._spliced |= {child: parent for parent, child in pairwise((anchor, *preserved))}
+                self._parents[position] = preserved[-1]
+        for earlier, later in pairwise((anchor, *preserved)):
+            self._parents[later] = earlier
 
     def _preserved(self, kept: JsonObject) -> list[int]:
         if "uuids" in kept:
@@ -184,23 +189,25 @@ class Chain:
             segment[position] = None
             if position == head:
                 return list(reversed(segment))
-            position = self._parent(position)
+            position = self._parents[position]
         return []
 
     def _with_parallel_results(self, path: list[int]) -> list[int]:
         """Each result hangs off its own call, so parallel calls leave records beside the path."""
         on_path = set(path)
+        if on_path >= self._main_set:
+            return path
         lines: dict[str, list[int]] = {}
         results: dict[str, int] = {}
         for position in (*self._main, *path):
-            record = self.records[position]
-            if position not in on_path and response_id(record):
-                lines.setdefault(response_id(record), []).append(position)
-            results.update(dict.fromkeys(_result_ids(record), position))
+            if position not in on_path and self.response_ids[position]:
+                lines.setdefault(self.response_ids[position], []).append(position)
+            for call in self._result_ids[position]:
+                results[call] = position
         live: list[int] = []
         for run in self._runs(path):
-            missing = lines.pop(response_id(self.records[run[0]]), [])
-            calls = (call for at in (*run, *missing) for call in _call_ids(self.records[at]))
+            missing = lines.pop(self.response_ids[run[0]], [])
+            calls = (call for at in (*run, *missing) for call in _call_ids(self.blocks[at]))
             answers = {results[call] for call in calls if call in results} - on_path
             on_path |= answers
             live += _merged(run, sorted({*missing, *answers}))
@@ -210,10 +217,9 @@ class Chain:
         """Splits a path ahead of each new response and each prompt."""
         run: list[int] = []
         for position in path:
-            record = self.records[position]
-            response = response_id(record)
+            response = self.response_ids[position]
             if run and (
-                _is_prompt(record) or response not in ("", response_id(self.records[run[0]]))
+                self._is_prompt(position) or response not in ("", self.response_ids[run[0]])
             ):
                 yield run
                 run = []
@@ -228,17 +234,12 @@ def _merged(run: list[int], recovered: list[int]) -> list[int]:
     return [run[0], *sorted((*run[1:], *recovered))]
 
 
-def _is_prompt(record: JsonObject) -> bool:
-    return record["type"] == "user" and not _result_ids(record) and not record.get("isMeta")
+def _call_ids(blocks: list[JsonObject]) -> list[str]:
+    return [as_text(b.get("id")) for b in blocks if b.get("type") == "tool_use"]
 
 
-def _call_ids(record: JsonObject) -> list[str]:
-    return [as_text(b.get("id")) for b in blocks_of(record) if b.get("type") == "tool_use"]
-
-
-def _result_ids(record: JsonObject) -> list[str]:
-    results = (block for block in blocks_of(record) if block.get("type") == "tool_result")
-    return [as_text(block.get("tool_use_id")) for block in results]
+def _result_ids(blocks: list[JsonObject]) -> list[str]:
+    return [as_text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"]
 
 
 def _seconds(record: JsonObject) -> float | None:

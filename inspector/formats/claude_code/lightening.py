@@ -1,11 +1,18 @@
 """Takes out of a large log's parsed records the bulk that the reader has no use for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from inspector.formats.claude_code.chain import blocks_of, is_linked
-from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, as_text, dig
+from inspector.formats.common.json_values import (
+    JsonObject,
+    JsonPath,
+    as_list,
+    as_object,
+    as_text,
+    dig,
+)
 from inspector.formats.common.open_log import LeftInLog
 
 
@@ -18,17 +25,16 @@ def lighten(value: Any, fetch: Callable[[JsonPath], Any]) -> None:
     for key in ("toolUseResult", "wireToolInputs", "data"):
         if key in record:
             record[key] = {"agentId": dig(record, (key, "agentId"))}
-    for path, block in _blocks(record):
-        source = as_object(block.get("source"))
-        is_image = as_text(source.get("media_type")).startswith("image")
-        if block.get("type") == "image" and is_image and as_text(source.get("data")):
-            source["data"] = LeftInLog(source["data"], partial(fetch, (*path, "source", "data")))
-
-
-def _blocks(record: JsonObject) -> Iterator[tuple[JsonPath, JsonObject]]:
     for number, block in enumerate(blocks_of(record)):
-        path = ("message", "content", number)
-        yield path, block
-        if block.get("type") == "tool_result" and isinstance(block.get("content"), list):
-            for position, inner in enumerate(block["content"]):
-                yield (*path, "content", position), as_object(inner)
+        if block.get("type") == "image":
+            _leave_image(block, (number,), fetch)
+        elif block.get("type") == "tool_result":
+            for position, inner in enumerate(map(as_object, as_list(block.get("content")))):
+                if inner.get("type") == "image":
+                    _leave_image(inner, (number, "content", position), fetch)
+
+
+def _leave_image(block: JsonObject, place: JsonPath, fetch: Callable[[JsonPath], Any]) -> None:
+    source, path = as_object(block.get("source")), ("message", "content", *place, "source", "data")
+    if as_text(source.get("media_type")).startswith("image") and as_text(source.get("data")):
+        source["data"] = LeftInLog(source["data"], partial(fetch, path))

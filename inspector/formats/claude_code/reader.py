@@ -10,10 +10,8 @@ from inspector.formats.claude_code.attachments import (
 from inspector.formats.claude_code.chain import (
     MESSAGE_TYPES,
     Chain,
-    blocks_of,
     is_boundary,
     is_linked,
-    response_id,
 )
 from inspector.formats.claude_code.folders import title_of
 from inspector.formats.claude_code.subagents import chosen_run, subagent_runs
@@ -57,17 +55,23 @@ class _Reader:
         self.compactions: list[Compaction] = []
         self.unsent_blocks = self._unpaired_blocks()
         self.silent_responses = self._responses_without_content()
-        stripped = [n for n, r in enumerate(self.live) if attachment_type(r) == "thinking_stripped"]
+        self.attachments = {
+            n: attachment_type(record)
+            for n, record in enumerate(self.live)
+            if "attachment" in record
+        }
+        """By place on the chain."""
+        stripped = [n for n, name in self.attachments.items() if name == "thinking_stripped"]
         self.stripped_thinking = set(self.chain.live[: stripped[-1]] if stripped else ())
 
     def session(self) -> Session:
         chain = self.chain
         snapshots = [
-            at for at in chain.live if attachment_type(chain.records[at]) == "prompt_snapshot"
+            chain.live[n] for n, name in self.attachments.items() if name == "prompt_snapshot"
         ]
         read_prompt_snapshot(self.builder, [(chain.records[at], (at,)) for at in snapshots])
         on_chain = set(chain.live)
-        history = [at for at, r in enumerate(chain.records) if is_linked(r) and at not in on_chain]
+        history = [at for at, r in enumerate(chain.records) if at not in on_chain and is_linked(r)]
         history.reverse()
         for position in (*chain.live, len(chain.records)):
             while history and history[-1] < position:
@@ -80,7 +84,7 @@ class _Reader:
             warnings.append(
                 "This is a subagent's log; Claude Code resumes only its parent session."
             )
-        state = [at for at, record in enumerate(chain.records) if is_state(record)]
+        state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
         folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
         return Session(
             format=NAME,
@@ -107,53 +111,52 @@ class _Reader:
 
         Those are orphan results, open calls in all but the last response, and repeats of an id.
         """
-        last = next(filter(None, map(response_id, reversed(self.live))), "")
+        responses = self.chain.response_ids
+        last = next(filter(None, (responses[at] for at in reversed(self.chain.live))), "")
         unsent: set[tuple[int, int]] = set()
         calls: dict[str, tuple[int, int]] = {}
         answered: set[str] = set()
         for position in self.chain.live:
-            for number, block in enumerate(blocks_of(self.chain.records[position])):
+            for number, block in enumerate(self.chain.blocks[position]):
+                if (block_type := block.get("type")) not in ("tool_use", "tool_result"):
+                    continue
                 call_id = as_text(block.get("tool_use_id") or block.get("id"))
-                if block.get("type") == "tool_use" and call_id not in calls:
+                if block_type == "tool_use" and call_id not in calls:
                     calls[call_id] = (position, number)
-                elif (
-                    block.get("type") == "tool_result"
-                    and call_id in calls
-                    and call_id not in answered
-                ):
+                elif block_type == "tool_result" and call_id in calls and call_id not in answered:
                     answered.add(call_id)
-                elif block.get("type") in ("tool_use", "tool_result"):
+                else:
                     unsent.add((position, number))
         unanswered = (place for call_id, place in calls.items() if call_id not in answered)
-        return unsent | {
-            place for place in unanswered if response_id(self.chain.records[place[0]]) != last
-        }
+        return unsent | {place for place in unanswered if responses[place[0]] != last}
 
     def _responses_without_content(self) -> set[str]:
         """The agent also leaves out a response that has nothing but thinking."""
-        spoken = (self.chain.records[at] for at in self.chain.live if self._has_content(at))
-        return set(map(response_id, self.live)) - set(map(response_id, spoken)) - {""}
+        responses = self.chain.response_ids
+        lines = [at for at in self.chain.live if responses[at]]
+        spoken = {responses[at] for at in lines if self._has_content(at)}
+        return {responses[at] for at in lines} - spoken
 
     def _has_content(self, position: int) -> bool:
-        record = self.chain.records[position]
-        if isinstance(dig(record, ("message", "content")), str):
-            return True
-        return any(
-            as_text(block.get("text")).strip()
-            if block.get("type") == "text"
-            else block.get("type") not in _THINKING and (position, number) not in self.unsent_blocks
-            for number, block in enumerate(blocks_of(record))
-        )
+        for number, block in enumerate(self.chain.blocks[position]):
+            if block.get("type") == "text":
+                if as_text(block.get("text")).strip():
+                    return True
+            elif (
+                block.get("type") not in _THINKING and (position, number) not in self.unsent_blocks
+            ):
+                return True
+        return isinstance(dig(self.chain.records[position], ("message", "content")), str)
 
     def _read_record(self, position: int, presence: Presence) -> None:
         record = self.chain.records[position]
-        is_message = record["type"] in MESSAGE_TYPES
-        origin = Origin(record["uuid"], record["type"] if is_message else "user", presence)
         if position in self.chain.breaks:
             self.breaks.append(replace(self.chain.breaks[position], near=len(self.builder.parts)))
-        if is_message:
-            self._read_message(position, record, origin)
-        elif record["type"] == "attachment":
+        if record["type"] in MESSAGE_TYPES:
+            self._read_message(position, record, presence)
+            return
+        origin = Origin(record["uuid"], "user", presence)
+        if record["type"] == "attachment":
             read_attachment(self.builder, origin, record, (position,))
         elif is_boundary(record) and presence is not Presence.SUBAGENT:
             size = as_count(dig(record, ("compactMetadata", "preTokens")))
@@ -161,45 +164,43 @@ class _Reader:
         elif record.get("subtype") == "local_command" and as_text(record.get("content")):
             self.builder.add(origin, Kind.INJECTED, record["content"], Slot(((position,),)))
 
-    def _read_message(self, position: int, record: JsonObject, origin: Origin) -> None:
-        is_live = origin.presence is Presence.LIVE
-        unsent = record.get("isApiErrorMessage") or response_id(record) in self.silent_responses
-        if is_live and unsent:
-            origin = replace(origin, presence=Presence.NOT_SENT)
-        if response := response_id(record):
-            number = self.responses.setdefault((response, is_live), len(self.responses))
-            origin = replace(origin, response=number)
-            self._note_usage(position, record, origin)
+    def _read_message(self, position: int, record: JsonObject, presence: Presence) -> None:
+        is_live, response = presence is Presence.LIVE, self.chain.response_ids[position]
+        message = as_object(record.get("message"))
+        if is_live and (record.get("isApiErrorMessage") or response in self.silent_responses):
+            presence = Presence.NOT_SENT
+        turn = None
+        if response:
+            turn = self.responses.setdefault((response, is_live), len(self.responses))
+            self._note_usage(position, message, presence)
+        origin = Origin(record["uuid"], record["type"], presence, turn)
         reader = ContentReader(self.builder, origin, ((position,),), _stated_kind(record))
-        content, path = dig(record, ("message", "content")), (position, "message", "content")
+        content, path = message.get("content"), (position, "message", "content")
         if not is_live or not isinstance(content, list):
             reader.read(content, path)
             return
+        # Thinking that the agent has stripped, or that another model wrote, is void.
+        is_stale = (
+            message.get("model") not in (self.model, None) or position in self.stripped_thinking
+        )
         for number, block in enumerate(content):
-            sent = (position, number) not in self.unsent_blocks and not self._is_void(
-                as_object(block), position
-            )
-            unsent_origin = None if sent else replace(origin, presence=Presence.NOT_SENT)
-            its_reader = replace(reader, origin=unsent_origin) if unsent_origin else reader
-            its_reader.read_block(block, (*path, number))
+            is_void = is_stale and as_object(block).get("type") in _THINKING
+            if is_void or (position, number) in self.unsent_blocks:
+                unsent = replace(origin, presence=Presence.NOT_SENT)
+                replace(reader, origin=unsent).read_block(block, (*path, number))
+            else:
+                reader.read_block(block, (*path, number))
 
-    def _is_void(self, block: JsonObject, position: int) -> bool:
-        """Thinking that the agent has stripped, or that another model wrote."""
-        model = dig(self.chain.records[position], ("message", "model"))
-        is_stale = model not in (self.model, None) or position in self.stripped_thinking
-        return is_stale and block.get("type") in _THINKING
-
-    def _note_usage(self, position: int, record: JsonObject, origin: Origin) -> None:
+    def _note_usage(self, position: int, message: JsonObject, presence: Presence) -> None:
         """Each line of a response repeats its usage, and the last has the final output count."""
         # A preserved message still carries the usage of the context before the compaction.
         is_preserved = position < self.chain.live[0] and is_boundary(self.live[0])
-        is_current = origin.presence is Presence.LIVE and not is_preserved
+        is_current = presence is Presence.LIVE and not is_preserved
         requests = self.usage if is_current else self.history_usage
-        earlier = requests.get(response_id(record))
-        before = earlier.before if earlier else len(self.builder.parts)
-        message = as_object(record.get("message"))
+        response = self.chain.response_ids[position]
+        before = requests[response].before if response in requests else len(self.builder.parts)
         if usage := read_usage(message.get("usage"), before, as_text(message.get("model"))):
-            requests[response_id(record)] = usage
+            requests[response] = usage
 
     def _paid_history(self) -> tuple[Usage, ...]:
         """A rewind can leave lines of one response on both sides."""

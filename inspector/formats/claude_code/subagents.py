@@ -22,9 +22,9 @@ from inspector.model.session import SubagentRun
 def chosen_run(document: Document) -> Document:
     """Conversation 0 is the session itself, and the others are its sidechains."""
     number = document.options.conversation
-    records = [as_object(value) for value in document.values]
+    records = [as_object(value) for value in document.values] if number else []
     # A repair reads its own output, which holds the run alone, with the same options.
-    if not number or all(record.get("isSidechain") for record in records if is_linked(record)):
+    if all(record.get("isSidechain") for record in records if is_linked(record)):
         return document
     roots = _roots(records)
     if number > len(roots):
@@ -80,6 +80,8 @@ def _sidechains(records: Sequence[JsonObject]) -> Iterator[tuple[str, int]]:
 
 def _agents(records: Sequence[JsonObject]) -> Iterator[tuple[str, str]]:
     for record in records:
+        if "toolUseResult" not in record and "data" not in record:
+            continue
         if agent := as_text(dig(record, ("toolUseResult", "agentId"))):
             yield from ((as_text(block.get("tool_use_id")), agent) for block in blocks_of(record))
         elif agent := as_text(dig(record, ("data", "agentId"))):

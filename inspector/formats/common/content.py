@@ -23,6 +23,7 @@ from inspector.model.damage import Damage, FaultKind
 from inspector.model.part import Kind, Media, Part, Presence
 
 _SYSTEM_ROLES = ("system", "developer")
+_CALL_ENDING = "tool_use"
 _SEAL_KEYS = frozenset(
     {
         "signature",
@@ -98,17 +99,10 @@ class ContentReader:
             text = as_text(block.get("text")) or as_text(block.get("reasoning")) or summary
             sealed = seal_length(block)
             self.builder.add(self.origin, Kind.REASONING, text, Slot(holders), sealed_chars=sealed)
-        elif is_call(block):
+        elif block_type.endswith(_CALL_ENDING):
             self._call(block, path)
         elif block_type in ("tool_result", "mcp_tool_result"):
-            flag = block.get("is_error")
-            self.builder.begin_result(self.origin, as_text(block.get("tool_use_id")))
-            replace(
-                self,
-                holders=holders,
-                answers=as_text(block.get("tool_use_id")),
-                failed=flag if isinstance(flag, bool) else None,
-            ).read(block.get("content"), (*path, "content"))
+            self._result(block, path)
         elif "tool_use_id" in block:
             server = replace(self, answers=as_text(block["tool_use_id"]), failed=None)
             server.read_sealed_result(block.get("content"), Slot(holders))
@@ -164,6 +158,15 @@ class ContentReader:
         name, call_id = as_text(block.get("name")), as_text(block.get("id"))
         self.builder.add_call(self.origin, name, call_id, arguments, dumps(arguments), slot)
 
+    def _result(self, block: JsonObject, path: JsonPath) -> None:
+        call_id, flag = as_text(block.get("tool_use_id")), block.get("is_error")
+        self.builder.begin_result(self.origin, call_id)
+        holders, failed = (*self.holders, path), flag if isinstance(flag, bool) else None
+        inner = ContentReader(
+            self.builder, self.origin, holders, self.text_kind, call_id, failed, self.refuses_blanks
+        )
+        inner.read(block.get("content"), (*path, "content"))
+
     def read_result(self, value: Any, slot: Slot) -> Part:
         """A result that may be any JSON value. A new text takes its place as a string."""
         text = value if isinstance(value, str) else "" if value is None else dumps(value)
@@ -188,7 +191,7 @@ class ContentReader:
 
 
 def is_call(block: JsonObject) -> bool:
-    return as_text(block.get("type")).endswith("tool_use")
+    return as_text(block.get("type")).endswith(_CALL_ENDING)
 
 
 def seal_length(value: Any) -> int:

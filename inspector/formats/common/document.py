@@ -101,11 +101,9 @@ def load_log(
     first = next(log.lines(min(size_bytes, _LONGEST_FIRST_LINE)), b"")
     if not first.endswith(b"\n") or not is_json(first):
         return None
-    lines = (
-        line
-        for line in log.lines(size_bytes)
-        if not is_growing or line.endswith(b"\n") or is_json(line)
-    )
+    lines = log.lines(size_bytes)
+    if is_growing:
+        lines = (line for line in lines if line.endswith(b"\n") or is_json(line))
     return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, lighten)
 
 
@@ -185,7 +183,8 @@ def _from_lines(
     for number, line in enumerate(lines, 1):
         if start - reported >= _BYTES_PER_REPORT:
             progress("Reading", (reported := start) / size_bytes)
-        _check_length(len(line.removesuffix(b"\n")), f"line {number}")
+        if len(line) > limits.RECORD_BYTES:
+            _check_length(len(line) - line.endswith(b"\n"), f"line {number}")
         if raw := line.strip():
             try:
                 value = parse(raw)

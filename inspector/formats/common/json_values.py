@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Self
 
 import orjson
@@ -52,10 +51,12 @@ _EXACT = json.JSONDecoder(parse_int=_integer, parse_float=_fraction, parse_const
 
 def parse(raw: bytes | str) -> Any:
     """Raises ValueError. `dumps` gives back every string and number that this reads."""
-    with suppress(orjson.JSONDecodeError):
+    try:
         value = orjson.loads(raw)
         if not _survey(value):
             return value
+    except orjson.JSONDecodeError:
+        pass
     try:
         value = _EXACT.decode(raw.decode() if isinstance(raw, bytes) else raw)
     except RecursionError:

@@ -11,6 +11,7 @@ from inspector import limits
 from inspector.errors import InspectorError
 
 _LONG_RECORD_BYTES = 512
+_BUFFER_BYTES = 1 << 18
 
 
 class _Place(NamedTuple):
@@ -28,10 +29,12 @@ class OpenLog:
 
     def lines(self, size_bytes: int) -> Iterator[bytes]:
         """Each with its line break. One that is over the limit comes only as far as that."""
-        self._file.seek(0)
-        while line := self._file.readline(min(size_bytes, limits.RECORD_BYTES + 2)):
-            size_bytes -= len(line)
-            yield line
+        # A buffer of this size suits a pass through the file, but not a look at one record.
+        with open(self._file.fileno(), "rb", _BUFFER_BYTES, closefd=False) as file:
+            file.seek(0)
+            while line := file.readline(min(size_bytes, limits.RECORD_BYTES + 2)):
+                size_bytes -= len(line)
+                yield line
 
     def read(self, place: _Place) -> bytes:
         with self._seeking:

@@ -66,8 +66,7 @@ def _action(name: str, path: str, command: str) -> Action:
 
 
 def _first(fields: JsonObject, keys: tuple[str, ...]) -> str:
-    for key in keys:
-        value = fields.get(key)
+    for value in filter(None, map(fields.get, keys)):
         if text := " ".join(strings_in(value)) if isinstance(value, list) else as_text(value):
             return text
     return ""

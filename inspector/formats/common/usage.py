@@ -31,7 +31,8 @@ _CACHE_WRITES: tuple[JsonPath, ...] = (
 
 
 def read_usage(value: Any, before: int, model: str | None = None) -> Usage | None:
-    fields = as_object(value)
+    if not (fields := as_object(value)):
+        return None
     steps = [step for step in map(as_object, as_list(fields.get("iterations")))
              if step.get("type") == "message"]  # fmt: skip
     figures = steps[-1] if steps else fields
@@ -52,7 +53,10 @@ def read_usage(value: Any, before: int, model: str | None = None) -> Usage | Non
 
 def first_count(figures: JsonObject, paths: tuple[JsonPath, ...]) -> int:
     """One figure that providers and versions store under different names."""
-    return next(filter(None, (as_count(dig(figures, path)) for path in paths)), 0)
+    for path in paths:
+        if path[0] in figures and (count := as_count(dig(figures, path))):
+            return count
+    return 0
 
 
 def estimated_scale(usage: JsonObject) -> float | None:

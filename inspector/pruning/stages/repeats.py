@@ -35,7 +35,9 @@ class RepeatSettings(Settings):
     outputs: bool = Field(default=True, title="Identical outputs")
     reminders: bool = Field(default=True, title="Repeated reminders")
     passages: bool = Field(default=True, title="Identical passages")
-    passage_lines: int = Field(default=_PASSAGE_LINES, ge=4, le=500, title="Shortest passage, in lines")
+    passage_lines: int = Field(
+        default=_PASSAGE_LINES, ge=4, le=500, title="Shortest passage, in lines"
+    )
 
 
 def suggest(draft: Draft, settings: RepeatSettings) -> Iterator[Suggestion]:
