@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStackedWidget
 
 if TYPE_CHECKING:
     from inspector.gui.main_window import MainWindow
@@ -62,15 +62,21 @@ def _painted() -> Iterator[Wait]:
     yield "timeline", lambda: True
 
 
+def _shows_a_timeline(tab: QStackedWidget) -> bool:
+    timeline = getattr(tab.currentWidget(), "timeline", None)
+    return timeline is not None and timeline.view.isVisible()
+
+
 def _use(*, works: bool) -> Iterator[Wait]:
     widgets = QApplication.topLevelWidgets()
     window = cast("MainWindow", next(w for w in widgets if hasattr(w, "session_tabs")))
     tab = window.session_tabs[0]
-    yield "load", lambda: tab.page or tab.error
+    yield "load", lambda: tab.error or _shows_a_timeline(tab)
+    yield from _painted()
+    yield "page", lambda: tab.page or tab.error
     if (page := tab.page) is None:
         print(tab.error, file=sys.stderr, flush=True)
         os._exit(1)
-    yield from _painted()
     yield "count", lambda: page.workspace.is_settled
     if not works:
         return

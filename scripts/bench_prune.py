@@ -15,6 +15,9 @@ from typing import NamedTuple
 from own_home import throw_away_home
 from synthetic_logs import Shape, write_log
 
+Command = tuple[str | Path, ...]
+
+_FLOOR = Path(__file__).resolve().with_name("bench_floor.py")
 _RUNS = 3
 _FOLDER_FILES = 8
 SHAPES = {
@@ -50,13 +53,15 @@ def run_once(*arguments: str | Path) -> Use:
     return Use(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
 
 
-def run(*arguments: str | Path) -> Use:
-    runs = [run_once(*arguments) for _ in range(_RUNS)]
-    return Use(*map(statistics.median, zip(*runs, strict=True)))
+def in_turns(*commands: Command) -> list[Use]:
+    """Taking turns, so that a slow minute of the machine falls on all alike."""
+    rounds = [[run_once(*command) for command in commands] for _ in range(_RUNS)]
+    by_command = zip(*rounds, strict=True)
+    return [Use(*map(statistics.median, zip(*runs, strict=True))) for runs in by_command]
 
 
-def prune(path: Path) -> Use:
-    return run("-m", "inspector", "prune", path, "--budget", "50%")
+def pruning(path: Path) -> Command:
+    return ("-m", "inspector", "prune", path, "--budget", "50%")
 
 
 def show(name: str, use: Use, baseline: Use) -> None:
@@ -68,18 +73,18 @@ def show(name: str, use: Use, baseline: Use) -> None:
 def report_file(folder: Path, name: str) -> None:
     write_log(path := folder / "log.jsonl", SHAPES[name])
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
-    floor = run(Path(__file__).resolve().with_name("bench_floor.py"), path)
+    floor, pruned = in_turns((_FLOOR, path), pruning(path))
     show("floor", floor, floor)
-    show("prune", prune(path), floor)
+    show("prune", pruned, floor)
 
 
 def report_folder(folder: Path) -> None:
     for number in range(_FOLDER_FILES):
         write_log(folder / f"{number}.jsonl", SHAPES["4mb"]._replace(seed=number))
     print(f"folder: {_FOLDER_FILES} files of 4 MB", flush=True)
-    one = prune(folder / "0.jsonl")
+    one, every = in_turns(pruning(folder / "0.jsonl"), pruning(folder))
     show("one file", one, one)
-    show("all", prune(folder), one)
+    show("all", every, one)
 
 
 def main() -> None:

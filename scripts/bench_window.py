@@ -11,18 +11,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
 from bench_frames import report_frames
 from own_home import throw_away_home
 from synthetic_logs import Shape, write_log
 
-_STARTS = 5
-_WORK = ("load", "timeline", "count", "budget", "search", "export")
+_STARTS, _LARGE_STARTS = 5, 3
+_PARSE = """
+import orjson, pathlib, sys, time
+began = time.perf_counter()
+records = list(map(orjson.loads, pathlib.Path(sys.argv[1]).read_bytes().splitlines()))
+print(time.perf_counter() - began)
+"""
+_WORK = ("load", "timeline", "page", "count", "budget", "search", "export")
+_MILESTONES = {"timeline": "a timeline", "page": "every panel", "count": "exact counts"}
 
 
 class Start(NamedTuple):
@@ -45,9 +51,9 @@ def show(name: str, seconds: float, baseline: float | None = None) -> None:
     print(f"  {name:28} {seconds * 1000:8.1f} ms  {ratio}".rstrip(), flush=True)
 
 
-def report_stalls(run: Start) -> None:
+def report_stalls(runs: Sequence[Start]) -> None:
     for work in _WORK:
-        show(f"longest stall, {work}", run.stall_seconds[work])
+        show(f"longest stall, {work}", max(run.stall_seconds[work] for run in runs))
 
 
 def report_launch(path: Path) -> None:
@@ -55,21 +61,25 @@ def report_launch(path: Path) -> None:
     bare, ours = zip(*((start(), start(path)) for _ in range(_STARTS)), strict=True)
     baseline = statistics.median(run.seconds_to["timeline"] for run in bare)
     show("bare pyqtgraph window", baseline, baseline)
-    for name, work in (("launch to a timeline", "timeline"), ("launch to exact counts", "count")):
-        show(name, statistics.median(run.seconds_to[work] for run in ours), baseline)
-    report_stalls(worked)
+    for work, name in _MILESTONES.items():
+        show(f"launch to {name}", statistics.median(run.seconds_to[work] for run in ours), baseline)
+    report_stalls([worked])
 
 
 def report_large(path: Path) -> None:
-    began = time.perf_counter()
-    records = list(map(orjson.loads, path.read_bytes().splitlines()))
-    baseline = time.perf_counter() - began
-    del records
-    run = start(path, "--work")
-    show("parse alone", baseline, baseline)
-    for name, work in (("window to a timeline", "timeline"), ("window to exact counts", "count")):
-        show(name, run.seconds_to[work] - run.seconds_to["start"], baseline)
-    report_stalls(run)
+    parses, runs = zip(
+        *((parse_seconds(path), start(path, "--work")) for _ in range(_LARGE_STARTS)), strict=True
+    )
+    show("parse alone", baseline := statistics.median(parses), baseline)
+    for work, name in _MILESTONES.items():
+        seconds = (run.seconds_to[work] - run.seconds_to["start"] for run in runs)
+        show(f"window to {name}", statistics.median(seconds), baseline)
+    report_stalls(runs)
+
+
+def parse_seconds(path: Path) -> float:
+    """In a new process, since the window too must first get its memory from the system."""
+    return float(subprocess.check_output([sys.executable, "-c", _PARSE, path]))
 
 
 def report_file(path: Path) -> None:

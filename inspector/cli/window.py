@@ -8,6 +8,7 @@ from inspector.formats.common.document import ReadOptions
 from inspector.formats.common.unpacking import STANDARD_INPUT
 from inspector.formats.registry import format_named
 from inspector.qt_support import missing_library_advice
+from inspector.tokens.counting import counting_elsewhere
 
 
 class Theme(StrEnum):
@@ -28,8 +29,9 @@ def open_window(
         format=format_named(format_name).NAME if format_name else None,
         conversation=conversation - 1,
     )
-    try:
-        from inspector.gui.launch import launch
-    except ImportError as error:
-        raise InspectorError(missing_library_advice(str(error))) from error
-    return launch(files, options, screenshot, theme.value if theme else None)
+    with counting_elsewhere():
+        try:
+            from inspector.gui.launch import launch
+        except ImportError as error:
+            raise InspectorError(missing_library_advice(str(error))) from error
+        return launch(files, options, screenshot, theme.value if theme else None)

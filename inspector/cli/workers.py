@@ -3,8 +3,6 @@
 import gc
 import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
@@ -14,6 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
+from inspector.child_process import end_with_parent
 from inspector.errors import InspectorError, NameTakenError, UsageError, unexpected
 from inspector.formats.common.unpacking import STANDARD_INPUT
 
@@ -94,15 +93,4 @@ def _attempt_in_worker(
 
 
 def _new_worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
-
-
-def _end_with_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    # Ctrl+C then ends a worker without a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), end_with_parent)

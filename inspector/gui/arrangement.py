@@ -1,10 +1,14 @@
 """The dividers between a page's panels, by name, so that their places can be remembered."""
 
 from collections.abc import Mapping
+from typing import cast
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QLayout, QSplitter, QWidget
 
+from inspector.gui.widgets import column, framed
+
+SplitterSizes = Mapping[str, tuple[int, int]]
 _HANDLE_PX = 8
 
 
@@ -23,6 +27,21 @@ class Arrangement(QObject):
         splitter.splitterMoved.connect(lambda: self.moved.emit(name, tuple(splitter.sizes())))
         return splitter
 
-    def restore(self, sizes_px: Mapping[str, tuple[int, int]]) -> None:
+    def hold_places(self, name: str, count: int) -> None:
+        """Adds empty cards, for panels that are yet to be made."""
+        for _ in range(count):
+            self.splitters[name].addWidget(framed(column(margin=4)))
+
+    def fill_place(self, name: str, position: int, panel: QWidget) -> QWidget:
+        """Returns the card: the panel itself if it is one, else the one that it is put in."""
+        card = cast(QWidget, self.splitters[name].widget(position))
+        if panel.property("look") != "card":
+            cast(QLayout, card.layout()).addWidget(panel)
+            return card
+        self.splitters[name].replaceWidget(position, panel)
+        card.deleteLater()
+        return panel
+
+    def restore(self, sizes_px: SplitterSizes) -> None:
         for name, splitter in self.splitters.items():
             splitter.setSizes(list(sizes_px.get(name, self._defaults[name])))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -19,7 +19,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, 
 
 from inspector.errors import InspectorError
 from inspector.formats.common.document import ReadOptions
-from inspector.gui.export_dialog import ExportDialog
 from inspector.gui.finding.welcome import Welcome
 from inspector.gui.job import stop_jobs
 from inspector.gui.memory import stored_layout, stored_preferences
@@ -35,6 +34,9 @@ from inspector.gui.window_actions import WindowActions
 from inspector.model.labels import one_line
 from inspector.store.layout import Layout, save_layout
 from inspector.store.preferences import save_preferences
+
+if TYPE_CHECKING:
+    from inspector.gui.export_dialog import ExportDialog
 
 _NAME = "Session Inspector"
 _SHORT_WINDOW_PX = 760
@@ -95,7 +97,8 @@ class MainWindow(QMainWindow):
     def open_place(self, place: Place) -> None:
         tab = next((tab for tab in self.session_tabs if tab.place.is_same(place)), None)
         if tab is None:
-            tab = SessionTab(place, (self.undo_action, self.redo_action), self.export_action)
+            tools = (self.undo_action, self.redo_action)
+            tab = SessionTab(place, tools, self.export_action, self._splitters)
             tab.shown.connect(partial(self._adopt, tab))
             tab.settled.connect(partial(self.tab_settled.emit, tab))
             tab.changed.connect(self._follow_tab)
@@ -112,7 +115,9 @@ class MainWindow(QMainWindow):
         for name in QFileDialog.getOpenFileNames(self, "Open a session", folder, kinds)[0]:
             self.open_path(Path(name))
 
-    def export(self) -> ExportDialog | None:
+    def export(self) -> "ExportDialog | None":
+        from inspector.gui.export_dialog import ExportDialog
+
         if self.page is None:
             return None
         dialog = ExportDialog(self, self.page.workspace)

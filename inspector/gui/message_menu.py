@@ -13,7 +13,8 @@ def show_message_menu(parent: QWidget, workspace: Workspace, where: QPoint) -> N
         menu = QMenu(parent)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         fill_menu(menu, [a for a in actions_of(page, Menu.MESSAGE) if a.isEnabled()])
-        menu.popup(where)
+        if not menu.isEmpty():
+            menu.popup(where)
 
 
 def add_message_actions(page: QWidget, workspace: Workspace) -> None:

@@ -9,35 +9,14 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QTabWidget, QWidget
 
 from inspector.gui.actions import ActionSpec, Menu, actions_of, make_action, refresh_actions
-from inspector.gui.archive.panel import ArchivePanel
-from inspector.gui.arrangement import Arrangement
-from inspector.gui.breakdown.panel import BreakdownPanel
-from inspector.gui.budget_bar import BudgetBar
-from inspector.gui.cascade_panel import CascadePanel
-from inspector.gui.detail_pane import DetailPane
-from inspector.gui.editing.actions import add_edit_actions
+from inspector.gui.arrangement import Arrangement, SplitterSizes
 from inspector.gui.following import Follower
 from inspector.gui.gauge import Gauge
 from inspector.gui.loading import Loaded
-from inspector.gui.looking_back.actions import add_looking_back_actions
-from inspector.gui.message_menu import add_message_actions
-from inspector.gui.message_table import MessageTable
 from inspector.gui.notices import Notices
 from inspector.gui.pin_drag import dragged_pin
-from inspector.gui.pins.actions import add_pin_actions
-from inspector.gui.pins.forgotten_panel import ForgottenPanel
-from inspector.gui.pins.keep_panel import KeepPanel
-from inspector.gui.pins.suggested_panel import SuggestedPanel
-from inspector.gui.policies.replay_panel import ReplayPanel
-from inspector.gui.policies.strategies_panel import StrategiesPanel
-from inspector.gui.problems_panel import ProblemsPanel
-from inspector.gui.search.bar import SearchBar
-from inspector.gui.sharing.actions import add_sharing_actions
-from inspector.gui.subagents import SubagentButton
-from inspector.gui.summaries.actions import add_summary_actions
 from inspector.gui.timeline.panel import TimelinePanel
-from inspector.gui.usage_panel import UsagePanel
-from inspector.gui.widgets import button, column, framed, give_focus, named, row, tool_button
+from inspector.gui.widgets import button, column, give_focus, named, row, tab_to_first, tool_button
 from inspector.gui.workspace import Workspace
 from inspector.model.labels import one_line
 
@@ -51,7 +30,7 @@ class SessionPage(QWidget):
     conversation_chosen = Signal(int)
 
     def __init__(self, loaded: Loaded, parent: QWidget) -> None:
-        """It is empty and hidden until `build` has been gone through."""
+        """It is empty and hidden until `build_timeline` has been gone through."""
         super().__init__(parent)
         self.hide()
         self.workspace = workspace = Workspace(loaded)
@@ -60,28 +39,72 @@ class SessionPage(QWidget):
         self.arrangement = Arrangement(self)
         self.notices = Notices(workspace, self.follower, loaded.warnings)
 
-    def build(self, tools: tuple[QAction, ...], export: QAction) -> Iterator[None]:
-        """Yields wherever the window may answer in between."""
+    def build_timeline(self, splitters: SplitterSizes) -> Iterator[None]:
+        """The timeline in its place, among empty cards. Yields wherever the window may answer."""
+        self.gauge = Gauge(self.workspace)
+        self._toolbar = row()
+        self._toolbar.addStrut(button("", self.hide, "primary").sizeHint().height())
+        layout = column(self._toolbar, self.gauge, self.notices, spacing=7)
+        layout.setContentsMargins(10, 4, 10, 0)
+        self.setLayout(layout)
+        yield
+        self.timeline = named(TimelinePanel(self.workspace), "Timeline")
+        yield
+        self._arrange(layout)
+        self.arrangement.restore(splitters)
+        self.setAcceptDrops(True)
+        self.setFocusProxy(self.timeline.view)
+
+    def build_panels(self, tools: tuple[QAction, ...], export: QAction) -> Iterator[None]:
+        """The rest, while the timeline is in use."""
+        yield from self._make_panels()
+        yield from self._place_panels()
+        self.problems.count_changed.connect(partial(_count, self.tabs, self.problems, "Problems"))
+        self.problems.refresh()
+        for panel, title in ((self.keep, "Pins"), (self.suggested, "Suggested")):
+            panel.count_changed.connect(partial(_count, self.side_tabs, panel, title))
+            _count(self.side_tabs, panel, title, panel.count)
+        self.tabs.currentChanged.connect(self._make_room)
+        self.workspace.reveal_requested.connect(self._show_the_message)
+        self.notices.repair.clicked.connect(lambda: self.go_to(self.problems))
+        yield
+        yield from self._fill_toolbar(tools, export)
+        if self.workspace.selection:
+            self.workspace.selection_changed.emit()
+
+    def _make_panels(self) -> Iterator[None]:
+        """Each is imported only now: together they would hold up the first timeline."""
         workspace = self.workspace
-        self.budget = BudgetBar(workspace)
-        self.gauge = Gauge(workspace)
-        yield
-        self.timeline = named(TimelinePanel(workspace), "Timeline")
-        yield
+        from inspector.gui.message_table import MessageTable
+        from inspector.gui.problems_panel import ProblemsPanel
+        from inspector.gui.usage_panel import UsagePanel
+
         self.table = MessageTable(workspace)
         self.usage = UsagePanel(workspace)
         self.problems = ProblemsPanel(workspace)
         yield
+        from inspector.gui.detail_pane import DetailPane
+
         self.detail = named(DetailPane(workspace), "Detail")
-        self.cascade = CascadePanel(workspace)
         yield
+        from inspector.gui.breakdown.panel import BreakdownPanel
+        from inspector.gui.cascade_panel import CascadePanel
+        from inspector.gui.pins.keep_panel import KeepPanel
+
+        self.cascade = CascadePanel(workspace)
         self.keep = KeepPanel(workspace)
-        self.search = named(SearchBar(workspace), "Search")
         self.breakdown = BreakdownPanel(workspace)
         yield
+        from inspector.gui.policies.replay_panel import ReplayPanel
+        from inspector.gui.policies.strategies_panel import StrategiesPanel
+
         self.replay = ReplayPanel(workspace)
-        yield
         self.strategies = StrategiesPanel(workspace)
+        yield
+        from inspector.gui.archive.panel import ArchivePanel
+        from inspector.gui.pins.forgotten_panel import ForgottenPanel
+        from inspector.gui.pins.suggested_panel import SuggestedPanel
+
         self.archive = ArchivePanel(workspace)
         self.suggested = SuggestedPanel(workspace)
         self.forgotten = ForgottenPanel(workspace)
@@ -102,48 +125,46 @@ class SessionPage(QWidget):
             "What to keep",
             {"Pins": self.keep, "Suggested": self.suggested, "Forgotten": self.forgotten},
         )
+        yield
+
+    def _fill_toolbar(self, tools: tuple[QAction, ...], export: QAction) -> Iterator[None]:
+        from inspector.gui.budget_bar import BudgetBar
+        from inspector.gui.search.bar import SearchBar
+        from inspector.gui.subagents import SubagentButton
+
+        self.budget = BudgetBar(self.workspace)
+        self.search = named(SearchBar(self.workspace), "Search")
+        yield
         self.export_button = button("Export…", export.trigger, "primary")
         self.export_button.setToolTip(export.toolTip())
         self.conversations = self._conversation_chooser()
-        self.subagents = SubagentButton(workspace, self)
+        self.subagents = SubagentButton(self.workspace, self)
         self.subagents.missing.connect(self.notices.add)
-        self.notices.repair.clicked.connect(lambda: self.go_to(self.problems))
-        toolbar = row(
+        yield from self._add_actions()
+        [redact] = (action for action in actions_of(self) if action.title == "Redact…")
+        widgets = (
             *map(tool_button, tools),
             self.conversations,
             self.subagents,
             self.budget,
             self.search,
+            tool_button(redact, with_text=True),
             self.export_button,
         )
-        toolbar.setStretchFactor(self.budget, 1)
+        for widget in widgets:
+            self._toolbar.addWidget(widget, widget is self.budget)
+        tab_to_first(widgets, ahead_of=self.gauge)
         self.conversations.setVisible(self.conversations.count() > 1)
-        yield
-        layout = column(toolbar, self.gauge, self.notices, spacing=7)
-        layout.setContentsMargins(10, 4, 10, 0)
-        self.setLayout(layout)
-        yield from self._arrange_panels(layout)
-        self.setAcceptDrops(True)
-        self.setFocusProxy(self.timeline.view)
-        self.problems.count_changed.connect(partial(_count, self.tabs, self.problems, "Problems"))
-        self.problems.refresh()
-        for panel, title in ((self.keep, "Pins"), (self.suggested, "Suggested")):
-            panel.count_changed.connect(partial(_count, self.side_tabs, panel, title))
-            _count(self.side_tabs, panel, title, panel.count)
-        self.tabs.currentChanged.connect(self._make_room)
-        workspace.reveal_requested.connect(self._show_the_message)
-        yield
-        self._add_actions()
-        [redact] = (action for action in actions_of(self) if action.title == "Redact…")
-        redact_button = tool_button(redact, with_text=True)
-        toolbar.insertWidget(toolbar.indexOf(self.export_button), redact_button)
-        self.setTabOrder(self.export_button, redact_button)
-        self.setTabOrder(redact_button, self.export_button)
-        yield
-        self.ensurePolished()
-        yield
 
-    def _add_actions(self) -> None:
+    def _add_actions(self) -> Iterator[None]:
+        from inspector.gui.editing.actions import add_edit_actions
+        from inspector.gui.looking_back.actions import add_looking_back_actions
+        from inspector.gui.message_menu import add_message_actions
+        from inspector.gui.pins.actions import add_pin_actions
+        from inspector.gui.sharing.actions import add_sharing_actions
+        from inspector.gui.summaries.actions import add_summary_actions
+
+        yield
         workspace = self.workspace
         for add in (
             add_pin_actions,
@@ -232,7 +253,7 @@ class SessionPage(QWidget):
         wide = (self.breakdown, self.replay, self.strategies, self.archive)
         self.detail.setVisible(self.tabs.currentWidget() not in wide)
 
-    def _arrange_panels(self, layout: QBoxLayout) -> Iterator[None]:
+    def _arrange(self, layout: QBoxLayout) -> None:
         """From the outside in, since Qt styles a widget anew whenever one around it is moved."""
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         split = self.arrangement.split
@@ -241,21 +262,22 @@ class SessionPage(QWidget):
         whole.addWidget(right := split("cascade", down, 420, 290))
         left.addWidget(self.timeline)
         left.addWidget(reading := split("detail", across, 660, 400))
-        yield
-        reading.addWidget(lists := framed(in_lists := column(margin=4)))
-        in_lists.addWidget(self.tabs)
-        yield
-        reading.addWidget(self.detail)
-        right.addWidget(self.cascade)
-        right.addWidget(framed(column(self.side_tabs, margin=4)))
-        lists.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + _BESIDE_TABS_PX)
+        self.arrangement.hold_places("detail", 2)
+        self.arrangement.hold_places("cascade", 2)
         reading.setMinimumHeight(_LEAST_LOWER_PX)
         right.setStretchFactor(1, 1)
         right.setMinimumWidth(
             self.fontMetrics().horizontalAdvance("Trim large outputs stops here −88.8k") + 122
         )
         whole.setStretchFactor(0, 1)
-        self.arrangement.restore({})
+
+    def _place_panels(self) -> Iterator[None]:
+        lists = self.arrangement.fill_place("detail", 0, self.tabs)
+        lists.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + _BESIDE_TABS_PX)
+        yield
+        self.arrangement.fill_place("detail", 1, self.detail)
+        self.arrangement.fill_place("cascade", 0, self.cascade)
+        self.arrangement.fill_place("cascade", 1, self.side_tabs)
 
     def _conversation_chooser(self) -> QComboBox:
         session, chooser = self.workspace.session, named(QComboBox(self), "Conversation")

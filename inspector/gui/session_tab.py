@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLayout, QProgressBar, QStackedWidget, QWidget
 from inspector.errors import InspectorError
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import format_named
+from inspector.gui.arrangement import SplitterSizes
 from inspector.gui.job import Job, Steps, stop_jobs
 from inspector.gui.loading import Loaded, load
 from inspector.gui.place import Place
@@ -26,17 +27,19 @@ _CARD_PX = 520
 
 class SessionTab(QStackedWidget):
     shown = Signal()
-    """The session is on screen, or the error is."""
+    """The whole page is on screen, or the error is. The timeline shows a moment sooner."""
     settled = Signal()
     """Follows `shown`, once any estimate has been refined."""
     changed = Signal()
     """It has begun to load anew."""
     close_requested = Signal()
 
-    def __init__(self, place: Place, tools: tuple[QAction, ...], export: QAction) -> None:
+    def __init__(
+        self, place: Place, tools: tuple[QAction, ...], export: QAction, splitters: SplitterSizes
+    ) -> None:
         super().__init__()
         self.place = place
-        self._tools, self._export = tools, export
+        self._tools, self._export, self._splitters = tools, export, splitters
         self.page: SessionPage | None = None
         self.error: InspectorError | None = None
         self._building: SessionPage | None = None
@@ -74,13 +77,12 @@ class SessionTab(QStackedWidget):
             self.changed.emit()
 
     def _stop(self) -> None:
-        if self.page:
-            self.page.follower.stop()
-            self.page.workspace.close()
+        if page := self.page or self._building:
+            page.follower.stop()
+            page.workspace.close()
         self._steps.stop()
         stop_jobs(self)
         if self._building:
-            self._building.follower.stop()
             self._building.deleteLater()
             self._building = None
 
@@ -105,7 +107,7 @@ class SessionTab(QStackedWidget):
         self.addWidget(widget)
 
     def _show_progress(self, step: str, share: float) -> None:
-        if self.page is None and self.error is None:
+        if not (self.page or self._building or self.error):
             self._step.setText(f"{step}…")
             self._bar.setValue(round(share * 100))
 
@@ -114,14 +116,16 @@ class SessionTab(QStackedWidget):
         self._steps.start(self._build(self._building))
 
     def _build(self, page: SessionPage) -> Iterator[None]:
-        yield from page.build(self._tools, self._export)
+        yield from page.build_timeline(self._splitters)
+        self._show(page)
+        if self.isVisible():
+            page.setFocus()
+        yield
+        yield from page.build_panels(self._tools, self._export)
         self.page, self._building = page, None
         page.conversation_chosen.connect(self._choose_conversation)
         page.workspace.counted.connect(self.settled)
         page.workspace.counting_failed.connect(self._show_error)
-        self._show(page)
-        if self.isVisible():
-            page.setFocus()
         self.shown.emit()
         if not page.workspace.is_estimate:
             self.settled.emit()

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
@@ -95,6 +96,18 @@ def give_focus(panel: QWidget) -> None:
     has_choice = panel.focusProxy() or panel.focusPolicy() & Qt.FocusPolicy.TabFocus
     largest = max(inside, key=lambda widget: widget.width() * widget.height(), default=panel)
     (panel if has_choice else largest).setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+
+def tab_to_first(widgets: Sequence[QWidget], *, ahead_of: QWidget) -> None:
+    """Qt puts a widget that is added late at the end of the tab order, wherever it lies."""
+    chain = [ahead_of]
+    while (following := chain[-1].nextInFocusChain()) and following is not ahead_of:
+        chain.append(following)
+    stops = [w for w in chain if w.focusPolicy() & Qt.FocusPolicy.TabFocus and not w.focusProxy()]
+    moved = [w for w in stops if any(own is w or own.isAncestorOf(w) for own in widgets)]
+    last = next(widget for widget in reversed(stops) if widget not in moved)
+    for earlier, later in pairwise((last, *moved)):
+        QWidget.setTabOrder(earlier, later)
 
 
 def set_look(widget: QWidget, look: str) -> None:

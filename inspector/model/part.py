@@ -106,15 +106,16 @@ class Part:
     """Reasoning that a provider refuses without the part that follows it."""
     quotes_user: bool = False
     """Tool output that carries the user's own words, such as the answer to a question."""
+    live: bool = field(init=False, repr=False, compare=False)
     _digest: str = field(default="", init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        # Stored, since every pass over a session asks for it.
+        object.__setattr__(self, "live", self.presence is Presence.LIVE)
 
     @property
     def number(self) -> int:
         return self.index + 1
-
-    @property
-    def live(self) -> bool:
-        return self.presence is Presence.LIVE
 
     @property
     def is_users_words(self) -> bool:

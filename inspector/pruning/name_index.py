@@ -16,7 +16,7 @@ from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table
 from inspector.pruning.names import NameKind, kind_of, series_of
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.working_set import file_key
-from inspector.tokens.vocabulary import count_each
+from inspector.tokens.counting import count_texts
 from inspector.tokens.weights import Scales
 
 Numbers = NDArray[np.int64]
@@ -49,7 +49,7 @@ class NameIndex:
 
     def positions_in(self, kind: Kind, text: str) -> Numbers:
         positions = self._positions.take(self.table.numbers_in(kind, text), mode="clip")
-        return positions[positions != _UNLISTED]
+        return positions.compress(positions != _UNLISTED)
 
 
 _indexes: WeakKeyDictionary[Session, NameIndex] = WeakKeyDictionary()
@@ -79,7 +79,7 @@ def _ranked(scales: Scales, session: Session) -> NameIndex:
     summed = np.bincount(mentions.names, worth_by_text[mentions.texts])[numbers]
     worths = dict(zip(names, summed.tolist(), strict=True))
     _credit_longer_paths(worths)
-    sizes = count_each([f" {name}" for name in names], scales.profile.vocabulary)
+    sizes = count_texts([f" {name}" for name in names], scales.profile.vocabulary)
     costs = np.array(sizes, dtype=np.int64)
     best_first = np.argsort(-np.fromiter(worths.values(), float) / costs, kind="stable")
 

@@ -80,7 +80,7 @@ class Mentions(NamedTuple):
         """Each name once, by its first mention."""
         firsts = np.full(self.names.max(initial=0) + 1, len(self.names))
         np.minimum.at(firsts, self.names, np.arange(len(self.names)))
-        return self.names[np.sort(firsts[firsts < len(self.names)])]
+        return self.names.take(np.sort(firsts[firsts < len(self.names)]))
 
     def highest(self, by_text: NDArray[np.int64]) -> NDArray[np.int64]:
         """By name, the highest value among the texts that hold it."""

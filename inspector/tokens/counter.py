@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from inspector.model.progress import Progress, no_progress
-from inspector.tokens.vocabulary import count_each, count_tokens
+from inspector.tokens.counting import count_texts
 
 # A thread waits for the GIL after each batch, so a batch must take far longer than that.
 _BATCH_CHARS = 1 << 20
@@ -20,7 +20,7 @@ class TokenCounter(dict[str, int]):
         self._vocabulary = vocabulary
 
     def __missing__(self, text: str) -> int:
-        tokens = self[text] = count_tokens(text, self._vocabulary)
+        tokens = self[text] = count_texts([text], self._vocabulary)[0]
         return tokens
 
     def count_ahead(
@@ -29,7 +29,7 @@ class TokenCounter(dict[str, int]):
         progress: Progress = no_progress,
         meanwhile: Iterable[object] = (),
     ) -> None:
-        """This thread draws the texts and goes through `meanwhile`, and only then helps to count."""
+        """This thread draws the texts and goes through `meanwhile`, then helps to count."""
         pool = ThreadPoolExecutor(_HELPERS)
         begun: list[tuple[list[str], Future[None]]] = []
 
@@ -72,4 +72,4 @@ class TokenCounter(dict[str, int]):
             yield batch
 
     def _count_batch(self, texts: list[str]) -> None:
-        self.update(zip(texts, count_each(texts, self._vocabulary), strict=True))
+        self.update(zip(texts, count_texts(texts, self._vocabulary), strict=True))

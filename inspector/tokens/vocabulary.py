@@ -9,12 +9,13 @@ from binascii import a2b_base64
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import NamedTuple
-
-import tiktoken
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.bundled import bundled_folder
 from inspector.errors import InspectorError
+
+if TYPE_CHECKING:
+    from tiktoken import Encoding
 
 O200K = "o200k_base"
 CL100K = "cl100k_base"
@@ -53,7 +54,7 @@ _LAST_SAFE_CUT = re.compile(r".*\n(?=[A-Za-z0-9_])", re.DOTALL)
 # Each other token has a zero among its four bytes, so no two of them spell this one.
 _SEPARATOR, _SEPARATOR_BYTES = "\x1f", b"\xf0" * 4
 
-_encodings: dict[str, tiktoken.Encoding] = {}
+_encodings: dict[str, "Encoding"] = {}
 _loading = threading.Lock()
 
 
@@ -67,6 +68,8 @@ def count_tokens(text: str, vocabulary: str = O200K) -> int:
 
 def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
     """As `count_tokens` would, but in one call, during all of which other threads can run."""
+    if len(texts) == 1:
+        return [count_tokens(texts[0], vocabulary)]
     pieces = [list(_pieces(text)) for text in texts]
     joined = _SEPARATOR.join(chain.from_iterable(pieces))
     # A text may hold a lone surrogate, which raises, or the separator itself.
@@ -90,14 +93,16 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _encoding(name: str) -> tiktoken.Encoding:
+def _encoding(name: str) -> "Encoding":
     with _loading:
         if name not in _encodings:
             _encodings[name] = load_encoding(name)
         return _encodings[name]
 
 
-def load_encoding(name: str) -> tiktoken.Encoding:
+def load_encoding(name: str) -> "Encoding":
+    from tiktoken import Encoding
+
     path = bundled_folder("resources") / "vocab" / f"{name}.tiktoken.gz"
     advice = "reinstall Session Inspector."
     try:
@@ -108,7 +113,7 @@ def load_encoding(name: str) -> tiktoken.Encoding:
         raise InspectorError(f"The vocabulary {path} is damaged; {advice}")
     # Unlike one call over the whole table, a loop lets other threads run.
     ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, table.splitlines())}
-    encoding = tiktoken.Encoding(
+    encoding = Encoding(
         name,
         pat_str=VOCABULARIES[name].pattern,
         mergeable_ranks=ranks,

@@ -1,9 +1,11 @@
 """Weighs a session: each part in the model's own tokens, and what the file does not hold."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from operator import add, attrgetter, mul
+from typing import NamedTuple
 
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
@@ -17,6 +19,7 @@ from inspector.tokens.profiles import ModelProfile, profile_for
 _SEALED_TOKENS_PER_CHAR = 0.175
 _SEALED_HEADER_CHARS = 250
 _CHARS_PER_TOKEN = 3.6
+_is_live = attrgetter("live")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +47,13 @@ class Scales:
     def scalable(self, part: Part, text: str | None = None) -> float:
         """The share that is text, in the vocabulary's tokens."""
         if text is None:
-            if part.media or (part.kind is Kind.REASONING and not self.counts_reasoning):
+            if part.media or (not self.counts_reasoning and part.kind is Kind.REASONING):
                 return 0
             text = part.text
         # History is shown but never added up, so it is not worth counting exactly.
         visible = self.count(text) if part.live else len(text) / _CHARS_PER_TOKEN
-        if part.kind is Kind.TOOL_CALL and part.tool and part.tool.call_id:
-            visible += self.count(part.tool.name)
+        if (tool := part.tool) and tool.call_id and part.kind is Kind.TOOL_CALL:
+            visible += self.count(tool.name)
         if not part.sealed_chars:
             return visible + part.implied_tokens
         sealed = max(1, (part.sealed_chars - _SEALED_HEADER_CHARS) * _SEALED_TOKENS_PER_CHAR)
@@ -59,8 +62,20 @@ class Scales:
     def flat(self, part: Part, text: str | None = None) -> int:
         if part.media and text is None:
             return media_tokens(part.media, self.profile.image_tokens)
-        is_native_call = part.kind is Kind.TOOL_CALL and part.tool and part.tool.call_id
+        is_native_call = part.tool and part.tool.call_id and part.kind is Kind.TOOL_CALL
         return self.profile.call_framing if is_native_call else 0
+
+
+class Measured(NamedTuple):
+    """Each part's two shares, before calibration."""
+
+    parts: Sequence[Part]
+    scalable: list[float]
+    flat: list[int]
+
+    @classmethod
+    def on(cls, scales: Scales, parts: Sequence[Part]) -> "Measured":
+        return cls(parts, list(map(scales.scalable, parts)), list(map(scales.flat, parts)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +85,8 @@ class Weights:
     calibration: Calibration
     known_overhead: int | None = None
     """Set when the last recorded request cannot be trusted to give it."""
+    measured: Measured | None = field(default=None, repr=False)
+    """Saves measuring again, if it is of this session's parts."""
 
     def price(self, part: Part, text: str | None = None) -> int:
         return self.scaled(self.scales.scalable(part, text)) + self.scales.flat(part, text)
@@ -80,12 +97,15 @@ class Weights:
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         """By part index, history included."""
-        return tuple(map(self.price, self.session.parts))
+        measured, scale = self.measured, self.calibration.scale
+        if measured is None or measured.parts is not self.session.parts:
+            measured = Measured.on(self.scales, self.session.parts)
+        return tuple(map(add, [round(share * scale) for share in measured.scalable], measured.flat))
 
     @cached_property
     def tokens(self) -> tuple[int, ...]:
         """By part index; 0 for what is not sent."""
-        return tuple(self.sizes[part.index] if part.live else 0 for part in self.session.parts)
+        return tuple(map(mul, self.sizes, map(_is_live, self.session.parts)))
 
     @cached_property
     def hidden(self) -> dict[int, int]:
@@ -93,7 +113,7 @@ class Weights:
         return {
             part.index: max(0, self.tokens[part.index] - self.scaled(self.scales.count(part.text)))
             for part in self.session.live
-            if part.kind is Kind.REASONING and part.sealed_chars
+            if part.sealed_chars and part.kind is Kind.REASONING
         }
 
     @cached_property
@@ -138,13 +158,14 @@ def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress)
     """Scales remember what they have counted."""
     profile = scales.profile
     scales.count_ahead((part.text for part in session.live), progress)
-    scalable = list(
-        accumulate((scales.scalable(p) if p.live else 0.0 for p in session.parts), initial=0.0)
-    )
-    flat = list(accumulate((scales.flat(p) if p.live else 0 for p in session.parts), initial=0))
+    measured, is_live = Measured.on(scales, session.parts), list(map(_is_live, session.parts))
+    scalable = list(accumulate(map(mul, measured.scalable, is_live), initial=0.0))
+    flat = list(accumulate(map(mul, measured.flat, is_live), initial=0))
     is_known = profile.call_framing > 0
     prior = Calibration(profile.scale, Basis.MODEL_FAMILY if is_known else Basis.PLAIN)
-    return Weights(session, scales, calibrate(session.usage, scalable, flat, prior))
+    return Weights(
+        session, scales, calibrate(session.usage, scalable, flat, prior), measured=measured
+    )
 
 
 def weigh_again(earlier: Weights, session: Session, progress: Progress = no_progress) -> Weights:

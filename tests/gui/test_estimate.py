@@ -20,7 +20,7 @@ from tests.support import LONG_RUN
 @pytest.fixture
 def may_count(monkeypatch):
     """Makes any session large, and holds its count back until this is set."""
-    gate, weigh = threading.Event(), loading.weigh
+    gate, weigh = threading.Event(), loading.weigh_for_pruning
 
     def held(session, progress):
         while not gate.wait(0.01):
@@ -28,7 +28,7 @@ def may_count(monkeypatch):
         return weigh(session, progress)
 
     monkeypatch.setattr(loading, "LEAST_ESTIMATED_TOKENS", 0)
-    monkeypatch.setattr(loading, "weigh", held)
+    monkeypatch.setattr(loading, "weigh_for_pruning", held)
     return gate
 
 

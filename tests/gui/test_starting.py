@@ -34,7 +34,8 @@ class Knot:
 def test_old_garbage_is_collected_once_no_job_runs(qtbot):
     owner, may_end, knot = QObject(), threading.Event(), Knot()
     Job(owner, lambda progress: may_end.wait()).start()
-    gc.collect(1)
+    for _ in range(5):
+        gc.collect(0)
     left = weakref.ref(knot)
     del knot
     collect_if_idle(owner)

@@ -8,8 +8,6 @@ import struct
 from dataclasses import replace
 from functools import partial
 
-import imagesize
-
 from inspector import limits
 from inspector.formats.common.open_log import LeftInLog
 from inspector.model.labels import counted
@@ -35,10 +33,7 @@ def inline_image(data: str, *, low_detail: bool = False) -> tuple[str, Media]:
     header = _decode(encoded[:_HEADER_CHARS])
     # Raster formats only: for SVG the library would parse untrusted XML.
     mime_type = next((name for magic, name in _RASTERS.items() if header.startswith(magic)), "")
-    try:
-        width, height = imagesize.get(io.BytesIO(header)) if mime_type else (0, 0)
-    except (ValueError, IndexError, struct.error):
-        width, height = 0, 0
+    width, height = _size_px(header) if mime_type else (0, 0)
     if min(width, height) <= 0:
         return f"Image of unknown size {_fingerprint(data)}", Media(low_detail=low_detail)
     if max(width, height) > limits.IMAGE_SIDE_PX:
@@ -56,6 +51,17 @@ def inline_document(data: str) -> tuple[str, Media]:
     if content.startswith(b"%PDF"):
         media = Media(pages=pages, mime_type="application/pdf", content=encoded)
     return f"Document, about {counted(pages, 'page')} {_fingerprint(data)}", media
+
+
+def _size_px(header: bytes) -> tuple[int, int]:
+    # It brings an HTTP client along, which would slow every launch.
+    import imagesize
+
+    try:
+        width, height = imagesize.get(io.BytesIO(header))
+    except (ValueError, IndexError, struct.error):
+        return 0, 0
+    return width, height
 
 
 def _fetched(data: LeftInLog) -> str:

@@ -17,7 +17,7 @@ from inspector.model.labels import counted
 from inspector.pruning.stages.summary import SummarySettings
 from inspector.pruning.summary import quoted_summary
 from inspector.pruning.summary_span import with_summary, without_summary
-from inspector.tokens.vocabulary import count_tokens
+from inspector.tokens.counting import count_texts
 
 _SIZE_PX = (1120, 660)
 _TYPING_PAUSE_MS = 120
@@ -159,7 +159,7 @@ class SummaryDialog(QDialog):
         self._pause.stop()
         scope, text, weights = self._scope, self.editor.text(), self._workspace.weights
         # Not through the scales, which would remember every draft.
-        tokens = weights.scaled(count_tokens(text, vocabulary=weights.scales.profile.vocabulary))
+        tokens = weights.scaled(count_texts([text], weights.scales.profile.vocabulary)[0])
         before = self._span_tokens()
         self.sizes.setText(f"{before:,} → {tokens:,} tokens" if text else f"{before:,} tokens")
         facts = [

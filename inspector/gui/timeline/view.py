@@ -18,7 +18,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.gui.looking_back.moment_dialog import show_context_at
 from inspector.gui.message_menu import show_message_menu
 from inspector.gui.pin_drag import drag_pin, dragged_pin, drop_pin, is_drag
 from inspector.gui.timeline.hints import hint_at
@@ -214,6 +213,8 @@ class TimelineView(TimelinePlot):
                 part.index for part in mark.held if part.live or workspace.shows_history
             )
         elif usage := self.request_at(point):
+            from inspector.gui.looking_back.moment_dialog import show_context_at
+
             show_context_at(self, workspace, usage)
         elif owner < 0:
             workspace.select((), NOTE if owner == NOTE else None)
