@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -12,7 +13,8 @@ from inspector.gui.job import Job
 _SWITCH_SECONDS = 0.0002
 _YOUNG_OBJECTS, _NEVER = 5000, 1 << 30
 _YOUNG_COLLECTIONS = 5
-_FULL_COLLECTION_MS = 20_000
+_CHECK_MS, _LULL_CPU_SECONDS = 10_000, 0.1
+_MOST_PUT_OFF = 30
 
 
 def pace(window: QObject) -> None:
@@ -21,13 +23,25 @@ def pace(window: QObject) -> None:
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
     gc.enable()
-    timer = QTimer(window, interval=_FULL_COLLECTION_MS)
-    timer.timeout.connect(lambda: collect_if_idle(window))
+    timer, collector = QTimer(window, interval=_CHECK_MS), Collector(window)
+    timer.timeout.connect(lambda: collector.check(time.process_time()))
     timer.start()
 
 
-def collect_if_idle(window: QObject) -> None:
-    has_old_objects = gc.get_count()[1] >= _YOUNG_COLLECTIONS
-    is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-    if has_old_objects and not is_dragging and not window.findChildren(Job):
-        gc.collect()
+class Collector:
+    """A lull shows in how little CPU time has passed, whatever the user or a job was doing."""
+
+    def __init__(self, window: QObject) -> None:
+        self._window = window
+        self._cpu_seconds = 0.0
+        self._put_off = 0
+
+    def check(self, cpu_seconds: float) -> None:
+        is_lull = cpu_seconds - self._cpu_seconds < _LULL_CPU_SECONDS
+        self._cpu_seconds, self._put_off = cpu_seconds, self._put_off + 1
+        has_old_objects = gc.get_count()[1] >= _YOUNG_COLLECTIONS
+        is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+        is_busy = is_dragging or self._window.findChildren(Job)
+        if has_old_objects and not is_busy and (is_lull or self._put_off > _MOST_PUT_OFF):
+            gc.collect()
+            self._put_off = 0

@@ -71,6 +71,8 @@ class SessionPage(QWidget):
         yield from self._fill_toolbar(tools, export)
         if self.workspace.selection:
             self.workspace.selection_changed.emit()
+        # Qt shows what was added to a visible page only on the next turn.
+        yield
 
     def _make_panels(self) -> Iterator[None]:
         """Each is imported only now: together they would hold up the first timeline."""

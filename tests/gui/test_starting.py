@@ -11,7 +11,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 from inspector.gui.job import Job
-from inspector.gui.pacing import collect_if_idle
+from inspector.gui.pacing import Collector
 from tests.support import LONG_RUN
 
 
@@ -31,17 +31,35 @@ class Knot:
         self.itself = self
 
 
-def test_old_garbage_is_collected_once_no_job_runs(qtbot):
-    owner, may_end, knot = QObject(), threading.Event(), Knot()
-    Job(owner, lambda progress: may_end.wait()).start()
+def old_garbage():
+    knot = Knot()
     for _ in range(5):
         gc.collect(0)
-    left = weakref.ref(knot)
-    del knot
-    collect_if_idle(owner)
-    was_left = left() is not None
+    return weakref.ref(knot)
+
+
+@pytest.fixture
+def collector(qapp):
+    gc.disable()
+    owner = QObject()
+    yield Collector(owner), owner
+    gc.enable()
+
+
+def test_old_garbage_is_collected_in_a_lull_when_no_job_runs(collector, qtbot):
+    (collector, owner), may_end, left = collector, threading.Event(), old_garbage()
+    Job(owner, lambda progress: may_end.wait()).start()
+    collector.check(0.0)
     may_end.set()
     qtbot.waitUntil(lambda: not owner.findChildren(Job))
-    collect_if_idle(owner)
-    assert was_left
+    collector.check(3.0)
+    assert left() is not None
+    collector.check(3.0)
+    assert left() is None
+
+
+def test_a_user_who_never_pauses_does_not_put_it_off_for_ever(collector):
+    left = old_garbage()
+    for cpu_seconds in range(1, 40):
+        collector[0].check(cpu_seconds)
     assert left() is None

@@ -240,4 +240,4 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(theme().muted)
             axis.setPen(theme().border if name == "bottom" else theme().card)
             axis.setTickFont(small_font())
-        self.content.recolour()
+        self.content.follow_theme()

@@ -42,9 +42,14 @@ class Scene(QObject):
 
     def set_heat(self, heat: bool) -> None:
         self.heat = heat
-        self.recolour()
+        self._recolour()
 
-    def recolour(self) -> None:
+    def follow_theme(self) -> None:
+        if self._theme is not theme():
+            self._recolour()
+
+    def _recolour(self) -> None:
+        self._theme = theme()
         self.base_colours = part_colours(self.workspace.weights, heat=self.heat)
         inks = [QColor(theme().card), *map(stage_colour, BADGE_NAMES)]
         self.stage_inks = packed(np.array([rgb(ink) for ink in inks]))
@@ -105,7 +110,7 @@ class Scene(QObject):
         self.prompt_offsets = (self.now.left[prompts] + self.now.right[prompts]) / 2
         self._pins: object = None
         self.selected = self._flags(workspace.selection)
-        self.recolour()
+        self._recolour()
 
     def _follow_selection(self) -> None:
         self.selected = self._flags(self.workspace.selection)
