@@ -12,6 +12,8 @@ RECORD_BYTES = 1 * GIB
 """Of one line, or of a file that is not one record to a line."""
 NESTING = 200
 """Arrays and objects within each other. orjson cannot write more than 254."""
+ON_DISK_BYTES = 32 * MIB
+"""No limit: a log above this size is left on disk, and not held whole."""
 BROKEN_LINES = 100_000
 IMAGE_SIDE_PX = 100_000
 

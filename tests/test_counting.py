@@ -1,4 +1,6 @@
 import gzip
+import random
+import re
 import socket
 
 import pytest
@@ -10,7 +12,7 @@ from inspector.errors import InspectorError
 from inspector.tokens import images, vocabulary
 from inspector.tokens.calibration import Basis
 from inspector.tokens.profiles import profile_for
-from inspector.tokens.vocabulary import VOCABULARIES, count_tokens, load_encoding
+from inspector.tokens.vocabulary import O200K, VOCABULARIES, count_tokens, load_encoding
 from inspector.tokens.weights import weigh
 from inspector.tokens.window import WindowSource, window_for
 from tests.builders import (
@@ -33,7 +35,17 @@ def test_patterns_and_hashes_are_tiktokens_own(name, monkeypatch):
         openai_public, "load_tiktoken_bpe", lambda url, expected_hash: expected_hash
     )
     theirs = getattr(openai_public, name)()
-    assert VOCABULARIES[name] == (theirs["mergeable_ranks"], theirs["pat_str"])
+    ungrouped = re.sub(r"\A\(\?:(.*)\)(?=\|\\s\+\(\?!)", r"\1", VOCABULARIES[name].pattern)
+    assert (VOCABULARIES[name].sha256, ungrouped) == (theirs["mergeable_ranks"], theirs["pat_str"])
+
+
+def test_the_grouped_pattern_gives_the_tokens_of_tiktokens_own(monkeypatch):
+    monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda url, expected_hash: None)
+    ours, pattern = load_encoding(O200K), openai_public.o200k_base()["pat_str"]
+    monkeypatch.setitem(VOCABULARIES, O200K, VOCABULARIES[O200K]._replace(pattern=pattern))
+    bits = [*" \t\r\n\xa0\u3000'/(é中́7aZ", "  ", "'LL", "word", "Word", "2026"]
+    text = "".join(random.Random(1).choices(bits, k=50_000))
+    assert ours.encode_ordinary(text) == load_encoding(O200K).encode_ordinary(text)
 
 
 def test_a_vocabulary_loads_without_a_network(monkeypatch):

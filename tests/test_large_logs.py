@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from inspector import api, opening
+from inspector import api, limits
 from inspector.errors import InspectorError
 from inspector.export import new_session_id
 from inspector.formats.common.document import ReadOptions
@@ -18,7 +18,7 @@ from tests.support import LONG_RUN, corpus_files, planned, sample_files, unprune
 
 @pytest.fixture(autouse=True)
 def every_file_is_large(monkeypatch):
-    monkeypatch.setattr(opening, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(limits, "ON_DISK_BYTES", 1)
 
 
 @pytest.fixture

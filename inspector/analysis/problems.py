@@ -216,7 +216,7 @@ def _unsigned_reasoning(weights: Weights) -> Iterator[Problem]:
 def _lone_surrogates(session: Session) -> Iterator[Problem]:
     for part in session.live:
         text = part.text if part.text.isascii() else _LONE_SURROGATE.sub("\ufffd", part.text)
-        if part.kind is Kind.TOOL_CALL:
+        if part.kind is Kind.TOOL_CALL and "\\u" in text:
             text = _ESCAPED_HALF.sub(lambda found: "\ufffd" if found[1] else found[0], text)
         if text != part.text and (part.editable or not part.fixed):
             what = "holds half of a surrogate pair"

@@ -30,7 +30,7 @@ from inspector.pruning.pin_carrying import with_carried_pins
 from inspector.pruning.pin_rules import parts_matching
 from inspector.pruning.pins import Pin
 from inspector.pruning.plan import Plan, plan_for
-from inspector.pruning.preparing import weigh_for_pruning
+from inspector.pruning.preparing import free_workings, weigh_for_pruning
 from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.pruning.strategies import strategy_named
 from inspector.sharing import html_report, save_shared
@@ -94,6 +94,7 @@ def prune(
         else:
             derived = derive(opened, summarised, derived)
     plan = plan_for(derived.cascade, chosen.budget)
+    free_workings(plan.cascade.weights)
     warnings = [*remarks, *_warnings(derived, plan)]
     report = prune_report(opened.path, plan, derived.choices, len(derived.redacted), warnings)
     if html is not None:

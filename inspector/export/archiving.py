@@ -1,9 +1,10 @@
 """What an export does to the archives. It comes first, so no copy points at missing text."""
 
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any, Self
 
 from inspector.errors import InspectorError
 from inspector.formats.common.unpacking import STANDARD_INPUT
@@ -24,34 +25,60 @@ def title_of(plan: Plan) -> str:
     return one_line(title.removeprefix("[pruned] "), _TITLE_CHARS)
 
 
-def archive_cuts(
-    plan: Plan, copy: Session, source: Path, target: Path | None, redacted: Sequence[str]
-) -> list[str]:
-    """Returns a sentence for each thing that it did."""
-    record = Copy(
-        time=now(),
-        seal=seal_of(copy),
-        title=title_of(plan),
-        project=plan.session.working_folder or "",
-        source="" if source == STANDARD_INPUT else os.path.realpath(source),
-        output=os.path.realpath(target) if target else "",
-        run_in=_current_folder(),
-    )
-    done = []
-    if plan.note and (retrieval := plan.cascade.retrieval):
-        try:
-            Archive(archive_path(retrieval.archive_id)).store(cut_text_of(plan), record)
-        except InspectorError as error:
-            advice = "Nothing was exported; mend that, or export without an archive."
-            raise InspectorError(f"{error} {advice}") from error
-        done.append("All cut text is archived, and the copy says how to retrieve it.")
-    elif plan.note and (earlier := inherited_id(plan.session, source)):
-        # No text is stored, but a later export must still know this copy for its earlier refs.
-        with suppress(InspectorError):
-            Archive(archive_path(earlier)).store(CutText(), record)
-    if redacted and (scrubbed := sum(a.scrub(redacted) for a in _related(plan, record.source))):
-        done.append(f"The redacted values were taken out of {counted(scrubbed, 'archive')}.")
-    return done
+class Archiving:
+    """Another core indexes the cut text while the copy is checked. Only `finish` keeps any."""
+
+    def __init__(self, plan: Plan, redacted: Sequence[str]) -> None:
+        self._plan, self._redacted, self._open = plan, redacted, ExitStack()
+        self._retrieval = plan.cascade.retrieval if plan.note else None
+        # Nothing may reach the disk until the redacted values are known to be gone.
+        self._note_copy = None if redacted else self._begin()
+
+    def _begin(self) -> Callable[[Copy], None] | None:
+        if self._retrieval is None:
+            return None
+        archive = Archive(archive_path(self._retrieval.archive_id))
+        with _with_advice():
+            return self._open.enter_context(archive.storing(cut_text_of(self._plan)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: Any) -> None:
+        self._open.__exit__(*raised)
+
+    def finish(self, copy: Session, source: Path, target: Path | None) -> list[str]:
+        """Returns a sentence for each thing that it did."""
+        plan, redacted, done = self._plan, self._redacted, []
+        record = Copy(
+            time=now(),
+            seal=seal_of(copy),
+            title=title_of(plan),
+            project=plan.session.working_folder or "",
+            source="" if source == STANDARD_INPUT else os.path.realpath(source),
+            output=os.path.realpath(target) if target else "",
+            run_in=_current_folder(),
+        )
+        if note_copy := self._note_copy or self._begin():
+            with _with_advice(), self._open:
+                note_copy(record)
+            done.append("All cut text is archived, and the copy says how to retrieve it.")
+        elif plan.note and (earlier := inherited_id(plan.session, source)):
+            # No text is stored, but a later export must still know this copy for its earlier refs.
+            with suppress(InspectorError):
+                Archive(archive_path(earlier)).store(CutText(), record)
+        if redacted and (scrubbed := sum(a.scrub(redacted) for a in _related(plan, record.source))):
+            done.append(f"The redacted values were taken out of {counted(scrubbed, 'archive')}.")
+        return done
+
+
+@contextmanager
+def _with_advice() -> Iterator[None]:
+    try:
+        yield
+    except InspectorError as error:
+        advice = "Nothing was exported; mend that, or export without an archive."
+        raise InspectorError(f"{error} {advice}") from error
 
 
 def archiving_remarks() -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from inspector.errors import InspectorError
+from inspector.export.copy_file import CopyFile
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
 from inspector.model.faults import Fault, find_faults
@@ -30,16 +31,17 @@ def previewed_content(plan: Plan) -> list[tuple[str, str]]:
     return content
 
 
-def verify_copy(plan: Plan, data: bytes, progress: Progress) -> tuple[Session, list[str]]:
+def verify_copy(plan: Plan, file: CopyFile, progress: Progress) -> tuple[Session, list[str]]:
     """The copy, and a sentence for each check that it passed."""
     refusal = "Nothing was written, because the copy"
     options = ReadOptions(format=plan.session.format, conversation=plan.session.conversation)
+    previewed = previewed_content(plan)
     try:
-        copy = read_session(data, options, progress)
+        copy = file.read(options, (text for _, text in previewed), progress)
     except InspectorError as error:
         raise InspectorError(f"{refusal} does not read back: {error}.") from error
     found = [(part.role, part.text) for part in copy.live]
-    for position, (expected, actual) in enumerate(zip_longest(previewed_content(plan), found), 1):
+    for position, (expected, actual) in enumerate(zip_longest(previewed, found), 1):
         if expected != actual:
             raise InspectorError(f"{refusal} differs from the preview at its message {position}.")
     inherited = Counter(map(_fault_key, find_faults(plan.session)))
@@ -77,10 +79,8 @@ def verify_conversion(copy: Session, data: bytes, name: str) -> str:
     return f"As {converted.format_title}, it holds every prompt and reply and has no fault."
 
 
-def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[str]) -> list[str]:
+def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[str]) -> str:
     """Looks at the text, and at the bytes for the fields that no reader shows."""
-    if not redacted:
-        return []
     refusal = "Nothing was written, because a redacted value is still in"
     retrieval = plan.cascade.retrieval if plan.note else None
     texts = "\0".join(part.text for part in copy.parts)
@@ -89,7 +89,7 @@ def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[
             raise InspectorError(f"{refusal} the retrieval command; export without an archive.")
         if spelling in texts or spelling.encode(errors="surrogatepass") in data:
             raise InspectorError(f"{refusal} the copy.")
-    return [f"No redacted value is left in the copy ({len(redacted):,} looked for)."]
+    return f"No redacted value is left in the copy ({len(redacted):,} looked for)."
 
 
 def _fault_key(fault: Fault) -> tuple[str, str]:

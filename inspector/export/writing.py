@@ -10,7 +10,8 @@ from itertools import count
 from pathlib import Path
 
 from inspector.errors import InspectorError
-from inspector.export.archiving import archive_cuts, archiving_remarks, title_of
+from inspector.export.archiving import Archiving, archiving_remarks, title_of
+from inspector.export.copy_file import copy_file
 from inspector.export.verification import verify_conversion, verify_copy, verify_redaction
 from inspector.formats.common.unpacking import STANDARD_INPUT
 from inspector.formats.conversion import conversion_named
@@ -80,22 +81,26 @@ def export_plan(
         if session.source.required_name(str(uuid.UUID(target.stem))) == target.name != source.name:
             new_id = target.stem
     progress("Writing", 0)
-    written = session.source.write(plan.rewrite(new_id))
-    copy, checks = verify_copy(plan, written.data, progress)
-    remarks, resume = list(written.remarks), None
-    if to:
-        conversion = conversion_named(to)
-        written = conversion.convert(copy)
-        remarks = list(written.remarks)
-        if conversion.reads_back:
-            checks.append(verify_conversion(copy, written.data, to))
-    else:
-        resume = session.source.resume_arguments(str(target.resolve()))
-        remarks += _naming_remarks(session, target, new_id, resumable_in_place=resume is not None)
-    checks += verify_redaction(plan, copy, written.data, redacted)
-    progress("Archiving", 0)
-    checks += archive_cuts(plan, copy, source, target, redacted)
-    write_atomically(target, written.data, replace=overwrite)
+    with (
+        Archiving(plan, redacted) as archiving,
+        copy_file(session.source, plan.rewrite(new_id), target, in_memory=bool(redacted)) as file,
+    ):
+        copy, checks = verify_copy(plan, file, progress)
+        remarks, resume, converted = list(file.remarks), None, b""
+        if to:
+            conversion = conversion_named(to)
+            written = conversion.convert(copy)
+            remarks, converted = list(written.remarks), written.data
+            if conversion.reads_back:
+                checks.append(verify_conversion(copy, converted, to))
+        else:
+            resume = session.source.resume_arguments(str(target.resolve()))
+            remarks += _naming_remarks(session, target, new_id, resumable_in_place=bool(resume))
+        if redacted:
+            checks.append(verify_redaction(plan, copy, converted if to else file.whole(), redacted))
+        progress("Archiving", 0)
+        checks += archiving.finish(copy, source, target)
+        write_atomically(target, converted if to else file.pieces(), replace=overwrite)
     remarks += archiving_remarks()
     return Exported(target, checks, remarks, command_line(resume) if resume else None)
 
@@ -126,20 +131,21 @@ def install_plan(
         reason = f"{session.format_title} belongs to no agent that lists sessions"
         raise InspectorError(f"Cannot install {source}: {reason}; export it to a file instead.")
     progress("Writing", 0)
-    written = session.source.write(
-        replace(plan.rewrite(new_id), title=f"[pruned] {title_of(plan)}")
-    )
-    copy, checks = verify_copy(plan, written.data, progress)
-    checks += verify_redaction(plan, copy, written.data, redacted)
-    progress("Archiving", 0)
-    checks += archive_cuts(plan, copy, source, installation.path, redacted)
-    if installation.path:
-        write_atomically(installation.path, written.data, replace=False)
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            write_atomically(Path(folder, "copy.json"), written.data, replace=False)
-            run_import(
-                installation.import_arguments, Path(folder, "copy.json"), session.working_folder
-            )
+    rewrite = replace(plan.rewrite(new_id), title=f"[pruned] {title_of(plan)}")
+    with (
+        Archiving(plan, redacted) as archiving,
+        copy_file(session.source, rewrite, installation.path, in_memory=bool(redacted)) as file,
+    ):
+        copy, checks = verify_copy(plan, file, progress)
+        if redacted:
+            checks.append(verify_redaction(plan, copy, file.whole(), redacted))
+        progress("Archiving", 0)
+        checks += archiving.finish(copy, source, installation.path)
+        if installation.path:
+            write_atomically(installation.path, file.pieces(), replace=False)
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                write_atomically(path := Path(folder, "copy.json"), file.pieces(), replace=False)
+                run_import(installation.import_arguments, path, session.working_folder)
     resume = command_line(installation.resume_arguments)
-    return Exported(installation.path, checks, [*written.remarks, *archiving_remarks()], resume)
+    return Exported(installation.path, checks, [*file.remarks, *archiving_remarks()], resume)

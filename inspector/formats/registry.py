@@ -1,9 +1,8 @@
 """The formats that we know, and detection by content."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
 from inspector.formats import (
@@ -30,6 +29,8 @@ from inspector.formats.common.document import (
     load_log,
     unwrapped,
 )
+from inspector.formats.common.json_values import JsonPath, share_strings
+from inspector.formats.common.open_log import OpenLog
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 
@@ -86,10 +87,27 @@ def read_session(
 
 
 def read_log(
-    path: Path, size_bytes: int, options: ReadOptions, progress: Progress, *, is_growing: bool
+    log: OpenLog,
+    size_bytes: int,
+    options: ReadOptions,
+    progress: Progress,
+    *,
+    is_growing: bool = False,
+    known: Iterable[str] = (),
 ) -> Session | None:
-    """The same session in less memory. None unless the file is a plain log."""
-    document = load_log(path, size_bytes, claude_code.lighten, progress, is_growing=is_growing)
+    """The same session in less memory. None unless the file is a plain log.
+
+    Where it holds one of the `known` texts, the session shares that string.
+    """
+    shared = {text: text for text in known}
+
+    def lighten(record: Any, fetch: Callable[[JsonPath], Any]) -> None:
+        claude_code.lighten(record, fetch)
+        if shared:
+            share_strings(record, shared)
+
+    document = load_log(log, size_bytes, lighten, progress, is_growing=is_growing)
+    shared.clear()
     return _session_in(document, options, progress) if document else None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 from inspector.model.damage import Damage
 from inspector.model.overlay import Rewrite, is_note
@@ -80,6 +81,12 @@ class Source(ABC):
 
     @abstractmethod
     def write(self, rewrite: Rewrite) -> Written: ...
+
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
+        """Returns the remarks. A format that can write record by record saves memory here."""
+        written = self.write(rewrite)
+        file.write(written.data)
+        return written.remarks
 
     def required_name(self, new_id: str) -> str | None:
         """The file name that the agent expects of a copy, if it expects one."""

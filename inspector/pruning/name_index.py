@@ -98,7 +98,7 @@ def _ranked(scales: Scales, session: Session) -> NameIndex:
     return NameIndex(listed, titles, costs[ranked], table, positions)
 
 
-def _most_telling(mentions: Mentions, sources: Sequence[_Source]) -> Numbers:
+def _most_telling(mentions: Mentions, sources: Sequence[_Source]) -> NDArray[np.int32]:
     """By name, the last file that it was seen in, or else where it was first seen."""
     places = np.arange(len(sources))
     is_file = np.array([source.title.startswith(_FROM_FILE) for source in sources], dtype=bool)

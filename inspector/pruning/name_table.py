@@ -38,8 +38,8 @@ class NameTable:
         self._bare = bare
         self._numbers = _Numbers()
         self.names: Sequence[str] = self._numbers.names
-        self._in_text: dict[str, NameNumbers] = {}
-        self._in_json: dict[str, NameNumbers] = {}
+        self._in_text: dict[str, bytes] = {}
+        self._in_json: dict[str, bytes] = {}
 
     def numbers_of(self, names: Iterable[str]) -> NameNumbers:
         return np.fromiter(map(self._numbers.__getitem__, names), np.int32)
@@ -50,9 +50,9 @@ class NameTable:
         # A listing has the same names with and without its line numbers, and is asked for as both.
         known, text = (self._in_json, text) if is_json else (self._in_text, self._bare(text))
         if text not in known:
-            names = names_in(text, is_json)
-            known[text] = self.numbers_of(names) if names else _NONE
-        return known[text]
+            # An array of its own would take more room than the few names of most texts.
+            known[text] = self.numbers_of(names_in(text, is_json)).tobytes()
+        return np.frombuffer(known[text], np.int32)
 
 
 _tables: WeakKeyDictionary[Scales, NameTable] = WeakKeyDictionary()
@@ -68,22 +68,25 @@ class Mentions(NamedTuple):
     """The names of many texts, end to end."""
 
     names: NameNumbers
-    texts: NDArray[np.int64]
+    texts: NDArray[np.int32]
     """For each mention, the position of its text."""
 
     @classmethod
     def joining(cls, found: Sequence[NameNumbers]) -> "Mentions":
         lengths = np.fromiter(map(len, found), np.int64)
-        return cls(np.concatenate([_NONE, *found]), np.repeat(np.arange(len(found)), lengths))
+        return cls(
+            np.concatenate([_NONE, *found]), np.arange(len(found), dtype=np.int32).repeat(lengths)
+        )
 
     def in_order(self) -> NameNumbers:
         """Each name once, by its first mention."""
-        firsts = np.full(self.names.max(initial=0) + 1, len(self.names))
-        np.minimum.at(firsts, self.names, np.arange(len(self.names)))
-        return self.names.take(np.sort(firsts[firsts < len(self.names)]))
+        count = len(self.names)
+        firsts = np.full(self.names.max(initial=0) + 1, count, dtype=np.int32)
+        np.minimum.at(firsts, self.names, np.arange(count, dtype=np.int32))
+        return self.names.take(np.sort(firsts[firsts < count]))
 
-    def highest(self, by_text: NDArray[np.int64]) -> NDArray[np.int64]:
+    def highest(self, by_text: NDArray[np.int64]) -> NDArray[np.int32]:
         """By name, the highest value among the texts that hold it."""
-        highest = np.full(self.names.max(initial=0) + 1, np.iinfo(np.int64).min)
-        np.maximum.at(highest, self.names, by_text[self.texts])
+        highest = np.full(self.names.max(initial=0) + 1, np.iinfo(np.int32).min, dtype=np.int32)
+        np.maximum.at(highest, self.names, by_text.astype(np.int32)[self.texts])
         return highest

@@ -2,7 +2,6 @@
 
 import re
 from enum import StrEnum
-from functools import lru_cache
 from itertools import chain
 
 from inspector.pruning.lines import without_escapes
@@ -17,11 +16,13 @@ _FILE_ENDING = re.compile(
     "|sqlite|svelte|svg|swift|tf|toml|ts|txt|vue|xlsx|xml|ya?ml|zig|zip"
 )
 _HOST = re.compile(r"[a-z0-9.-]+\.(?:com|org|net|io|dev|ai)")
-_TICKET_OR_HASH = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?=.*\d)(?=.*[a-f])[0-9a-f-]{7,}")
+_TICKET_OR_HASH = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?=[0-9a-f-]{7})(?=.*\d)(?=.*[a-f])[0-9a-f-]+")
 _VERSION = re.compile(r"v?\d+\.\d+\.\d+[\w.-]*")
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[A-Za-z]-?\d")
 _SERIAL = re.compile(r"(?<=_)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{8,}|[\da-f-]*\d[\da-f-]*")
 _LENGTHS = range(5, 161)
+# Most words are too short for a name, or are all small letters.
+_LIKELY_WORD = re.compile(rf" (?=[^ ]{{{_LENGTHS.start}}})([a-z]*+[^a-z ][^ ]*+)")
 _WORDS_REMEMBERED = 1 << 18
 
 
@@ -42,16 +43,13 @@ class NameKind(StrEnum):
 
 def kind_of(word: str) -> NameKind | None:
     """None for a plain word or number."""
-    return _kind_of(word) if len(word) in _LENGTHS else None
-
-
-@lru_cache(maxsize=_WORDS_REMEMBERED)
-def _kind_of(word: str) -> NameKind | None:
-    if "://" in word or _HOST.fullmatch(word):
-        return NameKind.ADDRESS
-    if _TICKET_OR_HASH.fullmatch(word) or _VERSION.fullmatch(word):
-        return NameKind.ID
+    if len(word) not in _LENGTHS:
+        return None
     _, dot, ending = word.rpartition(".")
+    if "://" in word or (dot and _HOST.fullmatch(word)):
+        return NameKind.ADDRESS
+    if _TICKET_OR_HASH.fullmatch(word) or (dot and _VERSION.fullmatch(word)):
+        return NameKind.ID
     if "/" in word or (dot and _FILE_ENDING.fullmatch(ending)):
         return NameKind.PATH if any(map(str.isalpha, word)) else None
     return NameKind.SYMBOL if not dot and _COMPOUND.search(word) else None
@@ -79,16 +77,24 @@ class _NamesByWord(dict[str, tuple[str, ...]]):
 _names_by_word = _NamesByWord()
 
 
-def words_in(text: str) -> list[str]:
-    """The text, split at the characters that no name in it can hold."""
+def forget_words() -> None:
+    _names_by_word.clear()
+
+
+def _spaced(text: str) -> str:
+    """With a space for each character that no name in the text can hold."""
     table = _ADDRESS_BYTES if "://" in text else _NAME_BYTES
-    return text.encode(errors="surrogatepass").translate(table).decode().split()
+    return text.encode(errors="surrogatepass").translate(table).decode()
+
+
+def words_in(text: str) -> list[str]:
+    return _spaced(text).split()
 
 
 def names_in(text: str, is_json: bool = False) -> tuple[str, ...]:
     """Each once, in order. In JSON, keys and the letters of escapes do not count."""
     plain = _JSON_SYNTAX.sub(" ", text) if is_json else without_escapes(text)
-    found = map(_names_by_word.__getitem__, words_in(plain))
+    found = map(_names_by_word.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
     return tuple(dict.fromkeys(chain.from_iterable(filter(None, found))))
 
 

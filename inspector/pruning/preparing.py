@@ -10,7 +10,8 @@ from inspector.pruning.findings import findings_of
 from inspector.pruning.lines import shows_a_file, without_gutters
 from inspector.pruning.name_index import WITHOUT_NAMES, index_of
 from inspector.pruning.name_table import table_of
-from inspector.pruning.session_cache import per_text
+from inspector.pruning.names import forget_words
+from inspector.pruning.session_cache import forget_texts, per_text
 from inspector.pruning.stages.repeats import windows_of
 from inspector.pruning.working_set import views_of
 from inspector.tokens.weights import Scales, Weights, counting_scales, weigh_on
@@ -22,6 +23,13 @@ def weigh_for_pruning(session: Session, progress: Progress = no_progress) -> Wei
     texts = chain((part.text for part in session.live), _without_gutters(scales, session))
     scales.count_ahead(texts, progress, meanwhile=_reading(scales, session))
     return weigh_on(scales, session)
+
+
+def free_workings(weights: Weights) -> None:
+    """For a caller that runs no further cascade, and has better use for the memory."""
+    # The names of each text are filed under its form without gutters.
+    forget_texts(weights.scales, but=without_gutters)
+    forget_words()
 
 
 def _without_gutters(scales: Scales, session: Session) -> Iterator[str]:

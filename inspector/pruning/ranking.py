@@ -19,6 +19,10 @@ def indexable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", " ")
 
 
+def is_indexable(text: str) -> bool:
+    return "\0" not in text and (text.isascii() or indexable(text) == text)
+
+
 def terms_of(query: str) -> list[tuple[str, ...]]:
     """The words of each term. A path or a dotted name is one term of several words."""
     terms = dict.fromkeys(tuple(_WORD.findall(term.lower())) for term in query.split())

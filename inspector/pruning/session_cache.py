@@ -37,3 +37,10 @@ def per_text(
     if work not in caches:
         caches[work] = cache(work)
     return cast("Callable[_Arguments, _ResultT]", caches[work])
+
+
+def forget_texts(scales: Scales, *, but: object) -> None:
+    """Empties what `per_text` has remembered for all other work."""
+    for work, remembering in _caches.get(scales, {}).items():
+        if work is not but:
+            remembering.cache_clear()

@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,7 +35,9 @@ def check_target(path: Path, *, replace: bool) -> None:
         raise NameTakenError(f"Cannot write {path}: {reason_for(FileExistsError())}.")
 
 
-def write_atomically(path: Path, data: bytes, *, replace: bool, mode: int = OWNER_ONLY) -> None:
+def write_atomically(
+    path: Path, data: bytes | Iterable[bytes], *, replace: bool, mode: int = OWNER_ONLY
+) -> None:
     check_target(path, replace=replace)
     temporary: Path | None = None
     try:
@@ -42,7 +45,7 @@ def write_atomically(path: Path, data: bytes, *, replace: bool, mode: int = OWNE
         descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".inspector-", suffix=".tmp")
         temporary = Path(name)
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         temporary.chmod(mode)

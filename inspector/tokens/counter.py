@@ -8,7 +8,7 @@ from inspector.model.progress import Progress, no_progress
 from inspector.tokens.counting import count_texts
 
 # A thread waits for the GIL after each batch, so a batch must take far longer than that.
-_BATCH_CHARS = 1 << 20
+_BATCH_CHARS = 1 << 19
 _LEAST_CHARS_FOR_A_THREAD = 1 << 16
 _HELPERS = max(1, min(4, os.cpu_count() or 1) - 1)
 
@@ -42,7 +42,8 @@ class TokenCounter(dict[str, int]):
         try:
             for batch in self._batches(texts, wanted):
                 report()
-                if sum(map(len, batch)) < _LEAST_CHARS_FOR_A_THREAD:
+                # The first may build the vocabulary, which is slow beside a busy thread.
+                if not self or sum(map(len, batch)) < _LEAST_CHARS_FOR_A_THREAD:
                     self._count_batch(batch)
                 else:
                     begun.append((batch, pool.submit(self._count_batch, batch)))

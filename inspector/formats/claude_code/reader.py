@@ -13,9 +13,10 @@ from inspector.formats.claude_code.chain import (
     is_boundary,
     is_linked,
 )
+from inspector.formats.claude_code.envelope import SYNTHETIC_MODEL
 from inspector.formats.claude_code.folders import title_of
 from inspector.formats.claude_code.subagents import chosen_run, subagent_runs
-from inspector.formats.claude_code.writer import SYNTHETIC_MODEL, ClaudeCodeSource, is_state
+from inspector.formats.claude_code.writer import ClaudeCodeSource, is_state
 from inspector.formats.common.builder import Origin, PartBuilder, Slot
 from inspector.formats.common.content import ContentReader
 from inspector.formats.common.document import Document

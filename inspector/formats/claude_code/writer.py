@@ -5,13 +5,14 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
+from typing import IO
 
-from inspector.formats.claude_code.attachments import attachment_type
-from inspector.formats.claude_code.chain import is_boundary, is_linked, response_id
+from inspector.formats.claude_code.chain import is_linked
+from inspector.formats.claude_code.envelope import envelope_of
 from inspector.formats.claude_code.folders import copy_path
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.document import patched_record
-from inspector.formats.common.json_values import JsonObject, as_object, as_text, dig, dumps, parse
+from inspector.formats.common.json_values import JsonObject, as_text, dumps, parse
 from inspector.formats.common.overlay_patch import dropped_tail, overlay_patch
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.request_log import history_remarks
@@ -20,12 +21,9 @@ from inspector.model.overlay import DROP, Rewrite
 from inspector.model.part import Presence
 from inspector.model.session import Installation, Source, Written
 
-SYNTHETIC_MODEL = "<synthetic>"
 # These point into the original or repeat its text, and the agent needs none of them.
 _LEFT_BEHIND = ("last-prompt", "queue-operation", "api-request", "bridge-session", "summary")
-# Second renderings of a result or an input, which the model is never sent.
-_DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
-_ENVELOPE_KEYS = (
+_COPIED_KEYS = (
     "isSidechain",
     "userType",
     "entrypoint",
@@ -63,10 +61,16 @@ class ClaudeCodeSource(Source):
         return Installation(path, ("claude", "--resume", new_id))
 
     def write(self, rewrite: Rewrite) -> Written:
-        copy = _Copy(self, rewrite)
         file = io.BytesIO()
-        file.writelines(line + b"\n" for line in copy.lines())
-        return Written(file.getvalue(), tuple(copy.remarks()))
+        remarks = self.write_to(file, rewrite)
+        return Written(file.getvalue(), remarks)
+
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
+        copy = _Copy(self, rewrite)
+        # A spooled file looks at its size only between calls.
+        for line in copy.lines():
+            file.write(line + b"\n")
+        return tuple(copy.remarks())
 
 
 class _Copy:
@@ -74,13 +78,16 @@ class _Copy:
         self.source, self.rewrite = source, rewrite
         self.end = len(source.records)
         kept = (*source.chain, *source.state)
-        self.values = {at: _envelope_of(source.records[at]) for at in kept}
+        self.envelopes = {at: envelope_of(source.records[at]) for at in kept}
         builder = source.builder
         left_out = {**dict.fromkeys(self._unsent(), DROP), **rewrite.overlay}
         self.patch = overlay_patch(builder.slots, left_out, builder.blank_blocks)
         for index in rewrite.overlay:
-            for key in _DISPLAY_COPIES:
-                self.patch.delete((source.position_of(index), key))
+            position = source.position_of(index)
+            for key in (
+                self.envelopes[position].display_copies if position in self.envelopes else ()
+            ):
+                self.patch.delete((position, key))
         self._replace_usage()
         self._end_early()
 
@@ -90,7 +97,7 @@ class _Copy:
         if tail := dropped_tail(source.builder.parts, self.rewrite.overlay):
             first = source.position_of(tail[0].index)
             for position in dropwhile(first.__ne__, source.chain):
-                if self.values[position]["type"] == "system":
+                if self.envelopes[position].type == "system":
                     self.patch.delete((position,))
 
     def _unsent(self) -> Iterator[int]:
@@ -113,16 +120,16 @@ class _Copy:
             if position in on_chain and self._survives(position):
                 self._relink(position, parent)
                 yield self._patched(position)
-                parent = self.values[position]["uuid"]
+                parent = self.envelopes[position].uuid
         if self.rewrite.title:
             title = {"type": "custom-title", "customTitle": self.rewrite.title}
             yield dumps({**title, "sessionId": self.rewrite.new_id}).encode()
 
     def remarks(self) -> Iterator[str]:
         yield from history_remarks(self.source.builder.parts)
-        chain = (self.values[position] for position in self.source.chain)
-        goals = [record for record in chain if attachment_type(record) == "goal_status"]
-        if goals and not goals[-1]["attachment"].get("met"):
+        chain = (self.envelopes[position] for position in self.source.chain)
+        goals = [record.is_goal_met for record in chain if record.is_goal_met is not None]
+        if goals and not goals[-1]:
             yield "The session's /goal does not carry over; set it again if you still want it."
 
     def _added_messages(self) -> dict[int, list[object]]:
@@ -130,7 +137,7 @@ class _Copy:
         source, end = self.source, self.end
         added: dict[int, list[object]] = {}
         following = dict(pairwise((*source.chain, end)))
-        last_lines = {response_id(self.values[at]): at for at in source.chain}
+        last_lines = {self.envelopes[at].response: at for at in source.chain}
         for index, text in self.rewrite.answers.items():
             call = source.builder.parts[index].tool
             result = {
@@ -139,7 +146,7 @@ class _Copy:
                 "content": text,
                 "is_error": True,
             }
-            last_line = last_lines[response_id(self.values[source.position_of(index)])]
+            last_line = last_lines[self.envelopes[source.position_of(index)].response]
             added.setdefault(following[last_line], []).append([result])
         if note := self.rewrite.note:
             position = (
@@ -149,36 +156,38 @@ class _Copy:
         return added
 
     def _survives(self, position: int) -> bool:
-        record = self.values[position]
+        record = self.envelopes[position]
         # An open goal would set the agent working unasked as soon as the copy is resumed.
-        if record["type"] == "progress" or attachment_type(record) == "goal_status":
+        if record.type == "progress" or record.is_goal_met is not None:
             return False
         return not self.patch.at((position,)).deleted
 
     def _relink(self, position: int, parent: str | None) -> None:
-        record, patch = self.values[position], self.patch.at((position,))
-        if record.get("parentUuid", "") != parent:
+        record, patch = self.envelopes[position], self.patch.at((position,))
+        if record.parent != parent:
             patch.set(("parentUuid",), parent)
         # The agent's picker hides sessions that were started by a program.
-        if self.rewrite.title and as_text(record.get("entrypoint")).startswith("sdk"):
+        if self.rewrite.title and record.is_from_a_program:
             patch.set(("entrypoint",), "cli")
-        if is_boundary(record):
+        if record.is_boundary:
             # The preserved messages are now on the chain itself.
             patch.delete(("compactMetadata", "preservedMessages"))
             patch.delete(("compactMetadata", "preservedSegment"))
 
     def _patched(self, position: int) -> bytes:
-        patch: Patch = self.patch.at((position,))
-        record = self.values[position]
-        if "sessionId" in record or is_linked(record):
+        # Each record is written once, and the edits of them all are large.
+        patch = self.patch.children.pop(position, None) or Patch()
+        if self.envelopes[position].names_session:
             patch.set(("sessionId",), self.rewrite.new_id)
         return patched_record(self.source.records[position], patch)
 
     def _user_record(self, content: object, parent: str | None, ahead_of: int) -> JsonObject:
-        envelope = self.values[ahead_of if ahead_of < self.end else self.source.chain[-1]]
+        beside = parse(
+            self.source.records[ahead_of if ahead_of < self.end else self.source.chain[-1]]
+        )
         return {
             "parentUuid": parent,
-            **{key: envelope[key] for key in _ENVELOPE_KEYS if key in envelope},
+            **{key: beside[key] for key in _COPIED_KEYS if key in beside},
             "sessionId": self.rewrite.new_id,
             "type": "user",
             "message": {"role": "user", "content": content},
@@ -187,7 +196,7 @@ class _Copy:
 
     def _replace_usage(self) -> None:
         """The agent trusts the last usage that is not zero, and compacts at once if it is high."""
-        recorded = [at for at in self.source.chain if dig(self.values[at], ("message", "usage"))]
+        recorded = [at for at in self.source.chain if self.envelopes[at].has_usage]
         for position in recorded:
             self.patch.set((position, "message", "usage"), usage_like({}))
         with_usage = set(recorded)
@@ -199,24 +208,17 @@ class _Copy:
         replies = [
             (index, at)
             for index, at in kept
-            if at in with_usage and dig(self.values[at], ("message", "model")) != SYNTHETIC_MODEL
+            if at in with_usage and not self.envelopes[at].is_synthetic
         ]
         if not replies:
             return
-        last_id = response_id(self.values[replies[-1][1]])
-        last = [(index, at) for index, at in replies if response_id(self.values[at]) == last_id]
+        last_id = self.envelopes[replies[-1][1]].response
+        last = [(index, at) for index, at in replies if self.envelopes[at].response == last_id]
         before = self.rewrite.context_before
         output = sum(before[index + 1] - before[index] for index, _ in last)
         usage = usage_like({}, before[last[0][0]], output, self.rewrite.scale)
         for _, position in last:
             self.patch.set((position, "message", "usage"), usage)
-
-
-def _envelope_of(raw: bytes) -> JsonObject:
-    """Content is patched in the bytes, and parsed it would double the session's memory."""
-    record = as_object(parse(raw))
-    as_object(record.get("message")).pop("content", None)
-    return {key: value for key, value in record.items() if key not in _DISPLAY_COPIES}
 
 
 def is_state(record: JsonObject) -> bool:

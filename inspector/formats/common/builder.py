@@ -110,6 +110,8 @@ class PartBuilder:
         key = (origin.presence is Presence.LIVE, call_id)
         if waiting := self._unanswered.get(key):
             self._calls[key] = waiting.popleft()
+            if not waiting:
+                del self._unanswered[key]
         elif not may_repeat:
             self._calls.pop(key, None)
 

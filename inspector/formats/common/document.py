@@ -94,10 +94,9 @@ def load_document(data: bytes, progress: Progress = no_progress) -> Document:
 
 
 def load_log(
-    path: Path, size_bytes: int, lighten: Lighten, progress: Progress, *, is_growing: bool
+    log: OpenLog, size_bytes: int, lighten: Lighten, progress: Progress, *, is_growing: bool
 ) -> Document | None:
     """As `load_document`, but never holding the file whole. None unless it is a plain log."""
-    log = OpenLog(path)
     first = next(log.lines(min(size_bytes, _LONGEST_FIRST_LINE)), b"")
     if not first.endswith(b"\n") or not is_json(first):
         return None

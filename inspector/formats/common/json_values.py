@@ -176,6 +176,18 @@ def strings_in(value: Any) -> list[str]:
     return found
 
 
+def share_strings(value: Any, known: dict[str, str]) -> None:
+    """Puts the known string in place of each that equals it. The others become known."""
+    pending = [value] if isinstance(value, dict | list) else []
+    while pending:
+        holder = pending.pop()
+        for key, member in holder.items() if type(holder) is dict else enumerate(holder):
+            if (kind := type(member)) is dict or kind is list:
+                pending.append(member)
+            elif kind is str:
+                holder[key] = known.setdefault(member, member)
+
+
 def placed_strings(root: Any, root_path: JsonPath) -> Iterator[tuple[JsonPath, str]]:
     pending = [(root_path, root)]
     while pending:

@@ -4,14 +4,14 @@ import threading
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple, Self, overload
+from typing import IO, NamedTuple, Self, overload
 
 from inspector import limits
 from inspector.errors import InspectorError
 
+BUFFER_BYTES = 1 << 16
+"""Above the usual record, and yet little to read in vain for a look at one."""
 _LONG_RECORD_BYTES = 512
-_BUFFER_BYTES = 1 << 18
 
 
 class _Place(NamedTuple):
@@ -23,25 +23,23 @@ class _Place(NamedTuple):
 class OpenLog:
     """Agents only append. Holding the file open also outlasts its renaming or removal."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._file, self._seeking = path, path.open("rb"), threading.Lock()
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._name, self._file, self._seeking = name, file, threading.Lock()
         weakref.finalize(self, self._file.close)
 
     def lines(self, size_bytes: int) -> Iterator[bytes]:
         """Each with its line break. One that is over the limit comes only as far as that."""
-        # A buffer of this size suits a pass through the file, but not a look at one record.
-        with open(self._file.fileno(), "rb", _BUFFER_BYTES, closefd=False) as file:
-            file.seek(0)
-            while line := file.readline(min(size_bytes, limits.RECORD_BYTES + 2)):
-                size_bytes -= len(line)
-                yield line
+        self._file.seek(0)
+        while line := self._file.readline(min(size_bytes, limits.RECORD_BYTES + 2)):
+            size_bytes -= len(line)
+            yield line
 
     def read(self, place: _Place) -> bytes:
         with self._seeking:
             self._file.seek(place.start)
             raw = self._file.read(place.length)
         if zlib.crc32(raw) != place.checksum:
-            raise InspectorError(f"{self._path} has been rewritten; open it again.")
+            raise InspectorError(f"{self._name} has been rewritten; open it again.")
         return raw
 
 

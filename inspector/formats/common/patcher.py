@@ -9,14 +9,26 @@ from inspector.formats.common.json_values import JsonPath, dumps
 
 # Values are only skipped, and Python refuses to convert an integer of over 4,300 digits.
 _scan = json.JSONDecoder(parse_int=len).raw_decode
-_SPACE = re.compile(r"[ \t\r\n]*")
+_SPACES = " \t\r\n"
+_SPACE = re.compile(f"[{_SPACES}]*")
+_PLAIN_KEY = re.compile(rf'"([^"\\]*+)":[{_SPACES}]*')
+
+
+@dataclass(slots=True)
+class _Unspelt:
+    """A string that becomes JSON only when written, since a patch may hold most of a session."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return dumps(self.text)
 
 
 @dataclass(slots=True)
 class Patch:
     """A tree of edits to one JSON value. Array positions are those of the unedited value."""
 
-    replacement: str | None = None
+    replacement: str | _Unspelt | None = None
     deleted: bool = False
     inserted_before: list[str] = field(default_factory=list)
     children: dict[str | int, "Patch"] = field(default_factory=dict)
@@ -31,11 +43,14 @@ class Patch:
 
     def set(self, path: JsonPath, value: Any) -> None:
         """Replaces a value, or adds it to an object that lacks the key."""
-        self.set_json(path, dumps(value))
+        self._replace(path, _Unspelt(value) if isinstance(value, str) else dumps(value))
 
     def set_json(self, path: JsonPath, json_text: str) -> None:
+        self._replace(path, json_text)
+
+    def _replace(self, path: JsonPath, replacement: str | _Unspelt) -> None:
         node = self.at(path)
-        node.replacement, node.deleted = json_text, False
+        node.replacement, node.deleted = replacement, False
 
     def delete(self, path: JsonPath) -> None:
         """Deleting what is not there does nothing."""
@@ -51,12 +66,17 @@ class Patch:
         return text[:start] + patched + text[end:]
 
 
-_UNTOUCHED = Patch()
-
-
 def _skip_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
+    space = text[position] in _SPACES and _SPACE.match(text, position)
     return space.end() if space else position
+
+
+def _key_at(text: str, position: int) -> tuple[str, int]:
+    """A member's key, and where its value starts."""
+    if plain := _PLAIN_KEY.match(text, position):
+        return plain[1], plain.end()
+    key, position = _scan(text, position)
+    return key, _skip_space(text, _skip_space(text, position) + 1)
 
 
 def _rewrite(text: str, start: int, patch: Patch) -> tuple[str, int]:
@@ -64,7 +84,7 @@ def _rewrite(text: str, start: int, patch: Patch) -> tuple[str, int]:
     if patch.children and patch.replacement is None and text[start] in "[{":
         return _rewrite_container(text, start, patch)
     end = _scan(text, start)[1]
-    return text[start:end] if patch.replacement is None else patch.replacement, end
+    return text[start:end] if patch.replacement is None else str(patch.replacement), end
 
 
 def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
@@ -78,14 +98,16 @@ def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
         member_start = position
         key: str | int = len(seen)
         if is_object:
-            key, position = _scan(text, position)
-            position = _skip_space(text, _skip_space(text, position) + 1)
+            key, position = _key_at(text, position)
         seen.add(key)
-        child = patch.children.get(key, _UNTOUCHED)
-        value, after_member = _rewrite(text, position, child)
-        members.extend((space, inserted) for inserted in child.inserted_before)
-        if not child.deleted:
-            members.append((space, text[member_start:position] + value))
+        if child := patch.children.get(key):
+            value, after_member = _rewrite(text, position, child)
+            members += [(space, inserted) for inserted in child.inserted_before]
+            if not child.deleted:
+                members.append((space, text[member_start:position] + value))
+        else:
+            after_member = _scan(text, position)[1]
+            members.append((space, text[member_start:after_member]))
         position = _skip_space(text, after_member)
         if text[position] == ",":
             after_comma = position + 1
@@ -99,5 +121,5 @@ def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
                 members.append((space, f"{dumps(key)}:{child.replacement}"))
     if members:
         members[0] = (opening_space, members[0][1])
-    body = ",".join(space + member for space, member in members)
-    return text[start] + body + text[after_member : position + 1], position + 1
+    body = ",".join(map("".join, members))
+    return f"{text[start]}{body}{text[after_member : position + 1]}", position + 1

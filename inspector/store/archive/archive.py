@@ -2,7 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
@@ -11,6 +13,7 @@ from inspector.errors import InspectorError
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
+from inspector.pruning.ranking import is_indexable
 from inspector.store.archive import answering, scrubbing
 from inspector.store.archive.cut_text import Copy, CutText
 from inspector.store.archive.database import Database, from_blob, to_blob
@@ -27,16 +30,25 @@ class Archive:
 
     def store(self, cut: CutText, copy: Copy | None = None) -> None:
         """All of it or none. Storing a text again adds nothing."""
-        with self._database.writing(create=True) as database:
-            rows = _store_parts(database, cut)
-            for span in cut.spans:
-                members = "".join(part.digest for part in span).encode()
-                digest = hashlib.blake2b(members, digest_size=8).hexdigest()
-                database.executemany(
-                    "INSERT OR IGNORE INTO spans VALUES (?, ?, ?)",
-                    ((digest, position, rows[part.index]) for position, part in enumerate(span)),
-                )
+        with self.storing(cut) as note_copy:
             if copy:
+                note_copy(copy)
+
+    @contextmanager
+    def storing(self, cut: CutText) -> Iterator[Callable[[Copy], None]]:
+        """As `store`, while the block runs. If that raises, nothing is stored."""
+        with self._database.writing(create=True) as database, ThreadPoolExecutor(1) as pool:
+            rows, unindexed = _store_parts(database, cut)
+            _store_spans(database, cut, rows)
+            indexing = pool.submit(scrubbing.index_rows, database, unindexed)
+            copies: list[Copy] = []
+            try:
+                yield copies.append
+            except BaseException:
+                database.interrupt()
+                raise
+            indexing.result()
+            for copy in copies:
                 fields = (copy.time, copy.seal, *map(to_blob, copy[2:]))
                 database.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", fields)
 
@@ -123,9 +135,9 @@ class Archive:
         return report.model_copy(update=facts)
 
 
-def _store_parts(database: Connection, cut: CutText) -> dict[int, int]:
-    """The row of each part, by its index."""
-    rows, restored = {}, False
+def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], list[int]]:
+    """The row of each part, by its index, and the rows that are yet to be indexed."""
+    rows, unindexed, restored = {}, [], False
     for part in cut.parts:
         digest, label, body = part.digest, _label(part, cut.working_folder), to_blob(part.text)
         select = "SELECT id, body = ? FROM texts WHERE digest = ?"
@@ -133,7 +145,10 @@ def _store_parts(database: Connection, cut: CutText) -> dict[int, int]:
         if row is None:
             insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)"
             row = database.execute(insert, (digest, part.kind, to_blob(label), body)).lastrowid or 0
-            scrubbing.index_text(database, row, label, part.text)
+            if is_indexable(label) and is_indexable(part.text):
+                unindexed.append(row)
+            else:
+                scrubbing.index_text(database, row, label, part.text)
         elif not is_same:
             # It was scrubbed for a redaction that this export does without.
             database.execute("UPDATE texts SET body = ? WHERE id = ?", (body, row))
@@ -141,7 +156,17 @@ def _store_parts(database: Connection, cut: CutText) -> dict[int, int]:
         rows[part.index] = row
     if restored:
         scrubbing.rebuild_index(database)
-    return rows
+    return rows, [] if restored else unindexed
+
+
+def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> None:
+    for span in cut.spans:
+        members = "".join(part.digest for part in span).encode()
+        digest = hashlib.blake2b(members, digest_size=8).hexdigest()
+        database.executemany(
+            "INSERT OR IGNORE INTO spans VALUES (?, ?, ?)",
+            ((digest, position, rows[part.index]) for position, part in enumerate(span)),
+        )
 
 
 def _label(part: Part, folder: str | None) -> str:

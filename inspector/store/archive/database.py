@@ -97,7 +97,9 @@ def _open(path: Path, *, create: bool) -> sqlite3.Connection:
         make_private_folder(path.parent)
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, OWNER_ONLY))
     address = f"{path.absolute().as_uri()}?mode=rw"
-    return sqlite3.connect(address, _LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(
+        address, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
 
 
 def _blank() -> sqlite3.Connection:

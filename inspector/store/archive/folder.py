@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
@@ -78,7 +79,7 @@ def archive_named(name: str) -> Archive:
 
 
 def all_archives() -> list[Archive]:
-    paths = sorted(archives_folder().glob(f"*{SUFFIX}"))
+    paths = sorted(filterfalse(_is_empty, archives_folder().glob(f"*{SUFFIX}")))
     return [Archive(path) for path in paths if ID_PATTERN.fullmatch(path.stem)]
 
 
@@ -104,6 +105,14 @@ def purge(archive_id: str) -> ArchiveReport:
     except OSError as error:
         raise InspectorError(f"Cannot purge {path}: {reason_for(error)}.") from error
     return report
+
+
+def _is_empty(path: Path) -> bool:
+    """As a first export leaves it when it is refused or cancelled."""
+    try:
+        return not path.stat().st_size
+    except OSError:
+        return False
 
 
 def _exists(path: Path) -> bool:

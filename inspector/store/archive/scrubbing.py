@@ -19,6 +19,15 @@ def index_text(database: Connection, row: int, label: str, body: str) -> None:
     database.execute(ADD_TO_INDEX, (row, indexable(f"{label}\n{body}")))
 
 
+def index_rows(database: Connection, rows: Sequence[int]) -> None:
+    """For texts that are indexable as they are. One statement needs the GIL only at its ends."""
+    database.execute(
+        "INSERT INTO words (rowid, text)"
+        " SELECT id, CAST(label AS TEXT) || char(10) || CAST(body AS TEXT)"
+        f" FROM texts WHERE id IN ({','.join(map(str, rows))}) ORDER BY id"
+    )
+
+
 def rebuild_index(database: Connection) -> None:
     """Deleting one row would leave its words in the index's older segments."""
     database.execute("INSERT INTO words (words) VALUES ('delete-all')")
