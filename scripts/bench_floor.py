@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 import orjson
+from tiktoken_ext import openai_public
 
-from inspector.tokens.vocabulary import O200K, load_encoding
+from inspector.tokens.vocabulary import O200K, VOCABULARIES, load_encoding
 
 
 def live_texts(path: Path) -> list[str]:
@@ -27,5 +28,10 @@ def live_texts(path: Path) -> list[str]:
 
 
 if __name__ == "__main__":
+    # With tiktoken's own pattern, so that tuning ours does not move the floor.
+    openai_public.load_tiktoken_bpe = lambda url, expected_hash: {}
+    VOCABULARIES[O200K] = VOCABULARIES[O200K]._replace(
+        pattern=openai_public.o200k_base()["pat_str"]
+    )
     encode = load_encoding(O200K).encode_ordinary
     print(sum(len(encode(text)) for text in live_texts(Path(sys.argv[1]))))

@@ -190,10 +190,24 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
 
 def _error_lines(text: str) -> Iterator[int]:
     plain = without_escapes(text).lower()
-    lines = plain.split("\n")
-    hints = (hint for hint in _ERROR_HINTS if hint in plain)
-    likely = {n for hint in hints for n, line in enumerate(lines) if hint in line}
-    return (n for n in sorted(likely) if _ERROR_LINE.search(lines[n]))
+    starts = {plain.rfind("\n", 0, at) + 1 for hint in _ERROR_HINTS for at in _finds(plain, hint)}
+    number = counted_to = 0
+    for start in sorted(starts):
+        number, counted_to = number + plain.count("\n", counted_to, start), start
+        if _ERROR_LINE.search(plain[start : _line_end(plain, start)]):
+            yield number
+
+
+def _finds(text: str, hint: str) -> Iterator[int]:
+    """The first in each line that has one."""
+    at = text.find(hint)
+    while at >= 0:
+        yield at
+        at = text.find(hint, _line_end(text, at))
+
+
+def _line_end(text: str, position: int) -> int:
+    return end if (end := text.find("\n", position)) >= 0 else len(text)
 
 
 def _lines_within(lines: Sequence[str], chars: int) -> int:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import repeat
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -159,7 +160,7 @@ def _telling_lines(pair: Sequence[Part]) -> set[int]:
     except (ValueError, RecursionError):
         written = [call.text]
     lines = bare_lines("\n".join((*written, *(part.text for part in results))))
-    bare = [line.strip("+- \t\r") for line in lines]
+    bare = map(str.strip, lines, repeat("+- \t\r"))
     return {hash(line) for line in bare if len(line) >= _TELLING_LINE_CHARS}
 
 

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -26,7 +27,6 @@ _LEAST_PASSAGE_CHARS = 200
 _MOST_READS_COMPARED = 100
 _PASSAGE_LINES = 12
 _NO_WINDOWS = np.zeros(0, dtype=np.int64)
-# No object has this hash.
 _TOO_SHORT = -1
 
 
@@ -182,11 +182,17 @@ def windows_of(scales: Scales, text: str, length: int = _PASSAGE_LINES) -> NDArr
 def _windows(text: str, length: int) -> NDArray[np.int64]:
     if len(text) < _LEAST_PASSAGE_CHARS or len(lines := bare_lines(text)) < length:
         return _NO_WINDOWS
-    runs = zip(*(islice(lines, first, None) for first in range(length)), strict=False)
-    hashes = np.fromiter(map(hash, runs), np.int64, len(lines) - length + 1)
-    ends = np.cumsum([0, *map(len, lines)])
-    hashes[ends[length:] - ends[:-length] + length - 1 < _LEAST_PASSAGE_CHARS] = _TOO_SHORT
+    # A run's hash is the sum of its lines' hashes, each times the factor of its place.
+    by_line = np.fromiter(map(hash, lines), np.int64, len(lines))
+    hashes = np.correlate(by_line, _factors(length))
+    chars = np.correlate(np.fromiter(map(len, lines), np.int64, len(lines)), [1] * length)
+    hashes[chars + length - 1 < _LEAST_PASSAGE_CHARS] = _TOO_SHORT
     return hashes
+
+
+@cache
+def _factors(length: int) -> NDArray[np.int64]:
+    return np.array([hash(str(place)) | 1 for place in range(length)], dtype=np.int64)
 
 
 STAGE = Stage(
