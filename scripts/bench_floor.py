@@ -1,15 +1,24 @@
 """The least that any pruner with real counts must do: bench_floor.py LOG
 
 Loads the vocabulary, parses every record, and passes the live text through tiktoken once.
+It uses none of our code, so that tuning that does not move it.
 """
 
+import gzip
 import sys
+from binascii import a2b_base64
 from pathlib import Path
 
 import orjson
+import tiktoken
 from tiktoken_ext import openai_public
 
-from inspector.tokens.vocabulary import O200K, VOCABULARIES, load_encoding
+_VOCABULARY = Path(__file__).resolve().parents[1] / "resources/vocab/o200k_base.tiktoken.gz"
+
+
+def bundled_ranks(url: str, expected_hash: str) -> dict[bytes, int]:
+    lines = gzip.decompress(_VOCABULARY.read_bytes()).splitlines()
+    return {a2b_base64(token): int(rank) for token, rank in map(bytes.split, lines)}
 
 
 def live_texts(path: Path) -> list[str]:
@@ -28,10 +37,6 @@ def live_texts(path: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    # With tiktoken's own pattern, so that tuning ours does not move the floor.
-    openai_public.load_tiktoken_bpe = lambda url, expected_hash: {}
-    VOCABULARIES[O200K] = VOCABULARIES[O200K]._replace(
-        pattern=openai_public.o200k_base()["pat_str"]
-    )
-    encode = load_encoding(O200K).encode_ordinary
+    openai_public.load_tiktoken_bpe = bundled_ranks
+    encode = tiktoken.Encoding(**openai_public.o200k_base()).encode_ordinary
     print(sum(len(encode(text)) for text in live_texts(Path(sys.argv[1]))))

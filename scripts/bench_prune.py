@@ -1,14 +1,17 @@
 """Times `prune` to half beside the floor, with its peak memory: bench_prune.py [CASE...]
 
-Each case writes a synthetic log. Each run is a new process, and a figure is the median of three.
+Each case writes a synthetic log. Each run is a new process, and a figure is the median of five.
 """
 
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +21,7 @@ from synthetic_logs import Shape, write_log
 Command = tuple[str | Path, ...]
 
 _FLOOR = Path(__file__).resolve().with_name("bench_floor.py")
-_RUNS = 3
+_RUNS = 5
 _FOLDER_FILES = 8
 SHAPES = {
     "4mb": Shape(4, 600),
@@ -34,6 +37,30 @@ class Use(NamedTuple):
     megabytes: float
 
 
+class Workers:
+    """Watches the peak memory of a process's children, where Linux tells it."""
+
+    def __init__(self, parent: int) -> None:
+        self._peaks: dict[str, int] = {}
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._watch, args=(parent,))
+        self._thread.start()
+
+    def _watch(self, parent: int) -> None:
+        while not self._ended.wait(0.1):
+            with suppress(OSError):
+                for listed in Path(f"/proc/{parent}/task").glob("*/children"):
+                    for child in listed.read_text().split():
+                        status = Path(f"/proc/{child}/status").read_text()
+                        if peak := re.search(r"VmHWM:\s*(\d+)", status):
+                            self._peaks[child] = int(peak[1])
+
+    def kibibytes(self) -> int:
+        self._ended.set()
+        self._thread.join()
+        return sum(self._peaks.values())
+
+
 def run_once(*arguments: str | Path) -> Use:
     with throw_away_home(), tempfile.TemporaryDirectory() as folder:
         environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
@@ -45,12 +72,15 @@ def run_once(*arguments: str | Path) -> Use:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        workers = Workers(process.pid)
         _, status, used = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Use(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+    return Use(
+        seconds, used.ru_utime + used.ru_stime, (used.ru_maxrss + workers.kibibytes()) * 1024 / 1e6
+    )
 
 
 def in_turns(*commands: Command) -> list[Use]:

@@ -38,7 +38,6 @@ from inspector.store.files import check_target
 from inspector.store.saved_choices import read_choices
 from inspector.store.saved_presets import find_preset
 from inspector.summarising.endpoint import Endpoint
-from inspector.summarising.writing import with_model_summary
 
 
 def prune(
@@ -88,6 +87,9 @@ def prune(
     if not dry_run or html is not None:
         derived.require_redactions()
     if summariser and not dry_run:
+        # It brings asyncio along, which would slow every start.
+        from inspector.summarising.writing import with_model_summary
+
         summarised = with_model_summary(derived.cascade, derived.choices, summariser)
         if summarised is derived.choices:
             remarks.append("The cascade stops before it summarises, so nothing was sent.")

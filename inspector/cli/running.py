@@ -1,13 +1,12 @@
 """Runs a command on each of its files, and settles the exit status."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from enum import IntEnum
 from pathlib import Path
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from inspector.cli import printing
 from inspector.cli.workers import Failure, ReportT, outcomes
@@ -36,6 +35,24 @@ def _sessions_in(path: Path) -> list[Path]:
         return []
 
 
+def _with_bar(done: Iterator[ReportT], total: int) -> Iterator[ReportT]:
+    """The bar is on the screen only while it waits, and not while a report is printed."""
+    console = Console(stderr=True)
+    if total < 2 or not console.is_terminal:
+        yield from done
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task("Sessions", total=total)
+    for _ in range(total):
+        with bar:
+            outcome = next(done)
+        bar.advance(task)
+        yield outcome
+
+
 def for_each(
     files: Sequence[Path],
     work: Callable[[Path], ReportT],
@@ -45,22 +62,8 @@ def for_each(
 ) -> None:
     """One bad file stops none of the others."""
     statuses = set()
-    console = Console(stderr=True)
-    bar = Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=len(files) < 2 or not console.is_terminal,
-    )
-    task = bar.add_task("Sessions", total=len(files))
     with closing(outcomes(files, work)) as done:
-        for file in files:
-            # The bar is off the screen while a report is printed.
-            with nullcontext() if bar.disable else bar:
-                outcome = next(done)
-            bar.advance(task)
+        for file, outcome in zip(files, _with_bar(done, len(files)), strict=True):
             if isinstance(outcome, Failure):
                 printing.print_failure(outcome.message, file if as_json else None)
                 statuses.add(Status.FILE_FAILED)

@@ -1,7 +1,7 @@
 """The names that the cuts would take out of the context, listed in the note by where they were."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,7 +15,7 @@ from inspector.model.session import Session
 from inspector.pruning.name_index import KIND_TITLES, NameIndex, Numbers, index_of
 from inspector.pruning.note import Entry, Section, entry_line, heading_line
 from inspector.pruning.steps import Cut, Step
-from inspector.tokens.weights import Weights
+from inspector.tokens.weights import Scales, Weights
 
 _NEVER = np.iinfo(np.int64).max
 _TITLES_SHARE = 0.15
@@ -47,11 +47,13 @@ def _entry(title: str, names: Iterable[str]) -> Entry:
 class _Frames:
     """Prices what a list of names takes beyond the names. No token spans the space ahead of one."""
 
-    def __init__(self, index: NameIndex, count: Callable[[str], int]) -> None:
+    def __init__(self, index: NameIndex, scales: Scales) -> None:
+        count = scales.count
         numbers = {title: number for number, title in enumerate(dict.fromkeys(index.titles))}
         self._lines = np.array([numbers[title] for title in index.titles], dtype=np.int64)
         self._heading = count(heading_line(Section.NAMES))
-        openings = (entry_line(_entry(title, ())).rstrip() for title in numbers)
+        openings = [entry_line(_entry(title, ())).rstrip() for title in numbers]
+        scales.count_ahead(openings)
         self._openings = np.array(list(map(count, openings)), dtype=np.int64)
         in_order = sorted(index.names)
         places = {name: place for place, name in enumerate(in_order)}
@@ -82,7 +84,7 @@ class Ledger:
         self._index = index = index_of(weights.scales, weights.session)
         self._count = weights.scales.count
         if index not in _frames:
-            _frames[index] = _Frames(index, self._count)
+            _frames[index] = _Frames(index, weights.scales)
         # A name that no part holds comes from the earlier note, which the first step replaces.
         self._gone_at: Numbers = np.ones(len(index.names), dtype=np.int64)
         for kind, text, step in _leaving(weights.session, steps, cuts):

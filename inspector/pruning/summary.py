@@ -139,6 +139,7 @@ def _fitting(weights: Weights, entries: Sequence[tuple[Lead, Entry]], room: int)
     queue = [entry for lead, most in _FIRST_SERVED.items() for entry in by_lead[lead][:most]]
     for lead, most in _FIRST_SERVED.items():
         queue += [] if lead in _NO_SECOND_TURN else by_lead[lead][most:]
+    weights.scales.count_ahead(map(entry_line, queue))
     fitting = set()
     for entry in queue:
         cost = weights.scaled(weights.scales.count(entry_line(entry)))

@@ -8,7 +8,7 @@ import zlib
 from binascii import a2b_base64
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.bundled import bundled_folder
@@ -111,8 +111,8 @@ def load_encoding(name: str) -> "Encoding":
         raise InspectorError(f"The vocabulary {path} cannot be read ({error}); {advice}") from error
     if hashlib.sha256(table).hexdigest() != VOCABULARIES[name].sha256:
         raise InspectorError(f"The vocabulary {path} is damaged; {advice}")
-    # Unlike one call over the whole table, a loop lets other threads run.
-    ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, table.splitlines())}
+    # Each line is a token and its rank, and the ranks count up from 0.
+    ranks = dict(zip(map(a2b_base64, table.split()[::2]), count()))
     encoding = Encoding(
         name,
         pat_str=VOCABULARIES[name].pattern,

@@ -13,7 +13,11 @@ class ClearSettings(Settings):
     errors: bool = Field(default=True, title="Clear errors too, after all other output")
 
 
-def suggest(draft: Draft, settings: ClearSettings) -> Iterator[Suggestion]:
+def suggest(draft: Draft, settings: ClearSettings) -> list[Suggestion]:
+    return draft.counted_ahead(_cleared(draft, settings))
+
+
+def _cleared(draft: Draft, settings: ClearSettings) -> Iterator[Suggestion]:
     for part in draft.outputs():
         spared = is_stub(draft.text(part)) or (part.kind is Kind.ERROR and not settings.errors)
         if draft.tokens[part.index] > settings.over_tokens and not spared:

@@ -30,7 +30,7 @@ def suggest(draft: Draft, settings: ThinSettings) -> Iterator[Suggestion]:
         and (settings.writes or need.content is not Content.WRITTEN)
         for cut in _cuts(draft, call, need)
     ]
-    yield from (suggestion for _, suggestion in sorted(ranked, key=lambda cut: cut[0]))
+    yield from draft.counted_ahead(cut for _, cut in sorted(ranked, key=lambda cut: cut[0]))
     if settings.injected:
         for part in draft.remaining(Kind.INJECTED):
             yield dropping([part], "old injected context")
