@@ -12,6 +12,8 @@ from inspector.errors import InspectorError
 def main() -> None:
     # Imports make many objects and no garbage. The window switches collection on again itself.
     gc.disable()
+    # numpy would start a thread for each core, which spins for work that we never give it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if all(map(_is_plainly_a_file, sys.argv[1:])):
         from inspector.cli.window import open_window
 

@@ -160,9 +160,12 @@ def test_a_trajectory_points_only_at_its_neighbours(tmp_path):
 
 def test_reading_again_counts_only_new_text_and_skips_a_half_written_line(tmp_path, monkeypatch):
     counted = []
-    monkeypatch.setattr(
-        counter, "count_texts", lambda texts, _: counted.extend(texts) or [1] * len(texts)
-    )
+
+    def count_texts(texts, vocabulary):
+        counted.extend(filter(None, texts))
+        return [1] * len(texts)
+
+    monkeypatch.setattr(counter, "count_texts", count_texts)
     log = ClaudeLog().user("a").assistant("b")
     opened = open_file(log.saved(tmp_path), ReadOptions())
     counted.clear()

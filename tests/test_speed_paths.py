@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from inspector.analysis import text_index
 from inspector.analysis.suggestions import appears_in
 from inspector.analysis.text_index import TextIndex
 from inspector.deriving import derive
@@ -48,11 +49,13 @@ def test_names_are_the_same_word_by_word_as_in_the_whole_text():
         assert names.names_in(text) == tuple(dict.fromkeys(found))
 
 
-def test_the_index_holds_what_a_search_finds():
+def test_the_index_holds_what_a_search_finds(monkeypatch):
     texts, wanted = scraps(150), set(filter(None, scraps(2000, most=5)))
     found = {name for name in wanted if any(appears_in(text, name) for text in texts)}
     assert 100 < len(found) < len(wanted) - 100
-    assert TextIndex(texts).held(wanted) == found
+    for most_searched in (0, len(wanted)):
+        monkeypatch.setattr(text_index, "_MOST_SEARCHED", most_searched)
+        assert TextIndex(texts).held(wanted) == found
 
 
 def test_the_ledger_is_priced_as_it_is_written():

@@ -17,7 +17,7 @@ from inspector.model.progress import Progress, no_progress
 from inspector.pruning.anchors import Passage
 from inspector.pruning.findings import Topic
 from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
-from inspector.pruning.names import NameKind, kind_of
+from inspector.pruning.names import NameKind
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.pin_carrying import as_quoted
 from inspector.pruning.pins import Pin, PinKind, pin_on, pin_on_passage, prompts_of
@@ -161,7 +161,7 @@ def _names_by_importance(
     names = [table.names[number] for number in numbers.tolist()]
     best = mentions.highest(np.arange(len(ranked)))[numbers]
     standings = np.fromiter(map(_standing, ranked), np.int64)[best]
-    is_id = np.fromiter((kind_of(name) is NameKind.ID for name in names), np.int64)
+    is_id = np.fromiter((table.kinds[n] is NameKind.ID for n in numbers.tolist()), np.int64)
     order = np.lexsort(-np.array([best, np.bincount(mentions.names)[numbers], is_id, standings]))
     return [(names[at], ranked[best[at]]) for at in order.tolist()]
 

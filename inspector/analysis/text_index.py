@@ -10,6 +10,8 @@ _WORD = re.compile(r"[A-Za-z0-9_]+")
 _AFTER_JSON_ESCAPE = re.compile(r"\\[nrt]([A-Za-z0-9_]+)")
 _INNER_WORD = re.compile(r"(?<=[^A-Za-z0-9_])[A-Za-z0-9_]+(?=[^A-Za-z0-9_])")
 _OPENING_CHARS = 5
+# A search for each of so many names takes as long as one pass for them all.
+_MOST_SEARCHED = 300
 
 
 class TextIndex:
@@ -42,7 +44,10 @@ class TextIndex:
                 lengths.setdefault(name[:_OPENING_CHARS], set()).add(len(name))
             elif self.holds(name):
                 found.add(name)
-        for run in self._runs if wanted else ():
+        if len(wanted) <= _MOST_SEARCHED:
+            runs = " ".join(self._runs)
+            return found | {name for name in wanted if appears_in(runs, name)}
+        for run in self._runs:
             for start in range(len(run) - _OPENING_CHARS + 1):
                 for length in lengths.get(run[start : start + _OPENING_CHARS], ()):
                     name = run[start : start + length]

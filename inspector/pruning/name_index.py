@@ -13,7 +13,7 @@ from inspector.model.labels import one_line, short_path
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
-from inspector.pruning.names import NameKind, kind_of, series_of
+from inspector.pruning.names import NameKind, series_of
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.working_set import file_key
 from inspector.tokens.counting import count_texts
@@ -91,9 +91,10 @@ def _ranked(scales: Scales, session: Session) -> NameIndex:
     positions = np.full(len(shortened) + 1, _UNLISTED)
     positions[numbers[ranked]] = np.arange(len(ranked))
     positions[spellings] = positions[shortest]
+    telling = _most_telling(mentions, sources).tolist()
     titles = [
-        KIND_TITLES.get(kind_of(name) or NameKind.SYMBOL) or sources[at].title
-        for name, at in zip(listed, _most_telling(mentions, sources)[numbers[ranked]], strict=True)
+        KIND_TITLES.get(table.kinds[number] or NameKind.SYMBOL) or sources[telling[number]].title
+        for number in numbers[ranked].tolist()
     ]
     return NameIndex(listed, titles, costs[ranked], table, positions)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from inspector.model.part import Kind
 from inspector.pruning.lines import without_gutters
-from inspector.pruning.names import names_in
+from inspector.pruning.names import NameKind, kind_of, names_in
 from inspector.pruning.session_cache import per_text
 from inspector.tokens.weights import Scales
 
@@ -21,11 +21,13 @@ _NONE = np.zeros(0, dtype=np.int32)
 class _Numbers(dict[str, int]):
     def __init__(self) -> None:
         self.names: list[str] = []
+        self.kinds: list[NameKind | None] = []
         self._adding = threading.Lock()
 
     def __missing__(self, name: str) -> int:
         with self._adding:
             if name not in self:
+                self.kinds.append(kind_of(name))
                 self.names.append(name)
                 self[name] = len(self.names) - 1
         return self[name]
@@ -38,6 +40,7 @@ class NameTable:
         self._bare = bare
         self._numbers = _Numbers()
         self.names: Sequence[str] = self._numbers.names
+        self.kinds: Sequence[NameKind | None] = self._numbers.kinds
         self._in_text: dict[str, bytes] = {}
         self._in_json: dict[str, bytes] = {}
 

@@ -1,12 +1,12 @@
 """Pins that hold whatever matches, also in turns that the agent has yet to write."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
-import regex
 from pydantic import Field, model_validator
 
 from inspector.errors import UsageError
@@ -15,10 +15,13 @@ from inspector.model.session import Session
 from inspector.pruning.anchors import Stored
 from inspector.pruning.session_cache import per_session
 
+if TYPE_CHECKING:
+    import regex
+
 _MATCH_SECONDS = 2.0
 _MATCH_SECONDS_PER_CHAR = 1e-6
 _MOST_REPEATS = 100_000
-_COUNTED_REPEAT = regex.compile(r"(\))?\{(\d{1,12})")
+_COUNTED_REPEAT = re.compile(r"(\))?\{(\d{1,12})")
 
 RuleBasis = Literal["pattern", "tool", "path"]
 
@@ -120,7 +123,9 @@ def countdown_for(texts: Iterable[str]) -> Callable[[], float]:
 
 def compiled_pattern(
     pattern: str, flags: int = 0, *, is_secret: bool = False
-) -> regex.Pattern[str]:
+) -> "regex.Pattern[str]":
+    import regex
+
     named = "The pattern" if is_secret else f"The pattern {pattern!r}"
     # Compiling writes out each counted repeat, and no timeout covers that.
     repeats = [(group, max(int(count), 1)) for group, count in _COUNTED_REPEAT.findall(pattern)]

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from heapq import nlargest
 from itertools import chain
-
-import regex
+from typing import TYPE_CHECKING
 
 from inspector.errors import UsageError
 from inspector.pruning.anchors import Span
@@ -21,6 +20,9 @@ from inspector.pruning.redactions import (
     unescaped,
 )
 from inspector.redaction.json_text import is_payload, is_stamp, nested_json
+
+if TYPE_CHECKING:
+    import regex
 
 _MOST_VALUES = 500
 _SIGHTINGS = 3

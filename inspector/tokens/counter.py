@@ -42,8 +42,10 @@ class TokenCounter(dict[str, int]):
         try:
             for batch in self._batches(texts, wanted):
                 report()
-                # The first may build the vocabulary, which is slow beside a busy thread.
-                if not self or sum(map(len, batch)) < _LEAST_CHARS_FOR_A_THREAD:
+                if not self:
+                    # This builds the vocabulary, which would be slow beside a busy thread.
+                    count_texts([""], self._vocabulary)
+                if sum(map(len, batch)) < _LEAST_CHARS_FOR_A_THREAD:
                     self._count_batch(batch)
                 else:
                     begun.append((batch, pool.submit(self._count_batch, batch)))

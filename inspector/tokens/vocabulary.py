@@ -8,7 +8,7 @@ import zlib
 from binascii import a2b_base64
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, count, islice
+from itertools import chain, count, islice, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.bundled import bundled_folder
@@ -70,7 +70,7 @@ def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
     """As `count_tokens` would, but in one call, during all of which other threads can run."""
     if len(texts) == 1:
         return [count_tokens(texts[0], vocabulary)]
-    pieces = [list(_pieces(text)) for text in texts]
+    pieces = [(text,) if len(text) <= _PIECE_CHARS else tuple(_pieces(text)) for text in texts]
     joined = _SEPARATOR.join(chain.from_iterable(pieces))
     # A text may hold a lone surrogate, which raises, or the separator itself.
     with suppress(ValueError):
@@ -79,7 +79,8 @@ def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
         runs = tokens.tobytes().split(_SEPARATOR_BYTES)
         if len(runs) == sum(map(len, pieces)):
             sizes = map(len, runs)
-            return [sum(islice(sizes, len(text))) // tokens.itemsize for text in pieces]
+            by_text = map(sum, map(islice, repeat(sizes), map(len, pieces)))
+            return [size // tokens.itemsize for size in by_text]
     return [count_tokens(text, vocabulary) for text in texts]
 
 
