@@ -7,7 +7,7 @@ from pathlib import Path
 from inspector import limits
 from inspector.errors import InspectorError, UsageError
 from inspector.formats.common.document import ReadOptions, without_torn_end
-from inspector.formats.common.open_log import BUFFER_BYTES, OpenLog
+from inspector.formats.common.open_log import OpenLog
 from inspector.formats.common.unpacking import can_be_read_again, read_input
 from inspector.formats.registry import AmbiguousFormatError, read_log, read_session
 from inspector.model.progress import Progress, no_progress
@@ -104,8 +104,7 @@ def _read(
     path: Path, size_bytes: int, options: ReadOptions, progress: Progress, is_growing: bool
 ) -> tuple[Session, bytes | None]:
     if limits.ON_DISK_BYTES < size_bytes <= limits.FILE_BYTES and can_be_read_again(path):
-        log = OpenLog(path.open("rb", BUFFER_BYTES), str(path))
-        session = read_log(log, size_bytes, options, progress, is_growing=is_growing)
+        session = read_log(OpenLog.at(path), size_bytes, options, progress, is_growing=is_growing)
         if session:
             return session, None
     data = without_torn_end(read_input(path)) if is_growing else read_input(path)

@@ -1,15 +1,19 @@
 """A log that is left on disk gives what one in memory gives."""
 
 import gzip
+import tempfile
 import tracemalloc
 
 import pytest
 
 from inspector import api, limits
 from inspector.errors import InspectorError
-from inspector.export import new_session_id
+from inspector.export import copy_file, export_plan, new_session_id
+from inspector.export.verification import verify_copy
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
+from inspector.model.part import Kind
+from inspector.model.progress import no_progress
 from inspector.opening import open_file, read_again
 from inspector.pruning.presets import AGGRESSIVE
 from tests.builders import ClaudeLog, call, image, result, text
@@ -19,6 +23,7 @@ from tests.support import LONG_RUN, corpus_files, planned, sample_files, unprune
 @pytest.fixture(autouse=True)
 def every_file_is_large(monkeypatch):
     monkeypatch.setattr(limits, "ON_DISK_BYTES", 1)
+    monkeypatch.setattr(copy_file, "_HELD_BYTES", 1)
 
 
 @pytest.fixture
@@ -99,3 +104,34 @@ def test_images_and_display_copies_stay_on_disk(tmp_path):
     tracemalloc.stop()
     assert peak < path.stat().st_size / 2
     assert pictures(session) == [shown["source"]["data"]] * 80
+
+
+@pytest.mark.parametrize("path", sample_files())
+def test_a_copy_that_waited_on_disk_is_the_one_written_in_memory(path, tmp_path):
+    plan, new_id = planned(open_file(path).weights, AGGRESSIVE.choices), new_session_id()
+    export_plan(plan, path, target := tmp_path / "new" / "copy", new_id)
+    held = read_session(plan.session.source.write(plan.rewrite(new_id)).data)
+    assert [p.text for p in open_file(target).weights.session.live] == [p.text for p in held.live]
+    assert [file for file in tmp_path.rglob("*") if file.is_file()] == [target]
+
+
+def test_reading_a_copy_back_does_not_hold_its_text_twice(log):
+    plan = unpruned(open_file(log).weights)
+    rewrite = plan.rewrite(new_session_id())
+    with copy_file.copy_file(plan.session.source, rewrite, log, in_memory=False) as file:
+        copy, _ = verify_copy(plan, file, no_progress)
+    originals = {id(part.text) for part in plan.session.live}
+    outputs = [part.text for part in copy.live if part.kind is Kind.TOOL_RESULT]
+    assert outputs
+    assert originals.issuperset(map(id, outputs))
+
+
+def test_a_waiting_copy_that_finds_no_room_names_the_cause(log, monkeypatch):
+    def full(**options):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", full)
+    with pytest.raises(InspectorError, match=r"Cannot write .*copy: no space left on device"):
+        api.prune(log, budget="50%", output=log.with_name("copy"))
+    assert list(log.parent.iterdir()) == [log]
+    assert api.list_archives() == []

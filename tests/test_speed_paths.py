@@ -5,6 +5,7 @@ import random
 import sys
 import threading
 
+import numpy as np
 import pytest
 
 from inspector.analysis import text_index
@@ -13,9 +14,13 @@ from inspector.analysis.text_index import TextIndex
 from inspector.deriving import derive
 from inspector.opening import open_file
 from inspector.pruning import names
+from inspector.pruning.lines import without_gutters
+from inspector.pruning.name_table import Mentions
 from inspector.pruning.note import Section, entry_line, heading_line
 from inspector.pruning.plan import Plan
+from inspector.pruning.preparing import free_workings, weigh_for_pruning
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.tokens import counter
 from inspector.tokens.counter import TokenCounter
 from inspector.tokens.vocabulary import CL100K, O200K, count_each, count_tokens
 from tests.support import LONG_RUN
@@ -37,9 +42,9 @@ def test_a_batch_counts_as_its_texts_do_alone(vocabulary, odd):
 
 
 def test_counting_ahead_is_exact_and_leaves_no_thread():
-    texts, counter, threads = scraps(600, most=600), TokenCounter(O200K), threading.active_count()
-    counter.count_ahead(texts)
-    assert counter == {text: count_tokens(text) for text in texts}
+    texts, counts, threads = scraps(600, most=600), TokenCounter(O200K), threading.active_count()
+    counts.count_ahead(texts)
+    assert counts == {text: count_tokens(text) for text in texts}
     assert threading.active_count() == threads
 
 
@@ -77,3 +82,50 @@ def test_a_closed_session_leaves_none_of_its_output_behind():
     gc.collect()
     assert len(texts) > 10
     assert len(set(map(sys.getrefcount, texts))) == 1
+
+
+def test_weighing_for_pruning_gives_the_same_cascade_even_when_its_workings_are_freed():
+    plain, prepared = open_file(LONG_RUN), open_file(LONG_RUN, weigh=weigh_for_pruning)
+    assert prepared.weights.sizes == plain.weights.sizes
+    expected = derive(plain, AGGRESSIVE.choices).cascade
+    for _ in range(2):
+        cascade = derive(prepared, AGGRESSIVE.choices).cascade
+        assert cascade.cuts == expected.cuts
+        assert (
+            Plan(cascade, len(cascade.steps) // 2).note
+            == Plan(expected, len(cascade.steps) // 2).note
+        )
+        free_workings(prepared.weights)
+
+
+def test_a_cancelled_count_stops_early_and_leaves_no_thread(monkeypatch):
+    def cancel(step, share):
+        if share:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(counter, "_BATCH_CHARS", 1)
+    texts, threads = [f"{n} word " * 10_000 for n in range(300)], threading.active_count()
+    with pytest.raises(KeyboardInterrupt):
+        (counts := TokenCounter(O200K)).count_ahead(texts, cancel)
+    assert 0 < len(counts) < len(texts)
+    assert threading.active_count() == threads
+
+
+def test_mentions_in_bulk_are_those_of_a_plain_loop():
+    pick = random.Random(1)
+    texts = [pick.sample(range(40), pick.randrange(9)) for _ in range(30)]
+    values = [pick.randrange(-50, 50) for _ in texts]
+    mentions = Mentions.joining([np.array(text, dtype=np.int32) for text in texts])
+    in_order = list(dict.fromkeys(name for text in texts for name in text))
+    assert mentions.in_order().tolist() == in_order
+    assert mentions.highest(np.array(values))[in_order].tolist() == [
+        max(value for value, text in zip(values, texts, strict=True) if name in text)
+        for name in in_order
+    ]
+
+
+def test_a_listing_has_the_same_names_without_its_gutters():
+    lines = [scrap.replace("\n", "") for scrap in scraps(400)]
+    listing = "\n".join(f"{number:6}→{line}" for number, line in enumerate(lines, 99_990))
+    assert without_gutters(listing) == "\n".join(["[lines 99990-100389]", *lines])
+    assert names.names_in(without_gutters(listing)) == names.names_in(listing) != ()

@@ -3,7 +3,7 @@
 import gc
 import multiprocessing
 import os
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
-from inspector.child_process import end_with_parent
+from inspector.child_process import end_with_parent, starting_safely
 from inspector.errors import InspectorError, NameTakenError, UsageError, unexpected
 from inspector.formats.common.unpacking import STANDARD_INPUT
 
@@ -37,6 +37,13 @@ def outcomes(
     if count < 2:
         yield from (_attempt(work, file) for file in files)
         return
+    with starting_safely():
+        yield from _in_workers(files, work, count)
+
+
+def _in_workers(
+    files: Sequence[Path], work: Callable[[Path], ReportT], count: int
+) -> Iterator[ReportT | Failure]:
     # A pool for each worker, since a process that dies takes its whole pool with it.
     idle = SimpleQueue[ProcessPoolExecutor]()
     for _ in range(count):

@@ -16,7 +16,16 @@ from inspector.gui.loading import Loaded
 from inspector.gui.notices import Notices
 from inspector.gui.pin_drag import dragged_pin
 from inspector.gui.timeline.panel import TimelinePanel
-from inspector.gui.widgets import button, column, give_focus, named, row, tab_to_first, tool_button
+from inspector.gui.widgets import (
+    STRETCH,
+    button,
+    column,
+    give_focus,
+    named,
+    row,
+    tab_to_first,
+    tool_button,
+)
 from inspector.gui.workspace import Workspace
 from inspector.model.labels import one_line
 
@@ -39,11 +48,12 @@ class SessionPage(QWidget):
         self.arrangement = Arrangement(self)
         self.notices = Notices(workspace, self.follower, loaded.warnings)
 
-    def build_timeline(self, splitters: SplitterSizes) -> Iterator[None]:
+    def build_timeline(
+        self, tools: tuple[QAction, ...], splitters: SplitterSizes
+    ) -> Iterator[None]:
         """The timeline in its place, among empty cards. Yields wherever the window may answer."""
         self.gauge = Gauge(self.workspace)
-        self._toolbar = row()
-        self._toolbar.addStrut(button("", self.hide, "primary").sizeHint().height())
+        self._toolbar = row(*map(tool_button, tools), STRETCH)
         layout = column(self._toolbar, self.gauge, self.notices, spacing=7)
         layout.setContentsMargins(10, 4, 10, 0)
         self.setLayout(layout)
@@ -55,7 +65,7 @@ class SessionPage(QWidget):
         self.setAcceptDrops(True)
         self.setFocusProxy(self.timeline.view)
 
-    def build_panels(self, tools: tuple[QAction, ...], export: QAction) -> Iterator[None]:
+    def build_panels(self, export: QAction) -> Iterator[None]:
         """The rest, while the timeline is in use."""
         yield from self._make_panels()
         yield from self._place_panels()
@@ -68,7 +78,7 @@ class SessionPage(QWidget):
         self.workspace.reveal_requested.connect(self._show_the_message)
         self.notices.repair.clicked.connect(lambda: self.go_to(self.problems))
         yield
-        yield from self._fill_toolbar(tools, export)
+        yield from self._fill_toolbar(export)
         if self.workspace.selection:
             self.workspace.selection_changed.emit()
         # Qt shows what was added to a visible page only on the next turn.
@@ -129,7 +139,7 @@ class SessionPage(QWidget):
         )
         yield
 
-    def _fill_toolbar(self, tools: tuple[QAction, ...], export: QAction) -> Iterator[None]:
+    def _fill_toolbar(self, export: QAction) -> Iterator[None]:
         from inspector.gui.budget_bar import BudgetBar
         from inspector.gui.search.bar import SearchBar
         from inspector.gui.subagents import SubagentButton
@@ -145,7 +155,6 @@ class SessionPage(QWidget):
         yield from self._add_actions()
         [redact] = (action for action in actions_of(self) if action.title == "Redact…")
         widgets = (
-            *map(tool_button, tools),
             self.conversations,
             self.subagents,
             self.budget,
@@ -154,7 +163,8 @@ class SessionPage(QWidget):
             self.export_button,
         )
         for widget in widgets:
-            self._toolbar.addWidget(widget, widget is self.budget)
+            self._toolbar.insertWidget(self._toolbar.count() - 1, widget, widget is self.budget)
+        self._toolbar.takeAt(self._toolbar.count() - 1)
         tab_to_first(widgets, ahead_of=self.gauge)
         self.conversations.setVisible(self.conversations.count() > 1)
 

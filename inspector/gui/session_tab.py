@@ -116,12 +116,12 @@ class SessionTab(QStackedWidget):
         self._steps.start(self._build(self._building))
 
     def _build(self, page: SessionPage) -> Iterator[None]:
-        yield from page.build_timeline(self._splitters)
+        yield from page.build_timeline(self._tools, self._splitters)
         self._show(page)
         if self.isVisible():
             page.setFocus()
         yield
-        yield from page.build_panels(self._tools, self._export)
+        yield from page.build_panels(self._export)
         self.page, self._building = page, None
         page.conversation_chosen.connect(self._choose_conversation)
         page.workspace.counted.connect(self.settled)

@@ -1,7 +1,7 @@
-"""Where tokens are counted: here, or for the window in a process of its own.
+"""Where tokens are counted: here, or in a process of its own.
 
 tiktoken holds the GIL for a quarter of a second while it builds a vocabulary, which would freeze
-the window. The other process also builds it on another core while the window starts.
+the window. The other process also builds it on another core while the program starts.
 """
 
 import multiprocessing
@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
-from inspector.child_process import end_with_parent
+from inspector.child_process import end_with_parent, starting_safely
 from inspector.tokens.vocabulary import O200K, count_each
 
 # More than count a session at once, so that one short text never waits for their batches.
@@ -27,7 +27,8 @@ class _Worker:
             self._idle.put(line)
         self.process = context.Process(target=_serve, args=theirs, daemon=True)
         try:
-            self.process.start()
+            with starting_safely():
+                self.process.start()
         finally:
             for line in theirs:
                 line.close()

@@ -12,10 +12,12 @@ import pytest
 from inspector import api
 from inspector.api import archive as archives
 from inspector.errors import InspectorError
+from inspector.export import export_plan, new_session_id
 from inspector.opening import open_session
 from inspector.pruning.anchors import anchors_on
+from inspector.pruning.choices import Budget
 from inspector.pruning.edits import RangeSummary
-from inspector.pruning.presets import MODERATE
+from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.store.archive import Archive, cut_text_of
 from inspector.store.archive.folder import archive_path
 from inspector.store.retrieval import inherited_id
@@ -194,3 +196,22 @@ def test_version_1_opens_and_takes_more(tmp_path):
     for word in ("apple", "pear"):
         [match] = archives.retrieve(f"{word}0", archive=path.stem).matches
         assert whole(match.ref, path.stem) == output(word, 0)
+
+
+def test_a_cancelled_export_adds_nothing_to_an_archive(tmp_path):
+    source = chat(tmp_path / "source.json", "apple")
+    mild, deep = (
+        plan_of(source, AGGRESSIVE.choices.but(budget=Budget(share=s))) for s in (0.9, 0.3)
+    )
+    export_plan(mild, source, tmp_path / "mild.json", new_session_id())
+    [before] = api.list_archives()
+
+    def cancel(step, share):
+        if step == "Archiving":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        export_plan(deep, source, tmp_path / "deep.json", new_session_id(), progress=cancel)
+    assert api.list_archives() == [before]
+    export_plan(deep, source, tmp_path / "deep.json", new_session_id())
+    assert api.list_archives()[0].texts > before.texts

@@ -4,6 +4,7 @@ import threading
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import IO, NamedTuple, Self, overload
 
 from inspector import limits
@@ -25,7 +26,13 @@ class OpenLog:
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._name, self._file, self._seeking = name, file, threading.Lock()
-        weakref.finalize(self, self._file.close)
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        """This one closes its file when it is no longer used."""
+        log = cls(path.open("rb", BUFFER_BYTES), str(path))
+        weakref.finalize(log, log._file.close)
+        return log
 
     def lines(self, size_bytes: int) -> Iterator[bytes]:
         """Each with its line break. One that is over the limit comes only as far as that."""

@@ -1,0 +1,70 @@
+"""The timeline shows first, and can be used while the other panels are made."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from inspector.gui.session_page import SessionPage
+from inspector.store.saved_choices import saved_choices
+from tests.support import LONG_RUN
+
+
+@pytest.fixture
+def half_built(window, qtbot, monkeypatch):
+    """The page with its timeline alone, and a way to let it finish."""
+    build, go_on = SessionPage.build_panels, []
+
+    def held(page, *arguments):
+        while not go_on:
+            yield
+        yield from build(page, *arguments)
+
+    def finish():
+        with qtbot.waitSignal(window.tab_settled, timeout=30_000):
+            go_on.append(True)
+
+    monkeypatch.setattr(SessionPage, "build_panels", held)
+    window.open_path(LONG_RUN)
+    qtbot.waitUntil(lambda: isinstance(window.tab.currentWidget(), SessionPage), timeout=30_000)
+    qtbot.wait(10)
+    return window.tab.currentWidget(), finish
+
+
+def test_what_is_done_on_the_first_timeline_reaches_the_later_panels(window, half_built, settle):
+    page, finish = half_built
+    view, workspace = page.timeline.view, page.workspace
+    place = view.mapTo(window, view.rect().topLeft()), view.size()
+    assert view.isVisible()
+    assert QApplication.focusWidget() is view
+    part = workspace.session.live[len(workspace.session.live) // 2]
+    workspace.select([part.index])
+    workspace.pin([part])
+    finish()
+    settle()
+    assert (view.mapTo(window, view.rect().topLeft()), view.size()) == place
+    assert QApplication.focusWidget() is view
+    assert (
+        len(page.table.selectionModel().selection().indexes()) == page.table.model().columnCount()
+    )
+    assert page.side_tabs.tabText(0) == "Pins (1)"
+    assert window.undo_action.isEnabled()
+
+
+def test_closing_meanwhile_keeps_a_pin(window, half_built):
+    workspace = half_built[0].workspace
+    workspace.pin([workspace.session.live[9]])
+    window.close_tab()
+    assert len(saved_choices(LONG_RUN).pins) == 1
+
+
+def test_the_toolbar_comes_first_in_the_tab_order(window, page):
+    page.budget.slider.setFocus()
+    reached = []
+    while (focused := QApplication.focusWidget()) is not page.timeline.view:
+        assert len(reached) < 40
+        reached.append(focused)
+        QTest.keyClick(focused, Qt.Key.Key_Tab)
+    assert page.export_button in reached
+    assert not any(page.tabs.isAncestorOf(widget) for widget in reached)
+    assert window.tabs not in reached
