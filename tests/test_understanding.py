@@ -6,6 +6,7 @@ from inspector.analysis.breakdown import Grouping, groups_of, headline, present_
 from inspector.analysis.cache_break import cache_break, still_cached
 from inspector.analysis.compacted import Survival, review_compaction
 from inspector.analysis.past import Past
+from inspector.model.labels import compact_number
 from inspector.model.part import Presence
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.tokens.weights import weigh
@@ -121,3 +122,9 @@ def test_a_cache_that_is_free_to_write_is_priced_as_plain_input():
     assert found.extra_if_warm == pytest.approx(0.0025 + 0.1 - 0.025)
     assert found.lines()[1].endswith("repaid in 7 requests")
     assert found.saving_if_expired == pytest.approx(0.125)
+
+
+def test_a_compact_number_has_at_most_three_digits():
+    numbers = (812, 9149, 168_400, 999_600, 1_254_000, -28_554_795, 99_960_000, 250_400_000)
+    spelt = ["812", "9.1k", "168k", "1M", "1.25M", "-28.6M", "100M", "250M"]
+    assert list(map(compact_number, numbers)) == spelt

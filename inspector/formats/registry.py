@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
@@ -29,7 +30,7 @@ from inspector.formats.common.document import (
     load_log,
     unwrapped,
 )
-from inspector.formats.common.json_values import JsonPath, share_strings
+from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, share_strings
 from inspector.formats.common.open_log import OpenLog
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
@@ -50,6 +51,12 @@ class Format(Protocol):
 @runtime_checkable
 class AgentFormat(Format, Protocol):
     def stored_sessions(self, environment: Environment) -> Iterable[StoredSession]: ...
+
+
+@runtime_checkable
+class LogFormat(Format, Protocol):
+    def is_passed_over(self, record: JsonObject) -> bool:
+        """It looks like a message, but the reader does not take it for one."""
 
 
 FORMATS: tuple[Format, ...] = (
@@ -117,7 +124,8 @@ def _session_in(document: Document, options: ReadOptions, progress: Progress) ->
     progress("Replaying", 0)
     if not any(known.score(document) for known in ((named,) if named else FORMATS)):
         document = unwrapped(document) or document
-    session = (named or _detect(document)).read(document)
+    known = named or _detect(document)
+    session = known.read(document)
     if options.conversation >= max(1, len(session.conversations)) and not session.is_subagent_run:
         raise InspectorError(f"it has no conversation {options.conversation + 1}")
     if not session.live:
@@ -125,9 +133,26 @@ def _session_in(document: Document, options: ReadOptions, progress: Progress) ->
     return replace(
         session,
         is_one_record_to_a_line=len(document.records) > 1,
-        warnings=(*document.warnings, *session.warnings, *_strange_roles(session)),
+        warnings=(
+            *document.warnings,
+            *session.warnings,
+            *_strange_roles(session),
+            *_passed_over(known, document),
+        ),
         damage=(*document.damage, *session.damage),
     )
+
+
+def _passed_over(known: Format, document: Document) -> list[str]:
+    if not isinstance(known, LogFormat):
+        return []
+    lines = list(
+        compress(document.lines, map(known.is_passed_over, map(as_object, document.values)))
+    )
+    if not lines:
+        return []
+    others = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
+    return [f"Not counted as sent, for an unknown type or a missing id: line {lines[0]}{others}."]
 
 
 def _strange_roles(session: Session) -> list[str]:

@@ -65,7 +65,10 @@ class Gauge(QFrame):
         self.saving.setText(f"estimated tokens, {change}")
         self.window_button.setText(f"{compact_number(window.tokens)} window, {window.explanation}")
         widest = (self.window_button.text(), "estimated tokens, nothing saved")
-        self._headline.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, widest)) + 12)
+        self.figure.ensurePolished()
+        figure_px = self.figure.fontMetrics().horizontalAdvance(f"{compact_number(before)} → 88.8M")
+        widest_px = max(figure_px, *map(self.fontMetrics().horizontalAdvance, widest))
+        self._headline.setFixedWidth(widest_px + 12)
         if self._composition.weights is not weights:
             self._composition = Composition(weights)
         self.bars.show_figures(self._composition.now, self._composition.after(plan), window.tokens)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QTabWidget, QWidget
 
-from inspector.gui.actions import ActionSpec, Menu, actions_of, make_action, refresh_actions
+from inspector.gui.actions import actions_of
 from inspector.gui.arrangement import Arrangement, SplitterSizes
 from inspector.gui.following import Follower
 from inspector.gui.gauge import Gauge
@@ -32,7 +31,6 @@ from inspector.model.labels import one_line
 # A count of problems, the button in the corner and the margins.
 _BESIDE_TABS_PX = 76
 _LEAST_LOWER_PX = 150
-_PANEL_KEYS = "1234567890"
 
 
 class SessionPage(QWidget):
@@ -147,12 +145,15 @@ class SessionPage(QWidget):
         self.budget = BudgetBar(self.workspace)
         self.search = named(SearchBar(self.workspace), "Search")
         yield
+        from inspector.gui.page_actions import PageActions
+
+        yield
         self.export_button = button("Export…", export.trigger, "primary")
         self.export_button.setToolTip(export.toolTip())
         self.conversations = self._conversation_chooser()
         self.subagents = SubagentButton(self.workspace, self)
         self.subagents.missing.connect(self.notices.add)
-        yield from self._add_actions()
+        self.commands = PageActions(self)
         [redact] = (action for action in actions_of(self) if action.title == "Redact…")
         widgets = (
             self.conversations,
@@ -168,72 +169,6 @@ class SessionPage(QWidget):
         tab_to_first(widgets, ahead_of=self.gauge)
         self.conversations.setVisible(self.conversations.count() > 1)
 
-    def _add_actions(self) -> Iterator[None]:
-        from inspector.gui.editing.actions import add_edit_actions
-        from inspector.gui.looking_back.actions import add_looking_back_actions
-        from inspector.gui.message_menu import add_message_actions
-        from inspector.gui.pins.actions import add_pin_actions
-        from inspector.gui.sharing.actions import add_sharing_actions
-        from inspector.gui.summaries.actions import add_summary_actions
-
-        yield
-        workspace = self.workspace
-        for add in (
-            add_pin_actions,
-            add_edit_actions,
-            add_summary_actions,
-            add_message_actions,
-            add_looking_back_actions,
-            add_sharing_actions,
-        ):
-            add(self, workspace)
-        clear = ActionSpec("Leave the preview or deselect", self._clear, ("Esc",), menu=Menu.EDIT)
-        make_action(self, clear, local=True)
-        self._add_ways_to_panels()
-        self._add_switches()
-        workspace.selection_changed.connect(self._refresh_actions)
-        workspace.passage_changed.connect(self._refresh_actions)
-        workspace.plan_changed.connect(self._refresh_after_plan)
-        self.budget.slider.sliderReleased.connect(self._refresh_actions)
-        self._refresh_actions()
-
-    def _add_ways_to_panels(self) -> None:
-        for text, key, panel in (
-            ("Budget", "Ctrl+B", self.budget.slider),
-            ("Timeline", "Ctrl+L", self.timeline.view),
-            ("Cascade", "Ctrl+G", self.cascade),
-            ("Detail", "Ctrl+D", self.detail),
-        ):
-            make_action(self, ActionSpec(text, partial(self.go_to, panel), (key,), menu=Menu.GO))
-        pages = [(tabs, n) for tabs in (self.tabs, self.side_tabs) for n in range(tabs.count())]
-        for digit, (tabs, position) in zip(_PANEL_KEYS, pages, strict=True):
-            go = partial(self.go_to, cast(QWidget, tabs.widget(position)))
-            title = tabs.tabText(position).split()[0]
-            make_action(self, ActionSpec(title, go, (f"Ctrl+{digit}",), menu=Menu.GO))
-            tabs.setTabToolTip(position, f"Ctrl+{digit}")
-
-    def _add_switches(self) -> None:
-        enlarge = ActionSpec(
-            "Enlarge the lower panels",
-            self._enlarge,
-            ("Ctrl+M",),
-            "arrow-expand-vertical",
-            "Hide the timeline and the cascade, to give the panels below them more room",
-            checkable=True,
-            menu=Menu.VIEW,
-        )
-        self.enlarge = make_action(self, enlarge)
-        self.tabs.setCornerWidget(tool_button(self.enlarge))
-        follow = ActionSpec(
-            "&Follow the file",
-            self.follower.switch,
-            hint="Show what the agent adds while it is still writing",
-            checkable=True,
-            menu=Menu.FILE,
-        )
-        self.follow = make_action(self, follow)
-        self.follow.setChecked(True)
-
     def go_to(self, panel: QWidget) -> None:
         """Shows a panel, and gives the focus to its main control."""
         for tabs in (self.tabs, self.side_tabs):
@@ -242,24 +177,12 @@ class SessionPage(QWidget):
         if panel is self.detail:
             self._show_the_message()
         if panel in (self.timeline.view, self.cascade):
-            self.enlarge.setChecked(False)
+            self.commands.enlarge.setChecked(False)
         give_focus(panel)
-
-    def _refresh_actions(self) -> None:
-        self._conditional = [action for action in actions_of(self) if action.spec.applies]
-        refresh_actions(self._conditional)
-
-    def _refresh_after_plan(self) -> None:
-        if not self.budget.slider.isSliderDown():
-            refresh_actions(self._conditional)
 
     def _show_the_message(self) -> None:
         if self.detail.isHidden():
             self.tabs.setCurrentWidget(self.table)
-
-    def _enlarge(self, enlarged: bool) -> None:
-        self.timeline.setHidden(enlarged)
-        self.cascade.setHidden(enlarged)
 
     def _make_room(self) -> None:
         wide = (self.breakdown, self.replay, self.strategies, self.archive)
@@ -279,7 +202,7 @@ class SessionPage(QWidget):
         reading.setMinimumHeight(_LEAST_LOWER_PX)
         right.setStretchFactor(1, 1)
         right.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("Trim large outputs stops here −88.8k") + 122
+            self.fontMetrics().horizontalAdvance("Trim large outputs stops here −88.8M") + 122
         )
         whole.setStretchFactor(0, 1)
 
@@ -306,11 +229,6 @@ class SessionPage(QWidget):
         chooser.setCurrentIndex(session.conversation)
         chooser.activated.connect(self.conversation_chosen)
         return chooser
-
-    def _clear(self) -> None:
-        if self.workspace.previewed is None:
-            self.workspace.select(())
-        self.workspace.preview(None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """A pin that is let go anywhere but on a message is removed."""

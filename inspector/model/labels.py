@@ -76,7 +76,7 @@ def gist(text: str, limit: int) -> str:
 
 
 def compact_number(number: float) -> str:
-    """812, 9.1k, 168k, 1M."""
+    """812, 9.1k, 168k, 1.25M, 28.6M."""
     size = abs(number)
     if size < 1000:
         return f"{number:.0f}"
@@ -84,7 +84,7 @@ def compact_number(number: float) -> str:
         return f"{number / 1000:.1f}".removesuffix(".0") + "k"
     if size < 999_500:
         return f"{number / 1000:.0f}k"
-    return f"{number / 1_000_000:.2f}".rstrip("0").removesuffix(".") + "M"
+    return f"{number / 1e6:.3g}M" if size < 99_950_000 else f"{number / 1e6:.0f}M"
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,15 +2,17 @@
 
 import json
 import re
+from contextlib import suppress
 
 import pytest
 
 from inspector import api
 from inspector.formats.common.document import load_document
 from inspector.formats.common.patcher import Patch
+from inspector.formats.registry import read_session
 from inspector.model.part import Kind
 from tests.builders import assistant, exchange, user
-from tests.support import as_lines, sample_files, session_of
+from tests.support import SAMPLES, as_lines, sample_files, session_of
 
 _HEADER = {"type": "session", "version": 3, "id": "s"}
 
@@ -121,3 +123,29 @@ def test_a_message_with_a_misspelt_kind_is_named(sample, keyword):
     data = re.sub(rf'": "{keyword}"'.encode(), b'": "Odd"', path.read_bytes(), count=1)
     [warning] = session_of(data).warnings
     assert re.match(r"#\d+ (is no .* message|has the role 'Odd')", warning)
+
+
+def _misspelt(record):
+    """Each way to get the type of a record, or of the message in it, wrong."""
+    yield {**record, "type": f"{record.get('type')}x"}
+    yield {key: value for key, value in record.items() if key not in ("id", "uuid")}
+    for holder in record.keys() & {"payload", "message"}:
+        for key in record[holder].keys() & {"type", "role"}:
+            yield {**record, holder: {**record[holder], key: f"{record[holder][key]}x"}}
+
+
+@pytest.mark.parametrize(
+    "name", ["claude-code-long-run", "codex-incident", "gemini-cli-incident", "pi-incident"]
+)
+def test_no_misspelt_record_takes_a_message_out_in_silence(name):
+    lines = (SAMPLES / f"{name}.jsonl").read_bytes().splitlines()[:24]
+    records, whole = list(map(json.loads, lines)), read_session(b"\n".join(lines))
+    assert not whole.warnings
+    changed = []
+    for at in range(1, len(records)):
+        for wrong in _misspelt(records[at]):
+            with suppress(api.InspectorError):
+                changed.append(read_session(as_lines([*records[:at], wrong, *records[at + 1 :]])))
+    shorter = [session for session in changed if len(session.live) < len(whole.live)]
+    assert shorter
+    assert all(session.warnings or session.damage for session in shorter)

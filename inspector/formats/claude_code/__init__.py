@@ -6,6 +6,6 @@ The file is a tree of records and not the context: `chain` finds what the agent 
 
 from inspector.formats.claude_code.folders import stored_sessions
 from inspector.formats.claude_code.lightening import lighten
-from inspector.formats.claude_code.reader import NAME, TITLE, read, score
+from inspector.formats.claude_code.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "lighten", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "lighten", "read", "score", "stored_sessions"]

@@ -37,6 +37,11 @@ def score(document: Document) -> int:
     return 100 if any(is_message) else 0
 
 
+def is_passed_over(record: JsonObject) -> bool:
+    is_read = record.get("type") in MESSAGE_TYPES and is_linked(record)
+    return not is_read and "role" in as_object(record.get("message"))
+
+
 def read(document: Document) -> Session:
     return _Reader(chosen_run(document)).session()
 

@@ -9,6 +9,7 @@ repeat the text of items; the last token count decides whether the agent compact
 """
 
 from inspector.formats.codex.reader import NAME, TITLE, read, score
+from inspector.formats.codex.records import is_passed_over
 from inspector.formats.codex.storage import stored_sessions
 
-__all__ = ["NAME", "TITLE", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]

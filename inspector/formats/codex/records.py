@@ -29,6 +29,7 @@ _OTHER_ITEMS = (
     "tool_search_output",
     "web_search_call",
 )
+_TEXT_FIELDS = ("content", "summary", "arguments", "input", "output")
 _BLOCK_FIELDS = {
     "input_text": ("text",),
     "output_text": ("text",),
@@ -92,3 +93,11 @@ def flaw_in_compaction(payload: JsonObject) -> str | None:
 def _is_block(block: JsonObject) -> bool:
     keys = _BLOCK_FIELDS.get(as_text(block.get("type")), ())
     return any(isinstance(block.get(key), str) for key in keys)
+
+
+def is_passed_over(record: JsonObject) -> bool:
+    """An item of an unknown type, or a known item in a record of an unknown type."""
+    item = payload_of(record)
+    if record.get("type") == "response_item":
+        return not is_known_item(item) and not item.keys().isdisjoint(_TEXT_FIELDS)
+    return record.get("type") != "event_msg" and is_known_item(item)

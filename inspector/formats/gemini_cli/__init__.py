@@ -5,6 +5,6 @@ makes a flat copy, and `folders` knows where the agent keeps them.
 """
 
 from inspector.formats.gemini_cli.folders import stored_sessions
-from inspector.formats.gemini_cli.reader import NAME, TITLE, read, score
+from inspector.formats.gemini_cli.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]

@@ -47,6 +47,11 @@ def score(document: Document) -> int:
     return 90 if has_envelope or any(m.get("type") == "gemini" for m in messages) else 0
 
 
+def is_passed_over(record: JsonObject) -> bool:
+    is_known = record.get("type") in ("user", "gemini", *_NOTICES)
+    return "content" in record and not (is_known and isinstance(record.get("id"), str))
+
+
 def read(document: Document) -> Session:
     chat = replay(document)
     source = ChatSource(chat, GeminiParts(sends_thoughts=False), document.options.path)

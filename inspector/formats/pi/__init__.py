@@ -6,6 +6,6 @@ https://github.com/earendil-works/pi/blob/main/packages/coding-agent/docs/sessio
 """
 
 from inspector.formats.pi.folders import stored_sessions
-from inspector.formats.pi.reader import NAME, TITLE, read, score
+from inspector.formats.pi.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]

@@ -31,6 +31,7 @@ from inspector.model.session import Compaction, Session, Usage
 
 NAME = "pi"
 TITLE = "pi"
+_ROLES = ("user", "assistant", "toolResult", "custom", "hookMessage", "system", "bashExecution")
 # The sentence and the tags that the agent puts around a summary.
 _SUMMARY_FRAME_TOKENS = 20
 
@@ -40,6 +41,10 @@ def score(document: Document) -> int:
     if any(map(is_header, entries[:2])) and any(map(role_of, entries)):
         return 90
     return 80 if any(role_of(e) and "stopReason" in e["message"] for e in entries) else 0
+
+
+def is_passed_over(record: JsonObject) -> bool:
+    return isinstance(record.get("message"), dict) and role_of(record) not in _ROLES
 
 
 def read(document: Document) -> Session:
