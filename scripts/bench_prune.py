@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from own_home import throw_away_home
+from synthetic_agents import retell
 from synthetic_logs import Shape, write_log
 
 Command = tuple[str | Path, ...]
@@ -101,9 +102,14 @@ def show(name: str, use: Use, baseline: Use) -> None:
 
 
 def report_file(folder: Path, name: str) -> None:
-    write_log(path := folder / "log.jsonl", SHAPES[name])
+    """A name such as `1gb-codex` prunes the same text in that agent's format."""
+    shape, _, agent = name.partition("-")
+    write_log(log := folder / "log.jsonl", SHAPES[shape])
+    path = log.with_stem(agent) if agent else log
+    if agent:
+        retell(log, path, agent)
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
-    floor, pruned = in_turns((_FLOOR, path), pruning(path))
+    floor, pruned = in_turns((_FLOOR, log), pruning(path))
     show("floor", floor, floor)
     show("prune", pruned, floor)
 
@@ -118,7 +124,7 @@ def report_folder(folder: Path) -> None:
 
 
 def main() -> None:
-    for name in sys.argv[1:] or (*SHAPES, "folder"):
+    for name in sys.argv[1:] or (*SHAPES, "1gb-codex", "1gb-pi", "folder"):
         with tempfile.TemporaryDirectory() as folder:
             if name == "folder":
                 report_folder(Path(folder))

@@ -12,12 +12,14 @@ from inspector.export import copy_file, export_plan, new_session_id
 from inspector.export.verification import verify_copy
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
+from inspector.model.overlay import Replace
 from inspector.model.part import Kind
 from inspector.model.progress import no_progress
 from inspector.opening import open_file, read_again
 from inspector.pruning.presets import AGGRESSIVE
 from tests.builders import ClaudeLog, call, image, result, text
-from tests.support import LONG_RUN, corpus_files, planned, sample_files, unpruned
+from tests.formats.rewrites import written
+from tests.support import LONG_RUN, as_lines, corpus_files, planned, sample_files, unpruned
 
 
 @pytest.fixture(autouse=True)
@@ -90,20 +92,76 @@ def test_a_broken_link_is_still_repaired(tmp_path):
     assert (len(report.fixed), report.faults) == (1, [])
 
 
-def test_images_and_display_copies_stay_on_disk(tmp_path):
-    log, shown = ClaudeLog(), image(800, 600, padding=60_000)
+SHOWN = image(800, 600, padding=60_000)
+PICTURE = SHOWN["source"]["data"]
+CODEX_PICTURE = {"type": "input_image", "image_url": f"data:image/png;base64,{PICTURE}"}
+
+
+def claude_with_pictures(count):
+    log = ClaudeLog()
     log.user("task", text("The task"))
-    for number in map(str, range(80)):
+    for number in map(str, range(count)):
         log.assistant(f"call{number}", call(number))
-        log.user(f"result{number}", result(number, [shown]), toolUseResult=shown)
-    path = log.saved(tmp_path)
-    open_file(LONG_RUN)
+        log.user(f"result{number}", result(number, [SHOWN]), toolUseResult=SHOWN)
+    return log.records
+
+
+def codex_with_pictures(count, beside=()):
+    def record(kind, **payload):
+        return {"timestamp": "2026-01-01T10:00:00.000Z", "type": kind, "payload": payload}
+
+    task = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Task"}]}
+    records = [record("session_meta", id="s"), record("response_item", **task)]
+    for number in map(str, range(count)):
+        asked = {"type": "function_call", "name": "look", "arguments": "{}", "call_id": number}
+        output = {
+            "type": "function_call_output",
+            "call_id": number,
+            "output": [CODEX_PICTURE, *beside],
+        }
+        records += [
+            record("response_item", **asked),
+            record("event_msg", type="view_image_tool_call", call_id=number, image=PICTURE),
+            record("response_item", **output),
+        ]
+    return records
+
+
+def pi_with_pictures(count):
+    message = {"role": "user", "content": [{"type": "image", "data": PICTURE}]}
+    entries = (
+        {
+            "type": "message",
+            "id": f"e{n}",
+            "parentId": f"e{n - 1}" if n else None,
+            "message": message,
+        }
+        for n in range(count)
+    )
+    return [{"type": "session", "version": 3, "id": "s"}, *entries]
+
+
+@pytest.mark.parametrize("records", [claude_with_pictures, codex_with_pictures, pi_with_pictures])
+def test_images_and_their_repeats_stay_on_disk_and_reach_the_copy(records, tmp_path):
+    (path := tmp_path / "log.jsonl").write_bytes(as_lines(records(120)))
+    export_plan(unpruned(open_file(path).weights), path, tmp_path / "warm", new_session_id())
     tracemalloc.start()
-    session = open_file(path).weights.session
+    weights = open_file(path).weights
+    export_plan(unpruned(weights), path, tmp_path / "copy", new_session_id())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < path.stat().st_size / 2
-    assert pictures(session) == [shown["source"]["data"]] * 80
+    copy = read_session((tmp_path / "copy").read_bytes())
+    assert pictures(weights.session) == pictures(copy) == [PICTURE] * 120
+    assert PICTURE in weights.session.source.raw(len(weights.session.parts) - 1)
+
+
+def test_an_image_beside_an_output_that_codex_clips_is_written_whole(tmp_path):
+    long = {"type": "input_text", "text": "A line of the log\n" * 9000}
+    (path := tmp_path / "log.jsonl").write_bytes(as_lines(codex_with_pictures(1, [long])))
+    session = open_file(path).weights.session
+    copy = read_session(written(session, {len(session.parts) - 1: Replace("short")}))
+    assert (pictures(copy), copy.parts[-1].text) == ([PICTURE], "short")
 
 
 @pytest.mark.parametrize("path", sample_files())

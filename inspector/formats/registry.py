@@ -1,9 +1,9 @@
 """The formats that we know, and detection by content."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
 from inspector.formats import (
@@ -30,8 +30,8 @@ from inspector.formats.common.document import (
     load_log,
     unwrapped,
 )
-from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, share_strings
-from inspector.formats.common.open_log import OpenLog
+from inspector.formats.common.json_values import JsonObject, as_object, share_strings
+from inspector.formats.common.open_log import Fetch, OpenLog
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 
@@ -108,8 +108,11 @@ def read_log(
     """
     shared = {text: text for text in known}
 
-    def lighten(record: Any, fetch: Callable[[JsonPath], Any]) -> None:
+    def lighten(record: JsonObject, fetch: Fetch) -> None:
+        # The format is not known yet, so each goes by the shape of the record.
         claude_code.lighten(record, fetch)
+        codex.lighten(record, fetch)
+        pi.lighten(record, fetch)
         if shared:
             share_strings(record, shared)
 

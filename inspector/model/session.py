@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
@@ -83,7 +84,7 @@ class Source(ABC):
     def write(self, rewrite: Rewrite) -> Written: ...
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
-        """Returns the remarks. A format that can write record by record saves memory here."""
+        """Returns the remarks."""
         written = self.write(rewrite)
         file.write(written.data)
         return written.remarks
@@ -99,6 +100,17 @@ class Source(ABC):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation | None:
         """None when the format belongs to no agent that lists sessions."""
         return None
+
+
+class StreamingSource(Source):
+    """One that writes record by record, and so never has to hold a whole copy."""
+
+    @abstractmethod
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]: ...
+
+    def write(self, rewrite: Rewrite) -> Written:
+        remarks = self.write_to(file := BytesIO(), rewrite)
+        return Written(file.getvalue(), remarks)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,5 @@
 """Takes out of a large log's parsed records the bulk that the reader has no use for."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-
 from inspector.formats.claude_code.chain import blocks_of, is_linked
 from inspector.formats.common.json_values import (
     JsonObject,
@@ -13,12 +9,11 @@ from inspector.formats.common.json_values import (
     as_text,
     dig,
 )
-from inspector.formats.common.open_log import LeftInLog
+from inspector.formats.common.open_log import Fetch, leave_in_log
 
 
-def lighten(value: Any, fetch: Callable[[JsonPath], Any]) -> None:
+def lighten(record: JsonObject, fetch: Fetch) -> None:
     """The writer is not affected, since it starts from the bytes."""
-    record = as_object(value)
     if not is_linked(record) or "parentUuid" not in record:
         return
     # Of the display copies and a tool's progress, only the name of a subagent is read.
@@ -34,7 +29,7 @@ def lighten(value: Any, fetch: Callable[[JsonPath], Any]) -> None:
                     _leave_image(inner, (number, "content", position), fetch)
 
 
-def _leave_image(block: JsonObject, place: JsonPath, fetch: Callable[[JsonPath], Any]) -> None:
-    source, path = as_object(block.get("source")), ("message", "content", *place, "source", "data")
-    if as_text(source.get("media_type")).startswith("image") and as_text(source.get("data")):
-        source["data"] = LeftInLog(source["data"], partial(fetch, path))
+def _leave_image(block: JsonObject, place: JsonPath, fetch: Fetch) -> None:
+    source = as_object(block.get("source"))
+    if as_text(source.get("media_type")).startswith("image"):
+        leave_in_log(source, ("message", "content", *place, "source", "data"), fetch)

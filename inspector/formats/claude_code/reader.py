@@ -85,6 +85,7 @@ class _Reader:
                 self._read_record(earlier, chain.presence_off_chain(earlier))
             if position in on_chain:
                 self._read_record(position, Presence.LIVE)
+        self.builder.finish()
         warnings = [f"{damage.description}." for damage in self.breaks]
         if chain.is_subagent_log:
             warnings.append(

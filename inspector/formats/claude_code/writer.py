@@ -1,6 +1,5 @@
 """Writes a copy that Claude Code resumes: the live chain alone, relinked, under a new id."""
 
-import io
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from inspector.formats.common.request_log import history_remarks
 from inspector.formats.common.usage import usage_like
 from inspector.model.overlay import DROP, Rewrite
 from inspector.model.part import Presence
-from inspector.model.session import Installation, Source, Written
+from inspector.model.session import Installation, StreamingSource
 
 # These point into the original or repeat its text, and the agent needs none of them.
 _LEFT_BEHIND = ("last-prompt", "queue-operation", "api-request", "bridge-session", "summary")
@@ -35,7 +34,7 @@ _COPIED_KEYS = (
 
 
 @dataclass(frozen=True, slots=True)
-class ClaudeCodeSource(Source):
+class ClaudeCodeSource(StreamingSource):
     records: Sequence[bytes]
     chain: list[int]
     state: list[int]
@@ -60,14 +59,8 @@ class ClaudeCodeSource(Source):
         path = copy_path(environment, self.working_folder, self.required_name(new_id))
         return Installation(path, ("claude", "--resume", new_id))
 
-    def write(self, rewrite: Rewrite) -> Written:
-        file = io.BytesIO()
-        remarks = self.write_to(file, rewrite)
-        return Written(file.getvalue(), remarks)
-
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         copy = _Copy(self, rewrite)
-        # A spooled file looks at its size only between calls.
         for line in copy.lines():
             file.write(line + b"\n")
         return tuple(copy.remarks())

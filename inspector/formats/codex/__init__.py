@@ -8,8 +8,9 @@ Traps: a record that the agent cannot parse is skipped in silence, a compaction 
 repeat the text of items; the last token count decides whether the agent compacts at once.
 """
 
+from inspector.formats.codex.lightening import lighten
 from inspector.formats.codex.reader import NAME, TITLE, read, score
 from inspector.formats.codex.records import is_passed_over
 from inspector.formats.codex.storage import stored_sessions
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "lighten", "read", "score", "stored_sessions"]

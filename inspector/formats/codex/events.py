@@ -5,6 +5,7 @@ Some name the call that they belong to; the rest are known only by their place o
 """
 
 from inspector.formats.codex.records import is_prompt_event, payload_of, type_of
+from inspector.formats.codex.repeats import Repeats, lines_of
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.json_values import (
     JsonObject,
@@ -37,35 +38,35 @@ _LEAST_TELLING_CHARS = 12
 class EventEditor:
     """Is shown the records in order."""
 
-    def __init__(self, builder: PartBuilder, overlay: Overlay, value_at: ValueAt) -> None:
-        self._new_texts: dict[str, str] = {}
+    def __init__(
+        self, builder: PartBuilder, overlay: Overlay, value_at: ValueAt, repeats: Repeats
+    ) -> None:
+        self._repeats = repeats
+        self._new_texts: dict[int, str] = {}
+        """By the hash of the old one, since stripping that may copy it."""
         self._new_outputs: dict[str, str] = {}
         self._changed_calls: set[str] = set()
-        self._cut_images: set[str] = set()
+        self._cut_images: set[int] = set()
         self._seen_calls: set[str] = set()
         self._open_calls: set[str] = set()
-        cut: set[str] = set()
-        kept: set[str] = set()
         for part in builder.parts:
             change = overlay.get(part.index, None if part.live else DROP)
             text = change.text if isinstance(change, Replace) else "" if change else part.text
-            kept |= _lines(text)
+            # An output that is JSON has lines of its own inside it.
+            repeats.mark(_unwrapped(text) if part.tool and change is None else text, is_cut=False)
             if change is None:
                 continue
-            cut |= _lines(_unwrapped(part.text))
+            repeats.mark(_unwrapped(part.text), is_cut=True)
             if part.media:
                 block = as_object(value_at(builder.slots[part.index].holders[-1]))
-                self._cut_images.add(as_text(block.get("image_url")))
+                if (image := as_text(block.get("image_url"))) and image in repeats:
+                    self._cut_images.add(hash(image))
             elif text:
-                self._new_texts[part.text.strip()] = text
+                self._new_texts[hash(part.text.strip())] = text
             if part.tool and part.live and part.kind is Kind.TOOL_CALL:
                 self._changed_calls.add(part.tool.call_id)
             elif part.tool and part.live:
                 self._new_outputs[part.tool.call_id] = text or _PRUNED
-        # An output that is JSON has lines of its own inside it.
-        whole = (p for p in builder.parts if p.live and p.tool and p.index not in overlay)
-        self._cut_lines = cut - kept.union(*(_lines(_unwrapped(part.text)) for part in whole))
-        self._cut_images.discard("")
 
     def see_item(self, item: JsonObject) -> None:
         if is_call(item):
@@ -102,7 +103,7 @@ class EventEditor:
         vanished = False
         for place, text in placed_strings(value, path):
             keys = [step for step in place if isinstance(step, str)]
-            if text in self._cut_images:
+            if hash(text) in self._cut_images:
                 patch.delete(place if isinstance(place[-1], int) else place[:-1])
             elif keys[-1] in _TEXT_KEYS and (new := self._successor(text)):
                 vanished |= new == _PRUNED
@@ -112,10 +113,10 @@ class EventEditor:
         return vanished
 
     def _successor(self, text: str) -> str | None:
-        if new := self._new_texts.get(text.strip()):
+        if new := self._new_texts.get(hash(text.strip())):
             return new
-        lines = _lines(text)
-        cut = lines & self._cut_lines
+        lines = lines_of(text)
+        cut = self._repeats.cut_among(lines)
         telling = any(len(line) >= _LEAST_TELLING_CHARS for line in cut)
         return _PRUNED if cut and (telling or cut == lines) else None
 
@@ -127,10 +128,6 @@ def speech_event(role: str, text: str, turn: JsonObject | None, item_id: str) ->
     item_type, block_type = ("UserMessage", "text") if role == "user" else ("AgentMessage", "Text")
     item = {"type": item_type, "id": item_id, "content": [{"type": block_type, "text": text}]}
     return {"type": "item_completed", **turn, "item": item}
-
-
-def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.split("\n")} - {""}
 
 
 def _unwrapped(text: str) -> str:

@@ -72,6 +72,7 @@ class _Reader:
             if position in entries and entries[position][0].is_carried_over:
                 self.usage.settle()
         self.usage.settle()
+        self.builder.finish()
         source = CodexSource(
             records=rollout.raw,
             builder=self.builder,

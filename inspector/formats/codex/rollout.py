@@ -18,6 +18,7 @@ from inspector.formats.common.json_values import (
     dig,
     dumps,
 )
+from inspector.formats.common.open_log import Records
 from inspector.formats.common.unpacking import read_input
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.labels import one_line
@@ -29,7 +30,7 @@ _MOST_ANCESTORS = 200
 class Rollout:
     header: JsonObject
     """The payload of the file's own `session_meta`, which is the first record if there is one."""
-    raw: list[bytes] = field(default_factory=list)
+    raw: Records = field(default_factory=Records)
     records: list[JsonObject] = field(default_factory=list)
     lines: list[int | None] = field(default_factory=list)
     """None for a record that lies in a parent."""
@@ -45,6 +46,11 @@ class Rollout:
         self.raw.append(raw)
         self.records.append(record)
         self.lines.append(line)
+
+    def take(self, document: Document, position: int) -> None:
+        self.raw.take(document.records, position)
+        self.records.append(as_object(document.values[position]))
+        self.lines.append(document.lines[position])
 
     def report(self, position: int, fault: str) -> None:
         line = self.lines[position]
@@ -66,18 +72,20 @@ def load_rollout(document: Document) -> Rollout:
         return _wrapped(document)
     records = list(map(as_object, document.values))
     at = next((at for at, r in enumerate(records) if r.get("type") == "session_meta"), None)
-    rollout = Rollout({} if at is None else payload_of(records[at]))
+    rollout = Rollout(
+        {} if at is None else payload_of(records[at]), document.records.copy(empty=True)
+    )
     if at is None:
         fault = "The file has no session_meta line, so Codex cannot resume it"
         rollout.damage.append(Damage(FaultKind.BAD_RECORD, fault))
         rollout.add(b"{}", {}, None)
     else:
-        rollout.add(document.records[at], records[at], document.lines[at])
+        rollout.take(document, at)
         _join_parents(rollout, document.options.path)
     first_own = len(rollout.records)
-    for position, record in enumerate(records):
+    for position in range(len(records)):
         if position != at:
-            rollout.add(document.records[position], record, document.lines[position])
+            rollout.take(document, position)
     if rollout.is_paginated:
         _check_ordinals(rollout, [0, *range(first_own, len(rollout.records))])
     return rollout

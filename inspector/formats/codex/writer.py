@@ -2,15 +2,18 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+from itertools import chain
+from typing import IO, Any
 
 from inspector.formats.codex.clipping import LIMIT_PATH, depends_on_model, output_as_sent
 from inspector.formats.codex.ending import past_the_end
 from inspector.formats.codex.events import EventEditor, speech_event
 from inspector.formats.codex.header import renew_header, with_thread_id
 from inspector.formats.codex.records import TITLE_KEY, is_prompt_event, payload_of, type_of
+from inspector.formats.codex.repeats import Repeats, repeats_in
 from inspector.formats.codex.replay import HISTORY
 from inspector.formats.codex.storage import file_name, installed_path
 from inspector.formats.codex.token_counts import estimate_event
@@ -25,6 +28,7 @@ from inspector.formats.common.json_values import (
     dumps,
     parse,
 )
+from inspector.formats.common.open_log import Records
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.responses_edits import (
     compaction_remarks,
@@ -36,7 +40,7 @@ from inspector.formats.common.responses_edits import (
 from inspector.model.labels import counted
 from inspector.model.overlay import DROP, Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Installation, Source, Written
+from inspector.model.session import Installation, StreamingSource
 
 _METADATA = ("payload", "replacement_history_metadata")
 _PASSTHROUGH = "internal_chat_message_metadata_passthrough"
@@ -48,8 +52,8 @@ _AMPLE_TOKENS = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class CodexSource(Source):
-    records: Sequence[bytes]
+class CodexSource(StreamingSource):
+    records: Records
     builder: PartBuilder
     started: str
     live_from: int
@@ -72,9 +76,10 @@ class CodexSource(Source):
         path = installed_path(self.started, new_id, environment)
         return Installation(path, ("codex", "resume", new_id))
 
-    def write(self, rewrite: Rewrite) -> Written:
-        lines = _Copy(self, rewrite).lines()
-        return Written(b"\n".join(lines) + b"\n", tuple(self._remarks(rewrite)))
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
+        for line in _Copy(self, rewrite).lines():
+            file.write(line + b"\n")
+        return tuple(self._remarks(rewrite))
 
     def _remarks(self, rewrite: Rewrite) -> Iterator[str]:
         if history := sum(not part.live for part in self.builder.parts):
@@ -90,9 +95,13 @@ class _Copy:
         self.parts_at: dict[int, list[Part]] = defaultdict(list)
         for part in self.builder.parts:
             self.parts_at[int(item_path(self.builder, part.index)[0])].append(part)
-        self.raw = list(source.records)
-        self.values = [self._load(position) for position in range(len(self.raw))]
-        lookup = partial(dig, self.values)
+        self.raw = source.records.copy()
+        self._outlined: set[int] = set()
+        self._parsed = lru_cache(1)(partial(_parsed, source.records))
+        repeats = Repeats()
+        self.values = [self._load(position, repeats) for position in range(len(self.raw))]
+        """Of most records only the types. `_value_at` gives the rest."""
+        lookup = self._value_at
         self.header = payload_of(self.values[0])
         self.is_paginated = self.header.get("history_mode") == "paginated"
         self.first_turn_id: str | None = None
@@ -105,7 +114,7 @@ class _Copy:
             or (part.presence is Presence.NOT_SENT and part.tool)
         }
         self.patch = items_patch(self.builder, {**unsent, **rewrite.overlay}, lookup)
-        self.events = EventEditor(self.builder, rewrite.overlay, lookup)
+        self.events = EventEditor(self.builder, rewrite.overlay, lookup, repeats)
         self.added: dict[int, list[bytes]] = defaultdict(list)
         """New records, by the position that they precede."""
         for path, output in failed_outputs(self.builder, rewrite, lookup):
@@ -115,18 +124,28 @@ class _Copy:
         for index in (*unsent, *rewrite.overlay):
             self._follow_change(index)
 
-    def _load(self, position: int) -> JsonObject:
+    def _load(self, position: int, repeats: Repeats) -> JsonObject:
         source = self.source
         if position in source.restated and position >= source.live_from:
             record = source.restated[position]
             # An output that the agent clips as it loads keeps its bytes unless it is cut.
             if self._is_cut(position) or position not in source.output_limits:
                 self.raw[position] = dumps(record).encode()
+            repeats.add(repeats_in(record))
             return record
         record = as_object(parse(self.raw[position]))
-        # Old compactions can be most of a huge file, and none of them is copied.
-        is_superseded = position < source.live_from and type_of(record) == "compacted"
-        return {"type": "compacted"} if is_superseded else record
+        if position >= source.live_from or type_of(record) in _STATE:
+            repeats.add(repeats_in(record))
+        if not position or record.get("type") not in _SUPERSEDED:
+            return record
+        self._outlined.add(position)
+        outline = {key: record.get(key) for key in ("type", "timestamp")}
+        return outline | {"payload": {"type": payload_of(record).get("type")}}
+
+    def _value_at(self, path: JsonPath) -> Any:
+        if path[0] in self._outlined:
+            return dig(self._parsed(path[0]), path[1:])
+        return dig(self.values, path)
 
     def _add_note(self, note: Insertion) -> None:
         later = (p for p in self.builder.parts[note.before :] if p.live)
@@ -141,7 +160,7 @@ class _Copy:
             return
         number = int(path[-1]) + after
         self.patch.insert_before((position, *HISTORY, number), item)
-        if dig(self.values[position], _METADATA):
+        if self._value_at((position, *_METADATA)):
             self.patch.insert_before((position, *_METADATA, number), {})
 
     def _follow_change(self, index: int) -> None:
@@ -156,9 +175,9 @@ class _Copy:
                 self.patch.delete((*path, _PASSTHROUGH, key, inner[0][-1]))
 
     def lines(self) -> Iterator[bytes]:
-        records = [self._header(), *self._listed(list(self._body()))]
         estimate = estimate_event(self.builder.parts, self.rewrite, self.source.window)
-        records.append(self._new_record("event_msg", estimate))
+        ending = self._new_record("event_msg", estimate)
+        records = chain([self._header()], self._listed(self._body()), [ending])
         for ordinal, record in enumerate(records):
             patch = Patch()
             patch.set(("ordinal",), ordinal)
@@ -203,20 +222,22 @@ class _Copy:
         left_out = source.discarded | past_the_end(self.builder, self.rewrite.overlay, self.values)
         for position, record in enumerate(self.values[1:], 1):
             yield from self.added[position]
-            kind, payload, patch = type_of(record), payload_of(record), self.patch.at((position,))
+            kind = type_of(record)
             is_behind = position < source.live_from and position not in still_set
             if is_behind and (record.get("type") in _SUPERSEDED or position in source.restated):
                 continue
             if not record or position in left_out or kind in _STALE:
                 continue
+            whole, patch = self._value_at((position,)), self.patch.at((position,))
             if kind == "session_meta":
                 # A fork in the legacy mode opens with a copy of its parent's header.
-                if payload.get("id") == self.header.get("id"):
-                    yield self._patched(position, payload)
+                if payload_of(whole).get("id") == self.header.get("id"):
+                    yield self._patched(position, payload_of(whole))
                 continue
-            self._edit(record, patch)
+            self._edit(whole, patch)
             if not patch.deleted:
                 yield self._patched(position)
+            del self.patch.children[position]
             if kind == "compacted" or source.was_bare:
                 yield from self._transcript_of(position)
         yield from self.added[len(self.values)]
@@ -228,8 +249,7 @@ class _Copy:
         elif kind == "task_started":
             self.first_turn_id = self.first_turn_id or as_text(payload.get("turn_id"))
         elif kind == "compacted":
-            repeats = {key: value for key, value in payload.items() if key != HISTORY[1]}
-            self.events.scrub(repeats, ("payload",), patch)
+            self.events.scrub(repeats_in(record), ("payload",), patch)
             patch.delete(("payload", "latest_token_usage_record"))
         elif record.get(TITLE_KEY):
             patch.deleted = bool(title)
@@ -246,12 +266,18 @@ class _Copy:
                 text = change.text if isinstance(change, Replace) else part.text
                 yield self._speech(part.role, text, part.id)
 
-    def _listed(self, body: list[bytes]) -> list[bytes]:
+    def _listed(self, body: Iterator[bytes]) -> Iterator[bytes]:
         """The agent lists a thread by its first prompt event, and has no title in the file."""
-        prompts = (at for at, raw in enumerate(body) if is_prompt_event(as_object(parse(raw))))
         if title := self.rewrite.title:
-            body.insert(next(prompts, 0), self._speech("user", title, "title", {TITLE_KEY: True}))
-        return body
+            opening, place = [], 0
+            for raw in body:
+                opening.append(raw)
+                if is_prompt_event(as_object(parse(raw))):
+                    place = len(opening) - 1
+                    break
+            opening.insert(place, self._speech("user", title, "title", {TITLE_KEY: True}))
+            yield from opening
+        yield from body
 
     def _speech(self, role: str, text: str, name: str, mark: JsonObject | None = None) -> bytes:
         new_id, turn = self.rewrite.new_id, None
@@ -263,3 +289,7 @@ class _Copy:
     def _new_record(self, kind: str, payload: JsonObject, mark: JsonObject | None = None) -> bytes:
         record = {"timestamp": self.timestamp, "type": kind, "payload": payload}
         return dumps(record | (mark or {})).encode()
+
+
+def _parsed(records: Records, position: int) -> Any:
+    return parse(records[position])

@@ -138,6 +138,10 @@ class PartBuilder:
             origin = Origin(message_id, "system")
             self.add(origin, Kind.SYSTEM, dumps(tools), Slot((path,)), tool=tool, fixed=True)
 
+    def finish(self) -> None:
+        """Frees what only reading needs."""
+        self._ids, self._calls, self._unanswered, self.latest_calls = {}, {}, {}, {}
+
     def revise(self, index: int, **changes: Any) -> Part:
         """For what only a later message reveals about a part."""
         self.parts[index] = replace(self.parts[index], **changes)

@@ -14,6 +14,7 @@ from typing import Any
 from inspector import limits
 from inspector.errors import InspectorError
 from inspector.formats.common.json_values import (
+    JsonObject,
     JsonPath,
     TooDeepError,
     dig,
@@ -22,7 +23,7 @@ from inspector.formats.common.json_values import (
     parse,
     parse_from,
 )
-from inspector.formats.common.open_log import OpenLog, Records
+from inspector.formats.common.open_log import Fetch, OpenLog, Records
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.unpacking import as_utf8
 from inspector.model.damage import Damage, FaultKind
@@ -39,8 +40,7 @@ _CLOSING_FENCE = re.compile(r"```\s*")
 _BYTES_PER_REPORT = 1 << 19
 _MOST_LINE_WARNINGS = 20
 
-Lighten = Callable[[Any, Callable[[JsonPath], Any]], None]
-"""Takes a record, and a way to fetch any value in it again."""
+Lighten = Callable[[JsonObject, Fetch], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,7 +190,7 @@ def _from_lines(
             except ValueError:
                 _salvage(document, raw, number, is_last=not line.endswith(b"\n"))
             else:
-                if lighten:
+                if lighten and isinstance(value, dict):
                     lighten(value, partial(_fetch, document.records, len(document.records)))
                 document.add(raw, value, number, start + line.index(raw[:1]))
         start += len(line)

@@ -7,6 +7,7 @@ from typing import Any, Self
 import orjson
 
 from inspector import limits
+from inspector.formats.common.open_log import LeftInLog
 
 JsonPath = tuple[str | int, ...]
 JsonObject = dict[str, Any]
@@ -106,7 +107,8 @@ def _survey(value: Any) -> bool:
 
 
 def dumps(value: Any, *, indent: bool = False) -> str:
-    option = orjson.OPT_INDENT_2 if indent else 0
+    # A subclass is refused, and so spelt out: it may stand for more than it holds.
+    option = orjson.OPT_PASSTHROUGH_SUBCLASS | (orjson.OPT_INDENT_2 if indent else 0)
     try:
         return orjson.dumps(value, option=option).decode()
     except orjson.JSONEncodeError:
@@ -117,6 +119,8 @@ def _spelt_out(value: Any) -> Any:
     """With all that orjson refuses to write turned into ready JSON."""
     if isinstance(value, _SpeltNumber):
         return orjson.Fragment(value.spelling)
+    if isinstance(value, LeftInLog):
+        value = value.whole()
     if isinstance(value, str | int):
         # Python's escape for a lone surrogate is also JSON's.
         text = json.dumps(value, ensure_ascii=False)

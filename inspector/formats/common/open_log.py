@@ -4,8 +4,9 @@ import threading
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple, Self, overload
+from typing import IO, Any, NamedTuple, Self, overload
 
 from inspector import limits
 from inspector.errors import InspectorError
@@ -13,6 +14,9 @@ from inspector.errors import InspectorError
 BUFFER_BYTES = 1 << 16
 """Above the usual record, and yet little to read in vain for a look at one."""
 _LONG_RECORD_BYTES = 512
+
+Fetch = Callable[[tuple[str | int, ...]], Any]
+"""Reads the value at a path in one record again."""
 
 
 class _Place(NamedTuple):
@@ -64,6 +68,18 @@ class Records(Sequence[bytes]):
         else:
             self._held.append(raw)
 
+    def copy(self, *, empty: bool = False) -> "Records":
+        copy = Records(log=self._log)
+        copy._held = [] if empty else self._held.copy()
+        return copy
+
+    def __setitem__(self, at: int, raw: bytes) -> None:
+        self._held[at] = raw
+
+    def take(self, others: "Records", position: int) -> None:
+        """Appends one of theirs, which stays on disk if it is in the same log."""
+        self._held.append(others._held[position] if others._log is self._log else others[position])
+
     def __len__(self) -> int:
         return len(self._held)
 
@@ -91,3 +107,10 @@ class LeftInLog(str):
         opening = super().__new__(cls, text[:64])
         opening.whole = whole
         return opening
+
+
+def leave_in_log(holder: dict[str, Any], path: tuple[str | int, ...], fetch: Fetch) -> None:
+    """For the string at `path` in a record, which `holder` holds."""
+    key = str(path[-1])
+    if isinstance(text := holder.get(key), str) and len(text) >= _LONG_RECORD_BYTES:
+        holder[key] = LeftInLog(text, partial(fetch, path))

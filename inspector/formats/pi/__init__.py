@@ -6,6 +6,7 @@ https://github.com/earendil-works/pi/blob/main/packages/coding-agent/docs/sessio
 """
 
 from inspector.formats.pi.folders import stored_sessions
+from inspector.formats.pi.lightening import lighten
 from inspector.formats.pi.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "lighten", "read", "score", "stored_sessions"]

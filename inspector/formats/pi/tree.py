@@ -32,7 +32,7 @@ class Tree:
     """Entries are named by their position in the document."""
 
     def __init__(self, document: Document) -> None:
-        self.records = list(document.records)
+        self.records = document.records.copy()
         self.entries = [as_object(value) for value in document.values]
         self.damage: list[Damage] = []
         self._document = document

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import IO
 
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.document import patched_record
@@ -22,7 +23,7 @@ from inspector.formats.pi.folders import installation_of
 from inspector.formats.pi.tree import CONTEXT_TYPES, Tree, role_of
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Installation, Source, Written
+from inspector.model.session import Installation, StreamingSource
 
 _FIGURES = ("input", "output", "cacheRead", "cacheWrite")
 # Edits are already applied, and spending belongs to the original.
@@ -35,7 +36,7 @@ def bare_call_id(holder: JsonObject, key: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class PiSource(Source):
+class PiSource(StreamingSource):
     tree: Tree
     builder: PartBuilder
 
@@ -55,16 +56,17 @@ class PiSource(Source):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         return installation_of(as_text(self.header.get("cwd")), new_id, environment)
 
-    def write(self, rewrite: Rewrite) -> Written:
-        return Written(_Copy(self, rewrite).data(), history_remarks(self.builder.parts))
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
+        _Copy(self, rewrite, file).write()
+        return history_remarks(self.builder.parts)
 
 
 class _Copy:
-    def __init__(self, source: PiSource, rewrite: Rewrite) -> None:
+    def __init__(self, source: PiSource, rewrite: Rewrite, file: IO[bytes]) -> None:
         self.source, self.rewrite, self.tree = source, rewrite, source.tree
         self.parts = source.builder.parts
         self.patch = overlay_patch(source.builder.slots, rewrite.overlay)
-        self.lines: list[bytes] = []
+        self.file = file
         self.ids: list[str] = []
         """Of each line after the header."""
         self.timestamp = source.header.get("timestamp")
@@ -73,11 +75,11 @@ class _Copy:
             if part.call is not None and part.response is None:
                 self.results.setdefault(part.call, []).append(part)
 
-    def data(self) -> bytes:
+    def write(self) -> None:
         for index in self.rewrite.overlay:
             self._follow_cut(self.parts[index])
         self._replace_usage()
-        self.lines.append(self._header())
+        self._put(self._header())
         note, answers = self.rewrite.note, self._answers()
         within = note and note.before < len(self.parts)
         note_position = self.source.position_of(note.before) if note and within else None
@@ -93,7 +95,9 @@ class _Copy:
             self._add_note()
         if self.rewrite.title:
             self._add({"type": "session_info", "name": self.rewrite.title})
-        return b"\n".join(self.lines) + b"\n"
+
+    def _put(self, line: bytes) -> None:
+        self.file.write(line + b"\n")
 
     def _positions(self) -> list[int]:
         """The path, then what the agent takes from anywhere in the file or does not know."""
@@ -137,11 +141,12 @@ class _Copy:
         for key, value in fields.items():
             if entry.get(key, "") != value:
                 patch.set((key,), value)
-        self.lines.append(patched_record(self.tree.records[position], patch))
+        self._put(patched_record(self.tree.records[position], patch))
+        del self.patch.children[position]
 
     def _add(self, fields: JsonObject) -> None:
         envelope = {"type": fields["type"], **self._links({}), "timestamp": self.timestamp}
-        self.lines.append(dumps(envelope | fields).encode())
+        self._put(dumps(envelope | fields).encode())
 
     def _add_message(self, message: JsonObject, neighbour: int) -> None:
         time_ms = dig(self.tree.entries[neighbour], ("message", "timestamp")) or 0

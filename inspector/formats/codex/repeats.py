@@ -1,0 +1,70 @@
+"""Which lines of a rollout's events are lines of cut text. There can be millions, so by hash."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.formats.codex.records import payload_of
+from inspector.formats.codex.replay import HISTORY
+from inspector.formats.common.json_values import JsonObject, strings_in
+
+
+def repeats_in(record: JsonObject) -> JsonObject:
+    """The fields of a payload that may repeat an item."""
+    if record.get("type") not in ("event_msg", "compacted"):
+        return {}
+    return {key: value for key, value in payload_of(record).items() if key != HISTORY[1]}
+
+
+def lines_of(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split("\n"))))
+
+
+class Repeats:
+    """First `add` all that may be a repeat. Lines that are none need not be remembered at all."""
+
+    def __init__(self) -> None:
+        self._texts: set[int] = set()
+        # Never empty, so that any place can be looked up. No real line is blank.
+        self._added = bytearray(_hashes([""]).tobytes())
+
+    def add(self, fields: JsonObject) -> None:
+        if texts := strings_in(fields):
+            self._texts.update(map(hash, texts))
+            self._added += _hashes(lines_of("\n".join(texts))).tobytes()
+
+    def __contains__(self, text: str) -> bool:
+        return hash(text) in self._texts
+
+    def mark(self, text: str, *, is_cut: bool) -> None:
+        (self._cut if is_cut else self._kept)[self._places(lines_of(text))] = True
+
+    def cut_among(self, lines: list[str]) -> list[str]:
+        """Those that a cut text has, and no kept one."""
+        places = self._places(lines)
+        return [lines[at] for at in np.flatnonzero(self._cut[places] & ~self._kept[places])]
+
+    def _places(self, lines: list[str]) -> NDArray[np.intp]:
+        hashes = _hashes(lines)
+        places = self._lines.searchsorted(hashes)
+        return np.where(self._lines.take(places, mode="clip") == hashes, places, -1)
+
+    @cached_property
+    def _lines(self) -> NDArray[np.int64]:
+        lines = np.frombuffer(self._added, np.int64)
+        lines.sort()
+        return lines
+
+    @cached_property
+    def _cut(self) -> NDArray[np.bool_]:
+        return np.zeros(len(self._lines) + 1, dtype=bool)
+
+    @cached_property
+    def _kept(self) -> NDArray[np.bool_]:
+        """One more entry, at -1, stands for each line that is no repeat."""
+        return np.append(np.zeros(len(self._lines), dtype=bool), True)
+
+
+def _hashes(lines: list[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(hash, lines), np.int64, len(lines))
