@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.gui.job import Job
 
 # Qt calls into Python hundreds of times for a frame, and waits this long for the GIL each time.
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.00005
 _YOUNG_OBJECTS, _NEVER = 5000, 1 << 30
 _YOUNG_COLLECTIONS = 5
 _CHECK_MS, _LULL_CPU_SECONDS = 10_000, 0.1

@@ -5,12 +5,15 @@ what the agent wrote for more than what it read, and whatever a later view shows
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import repeat
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
 
 from inspector.formats.common.authorship import is_status
 from inspector.formats.common.json_values import strings_in
@@ -18,6 +21,8 @@ from inspector.model.part import Action, Kind, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.lines import bare_lines
 from inspector.tokens.weights import Weights
+
+_Hashes = NDArray[np.int64]
 
 _SHARE_OF_MIDDLE = 0.45
 _LEAST_AGE_RESPONSES = 4
@@ -104,16 +109,21 @@ def _need(weights: Weights, call: int, view: View) -> Need:
 
 def _newest_first(session: Session, end: int) -> Iterator[tuple[int, View]]:
     responses = [response for response in session.responses if response[0].index < end]
-    later = _LaterViews()
-    for age, response in enumerate(reversed(responses), _LEAST_AGE_RESPONSES):
-        for call in reversed(response):
-            if call.kind is not Kind.TOOL_CALL or call.tool is None:
-                continue
-            pair = session.pair_of(call)
-            content, novelty, file_age = _content_of(call.tool, pair), 1.0, age
-            if content in (Content.WRITTEN, Content.SOURCE):
-                novelty, file_age = later.see(call.tool, _telling_lines(pair), age)
-            yield call.index, View(content, novelty, age, file_age)
+    calls = [
+        (age, call.index, call.tool, _content_of(call.tool, session.pair_of(call)))
+        for age, response in enumerate(reversed(responses), _LEAST_AGE_RESPONSES)
+        for call in reversed(response)
+        if call.kind is Kind.TOOL_CALL and call.tool
+    ]
+    lines = {
+        call: _telling_lines(session.pair_of(session.parts[call]))
+        for _, call, _, content in calls
+        if content in (Content.WRITTEN, Content.SOURCE)
+    }
+    later = _LaterViews(lines.values())
+    for age, call, tool, content in calls:
+        novelty, file_age = later.see(tool, lines[call], age) if call in lines else (1.0, age)
+        yield call, View(content, novelty, age, file_age)
 
 
 def _content_of(tool: ToolUse, pair: Sequence[Part]) -> Content:
@@ -128,19 +138,24 @@ def _content_of(tool: ToolUse, pair: Sequence[Part]) -> Content:
 class _LaterViews:
     """What the calls after the present one have shown, going back from the newest."""
 
-    def __init__(self) -> None:
-        self._lines: set[int] = set()
+    def __init__(self, all_lines: Iterable[_Hashes]) -> None:
+        # A set of millions would stop every thread each time that it grows.
+        self._lines = np.concatenate([np.zeros(0, dtype=np.int64), *all_lines])
+        self._lines.sort()
+        self._is_seen = np.zeros(len(self._lines), dtype=bool)
         self._ages: dict[str, int] = {}
         self._replaced: set[str] = set()
 
-    def see(self, tool: ToolUse, lines: set[int], age: int) -> tuple[float, int]:
+    def see(self, tool: ToolUse, lines: _Hashes, age: int) -> tuple[float, int]:
         """The share of the lines that only this call shows, and when its file was last used."""
         files = [file_key(path) for path in tool.paths]
         is_replaced = bool(files) and self._replaced.issuperset(files)
-        novelty = 0 if is_replaced else len(lines - self._lines) / len(lines) if lines else 0.5
+        places = self._lines.searchsorted(lines)
+        unseen = len(lines) - int(np.count_nonzero(self._is_seen[places]))
+        novelty = 0 if is_replaced else unseen / len(lines) if len(lines) else 0.5
         # A diff marks each line, so an edit cannot quote it.
         if files:
-            self._lines |= lines
+            self._is_seen[places] = True
         if tool.replaces_files:
             self._replaced.update(files)
         file_age = min((self._ages.setdefault(file, age) for file in files), default=age)
@@ -152,7 +167,7 @@ def file_key(path: str) -> str:
     return "/".join(path.replace("\\", "/").split("/")[-2:])
 
 
-def _telling_lines(pair: Sequence[Part]) -> set[int]:
+def _telling_lines(pair: Sequence[Part]) -> _Hashes:
     """Braces and blank lines recur everywhere, so they tell nothing."""
     call, *results = pair
     try:
@@ -161,7 +176,7 @@ def _telling_lines(pair: Sequence[Part]) -> set[int]:
         written = [call.text]
     lines = bare_lines("\n".join((*written, *(part.text for part in results))))
     bare = map(str.strip, lines, repeat("+- \t\r"))
-    return {hash(line) for line in bare if len(line) >= _TELLING_LINE_CHARS}
+    return np.fromiter({hash(line) for line in bare if len(line) >= _TELLING_LINE_CHARS}, np.int64)
 
 
 def current_views(session: Session) -> dict[str, list[Part]]:

@@ -5,6 +5,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -78,8 +79,15 @@ def load_document(data: bytes, progress: Progress = no_progress) -> Document:
     if first_line is None:
         raise InspectorError("it is empty")
     _check_length(first_line.end() - first_line.start(), "its first line")
-    if is_json(first_line[0]):
-        return _by_line(data, progress)
+    if _LINE.search(data, first_line.end()):
+        if is_json(first_line[0]):
+            return _by_line(data, progress)
+    else:
+        # The one line may be huge, so it is not parsed just to see whether it can be.
+        with suppress(ValueError):
+            raw, document = first_line[0].rstrip(), Document()
+            document.add(raw, parse(raw), data.count(b"\n", 0, first_line.start()) + 1)
+            return document
     # Either the first of many lines is torn, or this is JSON that runs over lines.
     is_log = _looks_like_log(data)
     if is_log and len(data) > limits.RECORD_BYTES:
