@@ -109,6 +109,8 @@ def main(arguments: list[str]) -> None:
         from inspector.__main__ import main as run
 
         del sys.argv[2:]
+        # A worker process runs the main script again, and the real one does not import Qt.
+        del globals()["__file__"]
         run()
     else:
         import pyqtgraph as pg

@@ -20,7 +20,7 @@ from bench_frames import report_frames
 from own_home import throw_away_home
 from synthetic_logs import Shape, write_log
 
-_STARTS, _LARGE_STARTS = 5, 3
+_STARTS, _LARGE_STARTS = 9, 5
 _PARSE = """
 import orjson, pathlib, sys, time
 began = time.perf_counter()
@@ -46,14 +46,16 @@ def start(*arguments: str | Path) -> Start:
     return Start({work: at - began for work, at in told["done_at"].items()}, told["stalls"])
 
 
-def show(name: str, seconds: float, baseline: float | None = None) -> None:
-    ratio = f"{seconds / baseline:5.1f}x" if baseline else ""
+def show(name: str, seconds: float, baseline: float | None = None, remark: str = "") -> None:
+    ratio = f"{seconds / baseline:5.1f}x" if baseline else remark
     print(f"  {name:28} {seconds * 1000:8.1f} ms  {ratio}".rstrip(), flush=True)
 
 
 def report_stalls(runs: Sequence[Start]) -> None:
     for work in _WORK:
-        show(f"longest stall, {work}", max(run.stall_seconds[work] for run in runs))
+        stalls = [run.stall_seconds[work] for run in runs]
+        worst = f"at worst {max(stalls) * 1000:.1f} ms" if len(runs) > 1 else ""
+        show(f"longest stall, {work}", statistics.median(stalls), remark=worst)
 
 
 def report_launch(path: Path) -> None:

@@ -21,7 +21,7 @@ ReportT = TypeVar("ReportT")
 # A worker takes about a second to start, and holds a whole session.
 _LEAST_BYTES = 4_000_000
 _MOST_WORKERS = 4
-_YOUNG_OBJECTS = 50_000
+_YOUNG_OBJECTS = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)

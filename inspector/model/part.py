@@ -126,8 +126,9 @@ class Part:
         """Names the content, wherever it lies, without revealing it."""
         if not self._digest:
             call_id = self.tool.call_id if self.tool else ""
-            content = f"{self.role}\0{call_id}\0{self.sealed_chars}\0{self.text}"
-            hashed = hashlib.blake2b(content.encode(errors="surrogatepass"), digest_size=8)
+            hashed = hashlib.blake2b(digest_size=8)
+            for content in (f"{self.role}\0{call_id}\0{self.sealed_chars}\0", self.text):
+                hashed.update(content.encode(errors="surrogatepass"))
             object.__setattr__(self, "_digest", hashed.hexdigest())
         return self._digest
 

@@ -49,7 +49,8 @@ _PAYLOAD_PATHS: tuple[JsonPath, ...] = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would take five times as long to make, once for each message and result.
+@dataclass(slots=True)
 class ContentReader:
     builder: PartBuilder
     origin: Origin

@@ -5,15 +5,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from inspector.errors import UsageError
 from inspector.model.part import Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.pin_rules import compiled_pattern
+
+if TYPE_CHECKING:
+    import regex
 
 Hits = NDArray[np.int64]
 """A row for each occurrence, in order: the part's index, the start and the end."""
@@ -33,6 +36,8 @@ class Query:
     matches_case: bool = False
 
     def compiled(self) -> "regex.Pattern[str]":
+        import regex
+
         flags = regex.MULTILINE | (0 if self.matches_case else regex.IGNORECASE)
         if not self.is_pattern:
             # A call is shown unescaped, but its text is JSON.
