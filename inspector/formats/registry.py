@@ -1,27 +1,12 @@
 """The formats that we know, and detection by content."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats import (
-    ai_sdk_model,
-    ai_sdk_ui,
-    anthropic_messages,
-    atif,
-    claude_code,
-    codex,
-    gemini_cli,
-    gemini_contents,
-    langchain,
-    openai_chat,
-    openai_responses,
-    opencode,
-    pi,
-    pydantic_ai,
-)
+from inspector.formats import claude_code
 from inspector.formats.common.agent_folders import Environment, StoredSession
 from inspector.formats.common.document import (
     Document,
@@ -59,22 +44,6 @@ class LogFormat(Format, Protocol):
         """It looks like a message, but the reader does not take it for one."""
 
 
-FORMATS: tuple[Format, ...] = (
-    claude_code,
-    codex,
-    gemini_cli,
-    gemini_contents,
-    opencode,
-    pi,
-    anthropic_messages,
-    openai_chat,
-    openai_responses,
-    pydantic_ai,
-    ai_sdk_model,
-    ai_sdk_ui,
-    langchain,
-    atif,
-)
 # No other format need be asked then, which would take as long as reading a large log.
 _CERTAIN = 100
 _USUAL_ROLES = ("", "system", "developer", "user", "assistant", "tool", "function")
@@ -84,6 +53,42 @@ class AmbiguousFormatError(InspectorError):
     def __init__(self, candidates: tuple[str, ...]) -> None:
         super().__init__(f"it could be {' or '.join(candidates)}; choose one with --format")
         self.candidates = candidates
+
+
+def known_formats() -> Iterator[Format]:
+    """The others are imported only once the first, which can be certain, has been passed."""
+    yield claude_code
+    from inspector.formats import (
+        ai_sdk_model,
+        ai_sdk_ui,
+        anthropic_messages,
+        atif,
+        codex,
+        gemini_cli,
+        gemini_contents,
+        langchain,
+        openai_chat,
+        openai_responses,
+        opencode,
+        pi,
+        pydantic_ai,
+    )
+
+    yield from (
+        codex,
+        gemini_cli,
+        gemini_contents,
+        opencode,
+        pi,
+        anthropic_messages,
+        openai_chat,
+        openai_responses,
+        pydantic_ai,
+        ai_sdk_model,
+        ai_sdk_ui,
+        langchain,
+        atif,
+    )
 
 
 def read_session(
@@ -106,6 +111,8 @@ def read_log(
 
     Where it holds one of the `known` texts, the session shares that string.
     """
+    from inspector.formats import codex, pi
+
     shared = {text: text for text in known}
 
     def lighten(record: JsonObject, fetch: Fetch) -> None:
@@ -125,7 +132,7 @@ def _session_in(document: Document, options: ReadOptions, progress: Progress) ->
     named = format_named(options.format) if options.format else None
     document.options = options
     progress("Replaying", 0)
-    if not any(known.score(document) for known in ((named,) if named else FORMATS)):
+    if not any(known.score(document) for known in ((named,) if named else known_formats())):
         document = unwrapped(document) or document
     known = named or _detect(document)
     session = known.read(document)
@@ -170,16 +177,16 @@ def _strange_roles(session: Session) -> list[str]:
 
 
 def format_named(name: str) -> Format:
-    for known in FORMATS:
+    for known in known_formats():
         if name == known.NAME:
             return known
-    names = ", ".join(known.NAME for known in FORMATS)
+    names = ", ".join(known.NAME for known in known_formats())
     raise UsageError(f"There is no format {name!r}; choose from {names}.")
 
 
 def _detect(document: Document) -> Format:
     scores: dict[str, int] = {}
-    for known in FORMATS:
+    for known in known_formats():
         scores[known.NAME] = known.score(document)
         if scores[known.NAME] == _CERTAIN:
             return known

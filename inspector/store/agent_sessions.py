@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict
 
 from inspector.errors import InspectorError
 from inspector.formats.common.agent_folders import Environment, StoredSession
-from inspector.formats.registry import FORMATS, AgentFormat
+from inspector.formats.registry import AgentFormat, known_formats
 from inspector.model.labels import gist, one_line
 from inspector.store.commands import command_line
 from inspector.tokens.profiles import profile_for
@@ -45,7 +45,7 @@ def list_sessions(environment: Environment) -> list[ListedSession]:
 
 
 def agents() -> list[AgentFormat]:
-    return [known for known in FORMATS if isinstance(known, AgentFormat)]
+    return [known for known in known_formats() if isinstance(known, AgentFormat)]
 
 
 def found_sessions(environment: Environment) -> Iterator[tuple[AgentFormat, StoredSession]]:

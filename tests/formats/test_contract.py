@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from inspector.export import previewed_content
-from inspector.formats.registry import FORMATS
+from inspector.formats.registry import known_formats
 from inspector.model.damage import FaultKind
 from inspector.model.faults import find_faults
 from inspector.model.overlay import DROP
@@ -40,7 +40,7 @@ def content(session):
 
 def test_each_format_has_a_sample_named_after_it():
     detected = {path.name: session_of(path.read_bytes()).format for path in sample_files()}
-    assert set(detected.values()) == {known.NAME for known in FORMATS}
+    assert set(detected.values()) == {known.NAME for known in known_formats()}
     assert all(name.startswith(found) for name, found in detected.items())
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats import registry
+from inspector.formats import anthropic_messages, openai_chat, registry
 from inspector.formats.common.patcher import Patch
 from tests.builders import assistant, user
 from tests.support import SAMPLES, as_lines, session_of, weighed
@@ -69,7 +69,7 @@ def test_what_is_no_session_gets_its_cause(data, cause):
 
 
 def test_a_tie_names_the_candidates_and_a_named_format_settles_it(monkeypatch):
-    for tied in (registry.anthropic_messages, registry.openai_chat):
+    for tied in (anthropic_messages, openai_chat):
         monkeypatch.setattr(tied, "score", lambda document: 60)
     with pytest.raises(
         InspectorError, match=r"could be anthropic-messages or openai-chat.*--format"
@@ -80,7 +80,7 @@ def test_a_tie_names_the_candidates_and_a_named_format_settles_it(monkeypatch):
         session_of(MESSAGES, format="nonsense")
 
 
-@pytest.mark.parametrize("known", registry.FORMATS, ids=lambda known: known.NAME)
+@pytest.mark.parametrize("known", list(registry.known_formats()), ids=lambda known: known.NAME)
 def test_a_wrongly_named_format_gets_our_error(known):
     with pytest.raises(InspectorError):
         session_of({"name": "left-pad"}, format=known.NAME)

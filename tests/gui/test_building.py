@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from inspector.gui.main_window import MainWindow
 from inspector.gui.session_page import SessionPage
 from inspector.store.saved_choices import saved_choices
 from tests.support import LONG_RUN
@@ -68,3 +69,17 @@ def test_the_toolbar_comes_first_in_the_tab_order(window, page):
     assert page.export_button in reached
     assert not any(page.tabs.isAncestorOf(widget) for widget in reached)
     assert window.tabs not in reached
+
+
+def test_after_a_launch_with_a_file_the_first_screen_is_made_when_asked_for(styled_app, qtbot):
+    window = MainWindow()
+    qtbot.addWidget(window)
+    with qtbot.waitSignal(window.tab_settled, timeout=30_000), qtbot.waitActive(window):
+        window.open_path(LONG_RUN)
+        window.show()
+    assert window.welcome.layout() is None
+    window.close_tab()
+    assert window.welcome.try_button.isVisible()
+    assert window.welcome.recent.isVisible()
+    assert window.welcome.recent.count() == 1
+    window.close()

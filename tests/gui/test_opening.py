@@ -4,7 +4,7 @@ import threading
 from PySide6.QtCore import QMimeData, QPoint, QUrl
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
-from inspector.formats import registry
+from inspector.formats import anthropic_messages, openai_chat
 from inspector.gui import loading
 from inspector.store.preferences import load_preferences
 from inspector.store.saved_choices import choices_path
@@ -67,7 +67,7 @@ def test_a_file_that_is_no_session_gets_one_sentence(window, open_file, tmp_path
 
 
 def test_an_ambiguous_file_offers_its_candidates(window, open_file, qtbot, monkeypatch):
-    monkeypatch.setattr(registry.anthropic_messages, "score", registry.openai_chat.score)
+    monkeypatch.setattr(anthropic_messages, "score", openai_chat.score)
     assert open_file(CHAT) is None
     [choice] = [
         b for b in window.findChildren(QPushButton) if b.text().startswith("Open as OpenAI")

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from inspector.bundled import sample_files
-from inspector.formats.registry import FORMATS
-from inspector.gui.finding.session_list import SessionList
+from inspector.formats.registry import known_formats
 from inspector.gui.place import Place
 from inspector.gui.widgets import (
     STRETCH,
@@ -27,6 +26,7 @@ from inspector.model.labels import printable
 
 _FEATURED_SAMPLE = "claude-code"
 _PATH = Qt.ItemDataRole.UserRole
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 _SIDE_PX = 300
 _RECENT_ROWS = 7
 _PITCH = (
@@ -39,10 +39,27 @@ class Welcome(QWidget):
     chosen = Signal(object)
 
     def __init__(self, open_action: QAction) -> None:
+        """It is empty until it first shows, since a launch with a file may never need it."""
         super().__init__()
+        self._open_action = open_action
+        self._recent_files: Sequence[str] = ()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.layout() is None:
+            had_focus = self.window().focusWidget() is self
+            self._fill()
+            self.show_recent(self._recent_files)
+            for child in self.findChildren(QWidget, options=_DIRECT):
+                child.show()
+            if had_focus:
+                self.setFocus()
+
+    def _fill(self) -> None:
+        from inspector.gui.finding.session_list import SessionList
+
         self.samples, self.recent = self._list("Samples"), self._list("Recent files")
         samples = sample_files()
-        for known in FORMATS:
+        for known in known_formats():
             for path in (path for path in samples if path.name.startswith(f"{known.NAME}-")):
                 story = path.name.split(".")[0].removeprefix(f"{known.NAME}-").replace("-", " ")
                 _add(self.samples, f"{known.TITLE}: {story}", path)
@@ -62,13 +79,18 @@ class Welcome(QWidget):
         cards = column(self._recent_card, samples_card, spacing=12)
         cards.setStretch(1, 1)
         side.setLayout(cards)
-        layout = column(self._header(open_action), row(self.sessions, side, spacing=12), spacing=18)
+        layout = column(
+            self._header(self._open_action), row(self.sessions, side, spacing=12), spacing=18
+        )
         layout.setContentsMargins(24, 18, 24, 0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.sessions)
 
     def show_recent(self, files: Sequence[str]) -> None:
+        self._recent_files = files
+        if self.layout() is None:
+            return
         self.recent.clear()
         for path in map(Path, files):
             _add(self.recent, f"{path.name}  ·  {path.parent.name}", path)
