@@ -18,7 +18,8 @@ from PySide6.QtWidgets import QApplication, QStackedWidget
 if TYPE_CHECKING:
     from inspector.gui.main_window import MainWindow
 
-_TICK_MS = 2
+# Quick ticks slow the threads that they interrupt, so they are only for measuring stalls.
+_TICK_MS, _CALM_TICK_MS = 2, 10
 _IDLE_SECONDS = 1.0
 
 Wait = tuple[str, Callable[[], object]]
@@ -28,13 +29,13 @@ Wait = tuple[str, Callable[[], object]]
 class Watch:
     """Goes through a script from a quick timer, whose longest gaps are the window's stalls."""
 
-    def __init__(self, script: Iterator[Wait]) -> None:
+    def __init__(self, script: Iterator[Wait], tick_ms: int) -> None:
         self._script = script
         self._work, self._is_done = "start", cast(Callable[[], object], lambda: True)
         self._last = time.time()
         self._done_at: dict[str, float] = {}
         self._stalls: dict[str, float] = {}
-        self._timer = QTimer(interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(interval=tick_ms, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
 
@@ -104,7 +105,9 @@ def _use(*, works: bool) -> Iterator[Wait]:
 
 def main(arguments: list[str]) -> None:
     app = QApplication(["session-inspector"])
-    _watch = Watch(_use(works="--work" in arguments) if arguments else _painted())
+    works = "--work" in arguments
+    script = _use(works=works) if arguments else _painted()
+    _watch = Watch(script, _TICK_MS if works or not arguments else _CALM_TICK_MS)
     if arguments:
         from inspector.__main__ import main as run
 

@@ -20,7 +20,7 @@ from bench_frames import report_frames
 from own_home import throw_away_home
 from synthetic_logs import Shape, write_log
 
-_STARTS, _LARGE_STARTS = 9, 5
+_STARTS, _LARGE_STARTS, _WORKED_STARTS = 9, 5, 3
 _PARSE = """
 import orjson, pathlib, sys, time
 began = time.perf_counter()
@@ -69,14 +69,13 @@ def report_launch(path: Path) -> None:
 
 
 def report_large(path: Path) -> None:
-    parses, runs = zip(
-        *((parse_seconds(path), start(path, "--work")) for _ in range(_LARGE_STARTS)), strict=True
-    )
+    turns = ((parse_seconds(path), start(path)) for _ in range(_LARGE_STARTS))
+    parses, runs = zip(*turns, strict=True)
     show("parse alone", baseline := statistics.median(parses), baseline)
     for work, name in _MILESTONES.items():
         seconds = (run.seconds_to[work] - run.seconds_to["start"] for run in runs)
         show(f"window to {name}", statistics.median(seconds), baseline)
-    report_stalls(runs)
+    report_stalls([start(path, "--work") for _ in range(_WORKED_STARTS)])
 
 
 def parse_seconds(path: Path) -> float:

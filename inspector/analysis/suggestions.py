@@ -24,7 +24,7 @@ def suggested_pins(session: Session, pins: Sequence[Pin]) -> list[Finding]:
         finding
         for finding in ranked_findings(session)
         if finding.passage.part.index not in held
-        and not appears_in(quoted, as_quoted(finding.passage.text))
+        and not (quoted and appears_in(quoted, as_quoted(finding.passage.text)))
     ]
 
 

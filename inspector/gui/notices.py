@@ -108,4 +108,4 @@ class Notices(QFrame):
 
 @per_session
 def _users_words(session: Session) -> list[int]:
-    return [part.index for part in session.live if part.is_users_words]
+    return [part.index for part in session.users_words if part.live]

@@ -149,6 +149,11 @@ class Session:
         return tuple(part for part in self.parts if part.live)
 
     @cached_property
+    def users_words(self) -> tuple[Part, ...]:
+        """History included."""
+        return tuple(part for part in self.parts if part.is_users_words)
+
+    @cached_property
     def live_by_id(self) -> dict[str, Part]:
         return {part.id: part for part in self.live}
 

@@ -9,7 +9,9 @@ from PySide6.QtGui import QColor, QImage
 from inspector.gui.theme import theme
 from inspector.gui.timeline.geometry import OVERHEAD, Flags, Floats, Ints, Strip
 from inspector.model.part import Kind
+from inspector.model.session import Session
 from inspector.pruning.plan import NOTE
+from inspector.pruning.session_cache import per_session
 from inspector.tokens.weights import Weights
 
 Colours = NDArray[np.float32]
@@ -31,9 +33,18 @@ def faded(colours: Colours, strength: float | Floats) -> Colours:
     return (background + (colours - background) * share).astype(np.float32)
 
 
+@per_session
+def _traits(session: Session) -> tuple[Ints, Flags]:
+    """By part: the position of its kind among all kinds, and whether it is live."""
+    rows = {kind: row for row, kind in enumerate(Kind)}
+    kinds = np.array([rows[part.kind] for part in session.parts], dtype=np.int64)
+    return kinds, np.array([part.live for part in session.parts], dtype=bool)
+
+
 def part_colours(weights: Weights, *, heat: bool) -> Colours:
     """By part index. Two more rows at the end answer to the indices `OVERHEAD` and `NOTE`."""
     colours, parts = theme(), weights.session.parts
+    kind_rows, is_live = _traits(weights.session)
     sizes = np.maximum(np.array(weights.sizes, dtype=np.float64), 1)
     weight = np.interp(np.log(sizes), np.log([_LIGHTEST_TOKENS, _HEAVIEST_TOKENS]), [0, 1])
     table = np.zeros((len(parts) + 2, 3), dtype=np.float32)
@@ -42,13 +53,12 @@ def part_colours(weights: Weights, *, heat: bool) -> Colours:
         table[:-2] = ramp[(weight * 63).astype(np.int64)]
     else:
         by_kind = np.array([rgb(colours.categories[kind]) for kind in Kind])
-        rows = {kind: row for row, kind in enumerate(Kind)}
-        table[:-2] = by_kind[[rows[part.kind] for part in parts]]
+        table[:-2] = by_kind[kind_rows]
         for index, hidden in weights.hidden.items():
             if hidden * 2 > weights.tokens[index]:
                 table[index] = rgb(colours.categories["hidden_reasoning"])
         table[:-2] = faded(table[:-2], 0.78 + 0.22 * weight)
-    table[:-2] = faded(table[:-2], np.array([1.0 if part.live else 0.4 for part in parts]))
+    table[:-2] = faded(table[:-2], np.where(is_live, 1.0, 0.4))
     table[OVERHEAD] = rgb(colours.categories["overhead"])
     table[NOTE] = rgb(colours.categories[Kind.SUMMARY])
     return table

@@ -105,7 +105,9 @@ class Scene(QObject):
         self._laid_out = workspace.weights, workspace.shows_history
         self.now = NowLayout(workspace.weights, with_history=workspace.shows_history)
         self.requests = Requests(session, self.now)
-        prompts = [part.index for part in workspace.shown_parts if part.is_users_words]
+        prompts = [
+            part.index for part in session.users_words if part.live or workspace.shows_history
+        ]
         self.prompts = np.array(prompts, dtype=np.int64)
         self.prompt_offsets = (self.now.left[prompts] + self.now.right[prompts]) / 2
         self._pins: object = None
