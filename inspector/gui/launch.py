@@ -51,13 +51,13 @@ def launch(
     if screenshot is None:
         fit_screen(window, window.screen().availableSize())
         window.restore_layout()
+        pace(window)
     for file in files:
         window.open_path(file, options)
     window.show()
     if screenshot:
         _save_once_counted(app, window, screenshot)
         return 0
-    pace(window)
     sys.excepthook = partial(show_unexpected, window)
     return app.exec()
 

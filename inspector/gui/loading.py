@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from inspector.deriving import Derived, derive, uncut
 from inspector.errors import InspectorError
+from inspector.gui.pacing import uncollected
 from inspector.gui.place import Place
 from inspector.model.progress import Progress
 from inspector.opening import OpenedFile, open_file
@@ -34,7 +35,8 @@ class Loaded:
 def load(place: Place, progress: Progress) -> Loaded:
     path, options = place.path, place.options
     place.fetch(progress)
-    opened = open_file(path, options, progress, estimate)
+    with uncollected():
+        opened = open_file(path, options, progress, estimate)
     saved, warnings = None, []
     try:
         saved = saved_choices(path, options.conversation)

@@ -3,6 +3,8 @@
 import gc
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -28,6 +30,20 @@ def pace(window: QObject) -> None:
     timer.start()
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For work that makes many lasting objects and no garbage. They wait for a full collection."""
+    if gc.get_threshold()[1] != _NEVER or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class Collector:
     """A lull shows in how little CPU time has passed, whatever the user or a job was doing."""
 
@@ -43,5 +59,6 @@ class Collector:
         is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
         is_busy = is_dragging or self._window.findChildren(Job)
         if has_old_objects and not is_busy and (is_lull or self._put_off > _MOST_PUT_OFF):
+            gc.unfreeze()
             gc.collect()
             self._put_off = 0

@@ -10,6 +10,7 @@ import weakref
 import pytest
 from PySide6.QtCore import QObject
 
+from inspector.gui import pacing
 from inspector.gui.job import Job
 from inspector.gui.pacing import Collector
 from tests.support import LONG_RUN
@@ -63,3 +64,20 @@ def test_a_user_who_never_pauses_does_not_put_it_off_for_ever(collector):
     for cpu_seconds in range(1, 40):
         collector[0].check(cpu_seconds)
     assert left() is None
+
+
+def test_what_a_load_leaves_uncollected_goes_in_the_next_lull(collector):
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0], pacing._NEVER, pacing._NEVER)
+    gc.enable()
+    try:
+        with pacing.uncollected():
+            left = weakref.ref(Knot())
+        assert gc.isenabled()
+        gc.collect()
+        assert left() is not None
+        old_garbage()
+        collector[0].check(0.0)
+        assert left() is None
+    finally:
+        gc.set_threshold(*usual)

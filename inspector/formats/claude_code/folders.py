@@ -35,8 +35,10 @@ def copy_path(environment: Environment, working_folder: str | None, name: str) -
 
 
 def title_of(records: Sequence[JsonObject]) -> str | None:
+    types = tuple(_TITLE_KEYS)
+    titles = [record for record in records if record.get("type") in types]
     for record_type, key in _TITLE_KEYS.items():
-        for record in reversed(records):
+        for record in reversed(titles):
             if record.get("type") == record_type and as_text(record.get(key)):
                 return as_text(record[key])
     return None

@@ -20,7 +20,7 @@ def lighten(record: JsonObject, fetch: Fetch) -> None:
     for key in ("toolUseResult", "wireToolInputs", "data"):
         if key in record:
             record[key] = {"agentId": dig(record, (key, "agentId"))}
-    for number, block in enumerate(blocks_of(record)):
+    for number, block in enumerate(blocks_of(record) if record["type"] == "user" else ()):
         if block.get("type") == "image":
             _leave_image(block, (number,), fetch)
         elif block.get("type") == "tool_result":

@@ -10,7 +10,7 @@ _READ_OF_EVENTS = ("type", "info", "model_context_window", "num_turns", "thread_
 
 
 def lighten(record: JsonObject, fetch: Fetch) -> None:
-    if not (payload := payload_of(record)):
+    if "payload" not in record or not (payload := payload_of(record)):
         return
     if record.get("type") == "response_item":
         _leave_images(payload, ("payload",), fetch)

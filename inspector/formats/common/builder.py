@@ -20,7 +20,8 @@ class Spelling(Enum):
     TEXT_BLOCK = auto()
 
 
-@dataclass(frozen=True, slots=True)
+# Neither of these is ever changed, but frozen ones take far longer to make.
+@dataclass(slots=True)
 class Slot:
     holders: tuple[JsonPath, ...]
     """What encloses the part, outermost first. One that loses all of its parts is deleted."""
@@ -29,7 +30,7 @@ class Slot:
     spelling: Spelling = Spelling.STRING
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Origin:
     """What the parts of one message have in common."""
 
