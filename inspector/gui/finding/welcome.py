@@ -51,6 +51,8 @@ class Welcome(QWidget):
             self.show_recent(self._recent_files)
             for child in self.findChildren(QWidget, options=_DIRECT):
                 child.show()
+            # Its rows were measured before the style sheet had reached it.
+            self.samples.doItemsLayout()
             if had_focus:
                 self.setFocus()
 
