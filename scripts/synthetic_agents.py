@@ -1,21 +1,57 @@
-"""Tells a log from `synthetic_logs` again as Codex or pi would have written it."""
+"""Tells a log from `synthetic_logs` again in another format. Only Codex and pi keep its history."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import orjson
+from samples import (
+    ai_sdk_model,
+    ai_sdk_ui,
+    atif,
+    gemini_cli,
+    gemini_contents,
+    langchain_run,
+    openai_responses,
+    opencode,
+    pydantic_ai_run,
+)
+from samples.retelling import story_in
 
 Record = dict[str, Any]
 _TIME = "2026-01-01T10:00:00.000Z"
 _ID = "00000000-0000-4000-8000-000000000001"
 _IMAGES_CARRIED_OVER = 5
+_SAMPLES = {
+    "ai-sdk-model": ai_sdk_model.build,
+    "ai-sdk-ui": ai_sdk_ui.build,
+    "atif": atif.build,
+    "gemini-cli": gemini_cli.build,
+    "gemini-contents": gemini_contents.build,
+    "langchain": langchain_run.build,
+    "openai-responses": openai_responses.build,
+    "opencode": opencode.build,
+    "pydantic-ai": pydantic_ai_run.build,
+}
+FORMATS = ("codex", "pi", "anthropic", *_SAMPLES)
 
 
-def retell(source: Path, target: Path, agent: str) -> None:
+def retell(source: Path, target: Path, name: str) -> None:
     with source.open("rb") as lines, target.open("wb") as file:
-        for record in _TELLERS[agent](_steps(map(orjson.loads, lines))):
-            file.write(orjson.dumps({"timestamp": _TIME, **record}) + b"\n")
+        records = map(orjson.loads, lines)
+        if name in _TELLERS:
+            for record in _TELLERS[name](_steps(records)):
+                file.write(orjson.dumps({"timestamp": _TIME, **record}) + b"\n")
+        elif name == "anthropic":
+            file.write(orjson.dumps(_request(records)))
+        else:
+            file.write(_SAMPLES[name](story_in(_request(records))).encode())
+
+
+def _request(records: Iterable[Record]) -> Record:
+    said = (record["message"] for record in records if "message" in record)
+    messages = [{"role": message["role"], "content": message["content"]} for message in said]
+    return {"model": "claude-sonnet-4-5", "system": "Be brief.", "tools": [], "messages": messages}
 
 
 def _steps(records: Iterable[Record]) -> Iterator[tuple[str, Any]]:

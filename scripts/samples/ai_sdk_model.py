@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from samples.retelling import Call, Reply, incident_story
+from samples.retelling import Call, Reply, Story, incident_story
 
 FILE_NAME = "ai-sdk-model-incident.json"
 
@@ -31,7 +31,7 @@ def _messages(reply: Reply) -> Iterator[dict[str, Any]]:
         yield {"role": "tool", "content": results}
 
 
-def build() -> str:
-    story = incident_story()
+def build(story: Story | None = None) -> str:
+    story = story or incident_story()
     messages = [message for reply in story.replies for message in _messages(reply)]
     return json.dumps([{"role": "system", "content": story.system}, *messages], indent=1) + "\n"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from samples.ai_sdk_model import written_parts
-from samples.retelling import Call, incident_story
+from samples.retelling import Call, Story, incident_story
 
 FILE_NAME = "ai-sdk-ui-incident.json"
 
@@ -15,10 +15,10 @@ def _tool_part(call: Call) -> dict[str, Any]:
     return {**named, "state": state, "input": call.arguments, key: call.output}
 
 
-def build() -> str:
+def build(story: Story | None = None) -> str:
     messages: list[dict[str, Any]] = []
     usage: dict[str, int] = {}
-    for number, reply in enumerate(incident_story().replies):
+    for number, reply in enumerate((story or incident_story()).replies):
         if reply.prompt:
             usage = {"inputTokens": 0, "outputTokens": 0, "cachedInputTokens": 0}
             metadata = {"model": "gpt-5", "totalUsage": usage}

@@ -37,8 +37,8 @@ def _steps(story: Story) -> Iterator[dict[str, Any]]:
         yield _agent_step(reply)
 
 
-def build() -> str:
-    story = incident_story()
+def build(story: Story | None = None) -> str:
+    story = story or incident_story()
     steps = [{"step_id": number, **step} for number, step in enumerate(_steps(story), 1)]
     functions = (
         {"name": t["name"], "description": t["description"], "parameters": t["input_schema"]}

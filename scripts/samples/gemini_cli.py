@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from random import Random
 
-from samples.retelling import Call, Reply, incident_story
+from samples.retelling import Call, Reply, Story, incident_story
 from samples.screenplay import Json
 
 FILE_NAME = "gemini-cli-incident.jsonl"
@@ -73,7 +73,7 @@ class _Log:
             "description": json.dumps(call.arguments),
         }
 
-    def records(self) -> Iterator[Json]:
+    def records(self, story: Story) -> Iterator[Json]:
         session_id, started = self.new_id(), self.time()
         project = hashlib.sha256(FOLDER.encode()).hexdigest()
         header = {"sessionId": session_id, "projectHash": project, "startTime": started}
@@ -81,7 +81,7 @@ class _Log:
         context = f"<session_context>\nFolders:\n  - {FOLDER}\n</session_context>"
         yield self.message("user", [{"text": context}])
         prompts = 0
-        for reply in incident_story(scale=1.17, overhead=9000).replies:
+        for reply in story.replies:
             prompts += bool(reply.prompt)
             if reply.prompt and prompts == 2:
                 slip = self.message("user", [{"text": "Restart checkout."}])
@@ -96,6 +96,7 @@ class _Log:
         yield {"$set": {"summary": "Find why checkout is slow"}}
 
 
-def build() -> str:
-    lines = (json.dumps(r, ensure_ascii=False, separators=(",", ":")) for r in _Log().records())
+def build(story: Story | None = None) -> str:
+    records = _Log().records(story or incident_story(scale=1.17, overhead=9000))
+    lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in records)
     return "\n".join(lines) + "\n"

@@ -4,14 +4,14 @@ import json
 from random import Random
 
 from samples.gemini_cli import call_part, result_part
-from samples.retelling import incident_story
+from samples.retelling import Story, incident_story
 from samples.screenplay import Json, identifier
 
 FILE_NAME = "gemini-contents-incident.json"
 
 
-def build() -> str:
-    rng, story = Random(8), incident_story()
+def build(story: Story | None = None) -> str:
+    rng, story = Random(8), story or incident_story()
     contents: list[Json] = []
     for reply in story.replies:
         if reply.prompt:

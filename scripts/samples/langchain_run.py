@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from samples.retelling import Reply, incident_story
+from samples.retelling import Reply, Story, incident_story
 
 FILE_NAME = "langchain-incident.json"
 
@@ -54,7 +54,7 @@ def _messages(reply: Reply) -> Iterator[dict[str, Any]]:
         yield _message("tool", call.output, tool_call_id=call.id, artifact=artifact, status=status)
 
 
-def build() -> str:
-    story = incident_story()
+def build(story: Story | None = None) -> str:
+    story = story or incident_story()
     messages = [message for reply in story.replies for message in _messages(reply)]
     return json.dumps([_message("system", story.system), *messages], indent=1) + "\n"

@@ -4,13 +4,13 @@ import json
 from random import Random
 
 from samples.responses_items import message, model_items, output_item
-from samples.retelling import incident_story
+from samples.retelling import Story, incident_story
 
 FILE_NAME = "openai-responses-incident.json"
 
 
-def build() -> str:
-    story, rng = incident_story(), Random(11)
+def build(story: Story | None = None) -> str:
+    story, rng = story or incident_story(), Random(11)
     items = []
     for reply in story.replies:
         if reply.prompt:

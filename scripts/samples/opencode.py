@@ -3,7 +3,7 @@
 import json
 from random import Random
 
-from samples.retelling import Call, Reply, incident_story
+from samples.retelling import Call, Reply, Story, incident_story
 from samples.screenplay import Json, identifier
 
 FILE_NAME = "opencode-incident.json"
@@ -65,9 +65,9 @@ class _Export:
         return {"type": "tool", "tool": call.name, "callID": call.id, "state": state}
 
 
-def build() -> str:
+def build(story: Story | None = None) -> str:
     export, messages = _Export(), []
-    for reply in incident_story(scale=1.2, overhead=8000).replies:
+    for reply in (story or incident_story(scale=1.2, overhead=8000)).replies:
         messages += [export.prompt(reply.prompt)] if reply.prompt else []
         messages.append(export.reply(reply))
     info = {

@@ -54,5 +54,5 @@ def _messages(story: Story) -> Iterator[dict[str, Any]]:
         parts = [_result(call) for call in reply.calls]
 
 
-def build() -> str:
-    return json.dumps(list(_messages(incident_story())), indent=1) + "\n"
+def build(story: Story | None = None) -> str:
+    return json.dumps(list(_messages(story or incident_story())), indent=1) + "\n"

@@ -66,8 +66,14 @@ def _replies(messages: list[dict[str, Any]]) -> Iterator[Reply]:
 
 
 def incident_story(*, scale: float = 1.0, overhead: int = 0) -> Story:
-    """Usage grows with the text at `scale`, on top of the tokens that the file will not hold."""
-    body = json.loads(incident.build())
+    return story_in(json.loads(incident.build()), scale=scale, overhead=overhead)
+
+
+def story_in(body: dict[str, Any], *, scale: float = 1.0, overhead: int = 0) -> Story:
+    """Of a request to Anthropic.
+
+    Usage grows with the text at `scale`, on top of the tokens that the file will not hold.
+    """
     story = Story(_text(body["system"]), body["tools"], list(_replies(body["messages"])))
     context = overhead + scale * count_tokens(story.system + json.dumps(story.tools))
     cached = 0
