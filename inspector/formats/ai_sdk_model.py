@@ -7,7 +7,6 @@ model, but the SDK throws on one whose call is gone; a provider's own tool has i
 assistant message; version 4 says `args` and `result`.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from inspector.formats.common.ai_sdk_parts import AiSdkSource, seal_of
@@ -18,6 +17,7 @@ from inspector.formats.common.json_values import JsonObject, JsonPath, as_object
 from inspector.formats.common.list_source import Answers, call_id_of, is_emptied, tool_name_of
 from inspector.formats.common.message_list import MessageList, blocks_of, find_lists, messages_in
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.role_messages import has_role_and_content
 from inspector.formats.common.roo_history import RooHistory
 from inspector.formats.common.text_copies import assigned, removed, removed_on_drop
@@ -45,7 +45,7 @@ class _ModelMessages(AiSdkSource):
     name, title = NAME, TITLE
     is_message = staticmethod(has_role_and_content)
 
-    def __init__(self, records: Sequence[bytes], found: MessageList) -> None:
+    def __init__(self, records: Records, found: MessageList) -> None:
         super().__init__(records, found)
         self._roo = RooHistory.of(found.messages)
         self._calls_by_approval: dict[str, int | None] = {}

@@ -9,7 +9,6 @@ calls that never finished are not sent; version 4 repeats the parts in other key
 
 import uuid
 from bisect import bisect_left
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -29,6 +28,7 @@ from inspector.formats.common.json_values import (
 from inspector.formats.common.list_source import Answers, Estimate, is_emptied, put
 from inspector.formats.common.message_list import MessageList, blocks_of, find_lists, messages_in
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.usage import estimate_mark, estimated_scale, first_count
 from inspector.model.overlay import Insertion, Rewrite
 from inspector.model.part import Kind, Part, Presence
@@ -98,7 +98,7 @@ class _ToolPart:
 class _UiMessages(AiSdkSource):
     name, title = NAME, TITLE
 
-    def __init__(self, records: Sequence[bytes], found: MessageList) -> None:
+    def __init__(self, records: Records, found: MessageList) -> None:
         super().__init__(records, found)
         roles = [dig(message, ("role",)) for message in found.messages]
         self._last_prompt = max((n for n, role in enumerate(roles) if role == "user"), default=-1)

@@ -8,7 +8,6 @@ several; step ids must count up from 1; unknown keys are refused outside `extra`
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from glob import escape
 from typing import Any
@@ -34,6 +33,7 @@ from inspector.formats.common.list_source import (
 )
 from inspector.formats.common.message_list import MessageList, blocks_of, find_lists
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.text_copies import removed, scrubbed
 from inspector.formats.common.text_tools import text_as_call
 from inspector.formats.common.usage import estimate_mark, estimated_scale
@@ -74,7 +74,7 @@ def _replaces_context(step: Any) -> bool:
 class _Trajectory(ListSource):
     name, title = NAME, TITLE
 
-    def __init__(self, records: Sequence[bytes], found: MessageList) -> None:
+    def __init__(self, records: Records, found: MessageList) -> None:
         super().__init__(records, found)
         steps = found.messages
         self._boundaries = [n for n, step in enumerate(steps) if _replaces_context(step)]

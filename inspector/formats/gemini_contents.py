@@ -5,14 +5,14 @@ thought ahead of it; Vertex refuses unknown fields, so a content gets no key of 
 https://ai.google.dev/gemini-api/docs/thought-signatures
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import IO, Any
 
 from inspector.errors import InspectorError
 from inspector.formats.common.builder import Origin, Slot
-from inspector.formats.common.document import Document, patched_records, value_at
+from inspector.formats.common.document import Document
 from inspector.formats.common.gemini_parts import (
     STAND_IN_SIGNATURE,
     GeminiParts,
@@ -33,12 +33,13 @@ from inspector.formats.common.json_values import (
     dumps,
 )
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records, ValueAt
 from inspector.formats.common.usage import estimate_mark, estimated_scale
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.labels import one_line
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part
-from inspector.model.session import Session, Source, Usage, Written
+from inspector.model.session import Session, StreamingSource, Usage
 
 NAME = "gemini-contents"
 TITLE = "Gemini contents"
@@ -190,29 +191,31 @@ def _usage(figures: JsonObject, before: int, model: str) -> Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class ContentsSource(Source):
-    records: Sequence[bytes]
+class ContentsSource(StreamingSource):
+    records: Records
     gemini: GeminiParts
     end: JsonPath
     """The position just past the last content."""
     usage_path: JsonPath | None
 
     def raw(self, index: int) -> str:
-        return dumps(value_at(self.records, self._holders(index)[0]), indent=True)
+        return dumps(self.records.value_at(self._holders(index)[0]), indent=True)
 
-    def write(self, rewrite: Rewrite) -> Written:
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         patch, rewrite = self.gemini.patch_for(rewrite)
-        self._answer(patch, rewrite)
+        value_at = self.records.lookup()
+        self._answer(patch, rewrite, value_at)
         if rewrite.note:
             note = {"role": "user", "parts": [{"text": rewrite.note.text}]}
             patch.insert_before(self._content_at(rewrite.note.before), note)
         if self.usage_path:
-            stale = as_object(value_at(self.records, self.usage_path))
+            stale = as_object(value_at(self.usage_path))
             keys = (spelled(stale, "promptTokenCount"), spelled(stale, "totalTokenCount"))
             fresh = dict.fromkeys(keys, rewrite.context_before[-1])
             patch.set(self.usage_path, fresh | estimate_mark(rewrite.scale))
-        remarks = self._stand_in_for_signatures(patch, rewrite)
-        return Written(patched_records(self.records, patch), remarks)
+        remarks = self._stand_in_for_signatures(patch, rewrite, value_at)
+        self.records.write(file, patch)
+        return remarks
 
     def _holders(self, index: int) -> tuple[JsonPath, ...]:
         return self.gemini.builder.slots[index].holders
@@ -220,14 +223,18 @@ class ContentsSource(Source):
     def _content_at(self, index: int) -> JsonPath:
         return self._holders(index)[0] if index < len(self.gemini.builder.parts) else self.end
 
-    def _answer(self, patch: Patch, rewrite: Rewrite) -> None:
+    def _answer(self, patch: Patch, rewrite: Rewrite, value_at: ValueAt) -> None:
         """All the results of a step must lie in one content, in the order of their calls."""
         parts = self.gemini.builder.parts
         results = {p.call: p.index for p in reversed(parts) if p.response is None and p.tool}
         for step in _steps(parts):
             calls = [part.index for part in step if part.kind is Kind.TOOL_CALL]
             answered = [c for c in calls if c in results and not rewrite.drops(results[c])]
-            added = {c: self._failure(c, rewrite.answers[c]) for c in calls if c in rewrite.answers}
+            added = {
+                call: _failure(value_at(self._holders(call)[-1]), rewrite.answers[call])
+                for call in calls
+                if call in rewrite.answers
+            }
             if added and not answered:
                 content = {"role": "user", "parts": list(added.values())}
                 patch.insert_before(self._content_at(step[-1].index + 1), content)
@@ -238,15 +245,12 @@ class ContentsSource(Source):
                 if isinstance(position, int):
                     patch.insert_before((*holder, position + (later is None)), failure)
                 else:
-                    lone = value_at(self.records, (*holder, position))
+                    lone = value_at((*holder, position))
                     patch.set((*holder, position), [lone, *added.values()])
 
-    def _failure(self, call: int, text: str) -> JsonObject:
-        part = value_at(self.records, self._holders(call)[-1])
-        key = "functionResponse" if "functionCall" in part else "function_response"
-        return {key: failed_response(member(part, "functionCall"), text)}
-
-    def _stand_in_for_signatures(self, patch: Patch, rewrite: Rewrite) -> tuple[str, ...]:
+    def _stand_in_for_signatures(
+        self, patch: Patch, rewrite: Rewrite, value_at: ValueAt
+    ) -> tuple[str, ...]:
         """Only the first of parallel calls is signed, and a signature may not move to another."""
         remarks: tuple[str, ...] = ()
         for step in _steps(self.gemini.builder.parts):
@@ -254,9 +258,14 @@ class ContentsSource(Source):
             first = next((call for call in calls if not rewrite.drops(call.index)), None)
             if first is None or first is calls[0] or first.sealed_chars:
                 continue
-            dropped = value_at(self.records, self._holders(calls[0].index)[-1])
+            dropped = value_at(self._holders(calls[0].index)[-1])
             if member(dropped, "thoughtSignature"):
                 key = spelled(dropped, "thoughtSignature")
                 patch.set((*self._holders(first.index)[-1], key), STAND_IN_SIGNATURE)
                 remarks = ("A call whose signed sibling was cut has Gemini's stand-in signature.",)
         return remarks
+
+
+def _failure(call: JsonObject, text: str) -> JsonObject:
+    key = "functionResponse" if "functionCall" in call else "function_response"
+    return {key: failed_response(member(call, "functionCall"), text)}

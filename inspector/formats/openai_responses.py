@@ -8,16 +8,16 @@ NeMo Gym's usage is the sum over a run, not the size of a request; `previous_res
 that the history is on the server.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from inspector.errors import InspectorError
 from inspector.formats.common.builder import Origin, PartBuilder, Slot
-from inspector.formats.common.document import Document, patched_records, value_at
-from inspector.formats.common.json_values import JsonPath, as_object, as_text, dig, dumps, parse
+from inspector.formats.common.document import Document
+from inspector.formats.common.json_values import JsonPath, as_object, as_text, dumps
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.responses_edits import (
     compaction_remarks,
     estimated_request,
@@ -39,7 +39,7 @@ from inspector.formats.common.text_tools import link_text_results
 from inspector.formats.common.usage import estimate_mark, read_usage
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Compaction, Session, Source, Usage, Written
+from inspector.model.session import Compaction, Session, StreamingSource, Usage
 
 NAME = "openai-responses"
 TITLE = "OpenAI Responses"
@@ -146,16 +146,16 @@ def _warnings(holder: Holder) -> Iterator[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class _ResponsesSource(Source):
-    records: Sequence[bytes]
+class _ResponsesSource(StreamingSource):
+    records: Records
     holder: Holder
     builder: PartBuilder
 
     def raw(self, index: int) -> str:
-        return dumps(value_at(self.records, item_path(self.builder, index)), indent=True)
+        return dumps(self.records.value_at(item_path(self.builder, index)), indent=True)
 
-    def write(self, rewrite: Rewrite) -> Written:
-        lookup = partial(dig, [parse(record) for record in self.records])
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
+        lookup = self.records.lookup()
         patch = items_patch(self.builder, rewrite.overlay, lookup)
         for path, output in failed_outputs(self.builder, rewrite, lookup):
             self._insert(patch, path, output, after=True)
@@ -163,8 +163,8 @@ class _ResponsesSource(Source):
             self._add_note(patch, rewrite.note.before, text_message(rewrite.note.text))
         if rewrite.overlay or rewrite.note or rewrite.answers:
             self._refresh(patch, rewrite)
-        remarks = compaction_remarks(self.builder.parts, rewrite)
-        return Written(patched_records(self.records, patch), tuple(remarks))
+        self.records.write(file, patch)
+        return tuple(compaction_remarks(self.builder.parts, rewrite))
 
     def _insert(self, patch: Patch, path: JsonPath, item: Any, *, after: bool) -> None:
         newest_first = self.holder.newest_first

@@ -10,12 +10,13 @@ from inspector.formats import claude_code
 from inspector.formats.common.agent_folders import Environment, StoredSession
 from inspector.formats.common.document import (
     Document,
+    Keeping,
     ReadOptions,
     load_document,
     load_log,
     unwrapped,
 )
-from inspector.formats.common.json_values import JsonObject, as_object, share_strings
+from inspector.formats.common.json_values import JsonObject, as_object
 from inspector.formats.common.open_log import Fetch, OpenLog
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
@@ -107,24 +108,21 @@ def read_log(
     is_growing: bool = False,
     known: Iterable[str] = (),
 ) -> Session | None:
-    """The same session in less memory. None unless the file is a plain log.
+    """The same session in less memory. None unless the file is a plain log or one sound value.
 
     Where it holds one of the `known` texts, the session shares that string.
     """
     from inspector.formats import codex, pi
-
-    shared = {text: text for text in known}
 
     def lighten(record: JsonObject, fetch: Fetch) -> None:
         # The format is not known yet, so each goes by the shape of the record.
         claude_code.lighten(record, fetch)
         codex.lighten(record, fetch)
         pi.lighten(record, fetch)
-        if shared:
-            share_strings(record, shared)
 
-    document = load_log(log, size_bytes, lighten, progress, is_growing=is_growing)
-    shared.clear()
+    keeping = Keeping(lighten, {text: text for text in known})
+    document = load_log(log, size_bytes, keeping, progress, is_growing=is_growing)
+    keeping.known.clear()
     return _session_in(document, options, progress) if document else None
 
 

@@ -1,12 +1,11 @@
 """Any input gives a session or our one error. FUZZ_EXAMPLES makes a run longer, and unseeded."""
 
-import os
 from contextlib import suppress
 from functools import cache
 from random import Random
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from inspector.errors import InspectorError
@@ -14,15 +13,11 @@ from inspector.formats.common.json_values import dig, dumps, parse
 from inspector.formats.common.patcher import Patch
 from tests.inputs.commands import read_whole, run_commands
 from tests.inputs.mutation import ODD_TEXT, mutated, seed_of
+from tests.inputs.spelt_json import fuzzing, paths_in, spelt_containers
 from tests.support import sample_files
 
-_LONGER = int(os.environ.get("FUZZ_EXAMPLES", 0))
 samples = pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
 seeds = st.integers(0, 2**32)
-
-
-def fuzzing(examples):
-    return settings(max_examples=_LONGER or examples, derandomize=not _LONGER)
 
 
 @cache
@@ -73,21 +68,12 @@ def test_any_bytes_are_read_or_refused(data):
         assert read_whole(data).live
 
 
-spaces = st.sampled_from(("", "", " ", "\r\n\t"))
 spelt_keys = st.sampled_from(('"a"', '"\\u0061"', '"b"', '""', '"\\ud83d"', '"]}\\","'))
 spelt_scalars = spelt_keys | st.sampled_from(("null", "-0", "1.10", "1E+2", "NaN", "9" * 4400))
 
 
-def _containers(inner):
-    value = st.tuples(spaces, inner, spaces).map("".join)
-    member = st.tuples(spaces, spelt_keys, spaces, st.just(":"), value).map("".join)
-    arrays = st.builds("[{}{}]".format, st.lists(value, max_size=4).map(",".join), spaces)
-    objects = st.builds("{{{}{}}}".format, st.lists(member, max_size=4).map(",".join), spaces)
-    return arrays | objects
-
-
 @fuzzing(150)
-@given(_containers(st.recursive(spelt_scalars, _containers, max_leaves=8)), st.data())
+@given(spelt_containers(spelt_keys, spelt_scalars, repeats_keys=True), st.data())
 def test_a_patch_of_oddly_spelt_json_changes_one_value_alone(text, data):
     """The keys repeat, too. A reader sees the last of them."""
     value, patch = parse(text), Patch()
@@ -104,9 +90,3 @@ def test_a_patch_of_oddly_spelt_json_changes_one_value_alone(text, data):
         patch.set(path, ODD_TEXT)
         holder[key] = ODD_TEXT
     assert dumps(parse(patch.apply(text))) == dumps(value)
-
-
-def paths_in(value):
-    if isinstance(value, dict | list):
-        for key, member in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from ((key, *rest) for rest in ((), *paths_in(member)))

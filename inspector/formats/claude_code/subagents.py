@@ -14,7 +14,7 @@ from inspector.formats.claude_code.chain import blocks_of, is_linked
 from inspector.formats.common.agent_folders import is_plain_id
 from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import JsonObject, as_object, as_text, dig
-from inspector.formats.common.open_log import Records
+from inspector.formats.common.records import Records
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import SubagentRun
 

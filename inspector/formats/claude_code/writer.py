@@ -1,7 +1,7 @@
 """Writes a copy that Claude Code resumes: the live chain alone, relinked, under a new id."""
 
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import IO
@@ -10,10 +10,10 @@ from inspector.formats.claude_code.chain import is_linked
 from inspector.formats.claude_code.envelope import envelope_of
 from inspector.formats.claude_code.folders import copy_path
 from inspector.formats.common.builder import PartBuilder
-from inspector.formats.common.document import patched_record
 from inspector.formats.common.json_values import JsonObject, as_text, dumps, parse
 from inspector.formats.common.overlay_patch import dropped_tail, overlay_patch
-from inspector.formats.common.patcher import Patch
+from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import history_remarks
 from inspector.formats.common.usage import usage_like
 from inspector.model.overlay import DROP, Rewrite
@@ -35,7 +35,7 @@ _COPIED_KEYS = (
 
 @dataclass(frozen=True, slots=True)
 class ClaudeCodeSource(StreamingSource):
-    records: Sequence[bytes]
+    records: Records
     chain: list[int]
     state: list[int]
     """The records off the chain that a copy keeps."""

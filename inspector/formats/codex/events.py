@@ -16,7 +16,7 @@ from inspector.formats.common.json_values import (
     placed_strings,
 )
 from inspector.formats.common.patcher import Patch
-from inspector.formats.common.responses_edits import ValueAt
+from inspector.formats.common.records import ValueAt
 from inspector.formats.common.responses_items import call_id_of, is_call, is_output
 from inspector.model.overlay import DROP, Overlay, Replace
 from inspector.model.part import Kind

@@ -18,7 +18,7 @@ from inspector.formats.common.json_values import (
     dig,
     dumps,
 )
-from inspector.formats.common.open_log import Records
+from inspector.formats.common.records import Records
 from inspector.formats.common.unpacking import read_input
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.labels import one_line

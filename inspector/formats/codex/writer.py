@@ -4,7 +4,6 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from itertools import chain
 from typing import IO, Any
 
@@ -18,7 +17,6 @@ from inspector.formats.codex.replay import HISTORY
 from inspector.formats.codex.storage import file_name, installed_path
 from inspector.formats.codex.token_counts import estimate_event
 from inspector.formats.common.builder import PartBuilder
-from inspector.formats.common.document import patched_record, value_at
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -28,8 +26,8 @@ from inspector.formats.common.json_values import (
     dumps,
     parse,
 )
-from inspector.formats.common.open_log import Records
-from inspector.formats.common.patcher import Patch
+from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.records import Records
 from inspector.formats.common.responses_edits import (
     compaction_remarks,
     failed_outputs,
@@ -66,8 +64,8 @@ class CodexSource(StreamingSource):
 
     def raw(self, index: int) -> str:
         path = item_path(self.builder, index)
-        shown = value_at(self.records, path if len(path) > 2 else path[:1])
-        return dumps(shown or value_at(self.records, path[:1]), indent=True)
+        shown = self.records.value_at(path if len(path) > 2 else path[:1])
+        return dumps(shown or self.records.value_at(path[:1]), indent=True)
 
     def required_name(self, new_id: str) -> str:
         return file_name(self.started, new_id)
@@ -97,7 +95,7 @@ class _Copy:
             self.parts_at[int(item_path(self.builder, part.index)[0])].append(part)
         self.raw = source.records.copy()
         self._outlined: set[int] = set()
-        self._parsed = lru_cache(1)(partial(_parsed, source.records))
+        self._lookup = source.records.lookup()
         repeats = Repeats()
         self.values = [self._load(position, repeats) for position in range(len(self.raw))]
         """Of most records only the types. `_value_at` gives the rest."""
@@ -144,7 +142,7 @@ class _Copy:
 
     def _value_at(self, path: JsonPath) -> Any:
         if path[0] in self._outlined:
-            return dig(self._parsed(path[0]), path[1:])
+            return self._lookup(path)
         return dig(self.values, path)
 
     def _add_note(self, note: Insertion) -> None:
@@ -289,7 +287,3 @@ class _Copy:
     def _new_record(self, kind: str, payload: JsonObject, mark: JsonObject | None = None) -> bytes:
         record = {"timestamp": self.timestamp, "type": kind, "payload": payload}
         return dumps(record | (mark or {})).encode()
-
-
-def _parsed(records: Records, position: int) -> Any:
-    return parse(records[position])

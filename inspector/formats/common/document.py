@@ -4,7 +4,7 @@ import io
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,14 +18,15 @@ from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
     TooDeepError,
-    dig,
     dumps,
     is_json,
     parse,
     parse_from,
+    share_strings,
 )
-from inspector.formats.common.open_log import Fetch, OpenLog, Records
-from inspector.formats.common.patcher import Patch
+from inspector.formats.common.long_record import LongRecord, read_in_pieces
+from inspector.formats.common.open_log import Fetch, OpenLog
+from inspector.formats.common.records import Records
 from inspector.formats.common.unpacking import as_utf8
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.progress import Progress, no_progress
@@ -41,7 +42,18 @@ _CLOSING_FENCE = re.compile(r"```\s*")
 _BYTES_PER_REPORT = 1 << 19
 _MOST_LINE_WARNINGS = 20
 
-Lighten = Callable[[JsonObject, Fetch], None]
+
+@dataclass(frozen=True, slots=True)
+class Keeping:
+    """How to hold less of what is parsed."""
+
+    lighten: Callable[[JsonObject, Fetch], None] | None = None
+    """Given each record of a log."""
+    known: dict[str, str] = field(default_factory=dict)
+    """Strings that are in memory already."""
+
+    def shared(self, value: Any) -> Any:
+        return share_strings(value, self.known) if self.known else value
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +79,7 @@ class Document:
     """Lines that could not be read. The registry adds these and the warnings to the session."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
-    def add(self, raw: bytes, value: Any, line: int, start: int | None = None) -> None:
+    def add(self, raw: bytes | LongRecord, value: Any, line: int, start: int | None = None) -> None:
         self.records.append(raw, start)
         self.values.append(value)
         self.lines.append(line)
@@ -75,6 +87,8 @@ class Document:
 
 def load_document(data: bytes, progress: Progress = no_progress) -> Document:
     data = as_utf8(data)
+    if long := _as_long_value(_in_memory(data), 0, len(data), Keeping(), progress):
+        return long
     first_line = _LINE.search(data)
     if first_line is None:
         raise InspectorError("it is empty")
@@ -102,16 +116,22 @@ def load_document(data: bytes, progress: Progress = no_progress) -> Document:
 
 
 def load_log(
-    log: OpenLog, size_bytes: int, lighten: Lighten, progress: Progress, *, is_growing: bool
+    log: OpenLog, size_bytes: int, keeping: Keeping, progress: Progress, *, is_growing: bool
 ) -> Document | None:
-    """As `load_document`, but never holding the file whole. None unless it is a plain log."""
+    """As `load_document`, but never holding the file whole.
+
+    None unless it is a plain log, or one sound value.
+    """
+    start = len(BOM_UTF8) if log.stretch(0, len(BOM_UTF8)) == BOM_UTF8 else 0
+    if document := _as_long_value(log, start, size_bytes, keeping, progress):
+        return document
     first = next(log.lines(min(size_bytes, _LONGEST_FIRST_LINE)), b"")
     if not first.endswith(b"\n") or not is_json(first):
         return None
     lines = log.lines(size_bytes)
     if is_growing:
         lines = (line for line in lines if line.endswith(b"\n") or is_json(line))
-    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, lighten)
+    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping)
 
 
 def without_torn_end(data: bytes) -> bytes:
@@ -128,28 +148,6 @@ def unwrapped(document: Document) -> Document | None:
     values = document.values[0]
     records = Records(dumps(value).encode() for value in values)
     return replace(document, records=records, values=values, lines=list(range(1, len(values) + 1)))
-
-
-def value_at(records: Sequence[bytes], path: JsonPath) -> Any:
-    return dig(parse(records[int(path[0])]), path[1:])
-
-
-def patched_record(raw: bytes, patch: Patch) -> bytes:
-    return patch.apply(raw.decode()).encode(errors="backslashreplace")
-
-
-def patched_records(records: Sequence[bytes], patch: Patch) -> bytes:
-    """The whole file after a patch whose paths start with the position of a record."""
-    output: list[bytes] = []
-    for position in range(len(records) + 1):
-        edits = patch.children.get(position, Patch())
-        output.extend(inserted.encode() for inserted in edits.inserted_before)
-        if position < len(records) and not edits.deleted:
-            untouched = not edits.children and edits.replacement is None
-            output.append(
-                records[position] if untouched else patched_record(records[position], edits)
-            )
-    return b"\n".join(output) + b"\n"
 
 
 def _check_length(size_bytes: int, what: str) -> None:
@@ -175,8 +173,32 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
+def _in_memory(data: bytes) -> OpenLog:
+    return OpenLog(io.BytesIO(data), "The session")
+
+
+def _as_long_value(
+    log: OpenLog, start: int, end: int, keeping: Keeping, progress: Progress
+) -> Document | None:
+    reported = 0
+
+    def on_piece(value: Any, position: int) -> Any:
+        nonlocal reported
+        if position - reported >= _BYTES_PER_REPORT:
+            progress("Reading", (reported := position) / end)
+        return keeping.shared(value)
+
+    if not 2 * limits.PIECE_BYTES < end - start <= limits.RECORD_BYTES:
+        return None
+    if (found := read_in_pieces(log, start, end, on_piece)) is None:
+        return None
+    record, value, breaks = found
+    (document := Document()).add(record, value, breaks + 1)
+    return document
+
+
 def _by_line(data: bytes, progress: Progress) -> Document:
-    return _from_lines(Document(), io.BytesIO(data), len(data), progress)
+    return _from_lines(Document(), io.BytesIO(data), len(data), progress, Keeping())
 
 
 def _from_lines(
@@ -184,7 +206,7 @@ def _from_lines(
     lines: Iterable[bytes],
     size_bytes: int,
     progress: Progress,
-    lighten: Lighten | None = None,
+    keeping: Keeping,
 ) -> Document:
     start = reported = 0
     for number, line in enumerate(lines, 1):
@@ -198,9 +220,9 @@ def _from_lines(
             except ValueError:
                 _salvage(document, raw, number, is_last=not line.endswith(b"\n"))
             else:
-                if lighten and isinstance(value, dict):
-                    lighten(value, partial(_fetch, document.records, len(document.records)))
-                document.add(raw, value, number, start + line.index(raw[:1]))
+                if keeping.lighten and isinstance(value, dict):
+                    keeping.lighten(value, partial(_fetch, document.records, len(document.records)))
+                document.add(raw, keeping.shared(value), number, start + line.index(raw[:1]))
         start += len(line)
     if (extra := len(document.warnings) - _MOST_LINE_WARNINGS) > 1:
         document.warnings[_MOST_LINE_WARNINGS:] = [f"{extra:,} more lines have such faults."]
@@ -208,7 +230,7 @@ def _from_lines(
 
 
 def _fetch(records: Records, position: int, path: JsonPath) -> Any:
-    return value_at(records, (position, *path))
+    return records.value_at((position, *path))
 
 
 def _salvage(document: Document, raw: bytes, line: int, *, is_last: bool) -> None:

@@ -50,11 +50,14 @@ def _fraction(spelling: str) -> float:
 _EXACT = json.JSONDecoder(parse_int=_integer, parse_float=_fraction, parse_constant=_SpeltNumber)
 
 
-def parse(raw: bytes | str) -> Any:
-    """Raises ValueError. `dumps` gives back every string and number that this reads."""
+def parse(raw: bytes | str, depth: int = 0) -> Any:
+    """Raises ValueError. `dumps` gives back every string and number that this reads.
+
+    `depth` is how deeply the value is itself nested.
+    """
     try:
         value = orjson.loads(raw)
-        if not _survey(value):
+        if not _survey(value, depth):
             return value
     except orjson.JSONDecodeError:
         pass
@@ -62,7 +65,7 @@ def parse(raw: bytes | str) -> Any:
         value = _EXACT.decode(raw.decode() if isinstance(raw, bytes) else raw)
     except RecursionError:
         raise TooDeepError from None
-    _survey(value)
+    _survey(value, depth)
     return value
 
 
@@ -84,11 +87,11 @@ def parse_from(text: str, start: int) -> tuple[Any, int]:
     return value, end
 
 
-def _survey(value: Any) -> bool:
+def _survey(value: Any, depth: int = 0) -> bool:
     """Whether it holds a float that may have been an integer. Raises TooDeepError."""
     found = False
     level = [value]
-    for _ in range(limits.NESTING + 1):
+    for _ in range(depth, limits.NESTING + 1):
         below: list[Any] = []
         is_container = False
         for member in level:
@@ -180,9 +183,10 @@ def strings_in(value: Any) -> list[str]:
     return found
 
 
-def share_strings(value: Any, known: dict[str, str]) -> None:
+def share_strings(value: Any, known: dict[str, str]) -> Any:
     """Puts the known string in place of each that equals it. The others become known."""
-    pending = [value] if isinstance(value, dict | list) else []
+    root = [value]
+    pending: list[Any] = [root]
     while pending:
         holder = pending.pop()
         for key, member in holder.items() if type(holder) is dict else enumerate(holder):
@@ -190,6 +194,7 @@ def share_strings(value: Any, known: dict[str, str]) -> None:
                 pending.append(member)
             elif kind is str:
                 holder[key] = known.setdefault(member, member)
+    return root[0]
 
 
 def placed_strings(root: Any, root_path: JsonPath) -> Iterator[tuple[JsonPath, str]]:

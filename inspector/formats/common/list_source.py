@@ -6,14 +6,13 @@ A format subclasses `ListSource` to say how its messages, notes, results and usa
 from abc import abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import IO, Any, ClassVar
 
 from inspector.errors import InspectorError
 from inspector.formats.common.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.common.content import ContentReader
-from inspector.formats.common.document import Document, patched_records, value_at
+from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -25,11 +24,12 @@ from inspector.formats.common.json_values import (
 from inspector.formats.common.message_list import MessageList, find_lists
 from inspector.formats.common.overlay_patch import overlay_patch
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.text_copies import Follower
 from inspector.model.labels import counted, one_line
 from inspector.model.overlay import Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Part
-from inspector.model.session import Compaction, Session, Source, Usage, Written
+from inspector.model.session import Compaction, Session, StreamingSource, Usage
 
 Answers = list[tuple[Part, str]]
 """Calls of one message, each with the text of the failed result to add for it."""
@@ -54,13 +54,13 @@ class _Request:
     usage: Usage | None
 
 
-class ListSource(Source):
+class ListSource(StreamingSource):
     name: ClassVar[str]
     title: ClassVar[str]
     lies_in_strings: ClassVar[bool] = False
     """Whether to look for the list inside JSON strings too."""
 
-    def __init__(self, records: Sequence[bytes], found: MessageList) -> None:
+    def __init__(self, records: Records, found: MessageList) -> None:
         self.records, self.found = records, found
         self.builder = PartBuilder()
         self.model: str | None = None
@@ -134,7 +134,7 @@ class ListSource(Source):
 
     @classmethod
     def _label(cls, found: MessageList) -> str:
-        opening = cls([], replace(found, messages=found.messages[:_MESSAGES_AHEAD_OF_TASK]))
+        opening = cls(Records(), replace(found, messages=found.messages[:_MESSAGES_AHEAD_OF_TASK]))
         opening._read()
         task = next((p.text for p in opening.builder.parts if p.kind is Kind.USER), "no prompt")
         keys = [key for key in _LABEL_KEYS if isinstance(found.body.get(key), str | int)]
@@ -204,12 +204,11 @@ class ListSource(Source):
         return self.position_of(index - 1) != self.position_of(index)
 
     def raw(self, index: int) -> str:
-        records = (
-            [self.found.casing.text.encode(errors="replace")] if self.found.casing else self.records
-        )
-        return dumps(value_at(records, self.builder.slots[index].holders[0]), indent=True)
+        casing = self.found.casing
+        records = Records([casing.text.encode(errors="replace")]) if casing else self.records
+        return dumps(records.value_at(self.builder.slots[index].holders[0]), indent=True)
 
-    def write(self, rewrite: Rewrite) -> Written:
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         patch = overlay_patch(self.builder.slots, rewrite.overlay, self.builder.blank_blocks)
         for index, change in rewrite.overlay.items():
             for follow in self.followers.get(index, ()):
@@ -220,8 +219,8 @@ class ListSource(Source):
         if rewrite.note:
             self.insert_note(patch, rewrite.note, rewrite.new_id)
         self.mend(patch, rewrite)
-        apply = self.found.casing.refilled if self.found.casing else patched_records
-        return Written(apply(self.records, patch), remarks)
+        self.records.write(file, self.found.casing.refilling(patch) if self.found.casing else patch)
+        return remarks
 
     def insert_note(self, patch: Patch, note: Insertion, new_id: str) -> None:
         path = self.path_of(max(0, self.position_of(note.before)))

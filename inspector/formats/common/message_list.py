@@ -4,12 +4,12 @@ A list may be the whole file, be written one message to a line, or lie inside a 
 harness's log or a benchmark's results. A file with several lists holds several conversations.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from inspector.formats.common.document import Document, patched_records
+from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -47,11 +47,12 @@ class Casing:
     layers: int
     text: str
 
-    def refilled(self, records: Sequence[bytes], inner: Patch) -> bytes:
+    def refilling(self, inner: Patch) -> Patch:
+        """The patch of the file that amounts to a patch of this text."""
         text = inner.at((0,)).apply(self.text)
         outer = Patch()
         outer.set(self.path, text if self.layers == 1 else dumps(text))
-        return patched_records(records, outer)
+        return outer
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,10 @@
 import threading
 import weakref
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, overload
+from typing import IO, Any, NamedTuple, Self
 
 from inspector import limits
 from inspector.errors import InspectorError
@@ -19,10 +19,15 @@ Fetch = Callable[[tuple[str | int, ...]], Any]
 """Reads the value at a path in one record again."""
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     start: int
     length: int
     checksum: int
+
+
+def set_aside(raw: bytes, start: int) -> bytes | Place:
+    """Where it lies in its log, or the bytes themselves if they are few."""
+    return Place(start, len(raw), zlib.crc32(raw)) if len(raw) >= _LONG_RECORD_BYTES else raw
 
 
 class OpenLog:
@@ -45,56 +50,18 @@ class OpenLog:
             size_bytes -= len(line)
             yield line
 
-    def read(self, place: _Place) -> bytes:
+    def stretch(self, start: int, length: int) -> bytes:
         with self._seeking:
-            self._file.seek(place.start)
-            raw = self._file.read(place.length)
+            self._file.seek(start)
+            return self._file.read(length)
+
+    def read(self, place: bytes | Place) -> bytes:
+        if isinstance(place, bytes):
+            return place
+        raw = self.stretch(place.start, place.length)
         if zlib.crc32(raw) != place.checksum:
             raise InspectorError(f"{self._name} has been rewritten; open it again.")
         return raw
-
-
-class Records(Sequence[bytes]):
-    """Each record's bytes, as the file has them."""
-
-    def __init__(self, held: Iterable[bytes] = (), log: OpenLog | None = None) -> None:
-        self._log = log
-        self._held: list[bytes | _Place] = list(held)
-
-    def append(self, raw: bytes, start: int | None = None) -> None:
-        """`start` is where it lies in the log."""
-        if self._log and start is not None and len(raw) >= _LONG_RECORD_BYTES:
-            self._held.append(_Place(start, len(raw), zlib.crc32(raw)))
-        else:
-            self._held.append(raw)
-
-    def copy(self, *, empty: bool = False) -> "Records":
-        copy = Records(log=self._log)
-        copy._held = [] if empty else self._held.copy()
-        return copy
-
-    def __setitem__(self, at: int, raw: bytes) -> None:
-        self._held[at] = raw
-
-    def take(self, others: "Records", position: int) -> None:
-        """Appends one of theirs, which stays on disk if it is in the same log."""
-        self._held.append(others._held[position] if others._log is self._log else others[position])
-
-    def __len__(self) -> int:
-        return len(self._held)
-
-    @overload
-    def __getitem__(self, at: int) -> bytes: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[bytes]: ...
-    def __getitem__(self, at: int | slice) -> bytes | list[bytes]:
-        if isinstance(at, slice):
-            return [self[position] for position in range(len(self))[at]]
-        held = self._held[at]
-        if isinstance(held, bytes):
-            return held
-        assert self._log
-        return self._log.read(held)
 
 
 class LeftInLog(str):

@@ -8,7 +8,8 @@ from typing import Any
 from inspector.formats.common.json_values import JsonPath, dumps
 
 # Values are only skipped, and Python refuses to convert an integer of over 4,300 digits.
-_scan = json.JSONDecoder(parse_int=len).raw_decode
+# The frame of a long record has control characters in its strings.
+_scan = json.JSONDecoder(parse_int=len, strict=False).raw_decode
 _SPACES = " \t\r\n"
 _SPACE = re.compile(f"[{_SPACES}]*")
 _PLAIN_KEY = re.compile(rf'"([^"\\]*+)":[{_SPACES}]*')
@@ -64,6 +65,15 @@ class Patch:
         start = _skip_space(text, 0)
         patched, end = _rewrite(text, start, self)
         return text[:start] + patched + text[end:]
+
+
+def patched_record(raw: bytes, patch: Patch) -> bytes:
+    return patch.apply(raw.decode()).encode(errors="backslashreplace")
+
+
+def end_of_value(text: str, start: int) -> int:
+    """Raises ValueError."""
+    return _scan(text, start)[1]
 
 
 def _skip_space(text: str, position: int) -> int:

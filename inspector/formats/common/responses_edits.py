@@ -1,17 +1,16 @@
 """Edits Responses items so that the API still takes them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from inspector.formats.common.builder import PartBuilder, Spelling
 from inspector.formats.common.json_values import JsonObject, JsonPath, as_object
 from inspector.formats.common.overlay_patch import overlay_patch
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import ValueAt
 from inspector.formats.common.responses_items import ENCRYPTED_SUMMARY, call_id_of, item_type
 from inspector.model.overlay import Overlay, Replace, Rewrite
 from inspector.model.part import Kind, Part
 
-ValueAt = Callable[[JsonPath], Any]
 # These point into a text by position.
 _ABOUT_TEXT = ("annotations", "logprobs")
 

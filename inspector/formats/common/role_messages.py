@@ -4,7 +4,6 @@ Agents hand these straight to the provider, so they get no key of ours, except i
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +21,7 @@ from inspector.formats.common.json_values import (
 from inspector.formats.common.list_source import Estimate, ListSource, is_emptied, put
 from inspector.formats.common.message_list import MessageList
 from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.roo_history import RooHistory
 from inspector.formats.common.text_tools import link_text_results
 from inspector.formats.common.usage import estimate_mark, estimated_scale, read_usage, usage_like
@@ -60,7 +60,7 @@ def _model_in(holder: JsonObject) -> str | None:
 class RoleMessages(ListSource):
     is_message = staticmethod(has_role_and_content)
 
-    def __init__(self, records: Sequence[bytes], found: MessageList) -> None:
+    def __init__(self, records: Records, found: MessageList) -> None:
         super().__init__(records, found)
         self._roo = RooHistory.of(found.messages)
         self._usage_paths: dict[int, JsonPath] = {}

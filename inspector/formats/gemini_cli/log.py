@@ -4,12 +4,11 @@ In a log, a repeated id replaces the earlier message where it stood, `$set` chan
 all the messages, `$patch` edits, removes and reorders, and `$rewindTo` cuts off the end.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 from typing import Any
 
-from inspector.formats.common.document import Document, patched_record
+from inspector.formats.common.document import Document
 from inspector.formats.common.gemini_parts import SUMMARY_TAG, located, text_of
 from inspector.formats.common.json_values import (
     JsonObject,
@@ -19,7 +18,8 @@ from inspector.formats.common.json_values import (
     dumps,
     parse,
 )
-from inspector.formats.common.patcher import Patch
+from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.records import Records
 from inspector.model.part import Presence
 
 
@@ -33,7 +33,7 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Chat:
-    records: Sequence[bytes]
+    records: Records
     """For a log: the header with every `$set` applied, then one record for each message."""
     header: JsonObject
     messages: list[Message]
@@ -59,15 +59,15 @@ def replay(document: Document) -> Chat:
     if isinstance(listed := root.get("messages"), list):
         messages = [Message(as_object(m), (0, "messages", at)) for at, m in enumerate(listed)]
         return Chat(document.records, root, messages, (0, "messages", len(listed)))
-    log = _Log()
-    for raw, value in zip(document.records, document.values, strict=True):
-        log.apply(raw, as_object(value))
+    log = _Log(document.records.copy())
+    for position, value in enumerate(document.values):
+        log.apply(position, as_object(value))
     return log.chat()
 
 
 @dataclass(slots=True)
 class _Entry:
-    raw: bytes
+    position: int
     value: JsonObject
     arrival: int
     presence: Presence = Presence.LIVE
@@ -75,6 +75,8 @@ class _Entry:
 
 @dataclass(slots=True)
 class _Log:
+    records: Records
+    """The file's own, then the messages that lay within others."""
     header_raw: bytes = b"{}"
     header_edits: Patch = field(default_factory=Patch)
     live: dict[str, _Entry] = field(default_factory=dict)
@@ -85,7 +87,7 @@ class _Log:
     compacted_at: int = 0
     """The arrival of the summary of the latest compression."""
 
-    def apply(self, raw: bytes, record: JsonObject) -> None:
+    def apply(self, position: int, record: JsonObject) -> None:
         if isinstance(record.get("$rewindTo"), str):
             # An id that is not there rewinds everything.
             tail = list(dropwhile(lambda name: name != record["$rewindTo"], self.live))
@@ -93,20 +95,21 @@ class _Log:
         elif isinstance(record.get("$patch"), dict):
             self._patch(record["$patch"])
         elif isinstance(record.get("id"), str):
-            self._put(raw, record)
+            self._put(position, record)
         elif isinstance(record.get("$set"), dict):
             self._set(record["$set"], replaces_messages=True)
         elif is_header(record) and self.header_raw == b"{}":
-            self.header_raw = raw
+            self.header_raw = self.records[position]
             self.header_edits.delete(("messages",))
             self._put_all(record.get("messages"))
         elif is_header(record):
             self._set(record, replaces_messages=False)
         else:
-            self.unknown.append(_Entry(raw, {}, self.arrivals))
+            self.unknown.append(_Entry(position, {}, self.arrivals))
 
     def chat(self) -> Chat:
-        records = [patched_record(self.header_raw, self.header_edits)]
+        records = self.records.copy(empty=True)
+        records.append(patched_record(self.header_raw, self.header_edits))
         aside = sorted((*self.gone.values(), *self.unknown), key=lambda entry: -entry.arrival)
         entries: list[_Entry] = []
         for entry in self.live.values():
@@ -114,24 +117,26 @@ class _Log:
                 entries.append(aside.pop())
             entries.append(entry)
         entries += reversed(aside)
-        records += (entry.raw for entry in entries)
+        for entry in entries:
+            records.take(self.records, entry.position)
         messages = [
             Message(entry.value, (at,), entry.presence, entry.arrival < self.compacted_at)
             for at, entry in enumerate(entries, 1)
         ]
         return Chat(records, as_object(parse(records[0])), messages, (len(records),))
 
-    def _put(self, raw: bytes, message: JsonObject) -> None:
+    def _put(self, position: int, message: JsonObject) -> None:
         self.arrivals += 1
         earlier = self.live.get(message["id"]) or self.gone.pop(message["id"], None)
         if earlier is None and is_summary(message):
             self.summary_arrival = self.arrivals
         arrival = earlier.arrival if earlier else self.arrivals
-        self.live[message["id"]] = _Entry(raw, message, arrival)
+        self.live[message["id"]] = _Entry(position, message, arrival)
 
     def _put_all(self, messages: Any) -> None:
         for message in _with_ids(messages):
-            self._put(dumps(message).encode(), message)
+            self.records.append(dumps(message).encode())
+            self._put(len(self.records) - 1, message)
 
     def _set(self, fields: JsonObject, *, replaces_messages: bool) -> None:
         for key, value in fields.items():
@@ -146,8 +151,8 @@ class _Log:
     def _patch(self, patch: JsonObject) -> None:
         for update in _with_ids([patch, *as_list(patch.get("updates"))]):
             if entry := self.live.get(update["id"]):
-                entry.raw = patched_record(entry.raw, _edits(entry.value, update))
-                entry.value = parse(entry.raw)
+                raw = patched_record(self.records[entry.position], _edits(entry.value, update))
+                self.records[entry.position], entry.value = raw, parse(raw)
                 if is_summary(update | {"type": entry.value.get("type")}):
                     self.summary_arrival = max(self.summary_arrival, entry.arrival)
         self._remove(as_list(patch.get("removeIds")))

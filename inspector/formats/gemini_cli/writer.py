@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import IO
 
-from inspector.formats.common.document import patched_records
 from inspector.formats.common.gemini_parts import GeminiParts, failed_response
 from inspector.formats.common.json_values import (
     JsonObject,
@@ -19,19 +19,20 @@ from inspector.formats.common.json_values import (
     dig,
     dumps,
 )
+from inspector.formats.common.patcher import Patch
 from inspector.formats.common.request_log import closing_estimate, history_remarks
 from inspector.formats.common.usage import estimate_mark
 from inspector.formats.gemini_cli.folders import installation_of, project_hash
 from inspector.formats.gemini_cli.log import Chat
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import Kind, Presence
-from inspector.model.session import Installation, Source, Written
+from inspector.model.session import Installation, StreamingSource
 
 _NO_TOKENS = dict.fromkeys(("input", "output", "cached", "thoughts", "tool", "total"), 0)
 
 
 @dataclass(slots=True)
-class ChatSource(Source):
+class ChatSource(StreamingSource):
     chat: Chat
     gemini: GeminiParts
     path: Path | None
@@ -58,8 +59,9 @@ class ChatSource(Source):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         return installation_of(self.chat, self.path, new_id, environment)
 
-    def write(self, rewrite: Rewrite) -> Written:
-        return Written(_Copy(self, rewrite).data(), history_remarks(self.gemini.builder.parts))
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
+        self.chat.records.write(file, _Copy(self, rewrite).edits())
+        return history_remarks(self.gemini.builder.parts)
 
 
 class _Copy:
@@ -67,7 +69,7 @@ class _Copy:
         self.source, self.chat, self.parts = source, source.chat, source.gemini.builder.parts
         self.patch, self.rewrite = source.gemini.patch_for(rewrite)
 
-    def data(self) -> bytes:
+    def edits(self) -> Patch:
         self._rename()
         for index in self.rewrite.overlay:
             self._follow_cut(index)
@@ -78,7 +80,7 @@ class _Copy:
             place = self.chat.end if at_end else self.source.message_of(note.before)
             self._insert_prompt(place, "note", [{"text": note.text}])
         self._replace_usage()
-        return patched_records(self.chat.records, self.patch)
+        return self.patch
 
     def _rename(self) -> None:
         header, patch = self.chat.header, self.patch.at((0,))

@@ -21,6 +21,7 @@ from inspector.formats.common.json_values import (
     dig,
     dumps,
 )
+from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import Requests, unsent
 from inspector.formats.common.typed_media import inline_media
 from inspector.formats.common.usage import estimated_scale
@@ -52,11 +53,11 @@ def score(document: Document) -> int:
 def read(document: Document) -> Session:
     if not score(document):
         raise InspectorError("it is not what `opencode export` writes")
-    root, record = document.values[0], document.records[0]
+    root, records = document.values[0], document.records
     if split := with_one_step_each(root):
-        root, record = split, dumps(split, indent=True).encode()
+        root, records = split, Records([dumps(split, indent=True).encode()])
     transcript = Transcript(root)
-    source = ExportSource(record, transcript)
+    source = ExportSource(records, transcript)
     reader = _Reader(source)
     for message in transcript.in_order():
         reader.read_message(message)

@@ -2,26 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 
 from inspector.formats.common.builder import PartBuilder
-from inspector.formats.common.document import patched_records
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
     as_list,
     as_object,
+    as_text,
     dig,
     dumps,
 )
 from inspector.formats.common.overlay_patch import overlay_patch
+from inspector.formats.common.patcher import Patch
+from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import closing_estimate, history_remarks
 from inspector.formats.common.usage import estimate_mark
 from inspector.formats.opencode.ids import AscendingIds, session_id
 from inspector.formats.opencode.messages import Message, Transcript
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence
-from inspector.model.session import Installation, Source, Written
+from inspector.model.session import Installation, StreamingSource
 
 ITEM_ID: JsonPath = ("metadata", "openai", "itemId")
 ESTIMATED_MESSAGE = "session_inspector_estimated_message"
@@ -36,8 +38,8 @@ _LEFT_BEHIND: tuple[JsonPath, ...] = (
 
 
 @dataclass(slots=True)
-class ExportSource(Source):
-    record: bytes
+class ExportSource(StreamingSource):
+    records: Records
     transcript: Transcript
     builder: PartBuilder = field(default_factory=PartBuilder)
     continuations: dict[int, list[int]] = field(default_factory=dict)
@@ -59,11 +61,12 @@ class ExportSource(Source):
         resume = ("opencode", "--session", session_id(new_id))
         return Installation(None, resume, ("opencode", "import"))
 
-    def write(self, rewrite: Rewrite) -> Written:
+    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         resume = (
             f"Once it is imported, resume with: opencode --session {session_id(rewrite.new_id)}"
         )
-        return Written(_Copy(self, rewrite).data(), (*history_remarks(self.builder.parts), resume))
+        self.records.write(file, _Copy(self, rewrite).edits())
+        return (*history_remarks(self.builder.parts), resume)
 
 
 class _Copy:
@@ -78,7 +81,7 @@ class _Copy:
         self.created_ms = 0
         self.first_id = ""
 
-    def data(self) -> bytes:
+    def edits(self) -> Patch:
         for index in self.rewrite.overlay:
             self._follow_cut(self.source.builder.parts[index])
         for index, text in self.rewrite.answers.items():
@@ -96,7 +99,7 @@ class _Copy:
             self._insert_note(note_position, self.transcript.messages[-1])
         self._rename_session()
         self._estimate_usage()
-        return patched_records([self.source.record], self.patch)
+        return self.patch
 
     def _follow_cut(self, part: Part) -> None:
         change, patch = self.rewrite.overlay[part.index], self.patch
@@ -146,7 +149,7 @@ class _Copy:
     def _forget_diffs(self) -> None:
         """A prompt holds the diffs of its turn, which repeat the text of the edits and reads."""
         cut = [self.source.message_of(index) for index in self.rewrite.overlay]
-        turns = [message.info.get("parentID") for message in cut if message.is_reply]
+        turns = {as_text(message.info.get("parentID")) for message in cut if message.is_reply}
         for message in self.transcript.messages:
             if dig(message.info, ("summary", "diffs")) and message.id in turns:
                 self.patch.set((*message.path, "info", "summary", "diffs"), [])

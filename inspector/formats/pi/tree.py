@@ -4,7 +4,7 @@ The last entry is the leaf. The first layout has no ids: it is one line of desce
 compactions point back by position. A compaction's summary is sent ahead of the entries it keeps.
 """
 
-from inspector.formats.common.document import Document, patched_record
+from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import (
     JsonObject,
     as_count,
@@ -13,7 +13,7 @@ from inspector.formats.common.json_values import (
     dig,
     parse,
 )
-from inspector.formats.common.patcher import Patch
+from inspector.formats.common.patcher import Patch, patched_record
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.part import Presence
 
@@ -46,8 +46,8 @@ class Tree:
         self._by_id = {name: at for name, at in named if name}
         self._cut_off = False
         self.path = self._path_to_leaf() if self.is_linked else self.body
-        compactions = (at for at in self.path if self.entries[at].get("type") == "compaction")
-        self.compaction = max(compactions, key=self.path.index, default=None)
+        compactions = [at for at in self.path if self.entries[at].get("type") == "compaction"]
+        self.compaction = compactions[-1] if compactions else None
         self.kept, self.recent = self._split_at_compaction()
         self._on_path, self._sent = set(self.path), {*self.kept, *self.recent, self.compaction}
         self._apply_edits()

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import IO
 
 from inspector.formats.common.builder import PartBuilder
-from inspector.formats.common.document import patched_record
 from inspector.formats.common.json_values import (
     JsonObject,
     as_list,
@@ -16,7 +15,7 @@ from inspector.formats.common.json_values import (
     dumps,
 )
 from inspector.formats.common.overlay_patch import overlay_patch
-from inspector.formats.common.patcher import Patch
+from inspector.formats.common.patcher import Patch, patched_record
 from inspector.formats.common.request_log import closing_estimate, history_remarks
 from inspector.formats.common.usage import estimate_mark
 from inspector.formats.pi.folders import installation_of
@@ -71,9 +70,15 @@ class _Copy:
         """Of each line after the header."""
         self.timestamp = source.header.get("timestamp")
         self.results: dict[int, list[Part]] = {}
+        self.calls: dict[int | None, list[Part]] = {}
+        """By the position of their reply."""
         for part in self.parts:
             if part.call is not None and part.response is None:
                 self.results.setdefault(part.call, []).append(part)
+            elif part.call == part.index:
+                self.calls.setdefault(part.response, []).append(part)
+        cut = (self.parts[index] for index in rewrite.overlay)
+        self.unreasoned = {part.response for part in cut if part.tied_to_next}
 
     def write(self) -> None:
         for index in self.rewrite.overlay:
@@ -165,15 +170,11 @@ class _Copy:
         for index, text in self.rewrite.answers.items():
             call = as_object(dig(self.tree.entries, self.source.builder.slots[index].holders[-1]))
             position = self.source.position_of(index)
-            call_id = bare_call_id(call, "id") if self._lost_reasoning(position) else call.get("id")
+            call_id = bare_call_id(call, "id") if position in self.unreasoned else call.get("id")
             names = {"role": "toolResult", "toolCallId": call_id, "toolName": call.get("name")}
             failure = {"content": [{"type": "text", "text": text}], "isError": True}
             answers.setdefault(position, []).append(names | failure)
         return answers
-
-    def _lost_reasoning(self, position: int) -> bool:
-        cut = (self.parts[index] for index in self.rewrite.overlay)
-        return any(part.tied_to_next and part.response == position for part in cut)
 
     def _follow_cut(self, part: Part) -> None:
         position, slot = self.source.position_of(part.index), self.source.builder.slots[part.index]
@@ -197,9 +198,9 @@ class _Copy:
             self.patch.delete((*content, number, "textSignature"))
             if block.get("type") == "toolCall":
                 self.patch.set((*content, number, "id"), bare_call_id(block, "id"))
-        for call, results in self.results.items():
-            if self.parts[call].response == position and (tool := self.parts[call].tool):
-                for result in results:
+        for call in self.calls.get(position, ()):
+            if tool := call.tool:
+                for result in self.results.get(call.index, ()):
                     place = (self.source.position_of(result.index), "message", "toolCallId")
                     self.patch.set(place, tool.call_id)
 
