@@ -17,6 +17,8 @@ def main() -> None:
     gc.disable()
     # numpy would start a thread for each core, which spins for work that we never give it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pydantic would search every installed package for plugins, and show them the user's choices.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if all(map(_is_plainly_a_file, sys.argv[1:])):
         from inspector.cli.window import open_window
 
@@ -32,6 +34,8 @@ def main() -> None:
 
         gc.freeze()
         gc.enable()
+        # The collections at exit would else walk the whole session.
+        stack.callback(gc.freeze)
         run_command()
 
 

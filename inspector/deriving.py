@@ -9,7 +9,7 @@ from inspector.model.labels import counted
 from inspector.model.progress import Progress, no_progress
 from inspector.opening import OpenedFile
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices import Choices
+from inspector.pruning.choices import Budget, Choices
 from inspector.pruning.pins import lost_pins_warning
 from inspector.pruning.redactions import Redaction, Scrubber
 from inspector.pruning.runner import empty_cascade, run_cascade
@@ -61,7 +61,9 @@ def derive(
     choices: Choices,
     earlier: Derived | None = None,
     progress: Progress = no_progress,
+    only_for: Budget | None = None,
 ) -> Derived:
+    """`only_for` is as in `run_cascade`."""
     if earlier and earlier.choices.repairs == choices.repairs:
         repaired, cleaner = earlier.repaired, earlier.cleaner
     else:
@@ -73,7 +75,7 @@ def derive(
     retrieval = None
     if choices.archive:
         retrieval = retrieval_for(weights.session, opened.path, as_read=opened.weights.session)
-    cascade = run_cascade(weights, choices, progress, retrieval)
+    cascade = run_cascade(weights, choices, progress, retrieval, only_for)
     archived = earlier.only_archived if earlier else ()
     repaired = replace(repaired, weights=weights)
     return Derived(choices, repaired, cascade, cleaner, (*values, *archived), lost, archived)
@@ -112,8 +114,11 @@ def with_redactions(
 def redact_patterns(
     opened: OpenedFile, choices: Choices, patterns: Sequence[str]
 ) -> tuple[Derived, list[str]]:
-    """`derive` with what the patterns match redacted too, and a warning for each idle pattern."""
-    derived = derive(opened, choices)
+    """`derive` with what the patterns match redacted too, and a warning for each idle pattern.
+
+    The cascade serves only the budget in the choices.
+    """
+    derived = derive(opened, choices, only_for=choices.budget)
     if not patterns:
         return derived, []
     haystack = derived.cleaner.haystack
@@ -121,7 +126,8 @@ def redact_patterns(
     matches = [haystack.values_of_pattern(p) + archived.values_of_pattern(p) for p in patterns]
     if values := dict.fromkeys(value for found in matches for value in found):
         derived = replace(derived, only_archived=tuple(filterfalse(haystack.holds, values)))
-        derived = derive(opened, with_redactions(derived.cleaner, choices, values), derived)
+        choices = with_redactions(derived.cleaner, choices, values)
+        derived = derive(opened, choices, derived, only_for=choices.budget)
     return derived, [
         f"Nothing matches pattern {number} to redact."
         for number, found in enumerate(matches, 1)

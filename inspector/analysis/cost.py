@@ -1,17 +1,14 @@
 """Each recorded request with its list price. Prices come from genai-prices, offline."""
 
-from pydantic import BaseModel, ConfigDict
-
 from inspector.model.labels import compact_number, counted
+from inspector.model.report import Report
 from inspector.model.session import Session, Usage
 
 PRICE_NOTE = "API list prices; subscriptions and discounts differ."
 REQUEST_HEADINGS = ("#", "Input", "Cached", "Output", "Total", "Cost", "Window", "Left", "Used")
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class Request(Report):
     message: int
     """The number of the response's first message."""
     live: bool
@@ -30,9 +27,7 @@ class Request(BaseModel):
     """Both are None for input beyond the window, as when a file sums a whole run."""
 
 
-class UsageTotals(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class UsageTotals(Report):
     requests: int
     input_tokens: int
     cached_tokens: int

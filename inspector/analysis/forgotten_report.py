@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from pydantic import BaseModel, ConfigDict
-
 from inspector.analysis.forgotten import Loss, Lost, forgotten_by
 from inspector.model.labels import counted, one_line
+from inspector.model.report import Report
 from inspector.pruning.plan import Plan
 
 _MOST_LISTED = 20
@@ -13,11 +12,7 @@ _MOST_SENTENCES_PRINTED = 3
 _MOST_NAMES_PRINTED = 5
 
 
-class _Report(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class ForgottenItem(_Report):
+class ForgottenItem(Report):
     text: str
     message: int
     """Its number, as the window shows it."""
@@ -25,13 +20,13 @@ class ForgottenItem(_Report):
     """False when the agent had already left it behind, before any pruning."""
 
 
-class ForgottenList(_Report):
+class ForgottenList(Report):
     total: int
     items: list[ForgottenItem]
     """The most important ones."""
 
 
-class ForgottenReport(_Report):
+class ForgottenReport(Report):
     """What appears nowhere in the copy, its context note included."""
 
     constraints: ForgottenList

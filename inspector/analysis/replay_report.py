@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel, ConfigDict
-
 from inspector.analysis.cost import dollars, list_price
 from inspector.analysis.replay import Recording, Replayed, cached_tokens
 from inspector.model.labels import compact_number, counted
 from inspector.model.part import Kind
+from inspector.model.report import Report
 from inspector.model.session import Usage
 from inspector.pruning.policy import Policy
 
@@ -19,9 +18,7 @@ ASSUMPTIONS = (
 _TRIAL_SHARE = 0.5
 
 
-class ReplayedRequest(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class ReplayedRequest(Report):
     message: int
     """The number of its response's first message."""
     recorded_tokens: int
@@ -33,9 +30,7 @@ class ReplayedRequest(BaseModel):
     """Above 0 when the policy pruned just ahead of this request."""
 
 
-class RunTotals(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class RunTotals(Report):
     peak_tokens: int
     input_tokens: int
     """Summed over the requests, cached tokens included."""
@@ -45,9 +40,7 @@ class RunTotals(BaseModel):
     """In US dollars, output and cache breaks included; None when the model has no known price."""
 
 
-class ReplayReport(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class ReplayReport(Report):
     file: str
     format: str
     model: str | None

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field
 
 from inspector.analysis.composition import Composition, counting_method
 from inspector.analysis.cost import Request, UsageTotals, requests_of, totals_of
 from inspector.analysis.floor import explain_floor, floor_holders
 from inspector.analysis.forgotten_report import ForgottenReport, forgotten_report
 from inspector.analysis.problems import Problem
+from inspector.model.report import Report
 from inspector.model.session import Session
 from inspector.pruning.cascade import Round
 from inspector.pruning.choices import Choices
@@ -18,11 +19,7 @@ from inspector.tokens.weights import Weights
 from inspector.tokens.window import window_for
 
 
-class _Report(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Stats(_Report):
+class Stats(Report):
     file: str
     format: str
     model: str | None
@@ -48,7 +45,7 @@ class Stats(_Report):
     warnings: list[str]
 
 
-class StageReport(_Report):
+class StageReport(Report):
     name: str
     title: str
     enabled: bool
@@ -57,7 +54,7 @@ class StageReport(_Report):
     messages_cut: int
 
 
-class PruneReport(_Report):
+class PruneReport(Report):
     file: str
     format: str
     output: str | None = None
@@ -77,12 +74,12 @@ class PruneReport(_Report):
     floor: dict[str, int] | None
     """What the remaining tokens belong to, when the budget is not met."""
     floor_explanation: str | None
-    checks: list[str] = []
+    checks: list[str] = Field(default=[])
     resume_command: str | None = None
     warnings: list[str]
 
 
-class FaultReport(_Report):
+class FaultReport(Report):
     kind: str
     description: str
     fix: str
@@ -91,14 +88,14 @@ class FaultReport(_Report):
     line: int | None
 
 
-class CheckReport(_Report):
+class CheckReport(Report):
     file: str
     format: str
     faults: list[FaultReport]
     warnings: list[str]
 
 
-class RepairReport(_Report):
+class RepairReport(Report):
     file: str
     format: str
     output: str

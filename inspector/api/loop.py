@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict
-
 from inspector.api.files import FilePath
 from inspector.api.keep import Keep, pins_for
 from inspector.api.loop_history import Batch, Messages, Meter, batch_between
@@ -14,6 +12,7 @@ from inspector.errors import InspectorError, UsageError
 from inspector.export import previewed_content
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.message_objects import Codec, codec_for, dumped_messages, loaded_messages
+from inspector.model.report import Report
 from inspector.pruning.plan import Plan
 from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy
 from inspector.store.archive import Archive, cut_text_of
@@ -23,10 +22,8 @@ from inspector.tokens.window import THRESHOLD
 MessageT = TypeVar("MessageT")
 
 
-class LoopReport(BaseModel):
+class LoopReport(Report):
     """Sizes are estimates of the next request."""
-
-    model_config = ConfigDict(frozen=True)
 
     pruned: bool
     """This call ran a batch, so the next request breaks the prompt cache."""

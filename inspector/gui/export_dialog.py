@@ -30,7 +30,7 @@ from inspector.gui.workspace import Workspace
 from inspector.model.labels import counted, printable
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import MODERATE
-from inspector.store.archive import cut_text_of
+from inspector.store.archive.cut_text import parts_cut_by
 from inspector.store.retrieval import may_archive
 from inspector.store.saved_choices import save_choices
 
@@ -249,7 +249,7 @@ def _about_archive(plan: Plan) -> str:
         return "Archiving is switched off for all sessions, in the Archive tab."
     if plan.cascade.retrieval is None:
         return "The agent is told that text was cut, but cannot get it back."
-    if not (parts := cut_text_of(plan).parts):
+    if not (parts := parts_cut_by(plan)):
         return "Nothing is cut, so there is nothing to archive."
     size = counted(sum(len(part.text) for part in parts), "character")
     return (

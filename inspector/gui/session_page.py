@@ -15,6 +15,7 @@ from inspector.gui.loading import Loaded
 from inspector.gui.notices import Notices
 from inspector.gui.pin_drag import dragged_pin
 from inspector.gui.timeline.panel import TimelinePanel
+from inspector.gui.timeline.scene import Scene
 from inspector.gui.widgets import (
     STRETCH,
     button,
@@ -56,7 +57,9 @@ class SessionPage(QWidget):
         layout.setContentsMargins(10, 4, 10, 0)
         self.setLayout(layout)
         yield
-        self.timeline = named(TimelinePanel(self.workspace), "Timeline")
+        scene = Scene(self.workspace, self)
+        yield
+        self.timeline = named(TimelinePanel(scene), "Timeline")
         yield
         self._arrange(layout)
         self.arrangement.restore(splitters)
@@ -86,10 +89,12 @@ class SessionPage(QWidget):
         """Each is imported only now: together they would hold up the first timeline."""
         workspace = self.workspace
         from inspector.gui.message_table import MessageTable
+
+        self.table = MessageTable(workspace)
+        yield
         from inspector.gui.problems_panel import ProblemsPanel
         from inspector.gui.usage_panel import UsagePanel
 
-        self.table = MessageTable(workspace)
         self.usage = UsagePanel(workspace)
         self.problems = ProblemsPanel(workspace)
         yield
@@ -154,6 +159,7 @@ class SessionPage(QWidget):
         self.subagents = SubagentButton(self.workspace, self)
         self.subagents.missing.connect(self.notices.add)
         self.commands = PageActions(self)
+        yield
         [redact] = (action for action in actions_of(self) if action.title == "Redact…")
         widgets = (
             self.conversations,

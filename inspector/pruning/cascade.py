@@ -20,6 +20,12 @@ Counts = NDArray[np.int64]
 _LEDGER_SHARE = 0.1
 
 
+def most_tokens_after(weights: Weights, step: Step) -> float:
+    """Whatever the ledger will hold. The last term covers rounding."""
+    size = weights.total - step.saved + weights.scaled(step.note_counted)
+    return size + (size - weights.overhead) * _LEDGER_SHARE + 2
+
+
 class Pass(StrEnum):
     WHOLE = "whole"
     OLDER = "older"

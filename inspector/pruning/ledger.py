@@ -1,7 +1,7 @@
 """The names that the cuts would take out of the context, listed in the note by where they were."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -87,8 +87,11 @@ class Ledger:
             _frames[index] = _Frames(index, weights.scales)
         # A name that no part holds comes from the earlier note, which the first step replaces.
         self._gone_at: Numbers = np.ones(len(index.names), dtype=np.int64)
-        for kind, text, step in _leaving(weights.session, steps, cuts):
-            self._gone_at[index.positions_in(kind, text)] = step
+        for stay in _stays(weights.session, steps, cuts):
+            positions = index.positions_in(stay.kind, stay.text)
+            gone_at = self._gone_at[positions]
+            # A later cut that spells a name again does not undo its absence until then.
+            self._gone_at[positions[(stay.start <= gone_at) & (gone_at < stay.end)]] = stay.end
         # What the user took out by hand is meant to be gone.
         for part in (weights.session.parts[at] for at in edited):
             positions = index.positions_in(part.kind, part.text)
@@ -118,13 +121,25 @@ class Ledger:
         return Filled()
 
 
-def _leaving(
-    session: Session, steps: Sequence[Step], cuts: Sequence[Cut]
-) -> Iterator[tuple[Kind, str, int]]:
-    """Each text that a part ever has, with the step that takes it away, in that order."""
-    texts = {part.index: part.text for part in session.live if part is not session.note}
+@dataclass(slots=True)
+class _Stay:
+    """A text, from the step that brings it to the step that takes it away."""
+
+    kind: Kind
+    text: str
+    start: int = 0
+    end: int = _NEVER
+
+
+def _stays(session: Session, steps: Sequence[Step], cuts: Sequence[Cut]) -> list[_Stay]:
+    """Of each text that a part ever has, by their starts."""
+    present = {p.index: _Stay(p.kind, p.text) for p in session.live if p is not session.note}
+    stays = list(present.values())
     for number, (earlier, step) in enumerate(pairwise(steps), 1):
         for cut in cuts[earlier.cuts_end : step.cuts_end]:
-            yield session.parts[cut.part].kind, texts[cut.part], number
-            texts[cut.part] = cut.change.text if isinstance(cut.change, Replace) else ""
-    yield from ((session.parts[at].kind, text, _NEVER) for at, text in texts.items() if text)
+            ended = present[cut.part]
+            ended.end = min(ended.end, number)
+            if isinstance(cut.change, Replace):
+                present[cut.part] = _Stay(ended.kind, cut.change.text, number)
+                stays.append(present[cut.part])
+    return stays

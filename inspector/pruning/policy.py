@@ -62,9 +62,8 @@ class Policy:
         protection = Protection(recent_responses=self.preserve_recent)
         choices = MODERATE.choices.but(protection=protection, pins=self.pins)
         choices = with_carried_pins(weights.session, choices)
-        plan = plan_for(
-            run_cascade(weights, choices, retrieval=retrieval), Budget(tokens=self.target)
-        )
+        target = Budget(tokens=self.target)
+        plan = plan_for(run_cascade(weights, choices, retrieval=retrieval, only_for=target), target)
         if plan.tokens_after <= self.limit:
             return plan
         # A summary would move them into the note, where no later batch could cut them.

@@ -9,8 +9,8 @@ from inspector.model.overlay import DROP, Change, Replace
 from inspector.model.part import Action, Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning import manual
-from inspector.pruning.cascade import Cascade, Pass, Round
-from inspector.pruning.choices import Choices, Strategy
+from inspector.pruning.cascade import Cascade, Pass, Round, most_tokens_after
+from inspector.pruning.choices import Budget, Choices, Strategy
 from inspector.pruning.ledger import Ledger
 from inspector.pruning.note import (
     Entry,
@@ -41,8 +41,11 @@ def run_cascade(
     choices: Choices,
     progress: Progress = no_progress,
     retrieval: Retrieval | None = None,
+    only_for: Budget | None = None,
 ) -> Cascade:
-    return _Runner(weights, choices, retrieval).run(progress)
+    """With `only_for`, it leaves out the last steps, which a plan for that budget cannot need."""
+    budget = only_for.tokens_of(weights.total) if only_for else None
+    return _Runner(weights, choices, retrieval).run(progress, budget)
 
 
 def empty_cascade(weights: Weights, choices: Choices) -> Cascade:
@@ -87,7 +90,7 @@ class _Runner:
         self.note = GrowingNote(weights.scales.count)
         self.files_shown_by = self._files_shown_by()
 
-    def run(self, progress: Progress) -> Cascade:
+    def run(self, progress: Progress, budget: int | None) -> Cascade:
         protection = self.protection
         note_before = self._note_position()
         quotes_changed = self._open_note()
@@ -105,9 +108,11 @@ class _Runner:
             progress("Planning cuts", number / len(schedule))
             first = len(self.steps)
             self.draft.scope = scopes[in_pass]
-            if settings.enabled:
+            if settings.enabled and not self._surely_fits(budget):
                 for suggestion in stage.suggest(self.draft, settings):
                     self._consider(stage, suggestion)
+                    if self._surely_fits(budget):
+                        break
                 # With nothing else cut before it, the reasoning is a step of its own.
                 if stage is reasoning.STAGE and len(self.steps) == 1 and forced_saving:
                     self._close_step()
@@ -130,6 +135,11 @@ class _Runner:
             retrieval=self.retrieval,
             ledger=self._ledger(),
         )
+
+    def _surely_fits(self, budget: int | None) -> bool:
+        if budget is None or len(self.steps) == 1:
+            return False
+        return most_tokens_after(self.weights, self.steps[-1]) <= budget
 
     def _ledger(self) -> Ledger | None:
         if self.choices.strategy is not Strategy.CASCADE:

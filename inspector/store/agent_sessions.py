@@ -8,12 +8,11 @@ from datetime import UTC, datetime
 from itertools import repeat
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
-
 from inspector.errors import InspectorError
 from inspector.formats.common.agent_folders import Environment, StoredSession
 from inspector.formats.registry import AgentFormat, known_formats
 from inspector.model.labels import gist, one_line
+from inspector.model.report import Report
 from inspector.store.commands import command_line
 from inspector.tokens.profiles import profile_for
 from inspector.tokens.window import WindowSource, window_from
@@ -21,9 +20,7 @@ from inspector.tokens.window import WindowSource, window_from
 _IMPORT_SECONDS = 120
 
 
-class ListedSession(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+class ListedSession(Report):
     file: str | None
     """None when the session lies in the agent's database; `export_command` then prints it."""
     agent: str

@@ -2,12 +2,16 @@ import json
 
 import pytest
 
+from inspector.model.overlay import Replace
 from inspector.pruning.anchors import anchor_on
 from inspector.pruning.choices import Budget
 from inspector.pruning.edits import Edit, EditKind
+from inspector.pruning.ledger import Ledger
 from inspector.pruning.names import names_in
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.stages import trim
+from inspector.pruning.steps import Cut, Step
 from inspector.tokens.weights import weigh
 from tests.builders import assistant, exchange, messages_weighed, user
 from tests.pruning.running import only
@@ -108,3 +112,12 @@ def test_a_path_is_listed_once_and_from_the_working_folder():
     assert files
     assert not files & all_listed(plan)
     assert f"{plan.session.working_folder}/" not in plan.note.text
+
+
+def test_a_name_is_listed_while_it_is_gone_even_if_a_later_cut_spells_it_again():
+    weights = conversation()
+    output = next(part for part in weights.session.parts if "retryLimit" in part.text)
+    cuts = [Cut(output.index, Replace(left), 1, trim.STAGE, "") for left in ("cut", "retryLimit")]
+    steps = [Step(taken, 0, 0, 0) for taken in range(3)]
+    entries = Ledger(weights, steps, cuts, [], ()).fill(1, 1000).entries
+    assert any("retryLimit" in entry.text for entry in entries)

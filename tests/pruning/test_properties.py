@@ -157,6 +157,27 @@ def long_cascade():
     return run_cascade(weighed(LONG_RUN), AGGRESSIVE.choices)
 
 
+@given(made_up_sessions() | st.sampled_from(sample_files()).map(weighed), st.integers(5, 100))
+def test_a_cascade_for_one_budget_gives_the_plan_that_the_whole_one_gives(weights, percent):
+    budget = Budget(share=percent / 100)
+    whole, short = (
+        plan_for(run_cascade(weights, AGGRESSIVE.choices, only_for=only_for), budget)
+        for only_for in (None, budget)
+    )
+    assert (short.rewrite(NEW_ID), short.met) == (whole.rewrite(NEW_ID), whole.met)
+    assert list(map(short.saved_in, short.cascade.rounds)) == list(
+        map(whole.saved_in, whole.cascade.rounds)
+    )
+
+
+def test_a_cascade_for_one_budget_leaves_out_the_later_stages():
+    whole, short = (
+        run_cascade(weighed(LONG_RUN), AGGRESSIVE.choices, only_for=only_for)
+        for only_for in (None, Budget(share=0.7))
+    )
+    assert len(short.steps) < len(whole.steps) / 2
+
+
 def test_each_stage_is_where_some_budget_stops():
     budgets = range(1, weighed(LONG_RUN).total, 50)
     stops = (plan_for(long_cascade(), Budget(tokens=budget)).stopped_in for budget in budgets)

@@ -12,7 +12,7 @@ from inspector.gui.widgets import STRETCH, ElidedLabel, column, tooltip
 from inspector.gui.workspace import Workspace
 from inspector.model.session import Usage
 
-# The price table is slow to load, so the session gets to paint first.
+# The price table is slow to load, so the session gets to be counted and painted first.
 _LOADING_DELAY_MS = 400
 # Pricing takes as long as a frame.
 _REFRESH_MS = 200
@@ -37,12 +37,12 @@ class CacheCost(QWidget):
         workspace.plan_changed.connect(self._follow_plan)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._is_priced is None:
-            self._loader.start()
+        self._follow_plan()
 
     def _load_prices(self) -> None:
         model = self._workspace.session.model or ""
         if self.isVisible():
+            self._is_priced = False
             job = Job(self._workspace, lambda progress: list_price(Usage(0, 1000), model))
             job.succeeded.connect(self._take_price)
             job.start()
@@ -53,8 +53,9 @@ class CacheCost(QWidget):
         self._refresh()
 
     def _follow_plan(self) -> None:
-        if self._is_priced and self._workspace.is_settled and not self._pause.isActive():
-            self._pause.start()
+        timer = self._loader if self._is_priced is None else self._pause
+        if self._is_priced is not False and self._workspace.is_settled and not timer.isActive():
+            timer.start()
 
     def _refresh(self) -> None:
         found = cache_break_of(self._workspace.plan) if self._is_priced else None

@@ -134,7 +134,7 @@ class Finder(QObject):
         same = [
             index for index in indices if index < len(new) and new[index].text == old[index].text
         ]
-        self._all_hits = self._all_hits[np.isin(self._all_hits[:, 0], same)]
+        self._all_hits = self._all_hits[self.facets.mask_of(same)[self._all_hits[:, 0]]]
         self.facets = Facets(self._workspace.weights)
         if self.query.text and (self.is_stale or not self.error):
             self._start()

@@ -9,15 +9,14 @@ from inspector.gui.timeline.minimap import Minimap
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.timeline.view import TimelineView
 from inspector.gui.widgets import ElidedLabel, column, label, row, tool_button
-from inspector.gui.workspace import Workspace
 
 
 class TimelinePanel(QFrame):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, scene: Scene) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self._workspace = workspace
-        self.scene = Scene(workspace, self)
+        self.scene = scene
+        self._workspace = workspace = scene.workspace
         self.view = TimelineView(self.scene)
         self.minimap = Minimap(self.view)
         self.tray = PinTray(workspace)

@@ -168,7 +168,8 @@ def _recurring_windows(
     windows = [windows_of(draft.weights.scales, draft.text(part), length) for part in parts]
     hashes = np.concatenate([_NO_WINDOWS, *windows])
     hashes.sort()
-    recurring = set(np.unique(hashes[1:][hashes[1:] == hashes[:-1]]).tolist()) - {_TOO_SHORT}
+    is_repeat = (hashes[1:] == hashes[:-1]) & (hashes[1:] != _TOO_SHORT)
+    recurring = set(hashes[1:][is_repeat].tolist())
     for part, found in zip(parts, windows, strict=True):
         if not recurring.isdisjoint(runs := found.tolist()):
             yield part, {run: start for start, run in enumerate(runs) if run in recurring}

@@ -30,13 +30,17 @@ class Copy(NamedTuple):
     run_in: str
 
 
+def parts_cut_by(plan: Plan) -> tuple[Part, ...]:
+    touched = (plan.session.parts[index] for index in sorted(plan.overlay))
+    return tuple(part for part in touched if (plan.text_of(part) or "") != part.text)
+
+
 def cut_text_of(plan: Plan) -> CutText:
-    kept = {part.index: plan.text_of(part) for part in plan.session.live}
-    worded = [part for part in plan.session.live if part.text or kept[part.index]]
-    runs = groupby(worded, key=lambda part: kept[part.index] is None)
+    worded = (part for part in plan.session.live if part.text or plan.text_of(part))
+    runs = groupby(worded, key=lambda part: plan.text_of(part) is None)
     dropped = (tuple(run) for is_dropped, run in runs if is_dropped)
     return CutText(
-        parts=tuple(part for part in worded if kept[part.index] != part.text),
+        parts=parts_cut_by(plan),
         spans=tuple(run for run in dropped if len(run) > 1),
         working_folder=plan.session.working_folder,
     )

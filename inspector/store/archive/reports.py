@@ -2,17 +2,14 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field
 
 from inspector.model.labels import counted, printable
+from inspector.model.report import Report
 from inspector.pruning.lines import without_escapes
 
 
-class _Report(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Match(_Report):
+class Match(Report):
     ref: str
     kind: str
     label: str
@@ -24,7 +21,7 @@ class Match(_Report):
     """The ref of the run of messages that it was removed with."""
 
 
-class Retrieved(_Report):
+class Retrieved(Report):
     """One page: of a text if the query was its ref, and otherwise of the matches."""
 
     query: str
@@ -35,7 +32,7 @@ class Retrieved(_Report):
     label: str | None = None
     text: str | None = None
     """Exact: the pages join up to the whole."""
-    matches: list[Match] = []
+    matches: list[Match] = Field(default=[])
     total_matches: int = 0
     logged: bool = False
 
@@ -69,7 +66,7 @@ def _heading(match: Match, page_option: str) -> str:
     return f"[ref {match.ref}{page}: {match.label}{span}]"
 
 
-class LoggedQuery(_Report):
+class LoggedQuery(Report):
     time: str
     query: str
     page: int
@@ -84,7 +81,7 @@ class LoggedQuery(_Report):
         return f"{page}{size} from {' '.join(self.refs)}" if self.refs else "nothing"
 
 
-class ArchiveReport(_Report):
+class ArchiveReport(Report):
     id: str
     file: str
     size_bytes: int
