@@ -4,11 +4,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from inspector import limits
 from inspector.errors import InspectorError, UsageError
 from inspector.formats.common.document import ReadOptions, without_torn_end
-from inspector.formats.common.open_log import OpenLog
-from inspector.formats.common.unpacking import can_be_read_again, read_input
+from inspector.formats.common.unpacking import can_be_read_again, large_log, read_input
 from inspector.formats.registry import AmbiguousFormatError, read_log, read_session
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
@@ -103,10 +101,9 @@ def _open(
 def _read(
     path: Path, size_bytes: int, options: ReadOptions, progress: Progress, is_growing: bool
 ) -> tuple[Session, bytes | None]:
-    if limits.ON_DISK_BYTES < size_bytes <= limits.FILE_BYTES and can_be_read_again(path):
-        session = read_log(OpenLog.at(path), size_bytes, options, progress, is_growing=is_growing)
-        if session:
-            return session, None
+    large = large_log(path, size_bytes, progress)
+    if large and (session := read_log(*large, options, progress, is_growing=is_growing)):
+        return session, None
     data = without_torn_end(read_input(path)) if is_growing else read_input(path)
     session = read_session(data, options, progress)
     return session, data if session.damage or not can_be_read_again(path) else None

@@ -41,6 +41,7 @@ def test_it_counts_as_this_process_would_and_ends_with_its_block(monkeypatch):
         assert os.environ == environment
         for vocabulary in (O200K, CL100K):
             assert count_texts(TEXTS, vocabulary) == sizes(vocabulary)
+        assert count_texts([], O200K) == []
         # What fails there is tried here, for the real error.
         with pytest.raises(InspectorError, match="counted here"):
             count_texts(TEXTS, "no such vocabulary")

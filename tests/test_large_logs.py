@@ -3,6 +3,7 @@
 import gzip
 import tempfile
 import tracemalloc
+from codecs import BOM_UTF8
 
 import pytest
 
@@ -141,16 +142,25 @@ def pi_with_pictures(count):
     return [{"type": "session", "version": 3, "id": "s"}, *entries]
 
 
-@pytest.mark.parametrize("records", [claude_with_pictures, codex_with_pictures, pi_with_pictures])
-def test_images_and_their_repeats_stay_on_disk_and_reach_the_copy(records, tmp_path):
-    (path := tmp_path / "log.jsonl").write_bytes(as_lines(records(120)))
+@pytest.mark.parametrize(
+    ("records", "saved"),
+    [
+        (claude_with_pictures, bytes),
+        (claude_with_pictures, gzip.compress),
+        (codex_with_pictures, BOM_UTF8.__add__),
+        (pi_with_pictures, bytes),
+    ],
+    ids=["claude", "claude-gz", "codex-bom", "pi"],
+)
+def test_images_and_their_repeats_stay_on_disk_and_reach_the_copy(records, saved, tmp_path):
+    (path := tmp_path / "log.jsonl").write_bytes(saved(plain := as_lines(records(120))))
     export_plan(unpruned(open_file(path).weights), path, tmp_path / "warm", new_session_id())
     tracemalloc.start()
     weights = open_file(path).weights
     export_plan(unpruned(weights), path, tmp_path / "copy", new_session_id())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < path.stat().st_size / 2
+    assert peak < len(plain) / 2
     copy = read_session((tmp_path / "copy").read_bytes())
     assert pictures(weights.session) == pictures(copy) == [PICTURE] * 120
     assert PICTURE in weights.session.source.raw(len(weights.session.parts) - 1)
@@ -184,11 +194,26 @@ def test_reading_a_copy_back_does_not_hold_its_text_twice(log):
     assert originals.issuperset(map(id, outputs))
 
 
-def test_a_waiting_copy_that_finds_no_room_names_the_cause(log, monkeypatch):
+@pytest.fixture
+def no_room(monkeypatch):
     def full(**options):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(tempfile, "TemporaryFile", full)
+
+
+def test_a_packed_log_that_finds_no_room_is_read_in_memory(log, no_room):
+    log.write_bytes(gzip.compress(plain := log.read_bytes()))
+    assert open_file(log).weights.session.parts == read_session(plain).parts
+
+
+def test_a_packed_log_that_is_cut_off_names_the_cause(log):
+    log.write_bytes(gzip.compress(log.read_bytes())[:-100])
+    with pytest.raises(InspectorError, match="damaged gzip file"):
+        open_file(log)
+
+
+def test_a_waiting_copy_that_finds_no_room_names_the_cause(log, no_room):
     with pytest.raises(InspectorError, match=r"Cannot write .*copy: no space left on device"):
         api.prune(log, budget="50%", output=log.with_name("copy"))
     assert list(log.parent.iterdir()) == [log]

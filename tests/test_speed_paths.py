@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 from inspector.analysis import text_index
+from inspector.analysis.forgotten_report import forgotten_report
 from inspector.analysis.suggestions import appears_in
 from inspector.analysis.text_index import TextIndex
 from inspector.deriving import derive
 from inspector.opening import open_file
-from inspector.pruning import names
+from inspector.pruning import blocks, names
 from inspector.pruning.lines import without_gutters
 from inspector.pruning.name_table import Mentions
 from inspector.pruning.note import Section, entry_line, heading_line
@@ -52,6 +53,25 @@ def test_names_are_the_same_word_by_word_as_in_the_whole_text():
     for text in scraps(3000):
         found = (n for word in names._CANDIDATE.findall(text) for n in names._names_within(word))
         assert names.names_in(text) == tuple(dict.fromkeys(found))
+
+
+def test_a_giant_counts_in_portions_as_it_does_whole(monkeypatch):
+    monkeypatch.setattr(counter, "_GIANT_CHARS", 1000)
+    giant, counts = "".join(scraps(900, most=60)) * 9, TokenCounter(O200K)
+    counts.count_ahead(["small", giant])
+    assert counts == {"small": 1, giant: count_tokens(giant)}
+    assert counts[giant[1:]] == count_tokens(giant[1:])
+
+
+def test_blocks_of_any_size_give_the_same_cascade(monkeypatch):
+    def outcome():
+        cascade = derive(open_file(LONG_RUN), AGGRESSIVE.choices).cascade
+        plan = Plan(cascade, len(cascade.steps) // 2)
+        return [cut.change for cut in cascade.cuts], plan.note, forgotten_report(plan)
+
+    whole = outcome()
+    monkeypatch.setattr(blocks, "_BLOCK_CHARS", 70)
+    assert outcome() == whole
 
 
 def test_the_index_holds_what_a_search_finds(monkeypatch):

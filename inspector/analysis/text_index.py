@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from inspector.analysis.suggestions import appears_in
+from inspector.pruning.blocks import blocks_in
 from inspector.pruning.names import words_in
 
 _WORD = re.compile(r"[A-Za-z0-9_]+")
@@ -20,9 +22,9 @@ class TextIndex:
         self._runs: set[str] = set()
         """Each distinct run of the characters that names are made of."""
         self.words: set[str] = set()
-        for text in self._texts:
-            self._runs.update(words_in(text))
-            self.words.update(_AFTER_JSON_ESCAPE.findall(text))
+        for block in chain.from_iterable(map(blocks_in, self._texts)):
+            self._runs.update(words_in(block))
+            self.words.update(_AFTER_JSON_ESCAPE.findall(block))
         self.words.update(_WORD.findall(" ".join(self._runs)))
 
     def has_words_of(self, name: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from itertools import compress, count
 
+from inspector.pruning.blocks import lines_in
 from inspector.pruning.lines import bare_lines, keep_lines
 
 _DECLARATION = re.compile(
@@ -21,7 +22,7 @@ _GAP_MARK_CHARS = 30
 
 def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
     """None for text that is not code. When not all fit, the least indented declarations stay."""
-    lines = text.split("\n")
+    lines = lines_in(text)
     bare = bare_lines(text)
     found = compress(count(), map(_DECLARATION.match, bare))
     kept = [False] * len(lines)

@@ -8,6 +8,7 @@ from operator import add, sub
 from typing import NamedTuple
 
 from inspector.model.part import Action, ToolUse
+from inspector.pruning.blocks import blocks_in, lines_in
 
 MARK_OPENING = "[pruned"
 _ERROR_LINE = re.compile(
@@ -58,23 +59,39 @@ def is_stub(text: str) -> bool:
 
 def error_line(output: str) -> str:
     """The line that best says what went wrong: a tool's last verdict, else how the output opens."""
-    lines = [line for line in without_escapes(output).split("\n") if line.strip()] or [""]
+    lines = [line for line in lines_in(without_escapes(output)) if line.strip()] or [""]
     return next((line for line in reversed(lines) if _VERDICT.search(line)), lines[0])
 
 
 def without_escapes(text: str) -> str:
-    return _ESCAPE.sub("", text)
+    if "\x1b" not in text:
+        return text
+    return "\n".join(_ESCAPE.sub("", block) for block in blocks_in(text))
 
 
 def _may_have_gutters(text: str) -> bool:
     return "\t" in text or "→" in text
 
 
+def _split_at_gutters(text: str) -> list[str]:
+    pieces: list[str] = []
+    unfinished: list[str] = []
+    for block in blocks_in(text):
+        opening, *further = _GUTTER_AND_NUMBER.split(f"\n{block}")
+        unfinished.append(opening)
+        if further:
+            pieces.append("".join(unfinished))
+            unfinished = [further.pop()]
+            pieces += further
+    pieces.append("".join(unfinished))
+    return pieces
+
+
 class _Listing:
     """A text, cut at its gutters."""
 
     def __init__(self, text: str) -> None:
-        pieces = _GUTTER_AND_NUMBER.split(f"\n{text}") if _may_have_gutters(text) else [""]
+        pieces = _split_at_gutters(text) if _may_have_gutters(text) else [""]
         self.opening, self.gutters, self.numbers = pieces[0], pieces[1::3], pieces[2::3]
         self.rests = pieces[3::3]
         """What follows each gutter, up to the next."""
@@ -171,7 +188,7 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
     if len(text) <= kept_chars:
         return text
     head_chars, tail_chars = kept_chars * 3 // 5, kept_chars * 2 // 5
-    lines = text.split("\n")
+    lines = lines_in(text)
     head, tail = _lines_within(lines, head_chars), _lines_within(lines[::-1], tail_chars)
     middle = range(head, max(head, len(lines) - tail))
     kept = [True] * head + [False] * len(middle) + [True] * (len(lines) - middle.stop)
@@ -189,7 +206,14 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
 
 
 def _error_lines(text: str) -> Iterator[int]:
-    plain = without_escapes(text).lower()
+    first = 0
+    for block in blocks_in(text):
+        yield from (first + number for number in _error_lines_within(block))
+        first += block.count("\n") + 1
+
+
+def _error_lines_within(block: str) -> Iterator[int]:
+    plain = without_escapes(block).lower()
     starts = {plain.rfind("\n", 0, at) + 1 for hint in _ERROR_HINTS for at in _finds(plain, hint)}
     number = counted_to = 0
     for start in sorted(starts):

@@ -1,9 +1,11 @@
 """Finds the words that cannot be guessed again: paths, identifiers, ids and addresses."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, repeat
 
+from inspector.pruning.blocks import blocks_in
 from inspector.pruning.lines import without_escapes
 
 _CANDIDATE = re.compile(
@@ -93,9 +95,14 @@ def words_in(text: str) -> list[str]:
 
 def names_in(text: str, is_json: bool = False) -> tuple[str, ...]:
     """Each once, in order. In JSON, keys and the letters of escapes do not count."""
+    blocks = blocks_in(text, " " if is_json else "\n")
+    return tuple(dict.fromkeys(chain.from_iterable(map(_mentions, blocks, repeat(is_json)))))
+
+
+def _mentions(text: str, is_json: bool) -> Iterator[str]:
     plain = _JSON_SYNTAX.sub(" ", text) if is_json else without_escapes(text)
     found = map(_names_by_word.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
-    return tuple(dict.fromkeys(chain.from_iterable(filter(None, found))))
+    return chain.from_iterable(filter(None, found))
 
 
 def series_of(name: str) -> str:

@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 
 from inspector.model.progress import Progress, no_progress
 from inspector.tokens.counting import count_texts
+from inspector.tokens.vocabulary import pieces_of
 
 # A thread waits for the GIL after each batch, so a batch must take far longer than that.
 _BATCH_CHARS = 1 << 19
+# Handing one over whole would hold the GIL for long.
+_GIANT_CHARS, _PIECES_AT_ONCE = 1 << 21, 8
 _LEAST_CHARS_FOR_A_THREAD = 1 << 16
 _HELPERS = max(1, min(4, os.cpu_count() or 1) - 1)
 
@@ -20,8 +24,8 @@ class TokenCounter(dict[str, int]):
         self._vocabulary = vocabulary
 
     def __missing__(self, text: str) -> int:
-        tokens = self[text] = count_texts([text], self._vocabulary)[0]
-        return tokens
+        self._count_batch([text])
+        return self[text]
 
     def count_ahead(
         self,
@@ -75,4 +79,12 @@ class TokenCounter(dict[str, int]):
             yield batch
 
     def _count_batch(self, texts: list[str]) -> None:
-        self.update(zip(texts, count_texts(texts, self._vocabulary), strict=True))
+        usual = [text for text in texts if len(text) < _GIANT_CHARS]
+        self.update(zip(usual, count_texts(usual, self._vocabulary), strict=True))
+        self.update({t: self._count_giant(t) for t in texts if len(t) >= _GIANT_CHARS})
+
+    def _count_giant(self, text: str) -> int:
+        pieces, tokens = pieces_of(text), 0
+        while some := list(islice(pieces, _PIECES_AT_ONCE)):
+            tokens += sum(count_texts(some, self._vocabulary))
+        return tokens

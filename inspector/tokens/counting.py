@@ -56,6 +56,8 @@ _workers: list[_Worker] = []
 
 def count_texts(texts: Sequence[str], vocabulary: str) -> list[int]:
     """Where the worker fails they are counted here, which gives the sizes or the real error."""
+    if not texts:
+        return []
     sizes = (worker.count(texts, vocabulary) for worker in tuple(_workers))
     return next(sizes, None) or count_each(texts, vocabulary)
 

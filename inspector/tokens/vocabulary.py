@@ -63,14 +63,14 @@ def count_tokens(text: str, vocabulary: str = O200K) -> int:
     encode = _encoding(vocabulary).encode_ordinary
     if len(text) <= _PIECE_CHARS:
         return len(encode(text))
-    return sum(len(encode(piece)) for piece in _pieces(text))
+    return sum(len(encode(piece)) for piece in pieces_of(text))
 
 
 def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
     """As `count_tokens` would, but in one call, during all of which other threads can run."""
     if len(texts) == 1:
         return [count_tokens(texts[0], vocabulary)]
-    pieces = [(text,) if len(text) <= _PIECE_CHARS else tuple(_pieces(text)) for text in texts]
+    pieces = [(text,) if len(text) <= _PIECE_CHARS else tuple(pieces_of(text)) for text in texts]
     joined = _SEPARATOR.join(chain.from_iterable(pieces))
     # A text may hold a lone surrogate, which raises, or the separator itself.
     with suppress(ValueError):
@@ -84,7 +84,8 @@ def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
     return [count_tokens(text, vocabulary) for text in texts]
 
 
-def _pieces(text: str) -> Iterator[str]:
+def pieces_of(text: str) -> Iterator[str]:
+    """Their sizes add up to the size of the text."""
     start = 0
     while len(text) - start > _PIECE_CHARS:
         safe = _LAST_SAFE_CUT.match(text, start, start + _PIECE_CHARS)

@@ -125,13 +125,13 @@ def load_log(
     start = len(BOM_UTF8) if log.stretch(0, len(BOM_UTF8)) == BOM_UTF8 else 0
     if document := _as_long_value(log, start, size_bytes, keeping, progress):
         return document
-    first = next(log.lines(min(size_bytes, _LONGEST_FIRST_LINE)), b"")
+    first = next(log.lines(start, min(size_bytes - start, _LONGEST_FIRST_LINE)), b"")
     if not first.endswith(b"\n") or not is_json(first):
         return None
-    lines = log.lines(size_bytes)
+    lines = log.lines(start, size_bytes - start)
     if is_growing:
         lines = (line for line in lines if line.endswith(b"\n") or is_json(line))
-    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping)
+    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping, start)
 
 
 def without_torn_end(data: bytes) -> bytes:
@@ -207,8 +207,9 @@ def _from_lines(
     size_bytes: int,
     progress: Progress,
     keeping: Keeping,
+    start: int = 0,
 ) -> Document:
-    start = reported = 0
+    reported = 0
     for number, line in enumerate(lines, 1):
         if start - reported >= _BYTES_PER_REPORT:
             progress("Reading", (reported := start) / size_bytes)

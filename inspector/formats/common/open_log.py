@@ -5,7 +5,6 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from inspector import limits
@@ -37,15 +36,15 @@ class OpenLog:
         self._name, self._file, self._seeking = name, file, threading.Lock()
 
     @classmethod
-    def at(cls, path: Path) -> Self:
+    def owning(cls, file: IO[bytes], name: str) -> Self:
         """This one closes its file when it is no longer used."""
-        log = cls(path.open("rb", BUFFER_BYTES), str(path))
-        weakref.finalize(log, log._file.close)
+        log = cls(file, name)
+        weakref.finalize(log, file.close)
         return log
 
-    def lines(self, size_bytes: int) -> Iterator[bytes]:
+    def lines(self, start: int, size_bytes: int) -> Iterator[bytes]:
         """Each with its line break. One that is over the limit comes only as far as that."""
-        self._file.seek(0)
+        self._file.seek(start)
         while line := self._file.readline(min(size_bytes, limits.RECORD_BYTES + 2)):
             size_bytes -= len(line)
             yield line

@@ -10,17 +10,23 @@ import json
 import os
 import stat
 import sys
+import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from inspector import limits
 from inspector.errors import InspectorError
+from inspector.formats.common.open_log import BUFFER_BYTES, OpenLog
+from inspector.model.progress import Progress
 
 STANDARD_INPUT = Path("-")
 
 _BLOCK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
+_USUAL_GZIP_RATIO = 5
 _OTHER_CONTAINERS = {
     b"PK\x03\x04": "a zip archive; unpack it first",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
@@ -48,6 +54,27 @@ def read_input(path: Path) -> bytes:
 
 def can_be_read_again(path: Path) -> bool:
     return path != STANDARD_INPUT and path.is_file()
+
+
+def large_log(path: Path, size_bytes: int, progress: Progress) -> tuple[OpenLog, int] | None:
+    """A file that is better left on disk, and its size there. Raises OSError too."""
+    is_large = size_bytes * _USUAL_GZIP_RATIO > limits.ON_DISK_BYTES
+    if not (is_large and size_bytes <= limits.FILE_BYTES and can_be_read_again(path)):
+        return None
+    log = OpenLog.owning(file := path.open("rb", BUFFER_BYTES), str(path))
+    if log.stretch(0, len(_GZIP)) != _GZIP:
+        return (log, size_bytes) if size_bytes > limits.ON_DISK_BYTES else None
+    file.seek(0)
+    # Without room in the temporary folder, it is unpacked in memory like a small one.
+    with suppress(OSError), ExitStack() as on_failure:
+        unpacked = on_failure.enter_context(tempfile.TemporaryFile(buffering=BUFFER_BYTES))
+        for block in _gunzipping(file, size_bytes):
+            progress("Unpacking", file.tell() / size_bytes)
+            unpacked.write(block)
+        unpacked.flush()
+        on_failure.pop_all()
+        return OpenLog.owning(unpacked, str(path)), unpacked.tell()
+    return None
 
 
 def as_utf8(data: bytes) -> bytes:
@@ -99,23 +126,26 @@ def _read_stream(stream: BinaryIO) -> bytes:
 
 def _gunzipped(data: bytes) -> bytes:
     """What is large is measured before it is kept, so that a refusal takes little memory."""
-    by_ratio = max(limits.GZIP_RATIO_FROM_BYTES, limits.GZIP_RATIO * len(data))
-    most = min(by_ratio, limits.FILE_BYTES)
     collected, size = io.BytesIO(), 0
+    for block in _gunzipping(io.BytesIO(data), len(data)):
+        if (size := size + len(block)) <= limits.GZIP_RATIO_FROM_BYTES:
+            collected.write(block)
+    if collected.tell() < size:
+        collected.seek(0)
+        collected.writelines(_gunzipping(io.BytesIO(data), len(data)))
+    return collected.getvalue()
+
+
+def _gunzipping(packed: IO[bytes], packed_bytes: int) -> Iterator[bytes]:
+    by_ratio = max(limits.GZIP_RATIO_FROM_BYTES, limits.GZIP_RATIO * packed_bytes)
+    most, size = min(by_ratio, limits.FILE_BYTES), 0
     try:
-        with gzip.open(io.BytesIO(data)) as file:
+        with gzip.open(packed) as file:
             while block := file.read(_BLOCK_BYTES):
-                size += len(block)
-                if size > most:
+                if (size := size + len(block)) > most:
                     advice = "; unpack it first" if most < limits.FILE_BYTES else ""
                     limit = limits.size_in_words(most)
                     raise InspectorError(f"it unpacks to over its limit of {limit}{advice}")
-                if size <= limits.GZIP_RATIO_FROM_BYTES:
-                    collected.write(block)
-            if collected.tell() < size:
-                file.seek(collected.tell())
-                while block := file.read(_BLOCK_BYTES):
-                    collected.write(block)
+                yield block
     except (OSError, EOFError, zlib.error) as error:
         raise InspectorError(f"it is a damaged gzip file ({error})") from None
-    return collected.getvalue()

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from pydantic import Field
 
 from inspector.model.labels import counted
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
+from inspector.pruning.blocks import blocks_in, lines_in
 from inspector.pruning.lines import (
     MARK_OPENING,
     bare_lines,
@@ -154,7 +155,7 @@ def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
 
 def _without_passages(text: str, starts: frozenset[int], length: int, ref: str) -> tuple[str, int]:
     """What stays, and how many lines go."""
-    lines = text.split("\n")
+    lines = lines_in(text)
     kept = [True] * len(lines)
     for start in starts:
         kept[start : start + length] = [False] * length
@@ -181,14 +182,22 @@ def windows_of(scales: Scales, text: str, length: int = _PASSAGE_LINES) -> NDArr
 
 
 def _windows(text: str, length: int) -> NDArray[np.int64]:
-    if len(text) < _LEAST_PASSAGE_CHARS or len(lines := bare_lines(text)) < length:
+    if len(text) < _LEAST_PASSAGE_CHARS:
+        return _NO_WINDOWS
+    by_line, lengths = np.hstack(list(map(_hashes_and_lengths, blocks_in(text))))
+    if len(by_line) < length:
         return _NO_WINDOWS
     # A run's hash is the sum of its lines' hashes, each times the factor of its place.
-    by_line = np.fromiter(map(hash, lines), np.int64, len(lines))
-    hashes = np.correlate(by_line, _factors(length))
-    chars = np.correlate(np.fromiter(map(len, lines), np.int64, len(lines)), [1] * length)
+    hashes: NDArray[np.int64] = np.correlate(by_line, _factors(length))
+    chars = np.correlate(lengths, [1] * length)
     hashes[chars + length - 1 < _LEAST_PASSAGE_CHARS] = _TOO_SHORT
     return hashes
+
+
+def _hashes_and_lengths(block: str) -> NDArray[np.int64]:
+    lines = bare_lines(block)
+    both = chain(map(hash, lines), map(len, lines))
+    return np.fromiter(both, np.int64, 2 * len(lines)).reshape(2, -1)
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from inspector.model.part import Action, Part
+from inspector.pruning.blocks import lines_in
 from inspector.pruning.lines import shows_a_file, without_escapes, without_gutters
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
 
@@ -29,7 +30,7 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
                 text = plain
                 removed.append("colour codes")
             if settings.progress_redraws and _REDRAW.search(text):
-                text = "\n".join(_REDRAW.split(line)[-1] for line in text.split("\n"))
+                text = "\n".join(_REDRAW.split(line)[-1] for line in lines_in(text))
                 removed.append("progress redraws")
         unnumber = settings.gutters and not needs_numbers and shows_a_file(part.tool)
         if unnumber and (bare := draft.remembered(without_gutters)(text)) != text:
