@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from own_home import throw_away_home
-from synthetic_agents import retell
+from synthetic_agents import retold
 from synthetic_logs import Shape, write_log
 
 Command = tuple[str | Path, ...]
@@ -102,12 +102,10 @@ def show(name: str, use: Use, baseline: Use) -> None:
 
 
 def report_file(folder: Path, name: str) -> None:
-    """A name such as `1gb-codex` prunes the same text in that agent's format."""
-    shape, _, agent = name.partition("-")
+    """A name such as `1gb-codex` prunes the same text in that format."""
+    shape, _, other_format = name.partition("-")
     write_log(log := folder / "log.jsonl", SHAPES[shape])
-    path = log.with_stem(agent) if agent else log
-    if agent:
-        retell(log, path, agent)
+    path = retold(log, other_format)
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
     floor, pruned = in_turns((_FLOOR, log), pruning(path))
     show("floor", floor, floor)

@@ -1,6 +1,7 @@
 """Times the window beside its baselines: bench_window.py [CASE or FILE...]
 
-The cases are launch, large, slider and pan, all by default. Each writes a synthetic log.
+The cases are launch, large, slider and pan, all by default. Each writes a synthetic log,
+in another format if that is added, as in large-opencode.
 A file is timed for its launch, its stalls and its frames.
 """
 
@@ -18,13 +19,16 @@ from typing import NamedTuple
 
 from bench_frames import report_frames
 from own_home import throw_away_home
+from synthetic_agents import retold
 from synthetic_logs import Shape, write_log
 
 _STARTS, _LARGE_STARTS, _WORKED_STARTS = 9, 5, 3
 _PARSE = """
 import orjson, pathlib, sys, time
 began = time.perf_counter()
-records = list(map(orjson.loads, pathlib.Path(sys.argv[1]).read_bytes().splitlines()))
+data = pathlib.Path(sys.argv[1]).read_bytes()
+is_log = data.find(b"}\\n{", 0, 1 << 20) > 0
+records = list(map(orjson.loads, data.splitlines() if is_log else [data]))
 print(time.perf_counter() - began)
 """
 _WORK = ("load", "timeline", "page", "count", "budget", "search", "export")
@@ -99,10 +103,12 @@ CASES: dict[str, tuple[Shape, Callable[[Path], None]]] = {
 def main() -> None:
     for name in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory() as folder:
-            shape, report = CASES.get(name, (None, report_file))
-            path = Path(folder, "log.jsonl") if shape else Path(name)
-            if shape:
-                write_log(path, shape)
+            case, _, other_format = name.partition("-")
+            path, report = Path(name), report_file
+            if case in CASES and not path.is_file():
+                shape, report = CASES[case]
+                write_log(log := Path(folder, "log.jsonl"), shape)
+                path = retold(log, other_format)
             print(f"{Path(name).name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
             report(path)
 

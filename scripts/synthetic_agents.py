@@ -33,10 +33,15 @@ _SAMPLES = {
     "opencode": opencode.build,
     "pydantic-ai": pydantic_ai_run.build,
 }
-FORMATS = ("codex", "pi", "anthropic", *_SAMPLES)
 
 
-def retell(source: Path, target: Path, name: str) -> None:
+def retold(source: Path, name: str) -> Path:
+    """A file beside the source, or without a name the source itself."""
+    if not name:
+        return source
+    if name not in (names := (*_TELLERS, "anthropic", *_SAMPLES)):
+        raise SystemExit(f"There is no format {name!r}; choose from {', '.join(names)}.")
+    target = source.with_stem(name)
     with source.open("rb") as lines, target.open("wb") as file:
         records = map(orjson.loads, lines)
         if name in _TELLERS:
@@ -46,6 +51,7 @@ def retell(source: Path, target: Path, name: str) -> None:
             file.write(orjson.dumps(_request(records)))
         else:
             file.write(_SAMPLES[name](story_in(_request(records))).encode())
+    return target
 
 
 def _request(records: Iterable[Record]) -> Record:

@@ -109,6 +109,7 @@ def read(document: Document) -> Session:
     usage_path = _usage_path(record, path[:1])
     figures = as_object(dig(document.values, usage_path)) if usage_path else {}
     usage = _usage(figures, len(gemini.builder.parts), model)
+    gemini.builder.finish()
     return Session(
         format=NAME,
         format_title=TITLE,

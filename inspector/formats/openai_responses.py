@@ -67,6 +67,7 @@ def read(document: Document) -> Session:
     compactions = _read_items(builder, holder)
     model = as_text(holder.field("model")[1]) or None
     usage = _usage(builder, holder, model)
+    builder.finish()
     return Session(
         format=NAME,
         format_title=TITLE,

@@ -151,6 +151,7 @@ class ListSource(StreamingSource):
             else:
                 self.read_stranger(position, value)
         self.read_closing()
+        self.builder.finish()
 
     def read_closing(self) -> None:
         """Reads what the body records after the list."""

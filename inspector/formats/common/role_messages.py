@@ -118,7 +118,8 @@ class RoleMessages(ListSource):
         for part in self.builder.parts:
             if (position := self.position_of(part.index)) >= 0:
                 message, path = as_object(self.found.messages[position]), self.path_of(position)
-                self.followers[part.index] += harness_logs.copies_in_message(message, path, part)
+                for follower in harness_logs.copies_in_message(message, path, part):
+                    self.followers[part.index].append(follower)
 
     def described(self, session: Session) -> Session:
         body = self.found.body

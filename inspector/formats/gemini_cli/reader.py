@@ -61,6 +61,7 @@ def read(document: Document) -> Session:
     live = [message.value for message in chat.messages if message.presence is Presence.LIVE]
     models = (as_text(message.get("model")) for message in reversed(live))
     is_subagent = chat.header.get("kind") == "subagent"
+    source.gemini.builder.finish()
     return Session(
         format=NAME,
         format_title=TITLE,

@@ -61,6 +61,7 @@ def read(document: Document) -> Session:
     reader = _Reader(source)
     for message in transcript.in_order():
         reader.read_message(message)
+    source.builder.finish()
     return Session(
         format=NAME,
         format_title=TITLE,
