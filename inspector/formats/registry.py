@@ -130,9 +130,10 @@ def _session_in(document: Document, options: ReadOptions, progress: Progress) ->
     named = format_named(options.format) if options.format else None
     document.options = options
     progress("Replaying", 0)
-    if not any(known.score(document) for known in ((named,) if named else known_formats())):
-        document = unwrapped(document) or document
-    known = named or _detect(document)
+    scores = _scores(document, named)
+    if not any(scores.values()) and (inner := unwrapped(document)):
+        document, scores = inner, _scores(inner, named)
+    known = named or _best(scores)
     session = known.read(document)
     if options.conversation >= max(1, len(session.conversations)) and not session.is_subagent_run:
         raise InspectorError(f"it has no conversation {options.conversation + 1}")
@@ -182,12 +183,16 @@ def format_named(name: str) -> Format:
     raise UsageError(f"There is no format {name!r}; choose from {names}.")
 
 
-def _detect(document: Document) -> Format:
+def _scores(document: Document, named: Format | None) -> dict[str, int]:
     scores: dict[str, int] = {}
-    for known in known_formats():
+    for known in (named,) if named else known_formats():
         scores[known.NAME] = known.score(document)
         if scores[known.NAME] == _CERTAIN:
-            return known
+            break
+    return scores
+
+
+def _best(scores: dict[str, int]) -> Format:
     best = tuple(name for name, score in scores.items() if score == max(scores.values()))
     if not scores[best[0]]:
         raise InspectorError("it is JSON, but not a session in any format that is supported")

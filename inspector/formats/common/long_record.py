@@ -20,6 +20,8 @@ _STAND_IN = re.compile(r'"\0(\d+)"')
 _SPACE = re.compile(r"[ \t\r\n]*")
 # Beyond these, pieces cost more than they save: in a long list of numbers, for one.
 _DEEPEST, _FREE_PIECES, _LEAST_MEAN_BYTES = 16, 10_000, 32
+# A small window stays in the processor's cache, and needs no fresh memory.
+_USUAL_PIECE_BYTES = 1 << 14
 
 Shape = int | list["Shape"] | dict[str, "Shape"]
 """The frame when parsed, with the number of each piece."""
@@ -110,7 +112,7 @@ class _Scanner:
         """Returns the present position within the window."""
         if self._window_start + len(self._window) < min(self.position + length, self._end):
             self._window_start = self.position
-            length = min(2 * length, self._end - self.position)
+            length = min(length + limits.PIECE_BYTES // 8, self._end - self.position)
             self._window = self._log.stretch(self.position, length)
             if len(self._window) < length:
                 raise ValueError("the file has shrunk")
@@ -118,14 +120,17 @@ class _Scanner:
             self._text = self._window.decode("latin-1")
         return self.position - self._window_start
 
+    def _is_at_the_end(self) -> bool:
+        return self._window_start + len(self._window) >= self._end
+
     def _next_character(self) -> str:
-        at = self._look_ahead(limits.PIECE_BYTES)
+        at = self._look_ahead(1)
         return self._text[at : at + 1]
 
     def space(self) -> str:
         found = ""
         while True:
-            at = self._look_ahead(limits.PIECE_BYTES)
+            at = self._look_ahead(1)
             if not (space := _SPACE.match(self._text, at)) or not space[0]:
                 return found
             self.position += len(space[0])
@@ -141,16 +146,16 @@ class _Scanner:
         return True
 
     def _next_piece(self) -> bytes | None:
-        """None for an array or object that does not end within the window."""
-        length = limits.PIECE_BYTES
+        """None for an array or object that is too long for a piece."""
+        length = min(_USUAL_PIECE_BYTES, limits.PIECE_BYTES)
         while True:
             at = self._look_ahead(length)
             try:
                 end = end_of_value(self._text, at)
             except ValueError:
-                if self._text.startswith(("[", "{"), at):
+                if length >= limits.PIECE_BYTES and self._text.startswith(("[", "{"), at):
                     return None
-                if not self._text.startswith('"', at) or self.position + length >= self._end:
+                if not self._text.startswith(("[", "{", '"'), at) or self._is_at_the_end():
                     raise
                 length *= 4
             else:
