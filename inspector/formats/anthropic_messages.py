@@ -5,7 +5,6 @@ https://platform.claude.com/docs/en/api/messages
 Traps: results must open the user message that follows their calls; a blank text block is refused.
 """
 
-from dataclasses import replace
 from itertools import takewhile
 
 from inspector.formats.common.content import ContentReader, is_call
@@ -53,7 +52,8 @@ class _AnthropicMessages(RoleMessages):
     name, title = NAME, TITLE
 
     def read_content(self, reader: ContentReader, message: JsonObject, path: JsonPath) -> None:
-        replace(reader, refuses_blanks=True).read(message.get("content"), (*path, "content"))
+        reader.refuses_blanks = True
+        reader.read(message.get("content"), (*path, "content"))
 
     def user_message(self, text: str, new_id: str) -> JsonObject:
         return {"role": "user", "content": [{"type": "text", "text": text}]}

@@ -29,7 +29,10 @@ class Format(Protocol):
     TITLE: str
 
     def score(self, document: Document) -> int:
-        """0 when the document is not in this format; the highest wins, and a tie is refused."""
+        """0 when the document is not in this format. The highest wins, and a tie is refused.
+
+        The first to give 90 or more wins at once.
+        """
 
     def read(self, document: Document) -> Session: ...
 
@@ -45,8 +48,8 @@ class LogFormat(Format, Protocol):
         """It looks like a message, but the reader does not take it for one."""
 
 
-# No other format need be asked then, which would take as long as reading a large log.
-_CERTAIN = 100
+# No later format need be asked then, which would take as long as reading a large log.
+_CERTAIN = 90
 _USUAL_ROLES = ("", "system", "developer", "user", "assistant", "tool", "function")
 
 
@@ -57,30 +60,25 @@ class AmbiguousFormatError(InspectorError):
 
 
 def known_formats() -> Iterator[Format]:
-    """The others are imported only once the first, which can be certain, has been passed."""
+    """Each group is imported only once the one ahead of it has been passed."""
     yield claude_code
+    from inspector.formats import codex, gemini_cli, opencode, pi
+
+    yield from (codex, gemini_cli, opencode, pi)
     from inspector.formats import (
         ai_sdk_model,
         ai_sdk_ui,
         anthropic_messages,
         atif,
-        codex,
-        gemini_cli,
         gemini_contents,
         langchain,
         openai_chat,
         openai_responses,
-        opencode,
-        pi,
         pydantic_ai,
     )
 
     yield from (
-        codex,
-        gemini_cli,
         gemini_contents,
-        opencode,
-        pi,
         anthropic_messages,
         openai_chat,
         openai_responses,
@@ -187,7 +185,7 @@ def _scores(document: Document, named: Format | None) -> dict[str, int]:
     scores: dict[str, int] = {}
     for known in (named,) if named else known_formats():
         scores[known.NAME] = known.score(document)
-        if scores[known.NAME] == _CERTAIN:
+        if scores[known.NAME] >= _CERTAIN:
             break
     return scores
 

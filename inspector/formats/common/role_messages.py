@@ -43,6 +43,7 @@ _MODEL_PATHS: tuple[JsonPath, ...] = (
     ("modelInfo", "modelId"),
     *((*path, "model") for path in _USAGE_PATHS),
 )
+_RECORDING_KEYS = frozenset(path[0] for path in _MODEL_PATHS)
 
 
 def has_role_and_content(fields: JsonObject) -> bool:
@@ -54,6 +55,8 @@ def model_of(found: MessageList) -> str | None:
 
 
 def _model_in(holder: JsonObject) -> str | None:
+    if _RECORDING_KEYS.isdisjoint(holder):
+        return None
     return next(filter(None, (as_text(dig(holder, path)) for path in _MODEL_PATHS)), None)
 
 
@@ -88,7 +91,9 @@ class RoleMessages(ListSource):
             origin, kind = replace(origin, presence=Presence.NOT_SENT), Kind.INJECTED
         elif message.get("is_demo") and origin.role == "user":
             kind = Kind.INJECTED
-        self.read_content(replace(self.reader(origin, path), text_kind=kind), message, path)
+        reader = self.reader(origin, path)
+        reader.text_kind = kind
+        self.read_content(reader, message, path)
         self._roo.hold_marker(self.builder, position, first)
         if origin.role == "user":
             self._link_to_reply(origin, first)
@@ -146,7 +151,7 @@ class RoleMessages(ListSource):
             link_text_results(self.builder, reply, self.builder.parts[first:], always_output=always)
 
     def _read_usage(self, position: int, holder: JsonObject, first: int) -> None:
-        for path in _USAGE_PATHS:
+        for path in () if _RECORDING_KEYS.isdisjoint(holder) else _USAGE_PATHS:
             figures = as_object(dig(holder, path))
             if figures.keys() & {"prompt_tokens", "input_tokens", "prompt"}:
                 read = _cline_usage if path == _CLINE_USAGE else read_usage
