@@ -24,7 +24,8 @@ class TextIndex:
         self.words: set[str] = set()
         for block in chain.from_iterable(map(blocks_in, self._texts)):
             self._runs.update(words_in(block))
-            self.words.update(_AFTER_JSON_ESCAPE.findall(block))
+            if "\\" in block:
+                self.words.update(_AFTER_JSON_ESCAPE.findall(block))
         self.words.update(_WORD.findall(" ".join(self._runs)))
 
     def has_words_of(self, name: str) -> bool:

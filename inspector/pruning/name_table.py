@@ -1,6 +1,7 @@
 """Gives each of a session's names a number, so that millions of mentions add up in bulk."""
 
 import threading
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from inspector.model.part import Kind
 from inspector.pruning.lines import without_gutters
-from inspector.pruning.names import NameKind, kind_of, names_in
+from inspector.pruning.names import NameFinder, NameKind, kind_of
 from inspector.pruning.session_cache import per_text
 from inspector.tokens.weights import Scales
 
@@ -41,6 +42,7 @@ class NameTable:
         self._numbers = _Numbers()
         self.names: Sequence[str] = self._numbers.names
         self.kinds: Sequence[NameKind | None] = self._numbers.kinds
+        self.finder = NameFinder(self._numbers.__getitem__)
         self._in_text: dict[str, bytes] = {}
         self._in_json: dict[str, bytes] = {}
 
@@ -54,7 +56,7 @@ class NameTable:
         known, text = (self._in_json, text) if is_json else (self._in_text, self._bare(text))
         if text not in known:
             # An array of its own would take more room than the few names of most texts.
-            known[text] = self.numbers_of(names_in(text, is_json)).tobytes()
+            known[text] = array("i", self.finder.found_in(text, is_json)).tobytes()
         return np.frombuffer(known[text], np.int32)
 
 

@@ -1,12 +1,15 @@
 """Finds the words that cannot be guessed again: paths, identifiers, ids and addresses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection
 from enum import StrEnum
-from itertools import chain, repeat
+from itertools import chain
+from typing import TypeVar
 
 from inspector.pruning.blocks import blocks_in
 from inspector.pruning.lines import without_escapes
+
+_NameT = TypeVar("_NameT")
 
 _CANDIDATE = re.compile(
     r"https?://[\w.:/@%+~#?=&-]*[\w/]|(?:~/|\.\.?/|/)?\.?\w[\w./@-]*\w", re.ASCII
@@ -62,25 +65,34 @@ def _names_within(word: str) -> tuple[str, ...]:
     return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
 
 
-class _NamesByWord(dict[str, tuple[str, ...]]):
+class NameFinder(dict[str, tuple[_NameT, ...]]):
     """Words recur so much that looking each one up is several times quicker than the patterns."""
 
-    def __missing__(self, word: str) -> tuple[str, ...]:
+    def __init__(self, standing_for: Callable[[str], _NameT]) -> None:
+        self._standing_for = standing_for
+
+    def __missing__(self, word: str) -> tuple[_NameT, ...]:
         if word.isdecimal():  # A log can hold millions, each of them once.
             return ()
-        names = tuple(chain.from_iterable(map(_names_within, _CANDIDATE.findall(word))))
+        names = chain.from_iterable(map(_names_within, _CANDIDATE.findall(word)))
+        found = tuple(map(self._standing_for, names))
         if len(self) >= _WORDS_REMEMBERED:
             self.clear()
         if len(word) < _LENGTHS.stop:
-            self[word] = names
-        return names
+            self[word] = found
+        return found
+
+    def found_in(self, text: str, is_json: bool) -> Collection[_NameT]:
+        """Each once, in order. In JSON, keys and the letters of escapes do not count."""
+        found: dict[_NameT, None] = {}
+        for block in blocks_in(text, " " if is_json else "\n"):
+            plain = _JSON_SYNTAX.sub(" ", block) if is_json else without_escapes(block)
+            by_word = map(self.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
+            found |= dict.fromkeys(chain.from_iterable(filter(None, by_word)))
+        return found
 
 
-_names_by_word = _NamesByWord()
-
-
-def forget_words() -> None:
-    _names_by_word.clear()
+_finder = NameFinder(str)
 
 
 def _spaced(text: str) -> str:
@@ -94,15 +106,7 @@ def words_in(text: str) -> list[str]:
 
 
 def names_in(text: str, is_json: bool = False) -> tuple[str, ...]:
-    """Each once, in order. In JSON, keys and the letters of escapes do not count."""
-    blocks = blocks_in(text, " " if is_json else "\n")
-    return tuple(dict.fromkeys(chain.from_iterable(map(_mentions, blocks, repeat(is_json)))))
-
-
-def _mentions(text: str, is_json: bool) -> Iterator[str]:
-    plain = _JSON_SYNTAX.sub(" ", text) if is_json else without_escapes(text)
-    found = map(_names_by_word.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
-    return chain.from_iterable(filter(None, found))
+    return tuple(_finder.found_in(text, is_json))
 
 
 def series_of(name: str) -> str:

@@ -10,7 +10,6 @@ from inspector.pruning.findings import findings_of
 from inspector.pruning.lines import shows_a_file, without_gutters
 from inspector.pruning.name_index import WITHOUT_NAMES, index_of
 from inspector.pruning.name_table import table_of
-from inspector.pruning.names import forget_words
 from inspector.pruning.session_cache import forget_texts, per_text
 from inspector.pruning.stages.repeats import windows_of
 from inspector.pruning.working_set import views_of
@@ -29,7 +28,7 @@ def free_workings(weights: Weights) -> None:
     """For a caller that runs no further cascade, and has better use for the memory."""
     # The names of each text are filed under its form without gutters.
     forget_texts(weights.scales, but=without_gutters)
-    forget_words()
+    table_of(weights.scales).finder.clear()
 
 
 def _without_gutters(scales: Scales, session: Session) -> Iterator[str]:

@@ -176,7 +176,11 @@ def _telling_lines(pair: Sequence[Part]) -> _Hashes:
         written = [call.text]
     lines = bare_lines("\n".join((*written, *(part.text for part in results))))
     bare = map(str.strip, lines, repeat("+- \t\r"))
-    return np.fromiter({hash(line) for line in bare if len(line) >= _TELLING_LINE_CHARS}, np.int64)
+    telling = {hash(line) for line in bare if len(line) >= _TELLING_LINE_CHARS}
+    hashes = np.fromiter(telling, np.int64)
+    # In order, they are far quicker to look up.
+    hashes.sort()
+    return hashes
 
 
 def current_views(session: Session) -> dict[str, list[Part]]:
