@@ -179,9 +179,8 @@ class CascadePanel(QFrame):
         title = STRATEGIES[workspace.choices.strategy].title
         self._strategy_words.setText(f"“{title}” is applied in place of the cascade.")
         self.note.setEnabled(bool(plan.note_tokens))
-        self.note_size.setText(
-            f"+{plan.note_tokens:,} tokens" if plan.note_tokens else "none: nothing is cut"
-        )
+        without = "counting…" if workspace.is_estimate else "none: nothing is cut"
+        self.note_size.setText(f"+{plan.note_tokens:,} tokens" if plan.note_tokens else without)
 
     def _status(self, plan: Plan, round_: Round) -> tuple[str, bool]:
         """The words beside a round, and whether the cascade stops in it."""

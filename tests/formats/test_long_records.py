@@ -82,6 +82,13 @@ def test_anything_unusual_is_left_to_the_reader_of_whole_values(data):
     assert in_pieces(data, 4) is None
 
 
+def test_objects_within_a_piece_may_open_as_the_piece_does():
+    inner = [{"type": "a"}, {"type": 'quotes },{"type"'}]
+    listed = [{"type": number, "blocks": inner[: number % 3]} for number in range(40)]
+    record, value, _ = in_pieces(dumps(listed).encode(), 200)
+    assert (value, list(map(record.value_of, record.shape))) == (listed, listed)
+
+
 @pytest.mark.parametrize("extra", [0, 1])
 def test_the_limit_on_nesting_is_the_same(extra, monkeypatch):
     monkeypatch.setattr(limits, "PIECE_BYTES", 500)

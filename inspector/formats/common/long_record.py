@@ -18,6 +18,7 @@ from inspector.formats.common.patcher import Patch, end_of_value, patched_record
 # No JSON holds a bare zero byte, so nothing else in a frame or a patch can be taken for these.
 _STAND_IN = re.compile(r'"\0(\d+)"')
 _SPACE = re.compile(r"[ \t\r\n]*")
+_OPENING = re.compile(r'\{\s{0,80}"\w{1,40}"')
 # Beyond these, pieces cost more than they save: in a long list of numbers, for one.
 _DEEPEST, _FREE_PIECES, _LEAST_MEAN_BYTES = 16, 10_000, 32
 # A small window stays in the processor's cache, and needs no fresh memory.
@@ -107,6 +108,7 @@ class _Scanner:
         self.frame: list[str] = []
         self.pieces: list[bytes | Place] = []
         self._window, self._text = b"", ""
+        self._first_look = min(_USUAL_PIECE_BYTES, limits.PIECE_BYTES)
 
     def _look_ahead(self, length: int) -> int:
         """Returns the present position within the window."""
@@ -145,16 +147,16 @@ class _Scanner:
         self.frame.append(mark if mark in "]}" else mark + self.space())
         return True
 
-    def _next_piece(self) -> bytes | None:
-        """None for an array or object that is too long for a piece."""
-        length = min(_USUAL_PIECE_BYTES, limits.PIECE_BYTES)
+    def _next_piece(self) -> bytes:
+        """Nothing for an array or object that is too long for a piece."""
+        length = self._first_look
         while True:
             at = self._look_ahead(length)
             try:
                 end = end_of_value(self._text, at)
             except ValueError:
                 if length >= limits.PIECE_BYTES and self._text.startswith(("[", "{"), at):
-                    return None
+                    return b""
                 if not self._text.startswith(("[", "{", '"'), at) or self._is_at_the_end():
                     raise
                 length *= 4
@@ -162,15 +164,34 @@ class _Scanner:
                 self.position += end - at
                 return self._window[at:end]
 
+    def _guessed_piece(self, depth: int) -> tuple[bytes, Any] | None:
+        """Saves the scan where the next object opens as this one does. Parsing proves the guess."""
+        at = self._look_ahead(self._first_look)
+        if not (self.frame and (opening := _OPENING.match(self._text, at))):
+            return None
+        end = self._text.find(f"}}{self.frame[-1]}{opening[0]}", at, at + limits.PIECE_BYTES) + 1
+        if not end:
+            return None
+        try:
+            parsed = parse(raw := self._window[at:end], depth)
+        except ValueError:
+            return None
+        self.position += len(raw)
+        return raw, parsed
+
     def value(self, depth: int) -> tuple[Shape, Any]:
         start, number = self.position, len(self.pieces)
         if depth > _DEEPEST or (number - _FREE_PIECES) * _LEAST_MEAN_BYTES > start - self._start:
             raise ValueError("not worth it")
-        if (raw := self._next_piece()) is None:
+        if guessed := self._guessed_piece(depth):
+            raw, parsed = guessed
+        elif raw := self._next_piece():
+            parsed = parse(raw, depth)
+        else:
             return self._array(depth + 1) if self._passes("[") else self._object(depth + 1)
         self.pieces.append(set_aside(raw, start))
         self.frame.append(f'"\0{number}"')
-        return number, self._on_piece(parse(raw, depth), self.position)
+        return number, self._on_piece(parsed, self.position)
 
     def _members(self, closing: str) -> Iterator[None]:
         """Stops at the start of each."""
@@ -191,7 +212,7 @@ class _Scanner:
         shapes: dict[str, Shape] = {}
         values = {}
         for _ in self._members("}"):
-            key = parse(spelling := self._next_piece() or b"")
+            key = parse(spelling := self._next_piece())
             self.frame.append(spelling.decode())
             # A patch must also reach a value that a repeated key hides, and a shape has none.
             if not isinstance(key, str) or key in shapes or not self._passes(":"):

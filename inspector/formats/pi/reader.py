@@ -208,10 +208,12 @@ class _Reader:
         slot = Slot(holders, None if sealed else (*holders[-1], "arguments"), Spelling.JSON)
         name, call_id = as_text(block.get("name")), bare_call_id(block, "id")
         call = self.builder.add_call(origin, name, call_id, arguments, dumps(arguments), slot)
-        self.builder.revise(call.index, sealed_chars=sealed)
+        if sealed:
+            self.builder.revise(call.index, sealed_chars=sealed)
 
     def _note_usage(self, position: int, holder: JsonObject) -> None:
-        figures = as_object(holder.get("usage"))
+        if not (figures := as_object(holder.get("usage"))):
+            return
         fresh, output, read, written = (
             as_count(figures.get(key)) for key in ("input", "output", "cacheRead", "cacheWrite")
         )
