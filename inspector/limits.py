@@ -13,9 +13,9 @@ RECORD_BYTES = 1 * GIB
 NESTING = 200
 """Arrays and objects within each other. orjson cannot write more than 254."""
 ON_DISK_BYTES = 32 * MIB
-"""No limit: a log above this size is left on disk, and not held whole."""
+"""No limit: a file above this size is left on disk, and not held whole."""
 PIECE_BYTES = 1 * MIB
-"""No limit: a record of over twice this size is parsed and patched in pieces of about this size."""
+"""No limit: a file that is one value of over twice this size is handled in pieces of up to this."""
 BROKEN_LINES = 100_000
 IMAGE_SIDE_PX = 100_000
 

@@ -20,7 +20,7 @@ _STAND_IN = re.compile(r'"\0(\d+)"')
 _SPACE = re.compile(r"[ \t\r\n]*")
 _OPENING = re.compile(r'\{\s{0,80}"\w{1,40}"')
 # Beyond these, pieces cost more than they save: in a long list of numbers, for one.
-_DEEPEST, _FREE_PIECES, _LEAST_MEAN_BYTES = 16, 10_000, 32
+_DEEPEST, _FREE_PIECES, _LEAST_MEAN_BYTES = 16, 10_000, 100
 # A small window stays in the processor's cache, and needs no fresh memory.
 _USUAL_PIECE_BYTES = 1 << 14
 
