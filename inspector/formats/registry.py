@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from typing import Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
@@ -31,7 +31,7 @@ class Format(Protocol):
     def score(self, document: Document) -> int:
         """0 when the document is not in this format. The highest wins, and a tie is refused.
 
-        The first to give 90 or more wins at once.
+        Only an agent's own format gives 90 or more.
         """
 
     def read(self, document: Document) -> Session: ...
@@ -48,7 +48,7 @@ class LogFormat(Format, Protocol):
         """It looks like a message, but the reader does not take it for one."""
 
 
-# No later format need be asked then, which would take as long as reading a large log.
+# No later group need be asked then, which would take as long as reading a large log.
 _CERTAIN = 90
 _USUAL_ROLES = ("", "system", "developer", "user", "assistant", "tool", "function")
 
@@ -60,11 +60,15 @@ class AmbiguousFormatError(InspectorError):
 
 
 def known_formats() -> Iterator[Format]:
-    """Each group is imported only once the one ahead of it has been passed."""
-    yield claude_code
+    return chain.from_iterable(_groups())
+
+
+def _groups() -> Iterator[tuple[Format, ...]]:
+    """Each is imported only once the one ahead of it has been passed."""
+    yield (claude_code,)
     from inspector.formats import codex, gemini_cli, opencode, pi
 
-    yield from (codex, gemini_cli, opencode, pi)
+    yield (codex, gemini_cli, opencode, pi)
     from inspector.formats import (
         ai_sdk_model,
         ai_sdk_ui,
@@ -77,7 +81,7 @@ def known_formats() -> Iterator[Format]:
         pydantic_ai,
     )
 
-    yield from (
+    yield (
         gemini_contents,
         anthropic_messages,
         openai_chat,
@@ -183,9 +187,9 @@ def format_named(name: str) -> Format:
 
 def _scores(document: Document, named: Format | None) -> dict[str, int]:
     scores: dict[str, int] = {}
-    for known in (named,) if named else known_formats():
-        scores[known.NAME] = known.score(document)
-        if scores[known.NAME] >= _CERTAIN:
+    for group in [(named,)] if named else _groups():
+        scores |= {known.NAME: known.score(document) for known in group}
+        if max(scores.values()) >= _CERTAIN:
             break
     return scores
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from inspector.errors import InspectorError, UsageError
 from inspector.formats import anthropic_messages, openai_chat, registry
 from inspector.formats.common.patcher import Patch
+from inspector.formats.registry import AmbiguousFormatError, read_session
 from tests.builders import assistant, user
 from tests.support import SAMPLES, as_lines, session_of, weighed
 
@@ -144,3 +145,10 @@ def test_a_log_saved_as_one_array_reads_alike(path):
 def test_usage_written_as_text_still_counts():
     session = session_of({"messages": MESSAGES, "usage": {"prompt_tokens": "1200"}})
     assert session.usage[0].prompt_tokens == 1200
+
+
+def test_the_logs_of_two_agents_in_one_file_are_refused_as_ambiguous():
+    logs = [SAMPLES / "pi-incident.jsonl", SAMPLES / "gemini-cli-incident.jsonl"]
+    with pytest.raises(AmbiguousFormatError) as refusal:
+        read_session(b"".join(path.read_bytes() for path in logs))
+    assert refusal.value.candidates == ("gemini-cli", "pi")
