@@ -151,7 +151,9 @@ class RoleMessages(ListSource):
             link_text_results(self.builder, reply, self.builder.parts[first:], always_output=always)
 
     def _read_usage(self, position: int, holder: JsonObject, first: int) -> None:
-        for path in () if _RECORDING_KEYS.isdisjoint(holder) else _USAGE_PATHS:
+        if _RECORDING_KEYS.isdisjoint(holder):
+            return
+        for path in _USAGE_PATHS:
             figures = as_object(dig(holder, path))
             if figures.keys() & {"prompt_tokens", "input_tokens", "prompt"}:
                 read = _cline_usage if path == _CLINE_USAGE else read_usage

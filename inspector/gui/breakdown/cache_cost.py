@@ -24,6 +24,7 @@ class CacheCost(QWidget):
         super().__init__()
         self._workspace = workspace
         self._is_priced: bool | None = None
+        """None until the price table has been asked for."""
         self.saving = ElidedLabel("heading")
         self.warm, self.expired = ElidedLabel("muted"), ElidedLabel("muted")
         for line in (self.warm, self.expired):
@@ -53,9 +54,12 @@ class CacheCost(QWidget):
         self._refresh()
 
     def _follow_plan(self) -> None:
-        timer = self._loader if self._is_priced is None else self._pause
-        if self._is_priced is not False and self._workspace.is_settled and not timer.isActive():
-            timer.start()
+        if not self._workspace.is_settled:
+            return
+        if self._is_priced is None and not self._loader.isActive():
+            self._loader.start()
+        elif self._is_priced and not self._pause.isActive():
+            self._pause.start()
 
     def _refresh(self) -> None:
         found = cache_break_of(self._workspace.plan) if self._is_priced else None
