@@ -39,7 +39,7 @@ from inspector.model.damage import Damage, FaultKind
 from inspector.model.labels import one_line
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part
-from inspector.model.session import Session, StreamingSource, Usage
+from inspector.model.session import Session, Source, Usage
 
 NAME = "gemini-contents"
 TITLE = "Gemini contents"
@@ -192,7 +192,7 @@ def _usage(figures: JsonObject, before: int, model: str) -> Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class ContentsSource(StreamingSource):
+class ContentsSource(Source):
     records: Records
     gemini: GeminiParts
     end: JsonPath

@@ -39,7 +39,7 @@ from inspector.formats.common.text_tools import link_text_results
 from inspector.formats.common.usage import estimate_mark, read_usage
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Compaction, Session, StreamingSource, Usage
+from inspector.model.session import Compaction, Session, Source, Usage
 
 NAME = "openai-responses"
 TITLE = "OpenAI Responses"
@@ -147,7 +147,7 @@ def _warnings(holder: Holder) -> Iterator[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class _ResponsesSource(StreamingSource):
+class _ResponsesSource(Source):
     records: Records
     holder: Holder
     builder: PartBuilder

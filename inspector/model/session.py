@@ -81,13 +81,12 @@ class Source(ABC):
         """The JSON that holds a part."""
 
     @abstractmethod
-    def write(self, rewrite: Rewrite) -> Written: ...
-
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
-        """Returns the remarks."""
-        written = self.write(rewrite)
-        file.write(written.data)
-        return written.remarks
+        """Record by record, so that no whole copy is held. Returns the remarks."""
+
+    def write(self, rewrite: Rewrite) -> Written:
+        remarks = self.write_to(file := BytesIO(), rewrite)
+        return Written(file.getvalue(), remarks)
 
     def required_name(self, new_id: str) -> str | None:
         """The file name that the agent expects of a copy, if it expects one."""
@@ -100,17 +99,6 @@ class Source(ABC):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation | None:
         """None when the format belongs to no agent that lists sessions."""
         return None
-
-
-class StreamingSource(Source):
-    """One that writes record by record, and so never has to hold a whole copy."""
-
-    @abstractmethod
-    def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]: ...
-
-    def write(self, rewrite: Rewrite) -> Written:
-        remarks = self.write_to(file := BytesIO(), rewrite)
-        return Written(file.getvalue(), remarks)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from inspector.formats.common.request_log import history_remarks
 from inspector.formats.common.usage import usage_like
 from inspector.model.overlay import DROP, Rewrite
 from inspector.model.part import Presence
-from inspector.model.session import Installation, StreamingSource
+from inspector.model.session import Installation, Source
 
 # These point into the original or repeat its text, and the agent needs none of them.
 _LEFT_BEHIND = ("last-prompt", "queue-operation", "api-request", "bridge-session", "summary")
@@ -34,7 +34,7 @@ _COPIED_KEYS = (
 
 
 @dataclass(frozen=True, slots=True)
-class ClaudeCodeSource(StreamingSource):
+class ClaudeCodeSource(Source):
     records: Records
     chain: list[int]
     state: list[int]

@@ -38,7 +38,7 @@ from inspector.formats.common.responses_edits import (
 from inspector.model.labels import counted
 from inspector.model.overlay import DROP, Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Installation, StreamingSource
+from inspector.model.session import Installation, Source
 
 _METADATA = ("payload", "replacement_history_metadata")
 _PASSTHROUGH = "internal_chat_message_metadata_passthrough"
@@ -50,7 +50,7 @@ _AMPLE_TOKENS = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class CodexSource(StreamingSource):
+class CodexSource(Source):
     records: Records
     builder: PartBuilder
     started: str

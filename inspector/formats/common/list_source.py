@@ -29,7 +29,7 @@ from inspector.formats.common.text_copies import Follower
 from inspector.model.labels import counted, one_line
 from inspector.model.overlay import Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Part
-from inspector.model.session import Compaction, Session, StreamingSource, Usage
+from inspector.model.session import Compaction, Session, Source, Usage
 
 Answers = list[tuple[Part, str]]
 """Calls of one message, each with the text of the failed result to add for it."""
@@ -54,7 +54,7 @@ class _Request:
     usage: Usage | None
 
 
-class ListSource(StreamingSource):
+class ListSource(Source):
     name: ClassVar[str]
     title: ClassVar[str]
     lies_in_strings: ClassVar[bool] = False

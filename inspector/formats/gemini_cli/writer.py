@@ -26,13 +26,13 @@ from inspector.formats.gemini_cli.folders import installation_of, project_hash
 from inspector.formats.gemini_cli.log import Chat
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import Kind, Presence
-from inspector.model.session import Installation, StreamingSource
+from inspector.model.session import Installation, Source
 
 _NO_TOKENS = dict.fromkeys(("input", "output", "cached", "thoughts", "tool", "total"), 0)
 
 
 @dataclass(slots=True)
-class ChatSource(StreamingSource):
+class ChatSource(Source):
     chat: Chat
     gemini: GeminiParts
     path: Path | None

@@ -23,7 +23,7 @@ from inspector.formats.opencode.ids import AscendingIds, session_id
 from inspector.formats.opencode.messages import Message, Transcript
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence
-from inspector.model.session import Installation, StreamingSource
+from inspector.model.session import Installation, Source
 
 ITEM_ID: JsonPath = ("metadata", "openai", "itemId")
 ESTIMATED_MESSAGE = "session_inspector_estimated_message"
@@ -38,7 +38,7 @@ _LEFT_BEHIND: tuple[JsonPath, ...] = (
 
 
 @dataclass(slots=True)
-class ExportSource(StreamingSource):
+class ExportSource(Source):
     records: Records
     transcript: Transcript
     builder: PartBuilder = field(default_factory=PartBuilder)

@@ -22,7 +22,7 @@ from inspector.formats.pi.folders import installation_of
 from inspector.formats.pi.tree import CONTEXT_TYPES, Tree, role_of
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Installation, StreamingSource
+from inspector.model.session import Installation, Source
 
 _FIGURES = ("input", "output", "cacheRead", "cacheWrite")
 # Edits are already applied, and spending belongs to the original.
@@ -35,7 +35,7 @@ def bare_call_id(holder: JsonObject, key: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class PiSource(StreamingSource):
+class PiSource(Source):
     tree: Tree
     builder: PartBuilder
 
