@@ -8,6 +8,7 @@ assistant message; version 4 says `args` and `result`.
 """
 
 from dataclasses import replace
+from itertools import chain, filterfalse
 
 from inspector.formats.common.ai_sdk_parts import AiSdkSource, seal_of
 from inspector.formats.common.builder import Slot
@@ -15,7 +16,13 @@ from inspector.formats.common.content import ContentReader
 from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, as_text, dig
 from inspector.formats.common.list_source import Answers, call_id_of, is_emptied, tool_name_of
-from inspector.formats.common.message_list import MessageList, blocks_of, find_lists, messages_in
+from inspector.formats.common.message_list import (
+    MessageList,
+    blocks_in,
+    blocks_of,
+    find_lists,
+    messages_in,
+)
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.role_messages import has_role_and_content
@@ -31,10 +38,10 @@ _AS_TEXT = {"json": "text", "error-json": "error-text"}
 
 
 def score(document: Document) -> int:
-    messages = messages_in(find_lists(document, has_role_and_content))
-    holders = (holder for message in messages for holder in (message, *blocks_of(message)))
-    typed = (h for h in holders if "type" in h or "providerOptions" in h)
-    return 65 if any(_OWN_KEYS & holder.keys() for holder in typed) else 0
+    lists = find_lists(document, has_role_and_content)
+    holders = chain(blocks_in(messages_in(lists)), messages_in(lists))
+    marked = filterfalse(_OWN_KEYS.isdisjoint, holders)
+    return 65 if any("type" in holder or "providerOptions" in holder for holder in marked) else 0
 
 
 def read(document: Document) -> Session:
@@ -85,7 +92,7 @@ class _ModelMessages(AiSdkSource):
         failed = kind.startswith(("error-", "execution-denied")) or part.get("isError") is True
         call_id = as_text(part.get("toolCallId"))
         self.builder.begin_result(reader.origin, call_id, may_repeat=True)
-        reader = replace(reader, holders=holders, answers=call_id, failed=failed or None)
+        reader = reader.answering(call_id, failed or None, holders)
         if reader.origin.response is not None:
             reader.read_sealed_result(output.get("value", part.get("result")), Slot(holders))
         elif "result" in part:

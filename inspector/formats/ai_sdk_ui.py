@@ -109,7 +109,7 @@ class _UiMessages(AiSdkSource):
         return (
             fields.get("role") in ("system", "user", "assistant")
             and isinstance(fields.get("parts"), list)
-            and all("type" in part for part in blocks_of(fields, "parts"))
+            and all(isinstance(part, dict) and "type" in part for part in fields["parts"])
         )
 
     def read_message(self, position: int, message: JsonObject) -> None:
@@ -145,8 +145,7 @@ class _UiMessages(AiSdkSource):
                 if tool.fields.get("providerExecuted"):
                     self._read_result(reader, call)
                 else:
-                    origin = replace(origin, role="tool", response=None)
-                    results.append((replace(reader, origin=origin), call))
+                    results.append((self.reader(origin.of_result(), path, at), call))
             elif part.get("type") == "steering-message":
                 reader = self.reader(replace(origin, role="user", response=None), path, at)
                 reader.read(part.get("parts"), (*at, "parts"))
@@ -177,7 +176,7 @@ class _UiMessages(AiSdkSource):
         tool = self._tools[call.index]
         fields, key = tool.fields, tool.result_key
         failed = key == "errorText" or tool.is_denied
-        reader = replace(reader, answers=as_text(fields.get("toolCallId")), failed=failed or None)
+        reader = reader.answering(as_text(fields.get("toolCallId")), failed or None)
         at = (*tool.path, key or "approval")
         holders = (*reader.holders, at)
         if key and fields.get("providerExecuted"):
@@ -266,7 +265,7 @@ class _UiMessages(AiSdkSource):
         for key in _USAGE_KEYS:
             head.delete(("metadata", key))
         if not head.deleted and not is_emptied(head, ("parts",), parts):
-            tail.inserted_before.append(head.apply(dumps(message)))
+            tail.inserted_before.append(head.apply(dumps(self.stored_at(self.path_of(position)))))
         tail.deleted = tail.deleted or is_emptied(tail, ("parts",), parts)
 
 

@@ -11,7 +11,13 @@ from inspector.formats.common.content import ContentReader, is_call
 from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, as_text, dig
 from inspector.formats.common.list_source import Answers, call_id_of
-from inspector.formats.common.message_list import MessageList, blocks_of, find_lists, messages_in
+from inspector.formats.common.message_list import (
+    MessageList,
+    blocks_in,
+    blocks_of,
+    find_lists,
+    messages_in,
+)
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.role_messages import RoleMessages, has_role_and_content, model_of
 from inspector.model.session import Session
@@ -26,7 +32,7 @@ def score(document: Document) -> int:
     lists = find_lists(document, has_role_and_content)
     if not lists:
         return 0
-    blocks = (block for message in messages_in(lists) for block in blocks_of(message))
+    blocks = blocks_in(messages_in(lists))
     if "system" in lists[0].body or any(is_call(b) or b.get("type") in _OWN_BLOCKS for b in blocks):
         return 50
     # Plain text reads and writes alike in both dialects, so hints only choose the name. Chat

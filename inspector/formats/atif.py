@@ -100,7 +100,8 @@ class _Trajectory(ListSource):
         is_live = is_opening or position >= max(self._boundaries, default=0)
         presence = Presence.LIVE if is_live else Presence.COMPACTED
         origin = Origin(f"m{position}", role, presence, position if role == "assistant" else None)
-        reader = replace(self.reader(origin, path), text_kind=self._kind_at(position, role))
+        reader = self.reader(origin, path)
+        reader.text_kind = self._kind_at(position, role)
         if as_text(message.get("reasoning_content")).strip():
             slot = Slot((path, (*path, "reasoning_content")))
             self.builder.add(origin, Kind.REASONING, message["reasoning_content"], slot)
@@ -155,17 +156,17 @@ class _Trajectory(ListSource):
         written = None
         if not calls and reader.origin.response is not None and any(map(_has_content, results)):
             written = text_as_call(self.builder, self.builder.parts[first:])
-        origin = replace(reader.origin, role="tool", response=None)
+        origin = reader.origin.of_result()
         for number, result in enumerate(results):
             at, start = (*path, *_RESULTS, number), len(self.builder.parts)
             output = self.reader(origin, path, at[:-2], at)
             if calls and not named[number]:
                 call = waiting.pop(0) if len(waiting) > 1 else (waiting or calls)[0]
                 self.builder.begin_result_of(call)
-                output = replace(output, answers=call_id_of(call))
+                output = output.answering(call_id_of(call))
             elif named[number] or (written and _has_content(result)):
                 self.builder.begin_result(origin, named[number], may_repeat=True)
-                output = replace(output, answers=named[number])
+                output = output.answering(named[number])
             else:
                 is_summary = _replaces_context(step)
                 output = replace(output, text_kind=Kind.SUMMARY if is_summary else Kind.INJECTED)

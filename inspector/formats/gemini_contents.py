@@ -32,6 +32,7 @@ from inspector.formats.common.json_values import (
     dig,
     dumps,
 )
+from inspector.formats.common.message_list import is_list_of
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records, ValueAt
 from inspector.formats.common.usage import estimate_mark, estimated_scale
@@ -66,17 +67,17 @@ class _Conversation:
 
 def _is_content(value: Any) -> bool:
     fields = as_object(value)
-    parts = located(fields.get("parts"), ())
+    parts = fields.get("parts")
     return (
-        fields.get("parts") is not None
+        parts is not None
         and "kind" not in fields
         and fields.get("role") in ("user", "model", "function", "tool", "system", None)
-        and all(_FOREIGN_TAGS.isdisjoint(as_object(part)) for part, _ in parts[:1])
+        and _FOREIGN_TAGS.isdisjoint(as_object(parts[0] if as_list(parts) else parts))
     )
 
 
 def _holds_contents(value: Any) -> bool:
-    return sum(map(_is_content, as_list(value))) * 2 > len(as_list(value))
+    return is_list_of(value, _is_content)
 
 
 def _conversations(document: Document) -> Iterator[_Conversation]:

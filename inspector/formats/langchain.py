@@ -154,9 +154,7 @@ class _LangChain(ListSource):
         if role == "tool":
             call_id = as_text(fields.get("tool_call_id")) or as_text(fields.get("name"))
             self.builder.begin_result(origin, call_id, may_repeat=True)
-            reader = replace(
-                reader, answers=call_id, failed=fields.get("status") == "error" or None
-            )
+            reader = reader.answering(call_id, fields.get("status") == "error" or None)
         elif dig(fields, ("additional_kwargs", "lc_source")) == "summarization":
             reader = replace(reader, text_kind=Kind.SUMMARY)
             self.compactions.append(Compaction(first))

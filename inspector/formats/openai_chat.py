@@ -7,7 +7,6 @@ refused, so the key goes with its last call; SWE-agent names the call in `tool_c
 store one piece of reasoning under several keys.
 """
 
-from dataclasses import replace
 
 from inspector.formats.common.builder import Slot
 from inspector.formats.common.content import ContentReader, seal_length
@@ -15,7 +14,7 @@ from inspector.formats.common.document import Document
 from inspector.formats.common.harness_logs import bookkeeping_for
 from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, as_text, dig
 from inspector.formats.common.list_source import Answers, call_id_of
-from inspector.formats.common.message_list import blocks_of, find_lists, messages_in
+from inspector.formats.common.message_list import blocks_in, blocks_of, find_lists, messages_in
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.role_messages import RoleMessages, has_role_and_content
 from inspector.formats.common.text_copies import removed
@@ -32,16 +31,11 @@ def score(document: Document) -> int:
     lists = find_lists(document, has_role_and_content)
     if not lists:
         return 0
-    return 60 if any(map(_is_only_chat, messages_in(lists))) else 10
-
-
-def _is_only_chat(message: JsonObject) -> bool:
-    return bool(
-        message.get("role") in _RESULT_ROLES
-        or message.get("tool_calls")
-        or message.get("function_call")
-        or any(block.get("type") == "image_url" for block in blocks_of(message))
-    )
+    is_only_chat = any(
+        m.get("role") in _RESULT_ROLES or m.get("tool_calls") or m.get("function_call")
+        for m in messages_in(lists)
+    ) or any(block.get("type") == "image_url" for block in blocks_in(messages_in(lists)))
+    return 60 if is_only_chat else 10
 
 
 def read(document: Document) -> Session:
@@ -57,7 +51,7 @@ class _Chat(RoleMessages):
             ids = (as_text(dig(message, name)) for name in names)
             call_id = next(filter(None, ids), "")
             self.builder.begin_result(reader.origin, call_id)
-            reader = replace(reader, answers=call_id)
+            reader = reader.answering(call_id)
         self._read_reasoning(reader, message, path)
         reader.read(message.get("content"), (*path, "content"))
         for number, call in enumerate(blocks_of(message, "tool_calls")):

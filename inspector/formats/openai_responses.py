@@ -27,7 +27,7 @@ from inspector.formats.common.responses_edits import (
     last_reply,
     text_message,
 )
-from inspector.formats.common.responses_holders import Holder, find_holders, is_distinctive
+from inspector.formats.common.responses_holders import Holder, find_holders, has_own_items
 from inspector.formats.common.responses_items import (
     COMPACTIONS,
     HOSTED_CALLS,
@@ -49,7 +49,7 @@ _TOKEN_KEYS = ("prompt_token_ids", "generation_token_ids", "generation_log_probs
 
 def score(document: Document) -> int:
     holders = find_holders(document)
-    if any(is_distinctive(item) for holder in holders for _, item in holder.items):
+    if any(map(has_own_items, holders)):
         return 66
     # Plain messages are ours only where they lie under one of this API's keys.
     return 33 if any(holder.is_api_object for holder in holders) else 0

@@ -157,7 +157,7 @@ class _PydanticAi(ListSource):
             case "tool-return" | "retry-prompt" | "builtin-tool-return" if part.get("tool_name"):
                 failed = kind == "retry-prompt" or part.get("outcome") not in (None, "success")
                 self.builder.begin_result(origin, _call_id(part), may_repeat=True)
-                reader = replace(reader, answers=_call_id(part), failed=failed or None)
+                reader = reader.answering(_call_id(part), failed or None)
                 if is_typed or kind == "builtin-tool-return":
                     reader.read_sealed_result(content, whole)
                 elif _holds_media(content):

@@ -51,6 +51,15 @@ def test_a_sample_is_a_sound_conversation_with_tools(path):
     assert (find_faults(session), session.damage, session.warnings) == ([], (), ())
 
 
+@samples
+def test_the_source_of_a_call_shows_its_input(path):
+    session = weighed(path).session
+    for call in (part for part in session.parts if part.kind is Kind.TOOL_CALL):
+        words = re.findall(r"(?<![\\\w])[a-z]{4,}", call.text)
+        raw = session.source.raw(call.index)
+        assert [word for word in words if word not in raw] == []
+
+
 @every_file
 def test_ids_are_unique_and_every_part_shows_its_source(path):
     session = weighed(path).session

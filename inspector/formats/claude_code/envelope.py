@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from inspector.formats.claude_code.attachments import attachment_type
 from inspector.formats.claude_code.chain import is_boundary, is_linked, response_id
-from inspector.formats.common.json_values import as_object, as_text, dig, parse
+from inspector.formats.common.json_values import as_object, as_text, dig
+from inspector.formats.common.long_record import parse_record
 
 SYNTHETIC_MODEL = "<synthetic>"
 # Second renderings of a result or an input, which the model is never sent.
@@ -28,7 +29,7 @@ class Envelope(NamedTuple):
 
 
 def envelope_of(raw: bytes) -> Envelope:
-    record = as_object(parse(raw))
+    record = as_object(parse_record(raw))
     message = as_object(record.get("message"))
     is_goal = attachment_type(record) == "goal_status"
     return Envelope(

@@ -10,9 +10,10 @@ from inspector.formats.claude_code.chain import is_linked
 from inspector.formats.claude_code.envelope import envelope_of
 from inspector.formats.claude_code.folders import copy_path
 from inspector.formats.common.builder import PartBuilder
-from inspector.formats.common.json_values import JsonObject, as_text, dumps, parse
+from inspector.formats.common.json_values import JsonObject, as_text, dumps
+from inspector.formats.common.long_record import parse_record, patched_record
 from inspector.formats.common.overlay_patch import dropped_tail, overlay_patch
-from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import history_remarks
 from inspector.formats.common.usage import usage_like
@@ -43,7 +44,7 @@ class ClaudeCodeSource(Source):
     working_folder: str | None
 
     def raw(self, index: int) -> str:
-        return dumps(parse(self.records[self.position_of(index)]), indent=True)
+        return dumps(parse_record(self.records[self.position_of(index)]), indent=True)
 
     def position_of(self, index: int) -> int:
         return int(self.builder.slots[index].holders[0][0])
@@ -175,7 +176,7 @@ class _Copy:
         return patched_record(self.source.records[position], patch)
 
     def _user_record(self, content: object, parent: str | None, ahead_of: int) -> JsonObject:
-        beside = parse(
+        beside = parse_record(
             self.source.records[ahead_of if ahead_of < self.end else self.source.chain[-1]]
         )
         return {

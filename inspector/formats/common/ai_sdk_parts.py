@@ -25,7 +25,7 @@ PROVIDER_KEYS = (
 
 
 def seal_of(part: JsonObject) -> int:
-    return seal_length([part.get(key) for key in PROVIDER_KEYS])
+    return seal_length([part[key] for key in PROVIDER_KEYS if key in part])
 
 
 class AiSdkSource(ListSource):
@@ -56,8 +56,8 @@ class AiSdkSource(ListSource):
             self.note_item_id(first, part, at)
 
     def note_item_id(self, index: int, part: JsonObject, at: JsonPath) -> None:
-        for key in PROVIDER_KEYS:
-            for provider in as_object(part.get(key)):
+        for key in filter(part.__contains__, PROVIDER_KEYS):
+            for provider in as_object(part[key]):
                 if not dig(part, (key, provider, "itemId")):
                     continue
                 if self.builder.parts[index].kind is Kind.REASONING:

@@ -27,7 +27,7 @@ _QUOTED_USER = re.compile(
     r"The user doesn't want to proceed.{0,300}?the user said:"
     r"|Command not executed\. The user rejected"
     r"|User has answered your question|Your questions have been answered"
-    r"|(?:[^\n]{0,300}\n){0,4}<(?:feedback|answer|user_message)>",
+    r"|(?:[^\n]{0,300}+\n){0,4}<(?:feedback|answer|user_message)>",
     re.DOTALL,
 )
 _FAILURE = re.compile(
@@ -35,7 +35,7 @@ _FAILURE = re.compile(
     r"(?:The tool execution failed|Interrupted: |Error\b|ERROR\b|error:|fatal:"
     r"|Traceback \(most recent call last\)"
     r"|<tool_use_error>|<returncode>-?[1-9]|Exit code:? -?[1-9]|\{\s*\"error\":\s*[\"{])"
-    r"|(?:[^\n]{0,200}\n){0,4}Process exited with code -?[1-9]"
+    r"|(?:[^\n]{0,200}+\n){0,4}Process exited with code -?[1-9]"
 )
 _STATUS = re.compile(
     r"\((?:edited \w+ file|diagnostics|task reminder|todo reminder|file|directory)\)"

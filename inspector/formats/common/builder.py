@@ -39,6 +39,10 @@ class Origin:
     presence: Presence = Presence.LIVE
     response: int | None = None
 
+    def of_result(self, role: str = "tool") -> "Origin":
+        """For a result that is stored inside the reply."""
+        return Origin(self.message_id, role, self.presence)
+
 
 class PartBuilder:
     def __init__(self) -> None:
@@ -68,34 +72,42 @@ class PartBuilder:
         fixed: bool = False,
     ) -> Part:
         ordinal = self._ids[origin.message_id] = self._ids.get(origin.message_id, -1) + 1
+        is_quoting = tool is not None and origin.response is None and quotes_user(text)
+        # By position, which is markedly quicker for so many fields.
         part = Part(
-            index=len(self.parts),
-            id=f"{origin.message_id}.{ordinal}",
-            kind=kind,
-            role=origin.role,
-            text=text,
-            presence=origin.presence,
-            response=origin.response,
-            tool=tool,
-            call=call,
-            media=media,
-            sealed_chars=sealed_chars,
-            implied_tokens=implied_tokens,
-            editable=slot.text_path is not None,
-            fixed=fixed,
-            quotes_user=tool is not None and origin.response is None and quotes_user(text),
-        )
+            len(self.parts), f"{origin.message_id}.{ordinal}", kind, origin.role, text,
+            origin.presence, origin.response, tool, call, media, sealed_chars, implied_tokens,
+            slot.text_path is not None, fixed, False, is_quoting,
+        )  # fmt: skip
         self.parts.append(part)
         self.slots.append(slot)
         if call is not None:
             self.latest_calls[origin.response] = call
         return part
 
-    def add_call(
-        self, origin: Origin, name: str, call_id: str, arguments: Any, text: str, slot: Slot
+    def take_call(
+        self, origin: Origin, name: str, call_id: str, arguments: Any, slot: Slot, sealed: int = 0
     ) -> Part:
-        tool = tool_use(name, call_id, arguments)
-        part = self.add(origin, Kind.TOOL_CALL, text, slot, tool=tool, call=len(self.parts))
+        """For an input that is stored as JSON. It is emptied, or all of it would be held twice."""
+        part = self.add_call(origin, name, call_id, arguments, dumps(arguments), slot, sealed)
+        if isinstance(arguments, dict):
+            arguments.clear()
+        return part
+
+    def add_call(
+        self,
+        origin: Origin,
+        name: str,
+        call_id: str,
+        arguments: Any,
+        text: str,
+        slot: Slot,
+        sealed: int = 0,
+    ) -> Part:
+        tool, index = tool_use(name, call_id, arguments), len(self.parts)
+        part = self.add(
+            origin, Kind.TOOL_CALL, text, slot, tool=tool, call=index, sealed_chars=sealed
+        )
         key = (part.live, call_id)
         self._calls[key] = part
         waiting = self._unanswered.get(key)

@@ -4,7 +4,7 @@ Traps: a signed thinking block may have no text and is still sent; any block wit
 `tool_use_id` is a result, and a server tool's lies in the same message as its call.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from inspector.formats.common.authorship import kind_of_user_text
@@ -63,6 +63,15 @@ class ContentReader:
     refuses_blanks: bool = True
     """False for a provider that takes blank text, which is then no fault."""
 
+    def answering(
+        self, call_id: str, failed: bool | None = None, holders: tuple[JsonPath, ...] = ()
+    ) -> "ContentReader":
+        """A reader for the result of a call."""
+        holders, strict = holders or self.holders, self.refuses_blanks
+        return ContentReader(
+            self.builder, self.origin, holders, self.text_kind, call_id, failed, strict
+        )
+
     def read(self, content: Any, path: JsonPath) -> None:
         first = len(self.builder.parts)
         if isinstance(content, list):
@@ -105,7 +114,7 @@ class ContentReader:
         elif block_type in ("tool_result", "mcp_tool_result"):
             self._result(block, path)
         elif "tool_use_id" in block:
-            server = replace(self, answers=as_text(block["tool_use_id"]), failed=None)
+            server = self.answering(as_text(block["tool_use_id"]))
             server.read_sealed_result(block.get("content"), Slot(holders))
         elif described := described_media(block):
             self.add(
@@ -157,16 +166,13 @@ class ContentReader:
         own_tool = block["type"] == "tool_use"
         slot = Slot(holders, (*path, "input"), Spelling.JSON) if own_tool else Slot(holders)
         name, call_id = as_text(block.get("name")), as_text(block.get("id"))
-        self.builder.add_call(self.origin, name, call_id, arguments, dumps(arguments), slot)
+        self.builder.take_call(self.origin, name, call_id, arguments, slot)
 
     def _result(self, block: JsonObject, path: JsonPath) -> None:
         call_id, flag = as_text(block.get("tool_use_id")), block.get("is_error")
         self.builder.begin_result(self.origin, call_id)
         holders, failed = (*self.holders, path), flag if isinstance(flag, bool) else None
-        inner = ContentReader(
-            self.builder, self.origin, holders, self.text_kind, call_id, failed, self.refuses_blanks
-        )
-        inner.read(block.get("content"), (*path, "content"))
+        self.answering(call_id, failed, holders).read(block.get("content"), (*path, "content"))
 
     def read_result(self, value: Any, slot: Slot) -> Part:
         """A result that may be any JSON value. A new text takes its place as a string."""

@@ -19,12 +19,11 @@ from inspector.formats.common.json_values import (
     JsonPath,
     TooDeepError,
     dumps,
-    is_json,
     parse,
     parse_from,
     share_strings,
 )
-from inspector.formats.common.long_record import LongRecord, read_in_pieces
+from inspector.formats.common.long_record import LongRecord, is_long, parse_record, read_in_pieces
 from inspector.formats.common.open_log import Fetch, OpenLog
 from inspector.formats.common.records import Records
 from inspector.formats.common.unpacking import as_utf8
@@ -35,7 +34,7 @@ from inspector.model.progress import Progress, no_progress
 _FILLER = re.compile(r"[\s\ufeff\0]*")
 _LINE = re.compile(rb"\S[^\n]*")
 _LINES_PROBED = 200
-_LONGEST_FIRST_LINE = 16 * limits.MIB
+_LONGEST_FIRST_LINE = 128 * limits.MIB
 # A code fence, a comment, or what a command printed ahead of its JSON.
 _BANNER = re.compile(r"\s*+(?:[^\[{\s][^\n]{0,200}\n\s*+){1,5}(?=[\[{])")
 _CLOSING_FENCE = re.compile(r"```\s*")
@@ -87,14 +86,14 @@ class Document:
 
 def load_document(data: bytes, progress: Progress = no_progress) -> Document:
     data = as_utf8(data)
-    if long := _as_long_value(_in_memory(data), 0, len(data), Keeping(), progress):
+    if long := _as_long_value(OpenLog.in_memory(data), 0, len(data), Keeping(), progress):
         return long
     first_line = _LINE.search(data)
     if first_line is None:
         raise InspectorError("it is empty")
     _check_length(first_line.end() - first_line.start(), "its first line")
     if _LINE.search(data, first_line.end()):
-        if is_json(first_line[0]):
+        if _is_record(first_line[0]):
             return _by_line(data, progress)
     else:
         # The one line may be huge, so it is not parsed just to see whether it can be.
@@ -126,19 +125,20 @@ def load_log(
     if document := _as_long_value(log, start, size_bytes, keeping, progress):
         return document
     first = next(log.lines(start, min(size_bytes - start, _LONGEST_FIRST_LINE)), b"")
-    if not first.endswith(b"\n") or not is_json(first):
+    if not first.endswith(b"\n") or not _is_record(first):
         return None
+    del first
     lines = log.lines(start, size_bytes - start)
     if is_growing:
-        lines = (line for line in lines if line.endswith(b"\n") or is_json(line))
+        lines = (line for line in lines if line.endswith(b"\n") or _is_record(line))
     return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping, start)
 
 
 def without_torn_end(data: bytes) -> bytes:
     """A log of one record to a line, less the line that its agent is still writing."""
     end = data.rfind(b"\n") + 1
-    is_torn = 0 < end < len(data) and not is_json(data[end:])
-    return data[:end] if is_torn and is_json(data[: data.index(b"\n")]) else data
+    is_torn = 0 < end < len(data) and not _is_record(data[end:])
+    return data[:end] if is_torn and _is_record(data[: data.index(b"\n")]) else data
 
 
 def unwrapped(document: Document) -> Document | None:
@@ -165,16 +165,20 @@ def _looks_like_log(data: bytes) -> bool:
     return whole * 2 >= len(spans)
 
 
+def _is_record(line: bytes) -> bool:
+    try:
+        parse_record(line)
+    except ValueError:
+        return False
+    return True
+
+
 def _is_utf8(data: bytes) -> bool:
     try:
         data.decode()
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _in_memory(data: bytes) -> OpenLog:
-    return OpenLog(io.BytesIO(data), "The session")
 
 
 def _as_long_value(
@@ -188,7 +192,7 @@ def _as_long_value(
             progress("Reading", (reported := position) / end)
         return keeping.shared(value)
 
-    if not 2 * limits.PIECE_BYTES < end - start <= limits.RECORD_BYTES:
+    if not is_long(end - start) or end - start > limits.RECORD_BYTES:
         return None
     if (found := read_in_pieces(log, start, end, on_piece)) is None:
         return None
@@ -217,7 +221,7 @@ def _from_lines(
             _check_length(len(line) - line.endswith(b"\n"), f"line {number}")
         if raw := line.strip():
             try:
-                value = parse(raw)
+                value = parse_record(raw)
             except ValueError:
                 _salvage(document, raw, number, is_last=not line.endswith(b"\n"))
             else:

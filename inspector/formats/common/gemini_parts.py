@@ -7,6 +7,7 @@ in snake case and writes nulls. https://ai.google.dev/api/caching#Part
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from inspector.formats.common.authorship import kind_of_output, kind_of_user_text
@@ -42,13 +43,18 @@ _SNAKE_JOINT = re.compile(r"(?=[A-Z])")
 
 def spelled(holder: JsonObject, key: str) -> str:
     """The spelling of a camel-case key that this object uses."""
-    snake = _SNAKE_JOINT.sub("_", key).lower()
-    return snake if snake in holder and key not in holder else key
+    return key if key in holder or (snake := _in_snake_case(key)) not in holder else snake
+
+
+@cache
+def _in_snake_case(key: str) -> str:
+    return _SNAKE_JOINT.sub("_", key).lower()
 
 
 def member(value: Any, key: str) -> Any:
-    holder = as_object(value)
-    return holder.get(spelled(holder, key))
+    if not isinstance(value, dict):
+        return None
+    return value[key] if key in value else value.get(_in_snake_case(key))
 
 
 def located(content: Any, path: JsonPath) -> list[tuple[Any, JsonPath]]:
@@ -114,8 +120,7 @@ class GeminiParts:
         name, arguments = as_text(call.get("name")), call.get("args") or {}
         slot = Slot(holders) if sealed_chars else Slot(holders, (*path, "args"), Spelling.JSON)
         call_id = as_text(call.get("id")) or name
-        part = self.builder.add_call(origin, name, call_id, arguments, dumps(arguments), slot)
-        part = self.builder.revise(part.index, sealed_chars=sealed_chars)
+        part = self.builder.take_call(origin, name, call_id, arguments, slot, sealed_chars)
         self._open_calls.add(part, call_id, name)
         return part
 
@@ -177,7 +182,7 @@ class GeminiParts:
         failed = True if fields.get("error") else False if name == "output" else None
         tool, index = self._call_answered(origin, result, call)
         # A result is the user's turn even when the file gives it another role.
-        origin = replace(origin, role="user", response=None)
+        origin = origin.of_result("user")
         kind = kind_of_output(text, failed)
         part = self.builder.add(origin, kind, text, slot, tool=tool, call=index)
         if not is_plain:
@@ -227,11 +232,10 @@ def _sealed_chars(value: Any) -> int:
 
 
 def _is_text(part: JsonObject) -> bool:
+    if isinstance(part.get("text"), str):
+        return True
     said = {key for key, value in part.items() if value is not None}
-    return isinstance(part.get("text"), str) or said <= {
-        "thought",
-        spelled(part, "thoughtSignature"),
-    }
+    return said <= {"thought", spelled(part, "thoughtSignature")}
 
 
 def _kind_of(role: str, text: str) -> Kind:

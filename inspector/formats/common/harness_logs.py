@@ -27,6 +27,8 @@ from inspector.formats.common.text_copies import Follower, assigned, mirrored, r
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import Kind, Part
 
+COPY_KEYS = frozenset({"content_parts", "thought", "action", "extra"})
+"""A message without these has no copies."""
 # The conversation before OpenHands turned its calls into text.
 _SECOND_LISTS = ("raw_messages", "fncall_messages")
 _PROMPT_COPIES = ("messages", "query")

@@ -153,10 +153,11 @@ def as_text(value: Any) -> str:
 
 def as_count(value: Any) -> int:
     """A token count, or 0 for anything that cannot be one."""
+    if type(value) is int:
+        return value if 0 < value < 1e10 else 0
     if isinstance(value, str) and value.isascii() and value.isdecimal() and len(value) <= 10:
-        value = int(value)
-    usable = isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 1e10
-    return int(value) if usable else 0
+        return int(value)
+    return int(value) if isinstance(value, float) and 0 < value < 1e10 else 0
 
 
 def dig(value: Any, path: JsonPath) -> Any:

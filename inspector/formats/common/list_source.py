@@ -171,14 +171,16 @@ class ListSource(Source):
         self, origin: Origin, name: Any, call_id: Any, stored: Any, slot: Slot, sealed: int = 0
     ) -> Part:
         """The input is stored as JSON, or as JSON inside a string, where it need not be valid."""
-        text = stored if isinstance(stored, str) else dumps({} if stored is None else stored)
-        try:
-            arguments = parse(text)
-        except ValueError:
-            arguments = text
+        name, call_id = as_text(name), as_text(call_id)
         slot = Slot(slot.holders, None if sealed else slot.text_path, spelling_of(stored))
-        call = self.builder.add_call(origin, as_text(name), as_text(call_id), arguments, text, slot)
-        return self.builder.revise(call.index, sealed_chars=sealed) if sealed else call
+        if not isinstance(stored, str):
+            arguments = {} if stored is None else stored
+            return self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
+        try:
+            arguments = parse(stored)
+        except ValueError:
+            arguments = stored
+        return self.builder.add_call(origin, name, call_id, arguments, stored, slot, sealed)
 
     def record_request(self, position: int, first: int, usage: Usage | None) -> None:
         """For a response whose parts run from `first` to the last one read, and that has usage."""
@@ -205,9 +207,13 @@ class ListSource(Source):
         return self.position_of(index - 1) != self.position_of(index)
 
     def raw(self, index: int) -> str:
+        return dumps(self.stored_at(self.builder.slots[index].holders[0]), indent=True)
+
+    def stored_at(self, path: JsonPath) -> Any:
+        """Whole, whereas the messages in `found` have given up the inputs of their calls."""
         casing = self.found.casing
         records = Records([casing.text.encode(errors="replace")]) if casing else self.records
-        return dumps(records.value_at(self.builder.slots[index].holders[0]), indent=True)
+        return records.value_at(path)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         patch = overlay_patch(self.builder.slots, rewrite.overlay, self.builder.blank_blocks)

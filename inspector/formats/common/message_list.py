@@ -80,12 +80,29 @@ def find_lists(
     return list(_Search(is_message, in_strings).within(document.values, ()))
 
 
+def is_list_of(value: Any, is_member: IsMessage) -> bool:
+    """Whether most of its first members pass."""
+    opening = as_list(value)[: _MEMBERS_PROBED * 10]
+    return sum(isinstance(item, dict) and is_member(item) for item in opening) * 2 > len(opening)
+
+
 def messages_in(lists: list[MessageList]) -> Iterator[JsonObject]:
     return (message for found in lists for message in found.objects)
 
 
 def blocks_of(message: JsonObject, key: str = "content") -> list[JsonObject]:
-    return [as_object(block) for block in as_list(message.get(key))]
+    blocks = message.get(key)
+    return list(map(as_object, blocks)) if isinstance(blocks, list) else []
+
+
+def blocks_in(messages: Iterable[JsonObject]) -> Iterator[JsonObject]:
+    """Those of all the messages. It makes no call for each, since every format looks at them."""
+    contents = (message.get("content") for message in messages)
+    return (b for c in contents if isinstance(c, list) for b in c if isinstance(b, dict))
+
+
+def keys_in(values: Iterable[Any]) -> set[str]:
+    return set().union(*(value for value in values if isinstance(value, dict)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +153,4 @@ class _Search:
             text = value
 
     def _holds_messages(self, value: Any) -> bool:
-        opening = as_list(value)[: _MEMBERS_PROBED * 10]
-        count = sum(isinstance(item, dict) and self.is_message(item) for item in opening)
-        return count * 2 > len(opening)
+        return is_list_of(value, self.is_message)

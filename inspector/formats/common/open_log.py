@@ -1,5 +1,6 @@
 """A large log stays open, and its long records are read from it again when they are wanted."""
 
+import io
 import threading
 import weakref
 import zlib
@@ -41,6 +42,10 @@ class OpenLog:
         log = cls(file, name)
         weakref.finalize(log, file.close)
         return log
+
+    @classmethod
+    def in_memory(cls, data: bytes) -> Self:
+        return cls(io.BytesIO(data), "The session")
 
     def lines(self, start: int, size_bytes: int) -> Iterator[bytes]:
         """Each with its line break. One that is over the limit comes only as far as that."""

@@ -67,10 +67,6 @@ class Patch:
         return text[:start] + patched + text[end:]
 
 
-def patched_record(raw: bytes, patch: Patch) -> bytes:
-    return patch.apply(raw.decode()).encode(errors="backslashreplace")
-
-
 def end_of_value(text: str, start: int) -> int:
     """Raises ValueError."""
     return _scan(text, start)[1]

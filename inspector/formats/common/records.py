@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import IO, Any, overload
 
-from inspector.formats.common.json_values import JsonPath, dig, parse
-from inspector.formats.common.long_record import LongRecord
+from inspector.formats.common.json_values import JsonPath, dig
+from inspector.formats.common.long_record import LongRecord, parse_record, patched_record
 from inspector.formats.common.open_log import OpenLog, Place, set_aside
-from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.patcher import Patch
 
 ValueAt = Callable[[JsonPath], Any]
 
@@ -67,7 +67,7 @@ class Records(Sequence[bytes]):
             held = self._held[position]
             if isinstance(held, LongRecord) and piece is not None:
                 return held.value_of(piece)
-            return parse(self[position])
+            return parse_record(self[position])
 
         def value_at(path: JsonPath) -> Any:
             held = self._held[position := int(path[0])]

@@ -7,11 +7,11 @@ from inspector.formats.common.document import Document
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
-    as_list,
     as_object,
     as_text,
     dig,
 )
+from inspector.formats.common.message_list import blocks_in, is_list_of
 from inspector.formats.common.responses_items import (
     COMPACTIONS,
     call_id_of,
@@ -77,12 +77,16 @@ def find_holders(document: Document) -> list[Holder]:
     return [holder for path, value in candidates if (holder := _holder(value, path))]
 
 
-def is_distinctive(value: Any) -> bool:
-    """Whether no other API has such an item."""
-    item = as_object(value)
-    if item_type(item) == "message":
-        blocks = as_list(item.get("content"))
-        return any(as_object(block).get("type") in _OWN_BLOCKS for block in blocks)
+def has_own_items(holder: Holder) -> bool:
+    """Whether no other API has such items."""
+    items = [item for _, item in holder.items if isinstance(item, dict)]
+    if any(map(_is_own_item, (item for item in items if "type" in item))):
+        return True
+    messages = (item for item in items if item_type(item) == "message")
+    return any(block.get("type") in _OWN_BLOCKS for block in blocks_in(messages))
+
+
+def _is_own_item(item: JsonObject) -> bool:
     if item_type(item) == "reasoning":
         return "summary" in item or "encrypted_content" in item
     return "call_id" in item and (is_call(item) or is_output(item))
@@ -123,8 +127,7 @@ def _listed(values: list[Any], path: JsonPath) -> list[tuple[JsonPath, Any]]:
 
 
 def _are_items(value: Any) -> bool:
-    values = as_list(value)
-    return sum(_is_item(as_object(each)) for each in values) * 2 > len(values)
+    return is_list_of(value, _is_item)
 
 
 def _is_item(item: JsonObject) -> bool:

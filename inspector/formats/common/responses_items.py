@@ -6,7 +6,7 @@ result in one; nothing marks where a response ends; encrypted reasoning often ha
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from inspector.formats.common.authorship import kind_of_user_text
@@ -45,12 +45,13 @@ UserKind = Callable[[str], Kind]
 
 
 def item_type(item: JsonObject) -> str:
-    return as_text(item.get("type")) or ("message" if "role" in item else "")
+    kind = item.get("type")
+    return kind if kind and isinstance(kind, str) else "message" if "role" in item else ""
 
 
 def is_call(item: JsonObject) -> bool:
     """A call that a separate item answers."""
-    return item_type(item).endswith("_call") and item_type(item) not in HOSTED_CALLS
+    return (kind := item_type(item)).endswith("_call") and kind not in HOSTED_CALLS
 
 
 def is_output(item: JsonObject) -> bool:
@@ -66,8 +67,9 @@ def is_from_model(item: JsonObject) -> bool:
 
 def call_id_of(item: JsonObject) -> str:
     # The output of a local shell call has the call's id as its own.
-    by_id = item_type(item).startswith("local_shell_call")
-    return as_text(item.get("call_id")) or (as_text(item.get("id")) if by_id else "")
+    return as_text(item.get("call_id")) or (
+        as_text(item.get("id")) if item_type(item).startswith("local_shell_call") else ""
+    )
 
 
 def response_numbers(items: Sequence[JsonObject], first: int = 0) -> list[int | None]:
@@ -77,16 +79,16 @@ def response_numbers(items: Sequence[JsonObject], first: int = 0) -> list[int | 
     for position, item in enumerate(items):
         if is_call(item):
             asked[call_id_of(item)] = position
-        elif is_output(item) and call_id_of(item) in asked:
-            answered_at[asked[call_id_of(item)]] = position
+        elif is_output(item) and (call := asked.get(call_id_of(item))) is not None:
+            answered_at[call] = position
     numbers: list[int | None] = []
     number, open_until = first, -1
     for position, item in enumerate(items):
-        if is_from_model(item):
+        if is_written := is_from_model(item):
             if position > open_until:
                 number = first + position
             open_until = max(open_until, position + 1, answered_at.get(position, 0))
-        numbers.append(number if is_from_model(item) else None)
+        numbers.append(number if is_written else None)
     return numbers
 
 
@@ -115,7 +117,7 @@ class ItemReader:
         elif is_call(item):
             self._call(item, path, origin)
         elif is_output(item):
-            self._output(item, path, replace(origin, role="tool"))
+            self._output(item, path, Origin(item_id, "tool", presence, response))
         elif kind in COMPACTIONS:
             self.builder.add(
                 origin, Kind.SUMMARY, ENCRYPTED_SUMMARY, whole,
@@ -135,7 +137,7 @@ class ItemReader:
 
     def _message(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
         role = as_text(item.get("role")) or "user"
-        origin = replace(origin, role=role)
+        origin = Origin(origin.message_id, role, origin.presence, origin.response)
         for text, slot, media, sealed in _content(item.get("content"), path, "content"):
             if media or slot.text_path is None:
                 kind = Kind.MEDIA if media else Kind.UNKNOWN

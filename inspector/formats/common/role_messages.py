@@ -19,7 +19,7 @@ from inspector.formats.common.json_values import (
     dig,
 )
 from inspector.formats.common.list_source import Estimate, ListSource, is_emptied, put
-from inspector.formats.common.message_list import MessageList
+from inspector.formats.common.message_list import MessageList, keys_in
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.roo_history import RooHistory
@@ -120,6 +120,8 @@ class RoleMessages(ListSource):
 
     def read_closing(self) -> None:
         self._read_usage(len(self.found.messages), self.found.body, len(self.builder.parts))
+        if harness_logs.COPY_KEYS.isdisjoint(keys_in(self.found.messages)):
+            return
         for part in self.builder.parts:
             if (position := self.position_of(part.index)) >= 0:
                 message, path = as_object(self.found.messages[position]), self.path_of(position)
@@ -138,6 +140,8 @@ class RoleMessages(ListSource):
         )
 
     def _link_to_reply(self, origin: Origin, first: int) -> None:
+        if all(part.call is not None for part in self.builder.parts[first:]):
+            return
         message, indexes = self._reply
         reply = [self.builder.parts[index] for index in indexes]
         if reply and reply[0].presence is origin.presence:

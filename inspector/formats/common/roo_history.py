@@ -9,6 +9,7 @@ from typing import Any
 
 from inspector.formats.common.builder import Origin, PartBuilder
 from inspector.formats.common.json_values import as_object, as_text
+from inspector.formats.common.message_list import keys_in
 from inspector.model.part import Kind, Presence
 
 _HIDING_LINKS = {"condenseParent": "condenseId", "truncationParent": "truncationId"}
@@ -24,6 +25,8 @@ class RooHistory:
 
     @classmethod
     def of(cls, values: list[Any]) -> "RooHistory":
+        if keys_in(values).isdisjoint(("isTruncationMarker", "isSummary", *_HIDING_LINKS)):
+            return cls(frozenset(), {})
         messages = [as_object(value) for value in values]
         markers = {n: Kind.INJECTED for n, m in enumerate(messages) if m.get("isTruncationMarker")}
         summaries = [n for n, message in enumerate(messages) if message.get("isSummary")]

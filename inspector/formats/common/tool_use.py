@@ -1,6 +1,7 @@
 """Works out what a tool call does from its name and input, whichever agent made it."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from inspector.formats.common.json_values import JsonObject, as_object, as_text, strings_in
@@ -55,14 +56,20 @@ def tool_use(name: str, call_id: str, arguments: Any) -> ToolUse:
 
 
 def _action(name: str, path: str, command: str) -> Action:
-    bare_name = name.rpartition("__")[2].lower()
     if path and command in _EDITOR_COMMANDS:
         return _EDITOR_COMMANDS[command]
+    named = _action_named(name)
+    if named is Action.WRITE or (path and named is Action.READ):
+        return named
+    return Action.RUN if command else Action.OTHER
+
+
+@lru_cache(256)
+def _action_named(name: str) -> Action:
+    bare_name = name.rpartition("__")[2].lower()
     if _WRITES.fullmatch(bare_name):
         return Action.WRITE
-    if path and _READS.fullmatch(bare_name):
-        return Action.READ
-    return Action.RUN if command else Action.OTHER
+    return Action.READ if _READS.fullmatch(bare_name) else Action.OTHER
 
 
 def _first(fields: JsonObject, keys: tuple[str, ...]) -> str:

@@ -18,7 +18,8 @@ from inspector.formats.common.json_values import (
     dumps,
     parse,
 )
-from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.long_record import parse_record, patched_record
+from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.model.part import Presence
 
@@ -152,7 +153,7 @@ class _Log:
         for update in _with_ids([patch, *as_list(patch.get("updates"))]):
             if entry := self.live.get(update["id"]):
                 raw = patched_record(self.records[entry.position], _edits(entry.value, update))
-                self.records[entry.position], entry.value = raw, parse(raw)
+                self.records[entry.position], entry.value = raw, parse_record(raw)
                 if is_summary(update | {"type": entry.value.get("type")}):
                     self.summary_arrival = max(self.summary_arrival, entry.arrival)
         self._remove(as_list(patch.get("removeIds")))

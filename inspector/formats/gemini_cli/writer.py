@@ -42,7 +42,7 @@ class ChatSource(Source):
     """Second copies of results, which the agent would send once the first was gone."""
 
     def raw(self, index: int) -> str:
-        return dumps(self.value_at(self.message_of(index)), indent=True)
+        return dumps(self.chat.records.value_at(self.message_of(index)), indent=True)
 
     def message_of(self, index: int) -> JsonPath:
         return self.gemini.builder.slots[index].holders[0]

@@ -44,9 +44,11 @@ class Message:
     @property
     def failed(self) -> bool:
         """A reply that the user stopped is still sent, once it has said or done something."""
+        if not (self.info.get("error") and self.is_reply):
+            return False
         stopped = dig(self.info, ("error", "name")) == "MessageAbortedError"
         began = any(part.get("type") not in ("step-start", "reasoning") for part in self.parts)
-        return self.is_reply and bool(self.info.get("error")) and not (stopped and began)
+        return not (stopped and began)
 
     def position_of(self, key: str, value: Any) -> int | None:
         return next((at for at, part in enumerate(self.parts) if part.get(key) == value), None)
@@ -83,7 +85,7 @@ class Transcript:
     def _revert_point(self) -> tuple[int, int | None]:
         """After an undo the messages stay, until the next prompt deletes them."""
         revert = as_object(self.info.get("revert"))
-        named = next((m for m in self.messages if m.id == revert.get("messageID")), None)
+        named = next((m for m in self.messages if revert and m.id == revert.get("messageID")), None)
         if named is None:
             return len(self.messages), None
         if not revert.get("partID"):
@@ -118,10 +120,13 @@ def with_one_step_each(root: JsonObject) -> JsonObject | None:
 
 
 def _steps(message: Any) -> list[Any]:
+    parts = as_list(as_object(message).get("parts"))
+    types = [part.get("type") if isinstance(part, dict) else None for part in parts]
+    if "step-start" not in types[1:]:
+        return [message]
     steps: list[list[Any]] = [[]]
     usage: list[JsonObject] = []
-    for part in as_list(dig(message, ("parts",))):
-        part_type = as_object(part).get("type")
+    for part, part_type in zip(parts, types, strict=True):
         if part_type == "step-start" and len(usage) == len(steps):
             steps.append([])
         elif part_type == "step-finish" and len(usage) < len(steps):

@@ -4,7 +4,6 @@ Traps: one `tool` part holds a call and its result; a cleared output stays in th
 model gets a stub; a text file's content is a `synthetic` text beside its `file` part.
 """
 
-from collections import Counter
 from dataclasses import replace
 
 from inspector.errors import InspectorError
@@ -79,9 +78,11 @@ def read(document: Document) -> Session:
 
 
 def _id_damage(transcript: Transcript) -> tuple[Damage, ...]:
-    ids = [(message.id, "msg") for message in transcript.messages]
-    ids += [(as_text(p.get("id")), "prt") for message in transcript.messages for p in message.parts]
-    bad = sum(n - name.startswith(prefix) for (name, prefix), n in Counter(ids).items())
+    messages = [message.id for message in transcript.messages]
+    parts = [as_text(part.get("id")) for message in transcript.messages for part in message.parts]
+    usable = {name for name in messages if name.startswith("msg")}
+    usable |= {name for name in parts if name.startswith("prt")}
+    bad = len(messages) + len(parts) - len(usable)
     fault = f"The file has {counted(bad, 'malformed or repeated id')}, which opencode cannot import"
     return (Damage(FaultKind.BAD_RECORD, fault),) if bad else ()
 
@@ -92,8 +93,8 @@ class _Reader:
         self.requests = Requests()
         self.compactions: list[Compaction] = []
         self.subagent_runs: list[SubagentRun] = []
-        live = (m for m in source.transcript.messages if self._is_live(m) and not m.is_summary)
-        self.model = next(filter(None, map(_model_of, reversed(list(live)))), "")
+        live = (m for m in reversed(self.transcript.messages) if self._is_live(m))
+        self.model = next(filter(None, (_model_of(m) for m in live if not m.is_summary)), "")
 
     def _is_live(self, message: Message) -> bool:
         return self.transcript.presence_of(message) is Presence.LIVE
@@ -121,7 +122,7 @@ class _Reader:
             elif not message.is_reply:
                 self._attachment(origin, part, holders)
         for origin, part, place, call in tools:
-            self._result(replace(origin, role="tool", response=None), part, place, call)
+            self._result(origin.of_result(), part, place, call)
 
     def _text(
         self, origin: Origin, message: Message, part: JsonObject, holders: tuple[JsonPath, ...]
@@ -173,11 +174,11 @@ class _Reader:
         path = None if sealed or "state" not in part else (*holders[-1], "state", "input")
         name, call_id = as_text(part.get("tool")), as_text(part.get("callID"))
         slot = Slot(holders, path, Spelling.JSON)
-        call = self.builder.add_call(origin, name, call_id, arguments, dumps(arguments), slot)
-        child = export_arguments(as_text(dig(part, ("state", "metadata", "sessionId"))))
-        if child and name == "task":
+        call = self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
+        started = dig(part, ("state", "metadata", "sessionId")) if name == "task" else None
+        if started and (child := export_arguments(as_text(started))):
             self.subagent_runs.append(SubagentRun(call.index, export_arguments=child))
-        return self.builder.revise(call.index, sealed_chars=sealed).index
+        return call.index
 
     def _result(
         self, origin: Origin, part: JsonObject, holders: tuple[JsonPath, ...], call: int
@@ -187,8 +188,8 @@ class _Reader:
             return
         failed = state["status"] == "error"
         place: JsonPath = ("error",) if failed else ("output",)
-        partial = dig(state, ("metadata", "output"))
-        if failed and dig(state, ("metadata", "interrupted")) and isinstance(partial, str):
+        was_stopped = failed and dig(state, ("metadata", "interrupted"))
+        if was_stopped and isinstance(dig(state, ("metadata", "output")), str):
             place = ("metadata", "output")
         cleared = not failed and dig(state, ("time", "compacted"))
         text = _CLEARED if cleared else as_text(dig(state, place))
@@ -206,7 +207,8 @@ class _Reader:
 
     def _note_usage(self, message: Message) -> None:
         tokens, transcript = as_object(message.info.get("tokens")), self.transcript
-        read, written = (as_count(dig(tokens, ("cache", key))) for key in ("read", "write"))
+        cache = as_object(tokens.get("cache"))
+        read, written = as_count(cache.get("read")), as_count(cache.get("write"))
         prompt = as_count(tokens.get("input")) + read + written
         output = as_count(tokens.get("output"))
         # Older versions count OpenAI's reasoning inside the output too, which the total reveals.
@@ -227,6 +229,8 @@ def _model_of(message: Message) -> str:
 
 
 def _sealed_chars(part: JsonObject, *more_keys: str) -> int:
-    providers = map(as_object, as_object(part.get("metadata")).values())
+    if "metadata" not in part:
+        return 0
+    providers = map(as_object, as_object(part["metadata"]).values())
     keys = ("thoughtSignature", *more_keys)
     return max((len(as_text(fields.get(key))) for fields in providers for key in keys), default=0)

@@ -46,7 +46,7 @@ class ExportSource(Source):
     """By index of a reasoning part, where the rest of it lies among its message's parts."""
 
     def raw(self, index: int) -> str:
-        return dumps(self.holder_of(index), indent=True)
+        return dumps(self.records.value_at(self.builder.slots[index].holders[1]), indent=True)
 
     def message_of(self, index: int) -> Message:
         return self.transcript.messages[int(self.builder.slots[index].holders[0][-1])]

@@ -109,10 +109,10 @@ class _Reader:
             case "user":
                 self._content(origin, message, path)
             case "assistant":
-                origin = replace(origin, role="assistant", response=int(path[0]))
+                origin = Origin(origin.message_id, "assistant", origin.presence, int(path[0]))
                 self._content(origin, message, path, Kind.ASSISTANT)
             case "toolResult":
-                origin, first = replace(origin, role="tool"), len(self.builder.parts)
+                origin, first = origin.of_result(), len(self.builder.parts)
                 call_id = bare_call_id(message, "toolCallId")
                 self.builder.begin_result(origin, call_id, may_repeat=True)
                 self._content(origin, message, path, Kind.TOOL_RESULT)
@@ -207,9 +207,7 @@ class _Reader:
         )
         slot = Slot(holders, None if sealed else (*holders[-1], "arguments"), Spelling.JSON)
         name, call_id = as_text(block.get("name")), bare_call_id(block, "id")
-        call = self.builder.add_call(origin, name, call_id, arguments, dumps(arguments), slot)
-        if sealed:
-            self.builder.revise(call.index, sealed_chars=sealed)
+        self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
 
     def _note_usage(self, position: int, holder: JsonObject) -> None:
         if not (figures := as_object(holder.get("usage"))):

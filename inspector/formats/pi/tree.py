@@ -11,9 +11,9 @@ from inspector.formats.common.json_values import (
     as_object,
     as_text,
     dig,
-    parse,
 )
-from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.long_record import parse_record, patched_record
+from inspector.formats.common.patcher import Patch
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.part import Presence
 
@@ -144,4 +144,4 @@ class Tree:
             content = [{"type": "text", "text": content}]
         patch.set(("message", "content") if role else ("content",), content)
         self.records[position] = patched_record(self.records[position], patch)
-        self.entries[position] = parse(self.records[position])
+        self.entries[position] = parse_record(self.records[position])

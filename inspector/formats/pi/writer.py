@@ -14,8 +14,9 @@ from inspector.formats.common.json_values import (
     dig,
     dumps,
 )
+from inspector.formats.common.long_record import patched_record
 from inspector.formats.common.overlay_patch import overlay_patch
-from inspector.formats.common.patcher import Patch, patched_record
+from inspector.formats.common.patcher import Patch
 from inspector.formats.common.request_log import closing_estimate, history_remarks
 from inspector.formats.common.usage import estimate_mark
 from inspector.formats.pi.folders import installation_of
@@ -44,7 +45,7 @@ class PiSource(Source):
         return {} if self.tree.header is None else self.tree.entries[self.tree.header]
 
     def raw(self, index: int) -> str:
-        return dumps(self.tree.entries[self.position_of(index)], indent=True)
+        return dumps(self.tree.records.value_at((self.position_of(index),)), indent=True)
 
     def position_of(self, index: int) -> int:
         return int(self.builder.slots[index].holders[0][0])
