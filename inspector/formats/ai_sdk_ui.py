@@ -10,7 +10,7 @@ calls that never finished are not sent; version 4 repeats the parts in other key
 import uuid
 from bisect import bisect_left
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from inspector.formats.common.ai_sdk_parts import AiSdkSource, seal_of
@@ -33,6 +33,7 @@ from inspector.formats.common.usage import estimate_mark, estimated_scale, first
 from inspector.model.overlay import Insertion, Rewrite
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session, Usage
+from inspector.model.values import value_type
 
 NAME = "ai-sdk-ui"
 TITLE = "Vercel AI SDK UIMessage"
@@ -56,7 +57,7 @@ def read(document: Document) -> Session:
     return _UiMessages.session_in(document)
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class _ToolPart:
     fields: JsonObject
     path: JsonPath
@@ -265,7 +266,7 @@ class _UiMessages(AiSdkSource):
         for key in _USAGE_KEYS:
             head.delete(("metadata", key))
         if not head.deleted and not is_emptied(head, ("parts",), parts):
-            tail.inserted_before.append(head.apply(dumps(self.stored_at(self.path_of(position)))))
+            tail.add_ahead(head.apply(dumps(self.stored_at(self.path_of(position)))))
         tail.deleted = tail.deleted or is_emptied(tail, ("parts",), parts)
 
 

@@ -9,7 +9,7 @@ revives it from whichever copy is left; `artifact` is never sent; usage is store
 
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from inspector.formats.common.builder import Origin, Slot
@@ -40,6 +40,7 @@ from inspector.formats.common.usage import estimate_mark, estimated_scale, first
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Presence
 from inspector.model.session import Compaction, Session, Usage
+from inspector.model.values import value_type
 
 NAME = "langchain"
 TITLE = "LangChain"
@@ -99,7 +100,7 @@ def _type_of(message: JsonObject) -> str:
     return as_text(kind).removesuffix("Chunk").removesuffix("Message").lower()
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class _CallCopy:
     id: str
     name: Any

@@ -7,7 +7,6 @@ refused, so the key goes with its last call; SWE-agent names the call in `tool_c
 store one piece of reasoning under several keys.
 """
 
-
 from inspector.formats.common.builder import Slot
 from inspector.formats.common.content import ContentReader, seal_length
 from inspector.formats.common.document import Document

@@ -169,8 +169,8 @@ class _ResponsesSource(Source):
 
     def _insert(self, patch: Patch, path: JsonPath, item: Any, *, after: bool) -> None:
         newest_first = self.holder.newest_first
-        gap = patch.at((*path[:-1], int(path[-1]) + (after != newest_first))).inserted_before
-        gap.insert(0 if newest_first else len(gap), dumps(item))
+        gap = patch.at((*path[:-1], int(path[-1]) + (after != newest_first)))
+        gap.add_ahead(dumps(item), ahead_of_others=newest_first)
 
     def _add_note(self, patch: Patch, before: int, note: Any) -> None:
         """It joins the item ahead of it, so that it lies in the input rather than the output."""

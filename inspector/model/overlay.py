@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from inspector.model.values import value_type
 
-@dataclass(frozen=True, slots=True)
+
+@value_type
 class Replace:
     text: str
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from inspector.model.values import value_type
+
 
 class Kind(StrEnum):
     """What a part is. Not its role: harnesses put reminders and tool output in user messages."""
@@ -44,7 +46,7 @@ class Action(StrEnum):
     OTHER = "other"
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class ToolUse:
     """What a call does. The call and each part of its result share one."""
 
@@ -77,7 +79,7 @@ class Media:
         return self.content if isinstance(self.content, str) else self.content()
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class Part:
     index: int
     """Position in `Session.parts`. People see it as `number`."""

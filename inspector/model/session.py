@@ -11,9 +11,10 @@ from typing import IO
 from inspector.model.damage import Damage
 from inspector.model.overlay import Rewrite, is_note
 from inspector.model.part import Kind, Part
+from inspector.model.values import value_type
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class Usage:
     """What the file records about one request."""
 

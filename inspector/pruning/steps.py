@@ -1,13 +1,13 @@
 """The units of a cascade."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from inspector.model.overlay import Change
+from inspector.model.values import value_type
 from inspector.pruning.stage import Stage
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class Cut:
     part: int
     change: Change
@@ -16,7 +16,7 @@ class Cut:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class Step:
     """Applied whole or not at all. Each figure is a running total up to and including it."""
 

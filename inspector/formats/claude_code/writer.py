@@ -13,7 +13,6 @@ from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.json_values import JsonObject, as_text, dumps
 from inspector.formats.common.long_record import parse_record, patched_record
 from inspector.formats.common.overlay_patch import dropped_tail, overlay_patch
-from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import history_remarks
 from inspector.formats.common.usage import usage_like
@@ -169,8 +168,7 @@ class _Copy:
             patch.delete(("compactMetadata", "preservedSegment"))
 
     def _patched(self, position: int) -> bytes:
-        # Each record is written once, and the edits of them all are large.
-        patch = self.patch.children.pop(position, None) or Patch()
+        patch = self.patch.take(position)
         if self.envelopes[position].names_session:
             patch.set(("sessionId",), self.rewrite.new_id)
         return patched_record(self.source.records[position], patch)

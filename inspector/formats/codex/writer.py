@@ -235,7 +235,7 @@ class _Copy:
             self._edit(whole, patch)
             if not patch.deleted:
                 yield self._patched(position)
-            del self.patch.children[position]
+            self.patch.take(position)
             if kind == "compacted" or source.was_bare:
                 yield from self._transcript_of(position)
         yield from self.added[len(self.values)]

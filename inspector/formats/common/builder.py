@@ -1,7 +1,7 @@
 """Collects the parts that a reader finds, and where in the file each one lies."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from typing import Any
 
@@ -10,6 +10,7 @@ from inspector.formats.common.json_values import JsonPath, dumps
 from inspector.formats.common.tool_use import tool_use
 from inspector.model.damage import Damage
 from inspector.model.part import Kind, Media, Part, Presence, ToolUse
+from inspector.model.values import value_type
 
 
 class Spelling(Enum):
@@ -20,8 +21,7 @@ class Spelling(Enum):
     TEXT_BLOCK = auto()
 
 
-# Neither of these is ever changed, but frozen ones take far longer to make.
-@dataclass(slots=True)
+@value_type
 class Slot:
     holders: tuple[JsonPath, ...]
     """What encloses the part, outermost first. One that loses all of its parts is deleted."""
@@ -30,7 +30,7 @@ class Slot:
     spelling: Spelling = Spelling.STRING
 
 
-@dataclass(slots=True)
+@value_type
 class Origin:
     """What the parts of one message have in common."""
 

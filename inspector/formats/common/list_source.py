@@ -30,6 +30,7 @@ from inspector.model.labels import counted, one_line
 from inspector.model.overlay import Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Part
 from inspector.model.session import Compaction, Session, Source, Usage
+from inspector.model.values import value_type
 
 Answers = list[tuple[Part, str]]
 """Calls of one message, each with the text of the failed result to add for it."""
@@ -45,7 +46,7 @@ class Estimate:
     scale: float
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class _Request:
     position: int
     """Of the message that records it; the length of the list when the body does."""

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from inspector.formats.common.json_values import JsonPath, dumps
@@ -13,6 +14,7 @@ _scan = json.JSONDecoder(parse_int=len, strict=False).raw_decode
 _SPACES = " \t\r\n"
 _SPACE = re.compile(f"[{_SPACES}]*")
 _PLAIN_KEY = re.compile(rf'"([^"\\]*+)":[{_SPACES}]*')
+_NO_CHILDREN: Mapping[str | int, "Patch"] = {}
 
 
 @dataclass(slots=True)
@@ -31,16 +33,27 @@ class Patch:
 
     replacement: str | _Unspelt | None = None
     deleted: bool = False
-    inserted_before: list[str] = field(default_factory=list)
-    children: dict[str | int, "Patch"] = field(default_factory=dict)
+    inserted_before: Sequence[str] = ()
+    _children: dict[str | int, "Patch"] | None = None
+    """Most are leaves, of which a large session has hundreds of thousands."""
+
+    @property
+    def children(self) -> Mapping[str | int, "Patch"]:
+        return self._children or _NO_CHILDREN
 
     def at(self, path: JsonPath) -> "Patch":
         node = self
         for step in path:
-            if step not in node.children:
-                node.children[step] = Patch()
-            node = node.children[step]
+            if node._children is None:
+                node._children = {}
+            if step not in node._children:
+                node._children[step] = Patch()
+            node = node._children[step]
         return node
+
+    def take(self, step: str | int) -> "Patch":
+        """Removes the edits of one member, so that they are freed once it is written."""
+        return (self._children or {}).pop(step, None) or Patch()
 
     def set(self, path: JsonPath, value: Any) -> None:
         """Replaces a value, or adds it to an object that lacks the key."""
@@ -59,7 +72,12 @@ class Patch:
 
     def insert_before(self, path: JsonPath, value: Any) -> None:
         """The position just past the end of an array appends."""
-        self.at(path).inserted_before.append(dumps(value))
+        self.at(path).add_ahead(dumps(value))
+
+    def add_ahead(self, json_text: str, *, ahead_of_others: bool = False) -> None:
+        if not isinstance(self.inserted_before, list):
+            self.inserted_before = []
+        self.inserted_before.insert(0 if ahead_of_others else len(self.inserted_before), json_text)
 
     def apply(self, text: str) -> str:
         start = _skip_space(text, 0)
@@ -87,14 +105,14 @@ def _key_at(text: str, position: int) -> tuple[str, int]:
 
 def _rewrite(text: str, start: int, patch: Patch) -> tuple[str, int]:
     """The new spelling of the value at `start`, and where the old one ends."""
-    if patch.children and patch.replacement is None and text[start] in "[{":
+    if patch._children and patch.replacement is None and text[start] in "[{":
         return _rewrite_container(text, start, patch)
     end = _scan(text, start)[1]
     return text[start:end] if patch.replacement is None else str(patch.replacement), end
 
 
 def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
-    is_object = text[start] == "{"
+    is_object, children = text[start] == "{", patch.children
     members: list[tuple[str, str]] = []  # the space ahead of each, and its text
     seen: set[str | int] = set()
     after_member = start + 1
@@ -106,9 +124,10 @@ def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
         if is_object:
             key, position = _key_at(text, position)
         seen.add(key)
-        if child := patch.children.get(key):
+        if child := children.get(key):
             value, after_member = _rewrite(text, position, child)
-            members += [(space, inserted) for inserted in child.inserted_before]
+            if child.inserted_before:
+                members += [(space, inserted) for inserted in child.inserted_before]
             if not child.deleted:
                 members.append((space, text[member_start:position] + value))
         else:
@@ -119,7 +138,7 @@ def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
             after_comma = position + 1
             position = _skip_space(text, after_comma)
             space = text[after_comma:position]
-    for key, child in patch.children.items():
+    for key, child in children.items():
         # Where a key repeats, a patch also meets the shadowed value, which may be of another type.
         if key not in seen and isinstance(key, str) == is_object:
             members.extend((space, inserted) for inserted in child.inserted_before)

@@ -174,12 +174,13 @@ class Scanner:
 
     def _up_to(self, boundary: bytes) -> bytes:
         """With its first byte. Nothing if it does not come within the length of a piece."""
-        at = self.position - self._window_start
-        while (end := self._window.find(boundary, at, at + limits.PIECE_BYTES)) < 0:
+        at = begin = self.position - self._window_start
+        while (end := self._window.find(boundary, begin, at + limits.PIECE_BYTES)) < 0:
             searched = len(self._window) - at
             if searched >= limits.PIECE_BYTES or self.position + searched >= self._end:
                 return b""
-            at = self._look_ahead(searched + searched // 2 + 1)
+            at = self._look_ahead(searched + 1)
+            begin = at + max(0, searched - len(boundary))
         return self._window[at : end + 1]
 
     def _object(self, depth: int) -> tuple[Shape, Any]:

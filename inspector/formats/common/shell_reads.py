@@ -3,7 +3,7 @@
 import re
 
 _PRINTERS = frozenset({"cat", "nl", "sed", "head", "tail", "bat", "type", "get-content", "awk"})
-_MAY_PRINT = re.compile("|".join(_PRINTERS), re.IGNORECASE)
+_MAY_PRINT = re.compile("|".join(_PRINTERS))
 _LEAD = re.compile(r"\A(?:\S*sh -l?c |powershell\S* -Command )['\"]?")
 _QUOTED_SCRIPT = re.compile(r"\bs/[^/]*/[^/]*/\w*|'[^']*[ ,;{][^']*'|\"[^\"]*[ ,;{][^\"]*\"")
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
@@ -13,7 +13,7 @@ _LONGEST_PATH = 300
 
 
 def printed_files(command: str) -> tuple[str, ...]:
-    if len(command) > _LONGEST_COMMAND or "<<" in command or not _MAY_PRINT.search(command):
+    if len(command) > _LONGEST_COMMAND or "<<" in command or not _MAY_PRINT.search(command.lower()):
         return ()
     files: list[str] = []
     for simple in _SEPARATOR.split(_QUOTED_SCRIPT.sub("", _LEAD.sub("", command))):

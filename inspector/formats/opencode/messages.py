@@ -4,7 +4,6 @@ A compaction is a user message with a `compaction` part, answered by a summary. 
 tail of older messages, which lie ahead of it in the file and are sent after the summary.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 from inspector.formats.common.json_values import (
@@ -16,9 +15,10 @@ from inspector.formats.common.json_values import (
     dig,
 )
 from inspector.model.part import Presence
+from inspector.model.values import value_type
 
 
-@dataclass(frozen=True, slots=True)
+@value_type
 class Message:
     position: int
     info: JsonObject

@@ -138,7 +138,7 @@ class _Copy:
         return {"id": self.ids[-1], "parentId": parent} if self.tree.is_linked else {}
 
     def _add_entry(self, position: int) -> None:
-        entry, patch = self.tree.entries[position], self.patch.at((position,))
+        entry, patch = self.tree.entries[position], self.patch.take(position)
         fields = self._links(entry)
         if position == self.tree.compaction:
             # Every message that the copy holds ahead of the compaction is one that it keeps.
@@ -148,7 +148,6 @@ class _Copy:
             if entry.get(key, "") != value:
                 patch.set((key,), value)
         self._put(patched_record(self.tree.records[position], patch))
-        del self.patch.children[position]
 
     def _add(self, fields: JsonObject) -> None:
         envelope = {"type": fields["type"], **self._links({}), "timestamp": self.timestamp}
