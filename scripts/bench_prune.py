@@ -28,6 +28,7 @@ SHAPES = {
     "4mb": Shape(4, 600),
     "10mb": Shape(10, 670),
     "100mb": Shape(100, 6700),
+    "line": Shape(0.3, 60, line_mb=50),
     "1gb": Shape(4, 600, dead_mb=1000),
 }
 

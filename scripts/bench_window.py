@@ -1,6 +1,6 @@
 """Times the window beside its baselines: bench_window.py [CASE or FILE...]
 
-The cases are launch, large, slider and pan, all by default. Each writes a synthetic log,
+The cases are launch, large, line, slider and pan, all by default. Each writes a synthetic log,
 in another format if that is added, as in large-opencode.
 A file is timed for its launch, its stalls and its frames.
 """
@@ -95,6 +95,7 @@ def report_file(path: Path) -> None:
 CASES: dict[str, tuple[Shape, Callable[[Path], None]]] = {
     "launch": (Shape(4, 600), report_launch),
     "large": (Shape(100, 6700), report_large),
+    "line": (Shape(0.3, 60, line_mb=50), report_large),
     "slider": (Shape(10, 6600), partial(report_frames, pins=0)),
     "pan": (Shape(40, 33_000), partial(report_frames, pins=0)),
 }

@@ -49,6 +49,8 @@ class Shape(NamedTuple):
     dead_mb: float = 0
     """History behind compactions, about half of it images."""
     seed: int = 1
+    line_mb: float = 0
+    """One more call, ahead of the live ones, reads a file of this size."""
 
 
 def write_log(path: Path, shape: Shape) -> None:
@@ -57,6 +59,9 @@ def write_log(path: Path, shape: Shape) -> None:
         while file.tell() < shape.dead_mb * 1e6:
             file.writelines(log.work(_CALLS_PER_COMPACTION, 60_000, has_images=True))
             file.writelines(log.compaction())
+        if shape.line_mb:
+            file.writelines(log.work(_CALLS_PER_PROMPT, 4000))
+            file.writelines(log.giant_read(int(shape.line_mb * 1e6)))
         file.writelines(log.work(shape.calls, int(shape.live_mb * 1e6 / shape.calls)))
 
 
@@ -77,14 +82,22 @@ class _Log:
             lines = max(1, int((bytes_each - 1000) / 43 * self.random.lognormvariate(-0.5, 1)))
             name, arguments, output = self._call(lines)
             content = [self._image()] if has_images and number % _CALLS_PER_IMAGE == 0 else output
-            call_id = f"toolu_{self.random.getrandbits(96):x}"
-            remark = {"type": "text", "text": f"Let me {self._sentence()}"}
-            call = {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
-            yield self._message(
-                "assistant", [remark, call], id=f"msg_{call_id[6:]}", model="claude-sonnet-4-5"
-            )
-            result = {"type": "tool_result", "tool_use_id": call_id, "content": content}
-            yield self._message("user", [result])
+            yield from self._exchange(name, arguments, content)
+
+    def giant_read(self, size_bytes: int) -> Iterator[bytes]:
+        lines = enumerate(self._lines(_CODE, size_bytes // 52), 1)
+        listing = "\n".join(f"{number}→{line}" for number, line in lines)
+        return self._exchange("Read", {"file_path": "/project/generated.py"}, listing)
+
+    def _exchange(self, name: str, arguments: dict[str, str], content: object) -> Iterator[bytes]:
+        call_id = f"toolu_{self.random.getrandbits(96):x}"
+        remark = {"type": "text", "text": f"Let me {self._sentence()}"}
+        call = {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
+        yield self._message(
+            "assistant", [remark, call], id=f"msg_{call_id[6:]}", model="claude-sonnet-4-5"
+        )
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": content}
+        yield self._message("user", [result])
 
     def compaction(self) -> Iterator[bytes]:
         earlier, self.parent = self.parent, None

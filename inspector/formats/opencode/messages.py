@@ -17,6 +17,13 @@ from inspector.formats.common.json_values import (
 from inspector.model.part import Presence
 from inspector.model.values import value_type
 
+_INFO_TO_WRITE = frozenset(
+    ("id", "role", "parentID", "time", "error", "summary", "agent", "mode", "model", "providerID",
+     "modelID")
+)  # fmt: skip
+_PART_TO_WRITE = ("type", "tail_start_id")
+_STATE_TO_WRITE = ("metadata", "title", "raw", "attachments")
+
 
 @value_type
 class Message:
@@ -49,6 +56,15 @@ class Message:
         stopped = dig(self.info, ("error", "name")) == "MessageAbortedError"
         began = any(part.get("type") not in ("step-start", "reasoning") for part in self.parts)
         return not (stopped and began)
+
+    def shed(self) -> None:
+        """Once it is read, frees what the writer has no use for, which is most of it."""
+        for key in self.info.keys() - _INFO_TO_WRITE:
+            del self.info[key]
+        for position, part in enumerate(self.parts):
+            kept = self.parts[position] = {key: part[key] for key in _PART_TO_WRITE if key in part}
+            if isinstance(state := part.get("state"), dict):
+                kept["state"] = {key: state[key] for key in _STATE_TO_WRITE if key in state}
 
     def position_of(self, key: str, value: Any) -> int | None:
         return next((at for at, part in enumerate(self.parts) if part.get(key) == value), None)

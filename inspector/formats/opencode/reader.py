@@ -61,6 +61,9 @@ def read(document: Document) -> Session:
     for message in transcript.in_order():
         reader.read_message(message)
     source.builder.finish()
+    damage = _id_damage(transcript)
+    for message in transcript.messages:
+        message.shed()
     return Session(
         format=NAME,
         format_title=TITLE,
@@ -72,7 +75,7 @@ def read(document: Document) -> Session:
         usage=tuple(reader.requests.live),
         history_usage=tuple(reader.requests.history),
         compactions=tuple(reader.compactions),
-        damage=_id_damage(transcript),
+        damage=damage,
         subagent_runs=tuple(reader.subagent_runs),
     )
 

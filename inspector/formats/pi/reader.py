@@ -52,6 +52,7 @@ def read(document: Document) -> Session:
     reader = _Reader(tree)
     for position in tree.in_order():
         reader.read_entry(position)
+        tree.shed(position)
     reader.builder.finish()
     source = PiSource(tree, reader.builder)
     names = (e.get("name") for e in reversed(tree.entries) if e.get("type") == "session_info")

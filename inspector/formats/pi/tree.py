@@ -18,6 +18,7 @@ from inspector.model.damage import Damage, FaultKind
 from inspector.model.part import Presence
 
 CONTEXT_TYPES = ("message", "custom_message", "branch_summary", "compaction")
+_MESSAGE_TO_WRITE = ("role", "timestamp", "stopReason")
 
 
 def is_header(entry: JsonObject) -> bool:
@@ -78,6 +79,14 @@ class Tree:
             role_of(entry) == "system" and position in self.kept
         )
         return Presence.LIVE if position in self._sent and not superseded else Presence.COMPACTED
+
+    def shed(self, position: int) -> None:
+        """Once an entry is read, frees what the writer has no use for."""
+        entry = self.entries[position]
+        if role := role_of(entry):
+            keys = (*_MESSAGE_TO_WRITE, "content") if role == "assistant" else _MESSAGE_TO_WRITE
+            message = entry["message"]
+            entry["message"] = {key: message[key] for key in keys if key in message}
 
     def is_on_path(self, position: int) -> bool:
         return position in self._on_path
