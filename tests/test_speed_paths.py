@@ -13,8 +13,9 @@ from inspector.analysis.forgotten_report import forgotten_report
 from inspector.analysis.suggestions import appears_in
 from inspector.analysis.text_index import TextIndex
 from inspector.deriving import derive
+from inspector.model import blocks
 from inspector.opening import open_file
-from inspector.pruning import blocks, names
+from inspector.pruning import names
 from inspector.pruning.lines import without_gutters
 from inspector.pruning.name_table import Mentions
 from inspector.pruning.note import Section, entry_line, heading_line
@@ -71,6 +72,7 @@ def test_blocks_of_any_size_give_the_same_cascade(monkeypatch):
 
     whole = outcome()
     monkeypatch.setattr(blocks, "_BLOCK_CHARS", 70)
+    monkeypatch.setattr(blocks, "_BLOCK_LINES", 3)
     assert outcome() == whole
 
 

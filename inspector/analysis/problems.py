@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from inspector.model.blocks import slices_of
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.faults import Fault, find_faults
 from inspector.model.labels import counted
@@ -215,7 +216,9 @@ def _unsigned_reasoning(weights: Weights) -> Iterator[Problem]:
 
 def _lone_surrogates(session: Session) -> Iterator[Problem]:
     for part in session.live:
-        text = part.text if part.text.isascii() else _LONE_SURROGATE.sub("\ufffd", part.text)
+        text = part.text
+        if not text.isascii() and any(map(_LONE_SURROGATE.search, slices_of(text))):
+            text = _LONE_SURROGATE.sub("\ufffd", text)
         if part.kind is Kind.TOOL_CALL and "\\u" in text:
             text = _ESCAPED_HALF.sub(lambda found: "\ufffd" if found[1] else found[0], text)
         if text != part.text and (part.editable or not part.fixed):

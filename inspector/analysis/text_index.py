@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from inspector.analysis.suggestions import appears_in
-from inspector.pruning.blocks import blocks_in
+from inspector.model.blocks import blocks_in
 from inspector.pruning.names import words_in
 
 _WORD = re.compile(r"[A-Za-z0-9_]+")

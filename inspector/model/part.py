@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 
+from inspector.model.blocks import slices_of
 from inspector.model.values import value_type
 
 
@@ -129,7 +131,8 @@ class Part:
         if not self._digest:
             call_id = self.tool.call_id if self.tool else ""
             hashed = hashlib.blake2b(digest_size=8)
-            for content in (f"{self.role}\0{call_id}\0{self.sealed_chars}\0", self.text):
+            opening = f"{self.role}\0{call_id}\0{self.sealed_chars}\0"
+            for content in chain([opening], slices_of(self.text)):
                 hashed.update(content.encode(errors="surrogatepass"))
             object.__setattr__(self, "_digest", hashed.hexdigest())
         return self._digest

@@ -1,9 +1,10 @@
 """Cuts source text to the lines that declare something, in any common language."""
 
 import re
+from collections.abc import Iterator
 from itertools import compress, count
 
-from inspector.pruning.blocks import lines_in
+from inspector.model.blocks import blocks_in, lines_in
 from inspector.pruning.lines import bare_lines, keep_lines
 
 _DECLARATION = re.compile(
@@ -23,12 +24,20 @@ _GAP_MARK_CHARS = 30
 def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
     """None for text that is not code. When not all fit, the least indented declarations stay."""
     lines = lines_in(text)
-    bare = bare_lines(text)
-    found = compress(count(), map(_DECLARATION.match, bare))
+    indents = dict(_declarations(text))
     kept = [False] * len(lines)
-    for position in sorted(found, key=lambda n: len(bare[n]) - len(bare[n].lstrip())):
+    for position in sorted(indents, key=indents.__getitem__):
         kept_chars -= len(lines[position]) + _GAP_MARK_CHARS
         if kept_chars < 0:
             break
         kept[position] = True
     return keep_lines(lines, kept, ref=ref) if sum(kept) >= _LEAST_DECLARATIONS else None
+
+
+def _declarations(text: str) -> Iterator[tuple[int, int]]:
+    """The position and the indent of each."""
+    first = 0
+    for bare in map(bare_lines, blocks_in(text)):
+        for at in compress(count(), map(_DECLARATION.match, bare)):
+            yield first + at, len(bare[at]) - len(bare[at].lstrip())
+        first += len(bare)

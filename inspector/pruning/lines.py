@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, count, groupby, islice, repeat
-from operator import add, sub
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, compress, count, groupby, islice, repeat
+from operator import add, attrgetter, sub
 from typing import NamedTuple
 
+from inspector.model.blocks import blocks_in, blocks_of_lines, clipped, is_giant, joined, lines_in
 from inspector.model.part import Action, ToolUse
-from inspector.pruning.blocks import blocks_in, lines_in
 
 MARK_OPENING = "[pruned"
 _ERROR_LINE = re.compile(
@@ -40,8 +40,7 @@ class Run(NamedTuple):
     start: int
     """Position in the text's lines."""
     first_number: int
-    gutters: slice
-    """Positions among all the gutters of the text."""
+    length: int
 
 
 def shows_a_file(tool: ToolUse | None) -> bool:
@@ -60,64 +59,78 @@ def is_stub(text: str) -> bool:
 def error_line(output: str) -> str:
     """The line that best says what went wrong: a tool's last verdict, else how the output opens."""
     lines = [line for line in lines_in(without_escapes(output)) if line.strip()] or [""]
-    return next((line for line in reversed(lines) if _VERDICT.search(line)), lines[0])
+    return next((line for line in reversed(lines) if _VERDICT.search(clipped(line))), lines[0])
 
 
 def without_escapes(text: str) -> str:
     if "\x1b" not in text:
         return text
-    return "\n".join(_ESCAPE.sub("", block) for block in blocks_in(text))
+    return joined(_ESCAPE.sub("", block) for block in blocks_in(text))
 
 
 def _may_have_gutters(text: str) -> bool:
     return "\t" in text or "→" in text
 
 
-def _split_at_gutters(text: str) -> list[str]:
-    pieces: list[str] = []
-    unfinished: list[str] = []
-    for block in blocks_in(text):
-        opening, *further = _GUTTER_AND_NUMBER.split(f"\n{block}")
-        unfinished.append(opening)
-        if further:
-            pieces.append("".join(unfinished))
-            unfinished = [further.pop()]
-            pieces += further
-    pieces.append("".join(unfinished))
-    return pieces
-
-
 class _Listing:
-    """A text, cut at its gutters."""
+    """A block of a text, cut at its gutters."""
 
-    def __init__(self, text: str) -> None:
-        pieces = _split_at_gutters(text) if _may_have_gutters(text) else [""]
-        self.opening, self.gutters, self.numbers = pieces[0], pieces[1::3], pieces[2::3]
-        self.rests = pieces[3::3]
-        """What follows each gutter, up to the next."""
-
-    def runs(self) -> Iterator[Run]:
+    def __init__(self, block: str, first_line: int) -> None:
+        is_cut = _may_have_gutters(block)
+        pieces = _GUTTER_AND_NUMBER.split(f"\n{block}") if is_cut else [f"\n{block}"]
+        self._opening, self._gutters, self._rests = pieces[0], pieces[1::3], pieces[3::3]
+        self.runs: list[Run] = []
+        """However short, and only as far as they lie in this block."""
         # Listings run to millions of lines, so no Python statement is spent on each.
-        plain_lines = accumulate(map(str.count, (self.opening, *self.rests), repeat("\n")))
-        offsets = map(sub, map(int, self.numbers), count())
+        plain_lines = accumulate(map(str.count, (self._opening, *self._rests), repeat("\n")))
+        offsets = map(sub, map(int, pieces[2::3]), count())
         first = 0
         for (offset, plain), group in groupby(zip(offsets, plain_lines, strict=False)):
-            end = first + len(list(group))
-            if end - first >= _LEAST_GUTTER_RUN:
-                yield Run(first + plain, first + offset, slice(first, end))
-            first = end
+            self.runs.append(Run(first_line + first + plain, first + offset, len(list(group))))
+            first += self.runs[-1].length
+
+    def without(self, whole_runs: Sequence[Run]) -> str:
+        gutters, first = self._gutters.copy(), 0
+        for start, number, length in self.runs:
+            at = bisect_right(whole_runs, start, key=attrgetter("start")) - 1
+            if at >= 0 and start < (whole := whole_runs[at]).start + whole.length:
+                gutters[first : first + length] = ["\n"] * length
+                if start == whole.start:
+                    gutters[first] = f"\n[lines {number}-{number + whole.length - 1}]\n"
+            first += length
+        return (self._opening + "".join(map(add, gutters, self._rests)))[1:]
+
+
+def _listings(blocks: Iterable[str]) -> Iterator[_Listing]:
+    first_line, earlier = -1, ""
+    for block in blocks:
+        first_line, earlier = first_line + earlier.count("\n") + 1, block
+        yield _Listing(block, first_line)
+
+
+def _whole_runs(listings: Iterable[_Listing]) -> list[Run]:
+    """Those that are long enough, joined up across the blocks."""
+    runs: list[Run] = []
+    last = Run(0, 0, 0)
+    for run in chain.from_iterable(listing.runs for listing in listings):
+        if run.start - last.start == run.first_number - last.first_number == last.length:
+            last = last._replace(length=last.length + run.length)
+            continue
+        if last.length >= _LEAST_GUTTER_RUN:
+            runs.append(last)
+        last = run
+    return [*runs, last] if last.length >= _LEAST_GUTTER_RUN else runs
 
 
 def without_gutters(text: str) -> str:
     """States each run's range once, in place of a number on every line."""
-    listing = _Listing(text)
-    if not (runs := list(listing.runs())):
+    if not _may_have_gutters(text):
         return text
-    gutters = listing.gutters
-    for _, number, span in runs:
-        further = span.stop - span.start - 1
-        gutters[span] = [f"\n[lines {number}-{number + further}]\n", *["\n"] * further]
-    return (listing.opening + "".join(map(add, gutters, listing.rests)))[1:]
+    # The pieces of a giant text are made twice, since they are too many to hold.
+    held = None if is_giant(text) else [_Listing(text, 0)]
+    if not (runs := _whole_runs(held or _listings(blocks_in(text)))):
+        return text
+    return joined(listing.without(runs) for listing in held or _listings(blocks_in(text)))
 
 
 def bare_line(line: str) -> str:
@@ -133,20 +146,21 @@ def bare_lines(text: str) -> list[str]:
 
 def listed_range(text: str) -> tuple[int, int] | None:
     """The file's lines that a read without gutters shows, if they are one unbroken run."""
-    marks = list(_LINE_WITH_RUN_MARK.finditer(f"\n{text}\n"))
+    marks = [m for block in blocks_in(text) for m in _LINE_WITH_RUN_MARK.findall(f"\n{block}\n")]
     if len(marks) != 1 or MARK_OPENING in text:
         return None
-    return int(marks[0][1]), int(marks[0][2])
+    return int(marks[0][0]), int(marks[0][1])
 
 
 class _Numbering:
     """The lines that each line stands for: the file's in a listing, else its own."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        text = "\n".join(lines)
-        self._spans = {run.start: (run.first_number,) * 2 for run in _Listing(text).runs()}
+        blocks = list(blocks_of_lines(lines))
+        runs = _whole_runs(_listings(blocks)) if any(map(_may_have_gutters, blocks)) else []
+        self._spans = {run.start: (run.first_number,) * 2 for run in runs}
         self.run_marks: list[int] = []
-        has_marks = "[lines " in text or MARK_OPENING in text
+        has_marks = any("[lines " in b or MARK_OPENING in b for b in blocks)
         for position in [n for n, line in enumerate(lines) if line[:1] == "["] if has_marks else ():
             if run := _RUN_MARK.fullmatch(lines[position]):
                 self._spans[position] = int(run[1]), int(run[1]) - 1
@@ -180,7 +194,7 @@ def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: s
             if sum(map(len, span)) > len(mark):
                 span, ref = [mark], ""
         output += span
-    return "\n".join(output)
+    return joined(blocks_of_lines(output))
 
 
 def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: str = "") -> str:
@@ -208,7 +222,7 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
 def _error_lines(text: str) -> Iterator[int]:
     first = 0
     for block in blocks_in(text):
-        yield from (first + number for number in _error_lines_within(block))
+        yield from (first + number for number in _error_lines_within(clipped(block)))
         first += block.count("\n") + 1
 
 

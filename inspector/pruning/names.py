@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import chain
 from typing import TypeVar
 
-from inspector.pruning.blocks import blocks_in
+from inspector.model.blocks import blocks_of_words
 from inspector.pruning.lines import without_escapes
 
 _NameT = TypeVar("_NameT")
@@ -29,6 +29,8 @@ _LENGTHS = range(5, 161)
 # Most words are too short for a name, or are all small letters.
 _LIKELY_WORD = re.compile(rf" (?=[^ ]{{{_LENGTHS.start}}})([a-z]*+[^a-z ][^ ]*+)")
 _WORDS_REMEMBERED = 1 << 18
+# Encoded data passes for millions, and a note has room for a few thousand.
+_MOST_NAMES_OF_A_TEXT = 100_000
 
 
 def _keeping(punctuation: bytes) -> bytes:
@@ -85,8 +87,10 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
     def found_in(self, text: str, is_json: bool) -> Collection[_NameT]:
         """Each once, in order. In JSON, keys and the letters of escapes do not count."""
         found: dict[_NameT, None] = {}
-        for block in blocks_in(text, " " if is_json else "\n"):
-            plain = _JSON_SYNTAX.sub(" ", block) if is_json else without_escapes(block)
+        for block in blocks_of_words(text if is_json else without_escapes(text)):
+            if len(found) > _MOST_NAMES_OF_A_TEXT:
+                break
+            plain = _JSON_SYNTAX.sub(" ", block) if is_json else block
             by_word = map(self.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
             found |= dict.fromkeys(chain.from_iterable(filter(None, by_word)))
         return found

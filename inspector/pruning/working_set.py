@@ -4,11 +4,10 @@ Agents edit by quoting source text. So the text of files counts for more than lo
 what the agent wrote for more than what it read, and whatever a later view shows again for little.
 """
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,6 +16,8 @@ from numpy.typing import NDArray
 
 from inspector.formats.common.authorship import is_status
 from inspector.formats.common.json_values import strings_in
+from inspector.formats.common.long_record import parse_text
+from inspector.model.blocks import blocks_in
 from inspector.model.part import Action, Kind, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.lines import bare_lines
@@ -171,16 +172,15 @@ def _telling_lines(pair: Sequence[Part]) -> _Hashes:
     """Braces and blank lines recur everywhere, so they tell nothing."""
     call, *results = pair
     try:
-        written = list(strings_in(json.loads(call.text)))
-    except (ValueError, RecursionError):
+        written = list(strings_in(parse_text(call.text)))
+    except ValueError:
         written = [call.text]
-    lines = bare_lines("\n".join((*written, *(part.text for part in results))))
-    bare = map(str.strip, lines, repeat("+- \t\r"))
-    telling = {hash(line) for line in bare if len(line) >= _TELLING_LINE_CHARS}
-    hashes = np.fromiter(telling, np.int64)
+    blocks = chain.from_iterable(map(blocks_in, (*written, *(part.text for part in results))))
+    bare = map(str.strip, chain.from_iterable(map(bare_lines, blocks)), repeat("+- \t\r"))
+    hashes = np.fromiter((hash(x) for x in bare if len(x) >= _TELLING_LINE_CHARS), np.int64)
     # In order, they are far quicker to look up.
     hashes.sort()
-    return hashes
+    return np.delete(hashes, np.flatnonzero(hashes[1:] == hashes[:-1]))
 
 
 def current_views(session: Session) -> dict[str, list[Part]]:

@@ -29,7 +29,7 @@ class Envelope(NamedTuple):
 
 
 def envelope_of(raw: bytes) -> Envelope:
-    record = as_object(parse_record(raw))
+    record = as_object(parse_record(raw, skims=True))
     message = as_object(record.get("message"))
     is_goal = attachment_type(record) == "goal_status"
     return Envelope(

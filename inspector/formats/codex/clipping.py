@@ -3,6 +3,7 @@
 from typing import Any
 
 from inspector.formats.common.json_values import JsonObject, as_count, as_object, as_text, dig
+from inspector.model.blocks import utf8_of
 
 LIMIT_PATH = ("metadata", "fallback_token_limit_override")
 USUAL_OUTPUT_TOKENS = 12_000
@@ -13,16 +14,18 @@ _ALLOWANCE = 1.2
 
 
 def rough_tokens(text: str) -> int:
-    return -(-len(text.encode(errors="replace")) // _BYTES_PER_TOKEN)
+    size = len(text) if text.isascii() else len(utf8_of(text, "replace"))
+    return -(-size // _BYTES_PER_TOKEN)
 
 
 def clipped_pieces(text: str, tokens: int) -> list[str]:
     """The start, a mark and the end; the text alone if it fits."""
-    if rough_tokens(text) <= tokens:
+    if (excess := rough_tokens(text) - tokens) <= 0:
         return [text]
-    data, half = text.encode(errors="replace"), tokens * _BYTES_PER_TOKEN // 2
-    start, end = data[:half].decode(errors="ignore"), data[-half:].decode(errors="ignore")
-    return [start, f"…{rough_tokens(text) - tokens} tokens truncated…", end]
+    half = tokens * _BYTES_PER_TOKEN // 2
+    start = text[:half].encode(errors="replace")[:half].decode(errors="ignore")
+    end = text[-half:].encode(errors="replace")[-half:].decode(errors="ignore")
+    return [start, f"…{excess} tokens truncated…", end]
 
 
 def output_limit(turn_context: JsonObject) -> int:

@@ -5,7 +5,7 @@ Some name the call that they belong to; the rest are known only by their place o
 """
 
 from inspector.formats.codex.records import is_prompt_event, payload_of, type_of
-from inspector.formats.codex.repeats import Repeats, lines_of
+from inspector.formats.codex.repeats import Repeats
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.json_values import (
     JsonObject,
@@ -31,8 +31,6 @@ _TEXT_KEYS = (
 _SPEECH = ("agent_message", "agent_reasoning", "agent_reasoning_raw_content")
 _SPEECH_ITEMS = ("AgentMessage", "Reasoning", "Plan")
 _TOOL_ITEMS = ("CommandExecution", "FileChange", "McpToolCall", "DynamicToolCall", "ImageView")
-# A shorter line could be anyone's.
-_LEAST_TELLING_CHARS = 12
 
 
 class EventEditor:
@@ -115,10 +113,7 @@ class EventEditor:
     def _successor(self, text: str) -> str | None:
         if new := self._new_texts.get(hash(text.strip())):
             return new
-        lines = lines_of(text)
-        cut = self._repeats.cut_among(lines)
-        telling = any(len(line) >= _LEAST_TELLING_CHARS for line in cut)
-        return _PRUNED if cut and (telling or cut == lines) else None
+        return _PRUNED if self._repeats.shows_what_is_cut(text) else None
 
 
 def speech_event(role: str, text: str, turn: JsonObject | None, item_id: str) -> JsonObject:

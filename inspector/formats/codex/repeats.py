@@ -1,5 +1,6 @@
 """Which lines of a rollout's events are lines of cut text. There can be millions, so by hash."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,10 @@ from numpy.typing import NDArray
 from inspector.formats.codex.records import payload_of
 from inspector.formats.codex.replay import HISTORY
 from inspector.formats.common.json_values import JsonObject, strings_in
+from inspector.model.blocks import blocks_in, is_giant
+
+# A shorter line could be anyone's.
+_LEAST_TELLING_CHARS = 12
 
 
 def repeats_in(record: JsonObject) -> JsonObject:
@@ -17,8 +22,8 @@ def repeats_in(record: JsonObject) -> JsonObject:
     return {key: value for key, value in payload_of(record).items() if key != HISTORY[1]}
 
 
-def lines_of(text: str) -> list[str]:
-    return list(filter(None, map(str.strip, text.split("\n"))))
+def _lines_by_block(text: str) -> Iterator[list[str]]:
+    return (list(filter(None, map(str.strip, block.split("\n")))) for block in blocks_in(text))
 
 
 class Repeats:
@@ -32,18 +37,27 @@ class Repeats:
     def add(self, fields: JsonObject) -> None:
         if texts := strings_in(fields):
             self._texts.update(map(hash, texts))
-            self._added += _hashes(lines_of("\n".join(texts))).tobytes()
+            for text in texts if any(map(is_giant, texts)) else ["\n".join(texts)]:
+                for lines in _lines_by_block(text):
+                    self._added += _hashes(lines).tobytes()
 
     def __contains__(self, text: str) -> bool:
         return hash(text) in self._texts
 
     def mark(self, text: str, *, is_cut: bool) -> None:
-        (self._cut if is_cut else self._kept)[self._places(lines_of(text))] = True
+        for lines in _lines_by_block(text):
+            (self._cut if is_cut else self._kept)[self._places(lines)] = True
 
-    def cut_among(self, lines: list[str]) -> list[str]:
-        """Those that a cut text has, and no kept one."""
-        places = self._places(lines)
-        return [lines[at] for at in np.flatnonzero(self._cut[places] & ~self._kept[places])]
+    def shows_what_is_cut(self, text: str) -> bool:
+        """Whether a telling line of it, or every line, is in a cut text and in no kept one."""
+        cut_lines = all_lines = 0
+        for lines in _lines_by_block(text):
+            places = self._places(lines)
+            cut = np.flatnonzero(self._cut[places] & ~self._kept[places])
+            if any(len(lines[at]) >= _LEAST_TELLING_CHARS for at in cut):
+                return True
+            cut_lines, all_lines = cut_lines + len(cut), all_lines + len(lines)
+        return 0 < cut_lines == all_lines
 
     def _places(self, lines: list[str]) -> NDArray[np.intp]:
         hashes = _hashes(lines)

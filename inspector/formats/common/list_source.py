@@ -19,8 +19,8 @@ from inspector.formats.common.json_values import (
     as_object,
     as_text,
     dumps,
-    parse,
 )
+from inspector.formats.common.long_record import parse_text
 from inspector.formats.common.message_list import MessageList, find_lists
 from inspector.formats.common.overlay_patch import overlay_patch
 from inspector.formats.common.patcher import Patch
@@ -178,7 +178,7 @@ class ListSource(Source):
             arguments = {} if stored is None else stored
             return self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
         try:
-            arguments = parse(stored)
+            arguments = parse_text(stored)
         except ValueError:
             arguments = stored
         return self.builder.add_call(origin, name, call_id, arguments, stored, slot, sealed)

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector import limits
-from inspector.formats.common.json_values import JsonPath, parse
+from inspector.formats.common.json_values import JsonPath, dumps, parse
 from inspector.formats.common.open_log import OpenLog, Place
-from inspector.formats.common.patcher import Patch
-from inspector.formats.common.pieces import STAND_IN, OnPiece, Scanner, Shape
+from inspector.formats.common.patcher import Patch, Unspelt
+from inspector.formats.common.pieces import STAND_IN, OnPiece, Scanner, Shape, stand_in_for
+from inspector.model.blocks import is_giant, slices_of, utf8_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +45,31 @@ class LongRecord:
 
     def patched(self, patch: Patch) -> Iterator[bytes]:
         edits = dict(_edits_within_pieces(self.shape, patch))
-        frame, done = patch.apply(self.frame), 0
+        giants: dict[int, str] = {}
+
+        def spell(new: str | Unspelt) -> str:
+            if not (isinstance(new, Unspelt) and is_giant(new.text)):
+                return str(new)
+            giants[number := len(self.pieces) + len(giants)] = new.text
+            return stand_in_for(number)
+
+        frame, done = patch.apply(self.frame, spell), 0
         for stand_in in STAND_IN.finditer(frame):
             yield frame[done : stand_in.start()].encode(errors="backslashreplace")
-            raw = self.piece(number := int(stand_in[1]))
-            yield _patched_whole(raw, edits[number]) if number in edits else raw
+            if (number := int(stand_in[1])) in giants:
+                yield from _spelt_in_slices(giants[number])
+            elif number in edits:
+                yield _patched_whole(self.piece(number), edits[number])
+            else:
+                yield self.piece(number)
             done = stand_in.end()
         yield frame[done:].encode(errors="backslashreplace")
+
+
+def _spelt_in_slices(text: str) -> Iterator[bytes]:
+    yield b'"'
+    yield from (dumps(stretch)[1:-1].encode() for stretch in slices_of(text))
+    yield b'"'
 
 
 def _member(shape: Shape, step: str | int) -> Shape | None:
@@ -68,13 +87,13 @@ def _edits_within_pieces(shape: Shape, patch: Patch) -> Iterator[tuple[int, Patc
 
 
 def read_in_pieces(
-    log: OpenLog, start: int, end: int, on_piece: OnPiece = lambda value, _: value
+    log: OpenLog, start: int, end: int, on_piece: OnPiece, *, skims: bool = False
 ) -> tuple[LongRecord, Any, int] | None:
     """The one value in a stretch of a file, parsed too, and the line breaks ahead of it.
 
     None when there is anything else to it, for the caller to mend or explain.
     """
-    scanner = Scanner(log, start, end, on_piece)
+    scanner = Scanner(log, start, end, on_piece, skims=skims)
     try:
         breaks = scanner.space().count("\n")
         shape, value = scanner.value(0)
@@ -90,16 +109,25 @@ def is_long(size_bytes: int) -> bool:
     return size_bytes > 2 * limits.PIECE_BYTES
 
 
-def parse_record(raw: bytes) -> Any:
-    """As `parse`, but other threads run meanwhile, however long it is."""
-    found = is_long(len(raw)) and read_in_pieces(OpenLog.in_memory(raw), 0, len(raw))
+def parse_record(raw: bytes, *, skims: bool = False) -> Any:
+    """As `parse`, but other threads run meanwhile. If it `skims`, giant strings are cut short."""
+    found = _in_pieces(raw, skims=skims)
     return found[1] if found else parse(raw)
 
 
+def parse_text(text: str) -> Any:
+    return parse_record(utf8_of(text, "backslashreplace")) if is_long(len(text)) else parse(text)
+
+
 def patched_record(raw: bytes, patch: Patch) -> bytes:
-    is_bare = is_long(len(raw)) and not (raw[:1].isspace() or raw[-1:].isspace())
-    found = is_bare and read_in_pieces(OpenLog.in_memory(raw), 0, len(raw), lambda *_: None)
+    found = _in_pieces(raw, skims=True)
     return b"".join(found[0].patched(patch)) if found else _patched_whole(raw, patch)
+
+
+def _in_pieces(raw: bytes, *, skims: bool) -> tuple[LongRecord, Any, int] | None:
+    if not is_long(len(raw)):
+        return None
+    return read_in_pieces(OpenLog.in_memory(raw), 0, len(raw), lambda value, _: value, skims=skims)
 
 
 def _patched_whole(raw: bytes, patch: Patch) -> bytes:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ _NO_CHILDREN: Mapping[str | int, "Patch"] = {}
 
 
 @dataclass(slots=True)
-class _Unspelt:
+class Unspelt:
     """A string that becomes JSON only when written, since a patch may hold most of a session."""
 
     text: str
@@ -27,11 +27,14 @@ class _Unspelt:
         return dumps(self.text)
 
 
+Spell = Callable[[str | Unspelt], str]
+
+
 @dataclass(slots=True)
 class Patch:
     """A tree of edits to one JSON value. Array positions are those of the unedited value."""
 
-    replacement: str | _Unspelt | None = None
+    replacement: str | Unspelt | None = None
     deleted: bool = False
     inserted_before: Sequence[str] = ()
     _children: dict[str | int, "Patch"] | None = None
@@ -57,12 +60,12 @@ class Patch:
 
     def set(self, path: JsonPath, value: Any) -> None:
         """Replaces a value, or adds it to an object that lacks the key."""
-        self._replace(path, _Unspelt(value) if isinstance(value, str) else dumps(value))
+        self._replace(path, Unspelt(value) if isinstance(value, str) else dumps(value))
 
     def set_json(self, path: JsonPath, json_text: str) -> None:
         self._replace(path, json_text)
 
-    def _replace(self, path: JsonPath, replacement: str | _Unspelt) -> None:
+    def _replace(self, path: JsonPath, replacement: str | Unspelt) -> None:
         node = self.at(path)
         node.replacement, node.deleted = replacement, False
 
@@ -79,9 +82,9 @@ class Patch:
             self.inserted_before = []
         self.inserted_before.insert(0 if ahead_of_others else len(self.inserted_before), json_text)
 
-    def apply(self, text: str) -> str:
+    def apply(self, text: str, spell: Spell = str) -> str:
         start = _skip_space(text, 0)
-        patched, end = _rewrite(text, start, self)
+        patched, end = _rewrite(text, start, self, spell)
         return text[:start] + patched + text[end:]
 
 
@@ -103,15 +106,15 @@ def _key_at(text: str, position: int) -> tuple[str, int]:
     return key, _skip_space(text, _skip_space(text, position) + 1)
 
 
-def _rewrite(text: str, start: int, patch: Patch) -> tuple[str, int]:
+def _rewrite(text: str, start: int, patch: Patch, spell: Spell) -> tuple[str, int]:
     """The new spelling of the value at `start`, and where the old one ends."""
     if patch._children and patch.replacement is None and text[start] in "[{":
-        return _rewrite_container(text, start, patch)
+        return _rewrite_container(text, start, patch, spell)
     end = _scan(text, start)[1]
-    return text[start:end] if patch.replacement is None else str(patch.replacement), end
+    return text[start:end] if patch.replacement is None else spell(patch.replacement), end
 
 
-def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
+def _rewrite_container(text: str, start: int, patch: Patch, spell: Spell) -> tuple[str, int]:
     is_object, children = text[start] == "{", patch.children
     members: list[tuple[str, str]] = []  # the space ahead of each, and its text
     seen: set[str | int] = set()
@@ -125,7 +128,7 @@ def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
             key, position = _key_at(text, position)
         seen.add(key)
         if child := children.get(key):
-            value, after_member = _rewrite(text, position, child)
+            value, after_member = _rewrite(text, position, child, spell)
             if child.inserted_before:
                 members += [(space, inserted) for inserted in child.inserted_before]
             if not child.deleted:

@@ -2,13 +2,16 @@
 
 import re
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from inspector import limits
 from inspector.formats.common.json_values import parse
 from inspector.formats.common.open_log import OpenLog, Place, set_aside
 from inspector.formats.common.patcher import end_of_value
+from inspector.model.blocks import joined
 
 # No JSON holds a bare zero byte, so nothing else in a frame or a patch can be taken for these.
 STAND_IN = re.compile(r'"\0(\d+)"')
@@ -32,17 +35,24 @@ OnPiece = Callable[[Any, int], Any]
 """Given a parsed piece and how far the file has been read; returns what to keep of it."""
 
 
+def stand_in_for(number: int) -> str:
+    return f'"\0{number}"'
+
+
 class Scanner:
     """Its methods raise ValueError for all that is not plain, sound JSON."""
 
-    def __init__(self, log: OpenLog, start: int, end: int, on_piece: OnPiece) -> None:
-        self._log, self._end, self._on_piece = log, end, on_piece
+    def __init__(
+        self, log: OpenLog, start: int, end: int, on_piece: OnPiece, *, skims: bool
+    ) -> None:
+        """One that `skims` gives only the opening of each long string."""
+        self._log, self._end, self._on_piece, self._skims = log, end, on_piece, skims
         self.position = self._start = self._window_start = start
         self.frame: list[str] = []
         self.pieces: list[bytes | Place] = []
         self._window = b""
         self._first_look = min(_USUAL_PIECE_BYTES, limits.PIECE_BYTES)
-        self._wrong_guesses = 0
+        self._wrong_guesses = self._checksum = 0
 
     def _look_ahead(self, length: int) -> int:
         """Returns the present position within the window."""
@@ -111,13 +121,20 @@ class Scanner:
         if (number - _FREE_PIECES) * _LEAST_MEAN_BYTES > self.position - self._start:
             raise ValueError("not worth it")
         self.pieces.append(piece)
-        self.frame.append(f'"\0{number}"')
+        self.frame.append(stand_in_for(number))
         return number, self._on_piece(parsed, self.position)
 
     def _long_string(self) -> tuple[Place, str]:
-        start, checksum, length = self.position, zlib.crc32(b'"'), limits.PIECE_BYTES
+        start, self._checksum = self.position, zlib.crc32(b'"')
         self.position += 1
-        texts: list[str] = []
+        stretches = self._stretches_of_string()
+        text = joined(map(parse, islice(stretches, 1 if self._skims else None)), "")
+        deque(stretches, maxlen=0)
+        return Place(start, self.position - start, self._checksum), text
+
+    def _stretches_of_string(self) -> Iterator[bytes]:
+        """Each as a string of its own."""
+        length = 4 * self._first_look
         while self.position < self._end:
             stretch = self._ahead(length)
             if len(stretch) == length:
@@ -127,11 +144,12 @@ class Scanner:
                 stretch = safe[0]
             quoted = b'"%b"' % stretch
             end = _end_of_value(quoted)
-            texts.append(parse(quoted[:end]))
             read = stretch[: end - 1]
-            checksum, self.position = zlib.crc32(read, checksum), self.position + len(read)
+            self._checksum = zlib.crc32(read, self._checksum)
+            self.position += len(read)
+            yield quoted[:end]
             if end < len(quoted):
-                return Place(start, self.position - start, checksum), "".join(texts)
+                return
         raise ValueError("not closed")
 
     def _members(self, closing: str) -> Iterator[None]:

@@ -19,8 +19,8 @@ from inspector.formats.common.json_values import (
     as_text,
     dig,
     dumps,
-    parse,
 )
+from inspector.formats.common.long_record import parse_text
 from inspector.formats.common.media import inline_document, inline_image
 from inspector.model.part import OUTPUT_KINDS, Kind, Media, Part, Presence
 
@@ -255,7 +255,7 @@ def _name(call: JsonObject) -> str:
 def _arguments(text: str) -> Any:
     """What a call is about. Newer models call their tools from a script."""
     try:
-        return parse(text)
+        return parse_text(text)
     except ValueError:
         if "tools.apply_patch" in text:
             return text.replace("\\n", "\n")

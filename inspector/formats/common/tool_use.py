@@ -6,6 +6,7 @@ from typing import Any
 
 from inspector.formats.common.json_values import JsonObject, as_object, as_text, strings_in
 from inspector.formats.common.shell_reads import printed_files
+from inspector.model.blocks import clipped
 from inspector.model.part import Action, ToolUse
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file",
@@ -38,9 +39,9 @@ def tool_use(name: str, call_id: str, arguments: Any) -> ToolUse:
     fields = as_object(arguments)
     path = _first(fields, _PATH_KEYS)
     command = _first(fields, _COMMAND_KEYS)
-    body = "\n".join(strings_in(arguments))
-    patched = tuple(_PATCHED_FILE.findall(body)) if "*** Begin Patch" in body else ()
-    if patched:
+    texts = strings_in(arguments)
+    body = "\n".join(map(clipped, texts))
+    if "*** Begin Patch" in body and (patched := tuple(_PATCHED_FILE.findall("\n".join(texts)))):
         return ToolUse(name, call_id, Action.WRITE, ", ".join(patched), patched)
     action = _action(name, path, command)
     if action is Action.RUN:

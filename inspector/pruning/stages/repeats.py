@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from inspector.model.blocks import blocks_in, lines_in
 from inspector.model.labels import counted
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
-from inspector.pruning.blocks import blocks_in, lines_in
 from inspector.pruning.lines import (
     MARK_OPENING,
     bare_lines,

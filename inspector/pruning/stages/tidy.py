@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from inspector.model.blocks import lines_in
 from inspector.model.part import Action, Part
-from inspector.pruning.blocks import lines_in
 from inspector.pruning.lines import shows_a_file, without_escapes, without_gutters
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from inspector.errors import InspectorError
+from inspector.model.blocks import is_giant
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
@@ -139,17 +140,16 @@ def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], li
     """The row of each part, by its index, and the rows that are yet to be indexed."""
     rows, unindexed, restored = {}, [], False
     for part in cut.parts:
-        digest, label, body = part.digest, _label(part, cut.working_folder), to_blob(part.text)
-        select = "SELECT id, body = ? FROM texts WHERE digest = ?"
-        row, is_same = database.execute(select, (body, digest)).fetchone() or (None, False)
+        label, body = _label(part, cut.working_folder), to_blob(part.text)
+        select = "SELECT id FROM texts WHERE digest = ?"
+        (row,) = database.execute(select, (part.digest,)).fetchone() or (None,)
         if row is None:
-            insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)"
-            row = database.execute(insert, (digest, part.kind, to_blob(label), body)).lastrowid or 0
+            row = _insert(database, part, label, body)
             if is_indexable(label) and is_indexable(part.text):
                 unindexed.append(row)
             else:
                 scrubbing.index_text(database, row, label, part.text)
-        elif not is_same:
+        elif database.execute("SELECT body FROM texts WHERE id = ?", (row,)).fetchone() != (body,):
             # It was scrubbed for a redaction that this export does without.
             database.execute("UPDATE texts SET body = ? WHERE id = ?", (body, row))
             restored = True
@@ -157,6 +157,19 @@ def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], li
     if restored:
         scrubbing.rebuild_index(database)
     return rows, [] if restored else unindexed
+
+
+def _insert(database: Connection, part: Part, label: str, body: bytes) -> int:
+    fields = (part.digest, part.kind, to_blob(label))
+    if not is_giant(part.text):
+        insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)"
+        return database.execute(insert, (*fields, body)).lastrowid or 0
+    # Binding it would copy it while holding the GIL.
+    insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, zeroblob(?))"
+    row = database.execute(insert, (*fields, len(body))).lastrowid or 0
+    with database.blobopen("texts", "body", row) as blob:
+        blob.write(body)
+    return row
 
 
 def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> None:

@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from inspector.errors import InspectorError
+from inspector.model.blocks import utf8_of
 from inspector.pruning.ranking import CREATE_INDEX
 from inspector.store.files import OWNER_ONLY, make_private_folder, reason_for
 
@@ -37,7 +38,7 @@ _SCHEMA = (
 
 
 def to_blob(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+    return utf8_of(text, "surrogatepass")
 
 
 def from_blob(blob: bytes) -> str:

@@ -1,0 +1,74 @@
+"""Goes through a giant text in blocks: one call on all of it would hold the GIL for long."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+# A repaint waits for the GIL dozens of times, and each time for the work on one block.
+_BLOCK_CHARS, _BLOCK_LINES = 1 << 15, 1 << 10
+_LONGEST_WORD_CHARS, _LONGEST_LINE_CHARS = 1 << 12, 1 << 18
+_GAP = re.compile("[ ,\n]")
+
+
+def is_giant(text: str) -> bool:
+    return len(text) > 8 * _BLOCK_CHARS
+
+
+def blocks_in(text: str) -> Iterator[str]:
+    """Of whole lines. Line breaks join them up to the text again."""
+    start = 0
+    while (end := text.find("\n", start + _BLOCK_CHARS)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
+def clipped(text: str) -> str:
+    """The opening of a giant. A block is whole in it, unless its last line is a giant."""
+    return text[: _BLOCK_CHARS + _LONGEST_LINE_CHARS]
+
+
+def blocks_of_words(text: str) -> Iterator[str]:
+    """Even of one line. They end at a space or a comma, if one is near."""
+    start = 0
+    while (least := start + _BLOCK_CHARS) < len(text):
+        gap = _GAP.search(text, least, least + _LONGEST_WORD_CHARS)
+        end = gap.start() if gap else least + _LONGEST_WORD_CHARS
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def blocks_of_lines(lines: Sequence[str]) -> Iterator[str]:
+    starts = range(0, len(lines), _BLOCK_LINES)
+    return ("\n".join(lines[start : start + _BLOCK_LINES]) for start in starts)
+
+
+def joined(blocks: Iterable[str], separator: str = "\n") -> str:
+    """CPython grows a string in place, so this neither copies it all at once nor holds it twice."""
+    whole, waiting, chars = "", [], 0
+    for block in blocks:
+        waiting.append(block)
+        # By a share of the whole, in case the system has to copy after all.
+        if (chars := chars + len(block)) > max(_BLOCK_CHARS, len(whole) // 8):
+            whole += separator.join(waiting)
+            waiting, chars = [""], 0
+    whole += separator.join(waiting)
+    return whole
+
+
+def lines_in(text: str) -> list[str]:
+    if not is_giant(text):
+        return text.split("\n")
+    return list(chain.from_iterable(block.split("\n") for block in blocks_in(text)))
+
+
+def slices_of(text: str) -> Iterator[str]:
+    """For work that takes each character by itself."""
+    return (text[start : start + _BLOCK_CHARS] for start in range(0, len(text), _BLOCK_CHARS))
+
+
+def utf8_of(text: str, errors: str) -> bytes:
+    if not is_giant(text) or text.isascii():
+        return text.encode(errors=errors)
+    return b"".join(piece.encode(errors=errors) for piece in slices_of(text))
