@@ -1,16 +1,32 @@
 """Work that must not hold up the window."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from inspector.errors import InspectorError, unexpected
-from inspector.model.progress import Progress
+from inspector.model.progress import Progress, between_blocks
 
 # Each report that is passed on costs a repaint.
 _REPORT_SECONDS = 0.1
+_LONGEST_WAIT_SECONDS = 0.1
+
+_repaint_is_over = threading.Event()
+_repaint_is_over.set()
+
+
+@contextmanager
+def jobs_giving_way() -> Iterator[None]:
+    """A repaint lets go of the GIL hundreds of times, and would each time wait to get it back."""
+    _repaint_is_over.clear()
+    try:
+        yield
+    finally:
+        _repaint_is_over.set()
 
 
 class _CancelledError(Exception):
@@ -36,6 +52,7 @@ class Job(QThread):
         self.finished.connect(self._deliver)
 
     def run(self) -> None:
+        between_blocks.set(self._give_way)
         try:
             self._result = self._work(self._report)
         except _CancelledError:
@@ -48,9 +65,14 @@ class Job(QThread):
     def cancel(self) -> None:
         self._cancelled = True
 
-    def _report(self, step: str, share: float) -> None:
+    def _give_way(self) -> None:
         if self._cancelled:
             raise _CancelledError
+        if not _repaint_is_over.is_set():
+            _repaint_is_over.wait(_LONGEST_WAIT_SECONDS)
+
+    def _report(self, step: str, share: float) -> None:
+        self._give_way()
         now = time.monotonic()
         if step != self._step or now >= self._quiet_until:
             self._step, self._quiet_until = step, now + _REPORT_SECONDS

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, 
 from inspector.errors import InspectorError
 from inspector.formats.common.document import ReadOptions
 from inspector.gui.finding.welcome import Welcome
-from inspector.gui.job import stop_jobs
+from inspector.gui.job import jobs_giving_way, stop_jobs
 from inspector.gui.memory import stored_layout, stored_preferences
 from inspector.gui.menus import Menus
 from inspector.gui.place import Place
@@ -216,6 +216,12 @@ class MainWindow(QMainWindow):
         is_shown = self.height() >= _SHORT_WINDOW_PX or bool(self.status.currentMessage())
         self.status.setVisible(is_shown)
         self.tabs.stack.setContentsMargins(0, 0, 0, 0 if is_shown else 8)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with jobs_giving_way():
+            return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         geometry = bytes(self.saveGeometry().data()).hex()

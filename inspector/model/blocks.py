@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-# A repaint waits for the GIL dozens of times, and each time for the work on one block.
+from inspector.model.progress import between_blocks
+
 _BLOCK_CHARS, _BLOCK_LINES = 1 << 15, 1 << 10
 _LONGEST_WORD_CHARS, _LONGEST_LINE_CHARS = 1 << 12, 1 << 18
 _GAP = re.compile("[ ,\n]")
@@ -19,6 +20,7 @@ def blocks_in(text: str) -> Iterator[str]:
     start = 0
     while (end := text.find("\n", start + _BLOCK_CHARS)) >= 0:
         yield text[start:end]
+        between_blocks.get()()
         start = end + 1
     yield text[start:]
 
@@ -35,13 +37,13 @@ def blocks_of_words(text: str) -> Iterator[str]:
         gap = _GAP.search(text, least, least + _LONGEST_WORD_CHARS)
         end = gap.start() if gap else least + _LONGEST_WORD_CHARS
         yield text[start:end]
+        between_blocks.get()()
         start = end
     yield text[start:]
 
 
 def blocks_of_lines(lines: Sequence[str]) -> Iterator[str]:
-    starts = range(0, len(lines), _BLOCK_LINES)
-    return ("\n".join(lines[start : start + _BLOCK_LINES]) for start in starts)
+    return map("\n".join, (lines[span] for span in _spans(len(lines), _BLOCK_LINES)))
 
 
 def joined(blocks: Iterable[str], separator: str = "\n") -> str:
@@ -65,10 +67,17 @@ def lines_in(text: str) -> list[str]:
 
 def slices_of(text: str) -> Iterator[str]:
     """For work that takes each character by itself."""
-    return (text[start : start + _BLOCK_CHARS] for start in range(0, len(text), _BLOCK_CHARS))
+    return map(text.__getitem__, _spans(len(text), _BLOCK_CHARS))
 
 
 def utf8_of(text: str, errors: str) -> bytes:
     if not is_giant(text) or text.isascii():
         return text.encode(errors=errors)
     return b"".join(piece.encode(errors=errors) for piece in slices_of(text))
+
+
+def _spans(length: int, step: int) -> Iterator[slice]:
+    for start in range(0, length, step):
+        if start:
+            between_blocks.get()()
+        yield slice(start, start + step)

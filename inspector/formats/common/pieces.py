@@ -12,6 +12,7 @@ from inspector.formats.common.json_values import parse
 from inspector.formats.common.open_log import OpenLog, Place, set_aside
 from inspector.formats.common.patcher import end_of_value
 from inspector.model.blocks import joined
+from inspector.model.progress import between_blocks
 
 # No JSON holds a bare zero byte, so nothing else in a frame or a patch can be taken for these.
 STAND_IN = re.compile(r'"\0(\d+)"')
@@ -136,6 +137,7 @@ class Scanner:
         """Each as a string of its own."""
         length = 4 * self._first_look
         while self.position < self._end:
+            between_blocks.get()()
             stretch = self._ahead(length)
             if len(stretch) == length:
                 if not (safe := _LAST_CUT_IN_STRING.match(stretch)):
