@@ -6,7 +6,8 @@ from pathlib import Path
 
 from inspector.errors import InspectorError, UsageError
 from inspector.formats.common.document import ReadOptions, without_torn_end
-from inspector.formats.common.unpacking import can_be_read_again, large_log, read_input
+from inspector.formats.common.open_log import OpenLog
+from inspector.formats.common.unpacking import Input, can_be_read_again, large_log, open_input
 from inspector.formats.registry import AmbiguousFormatError, read_log, read_session
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
@@ -19,23 +20,27 @@ class OpenedFile:
     path: Path
     options: ReadOptions
     weights: Weights
-    data: bytes | None
-    """Kept only from a pipe, or from a small file that a repair may have to read again."""
+    kept: Input | None
+    """Only from a pipe, or from a small file that a repair may have to read again."""
     stamp: tuple[int, int] | None = None
     """The file's size and time of change just before it was read."""
 
     def as_read(self) -> bytes:
-        """A log that has grown since still starts with what was read. Raises OSError."""
-        return self.data or self.path.read_bytes()[: self.stamp[0] if self.stamp else None]
+        """Raises OSError."""
+        return self._input().whole()
 
     def read_with(self, options: ReadOptions, progress: Progress) -> Session:
-        size = self.stamp[0] if self.stamp else 0
-        if self.data:
-            return read_session(self.data, options, progress)
         try:
-            return _read(self.path, size, options, progress, is_growing=False)[0]
+            return _read(self._input(), options, progress, is_growing=False)[0]
         except OSError as error:
             raise InspectorError(f"Cannot open {self.path}: {reason_for(error)}.") from error
+
+    def _input(self) -> Input:
+        """A log that has grown since still starts with what was read."""
+        if self.kept:
+            return self.kept
+        log, size_bytes = open_input(self.path)
+        return Input(log, min(size_bytes, self.stamp[0]) if self.stamp else size_bytes)
 
     def has_changed(self) -> bool:
         return stamp_of(self.path) != self.stamp
@@ -82,7 +87,8 @@ def _open(
     progress("Reading", 0)
     stamp = stamp_of(path)
     try:
-        session, data = _read(path, stamp[0] if stamp else 0, options, progress, is_growing)
+        stored = open_input(path)
+        session, kept = _read(stored, options, progress, is_growing)
     except OSError as error:
         raise InspectorError(f"Cannot open {path}: {reason_for(error)}.") from error
     except MemoryError:
@@ -95,18 +101,19 @@ def _open(
         raise InspectorError(f"Cannot open {path}: {error}.") from error
     options = replace(options, format=session.format)
     weights = weigh(session, progress)
-    return OpenedFile(path, options, weights, data, stamp)
+    return OpenedFile(path, options, weights, kept if can_be_read_again(path) else stored, stamp)
 
 
 def _read(
-    path: Path, size_bytes: int, options: ReadOptions, progress: Progress, is_growing: bool
-) -> tuple[Session, bytes | None]:
-    large = large_log(path, size_bytes, progress)
+    stored: Input, options: ReadOptions, progress: Progress, is_growing: bool
+) -> tuple[Session, Input | None]:
+    large = large_log(stored, progress)
     if large and (session := read_log(*large, options, progress, is_growing=is_growing)):
         return session, None
-    data = without_torn_end(read_input(path)) if is_growing else read_input(path)
+    data = large.whole() if large else stored.whole()
+    data = without_torn_end(data) if is_growing else data
     session = read_session(data, options, progress)
-    return session, data if session.damage or not can_be_read_again(path) else None
+    return session, Input(OpenLog.in_memory(data), len(data)) if session.damage else None
 
 
 def open_session(path: Path, options: ReadOptions | None = None) -> Weights:

@@ -1,6 +1,8 @@
 """A log that is left on disk gives what one in memory gives."""
 
 import gzip
+import io
+import sys
 import tempfile
 import tracemalloc
 from codecs import BOM_UTF8
@@ -11,6 +13,7 @@ from inspector import api, limits
 from inspector.errors import InspectorError
 from inspector.export import copy_file, export_plan, new_session_id
 from inspector.export.verification import verify_copy
+from inspector.formats.common import unpacking
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
 from inspector.model.overlay import Replace
@@ -27,6 +30,7 @@ from tests.support import LONG_RUN, as_lines, corpus_files, planned, sample_file
 def every_file_is_large(monkeypatch):
     monkeypatch.setattr(limits, "ON_DISK_BYTES", 1)
     monkeypatch.setattr(copy_file, "_HELD_BYTES", 1)
+    monkeypatch.setattr(unpacking, "_BLOCK_BYTES", 50_001)
 
 
 @pytest.fixture
@@ -34,6 +38,10 @@ def log(tmp_path):
     path = tmp_path / "log.jsonl"
     path.write_bytes(LONG_RUN.read_bytes())
     return path
+
+
+def in_utf16(data):
+    return data.decode().encode("utf-16")
 
 
 def pictures(session):
@@ -75,8 +83,12 @@ def test_a_line_that_is_being_written_is_waited_for(log):
 
 @pytest.mark.parametrize(
     "saved",
-    [gzip.compress, lambda data: b"  " + data.replace(b"\n", b"\r\n\t")],
-    ids=["gz", "crlf"],
+    [
+        gzip.compress,
+        lambda data: b"  " + data.replace(b"\n", b"\r\n\t"),
+        lambda data: gzip.compress(in_utf16(data)),
+    ],
+    ids=["gz", "crlf", "utf16-gz"],
 )
 def test_other_forms_still_export(log, saved):
     log.write_bytes(saved(log.read_bytes()))
@@ -149,8 +161,9 @@ def pi_with_pictures(count):
         (claude_with_pictures, gzip.compress),
         (codex_with_pictures, BOM_UTF8.__add__),
         (pi_with_pictures, bytes),
+        (pi_with_pictures, in_utf16),
     ],
-    ids=["claude", "claude-gz", "codex-bom", "pi"],
+    ids=["claude", "claude-gz", "codex-bom", "pi", "pi-utf16"],
 )
 def test_images_and_their_repeats_stay_on_disk_and_reach_the_copy(records, saved, tmp_path):
     (path := tmp_path / "log.jsonl").write_bytes(saved(plain := as_lines(records(120))))
@@ -218,3 +231,39 @@ def test_a_waiting_copy_that_finds_no_room_names_the_cause(log, no_room):
         api.prune(log, budget="50%", output=log.with_name("copy"))
     assert list(log.parent.iterdir()) == [log]
     assert api.list_archives() == []
+
+
+def piped(data, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    return open_file(unpacking.STANDARD_INPUT)
+
+
+def test_a_pipe_is_not_held_in_memory(monkeypatch):
+    data = as_lines(claude_with_pictures(120))
+    piped(data, monkeypatch)
+    tracemalloc.start()
+    opened = piped(data, monkeypatch)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(data) / 4
+    assert (pictures(opened.weights.session), opened.as_read()) == ([PICTURE] * 120, data)
+
+
+@pytest.mark.parametrize("room", [0, 70_000, 100_002])
+def test_a_pipe_loses_nothing_when_the_disk_fills(room, tmp_path, monkeypatch):
+    class Filling(io.FileIO):
+        def write(self, block):
+            if self.tell() >= room:
+                raise OSError(28, "No space left on device")
+            return super().write(block[: room - self.tell()])
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: Filling(tmp_path / "kept", "w+"))
+    data = LONG_RUN.read_bytes()
+    assert len(data) > 4 * 50_001
+    assert piped(data, monkeypatch).as_read() == data
+
+
+def test_a_file_that_is_packed_twice_is_refused(log):
+    log.write_bytes(gzip.compress(gzip.compress(log.read_bytes())))
+    with pytest.raises(InspectorError, match="not JSON"):
+        open_file(log)

@@ -14,17 +14,16 @@ from inspector.errors import InspectorError
 from inspector.export import copy_file, export_plan, new_session_id
 from inspector.formats.common.document import load_document
 from inspector.formats.common.json_values import dig, dumps, parse
-from inspector.formats.common.long_record import read_in_pieces
+from inspector.formats.common.long_record import parse_record, patched_record, read_in_pieces
 from inspector.formats.common.open_log import OpenLog
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
+from inspector.model import blocks
 from inspector.opening import open_file
 from inspector.pruning.presets import AGGRESSIVE
 from tests.inputs.mutation import ODD_TEXT
 from tests.inputs.spelt_json import fuzzing, paths_in, spelt_containers
 from tests.support import corpus_files, planned, sample_files, unpruned
-
-ONE_VALUE = [path for path in sample_files() if path.suffix == ".json"]
 
 
 def in_pieces(data, piece_bytes):
@@ -60,6 +59,36 @@ def test_any_patch_gives_the_same_bytes(text, piece_bytes, data):
         else:
             patch.delete(place)
     assert written(long, patch) == written(Records([text.encode()]), patch)
+
+
+IN_STRINGS = (
+    *("a", "plain words", "é", "→", "😀", "\\n", '\\"', "\\\\", "\\\\u", "\\/"),
+    *("\\u00e9", "\\ud83d\\ude00", "\\uD83D\\uDE00", "\\ud83d", "\\ude00"),
+)
+
+
+@fuzzing(200)
+@given(st.lists(st.sampled_from(IN_STRINGS), min_size=30, max_size=90), st.integers(2, 9))
+def test_a_long_string_may_be_cut_wherever_its_escapes_fall(bits, piece_bytes):
+    data = f'["{"".join(bits)}" , "next"]'.encode()
+    record, value, _ = in_pieces(data, piece_bytes)
+    assert (value, b"".join(record.patched(Patch()))) == (json.loads(data), data)
+
+
+@pytest.mark.parametrize("ending", [b"", b"\\", b'\\"', b'\\x"]', b'\xff"]', b'\n"]'])
+def test_a_long_string_that_is_broken_is_left_too(ending):
+    assert in_pieces(b'["' + b"plain words " * 50 + ending, 8) is None
+
+
+def test_a_long_line_is_patched_as_a_short_one_is(monkeypatch):
+    raw, patch = dumps({"id": 1, "kept": "word " * 200, "text": ["é\n" * 500]}).encode(), Patch()
+    patch.set(("text", 0), ODD_TEXT * 40)
+    patch.delete(("id",))
+    whole = patched_record(raw, patch)
+    monkeypatch.setattr(limits, "PIECE_BYTES", 20)
+    monkeypatch.setattr(blocks, "_BLOCK_CHARS", 7)
+    assert (patched_record(raw, patch), parse_record(raw)) == (whole, json.loads(raw))
+    assert len(parse_record(raw, skims=True)["kept"]) < 100
 
 
 @pytest.mark.parametrize(
@@ -111,7 +140,7 @@ def small_pieces(monkeypatch):
     return begin
 
 
-@pytest.mark.parametrize("path", [*ONE_VALUE, *corpus_files()])
+@pytest.mark.parametrize("path", [*sample_files(), *corpus_files()])
 def test_a_session_reads_and_writes_alike(path, small_pieces):
     whole = open_file(path).weights.session
     small_pieces()

@@ -19,7 +19,7 @@ from inspector.formats.common.json_values import (
     dumps,
 )
 from inspector.formats.common.records import Records
-from inspector.formats.common.unpacking import read_input
+from inspector.formats.common.unpacking import open_input
 from inspector.model.damage import Damage, FaultKind
 from inspector.model.labels import one_line
 
@@ -159,7 +159,7 @@ def _candidates(parent_id: str, seen: list[Path | None]) -> Iterator[Path]:
 
 def _load_parent(path: Path) -> Document:
     with suppress(OSError, InspectorError):
-        return load_document(read_input(path))
+        return load_document(open_input(path).whole())
     raise InspectorError(f"it continues {path.name}, which cannot be read")
 
 

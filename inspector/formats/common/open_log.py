@@ -34,7 +34,7 @@ class OpenLog:
     """Agents only append. Holding the file open also outlasts its renaming or removal."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
-        self._name, self._file, self._seeking = name, file, threading.Lock()
+        self.name, self._file, self._seeking = name, file, threading.Lock()
 
     @classmethod
     def owning(cls, file: IO[bytes], name: str) -> Self:
@@ -46,6 +46,11 @@ class OpenLog:
     @classmethod
     def in_memory(cls, data: bytes) -> Self:
         return cls(io.BytesIO(data), "The session")
+
+    def rewound(self) -> IO[bytes]:
+        """For one pass, like `lines`, before anything else reads it."""
+        self._file.seek(0)
+        return self._file
 
     def lines(self, start: int, size_bytes: int) -> Iterator[bytes]:
         """Each with its line break. One that is over the limit comes only as far as that."""
@@ -64,7 +69,7 @@ class OpenLog:
             return place
         raw = self.stretch(place.start, place.length)
         if zlib.crc32(raw) != place.checksum:
-            raise InspectorError(f"{self._name} has been rewritten; open it again.")
+            raise InspectorError(f"{self.name} has been rewritten; open it again.")
         return raw
 
 

@@ -13,9 +13,10 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, NamedTuple
 
 from inspector import limits
 from inspector.errors import InspectorError
@@ -27,6 +28,7 @@ STANDARD_INPUT = Path("-")
 _BLOCK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
 _USUAL_GZIP_RATIO = 5
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _OTHER_CONTAINERS = {
     b"PK\x03\x04": "a zip archive; unpack it first",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
@@ -36,45 +38,97 @@ _OTHER_CONTAINERS = {
 }
 
 
-def read_input(path: Path) -> bytes:
-    """The bytes as they are stored. Raises OSError too."""
+class Input(NamedTuple):
+    """The bytes as they are stored."""
+
+    log: OpenLog
+    size_bytes: int
+
+    def whole(self) -> bytes:
+        _check_opening(self.log.stretch(0, _BLOCK_BYTES))
+        return self.log.stretch(0, self.size_bytes)
+
+
+def open_input(path: Path) -> Input:
+    """What comes from a pipe is kept, so that it can be read again. Raises OSError too."""
     if path == STANDARD_INPUT:
         if sys.stdin is None or sys.stdin.isatty():
             raise InspectorError("nothing is piped to standard input")
-        return _read_stream(sys.stdin.buffer)
-    with path.open("rb") as file:
-        status = os.fstat(file.fileno())
-        if not stat.S_ISREG(status.st_mode):
-            return _read_stream(file)
-        _check_size(status.st_size)
-        _check_opening(file.read(_BLOCK_BYTES))
-        file.seek(0)
-        return file.read()
+        return _kept(_blocks_of(sys.stdin.buffer), "Standard input")
+    log = OpenLog.owning(file := path.open("rb", BUFFER_BYTES), str(path))
+    status = os.fstat(file.fileno())
+    # Some file systems tell no size.
+    if not (stat.S_ISREG(status.st_mode) and status.st_size):
+        return _kept(_blocks_of(file), str(path))
+    _check_size(status.st_size)
+    return Input(log, status.st_size)
 
 
 def can_be_read_again(path: Path) -> bool:
     return path != STANDARD_INPUT and path.is_file()
 
 
-def large_log(path: Path, size_bytes: int, progress: Progress) -> tuple[OpenLog, int] | None:
-    """A file that is better left on disk, and its size there. Raises OSError too."""
-    is_large = size_bytes * _USUAL_GZIP_RATIO > limits.ON_DISK_BYTES
-    if not (is_large and size_bytes <= limits.FILE_BYTES and can_be_read_again(path)):
+def large_log(stored: Input, progress: Progress) -> Input | None:
+    """As UTF-8, if it is better left on disk. Raises OSError too."""
+    log, size_bytes = stored
+    opening = log.stretch(0, 4)
+    is_packed = opening.startswith(_GZIP)
+    if size_bytes * (_USUAL_GZIP_RATIO if is_packed else 1) <= limits.ON_DISK_BYTES:
         return None
-    log = OpenLog.owning(file := path.open("rb", BUFFER_BYTES), str(path))
-    if log.stretch(0, len(_GZIP)) != _GZIP:
-        return (log, size_bytes) if size_bytes > limits.ON_DISK_BYTES else None
-    file.seek(0)
-    # Without room in the temporary folder, it is unpacked in memory like a small one.
-    with suppress(OSError), ExitStack() as on_failure:
-        unpacked = on_failure.enter_context(tempfile.TemporaryFile(buffering=BUFFER_BYTES))
-        for block in _gunzipping(file, size_bytes):
-            progress("Unpacking", file.tell() / size_bytes)
-            unpacked.write(block)
-        unpacked.flush()
-        on_failure.pop_all()
-        return OpenLog.owning(unpacked, str(path)), unpacked.tell()
+    if not is_packed and not opening.startswith(_WIDE_MARKS):
+        return stored
+    file = log.rewound()
+
+    def unpacked() -> Iterator[bytes]:
+        for block in _gunzipping(file, size_bytes) if is_packed else _blocks_of(file):
+            progress("Unpacking", min(1, file.tell() / size_bytes))
+            yield block
+
+    # What is not sound in its encoding is mended in memory.
+    with suppress(UnicodeError):
+        plain = _kept(_transcoding(unpacked()), log.name)
+        # A second layer would get a second allowance.
+        return None if plain.log.stretch(0, len(_GZIP)) == _GZIP else plain
     return None
+
+
+def _kept(blocks: Iterator[bytes], name: str) -> Input:
+    """A large one goes into a temporary file without a name, if there is room."""
+    memory = io.BytesIO()
+    for block in blocks:
+        memory.write(block)
+        if memory.tell() > limits.ON_DISK_BYTES:
+            if on_disk := _spilt(memory, blocks, name):
+                return on_disk
+            memory.writelines(blocks)
+    return Input(OpenLog(memory, name), memory.tell())
+
+
+def _spilt(memory: io.BytesIO, rest: Iterator[bytes], name: str) -> Input | None:
+    """None without room, and then `memory` holds all that was drawn, for a pipe gives it once."""
+    try:
+        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+    except OSError:
+        return None
+    log, size_bytes = OpenLog.owning(io.BufferedReader(file, BUFFER_BYTES), name), 0
+    for block in chain([memory.getvalue()], rest):
+        memory.seek(0)
+        memory.truncate()
+        with suppress(OSError):
+            if file.write(block) == len(block):
+                size_bytes += len(block)
+                continue
+        memory.writelines((log.stretch(0, size_bytes), block))
+        return None
+    return Input(log, size_bytes)
+
+
+def _transcoding(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(blocks, b"")
+    if not first.startswith(_WIDE_MARKS):
+        return chain([first], blocks)
+    decode = codecs.getincrementaldecoder(json.detect_encoding(first))("surrogatepass").decode
+    return (decode(block).encode(errors="backslashreplace") for block in chain([first], blocks))
 
 
 def as_utf8(data: bytes) -> bytes:
@@ -114,14 +168,13 @@ def _check_opening(opening: bytes) -> None:
         raise InspectorError("it is not a text file")
 
 
-def _read_stream(stream: BinaryIO) -> bytes:
-    collected = io.BytesIO()
+def _blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    size_bytes = 0
     while block := stream.read(_BLOCK_BYTES):
-        if not collected.tell():
+        if not size_bytes:
             _check_opening(block)
-        collected.write(block)
-        _check_size(collected.tell())
-    return collected.getvalue()
+        _check_size(size_bytes := size_bytes + len(block))
+        yield block
 
 
 def _gunzipped(data: bytes) -> bytes:

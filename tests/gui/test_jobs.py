@@ -1,0 +1,49 @@
+"""A job that is deep in one giant text still heeds the window."""
+
+import threading
+
+import pytest
+from PySide6.QtCore import QObject
+
+from inspector.gui import job as jobs
+from inspector.gui.job import Job, jobs_giving_way, stop_jobs
+from inspector.model.blocks import blocks_in
+
+GIANT = "A line of the log\n" * 20_000
+
+
+@pytest.fixture
+def walk(qtbot):
+    """A job that has seen its first block, and goes on once it may."""
+    owner, begun, may_go_on, seen = QObject(), threading.Event(), threading.Event(), []
+
+    def work(progress):
+        for block in blocks_in(GIANT):
+            seen.append(block)
+            begun.set()
+            may_go_on.wait()
+
+    (job := Job(owner, work)).start()
+    begun.wait()
+    yield job, may_go_on, seen
+    may_go_on.set()
+    stop_jobs(owner)
+
+
+def test_it_can_be_cancelled(walk):
+    job, may_go_on, seen = walk
+    job.cancel()
+    may_go_on.set()
+    job.wait()
+    assert len(seen) == 1
+
+
+def test_it_waits_for_the_end_of_a_repaint(walk, monkeypatch):
+    job, may_go_on, seen = walk
+    monkeypatch.setattr(jobs, "_LONGEST_WAIT_SECONDS", 60)
+    with jobs_giving_way():
+        may_go_on.set()
+        assert not job.wait(50)
+        assert len(seen) == 1
+    job.wait()
+    assert "\n".join(seen) == GIANT
