@@ -13,6 +13,7 @@ from inspector.model.blocks import blocks_in, is_giant
 
 # A shorter line could be anyone's.
 _LEAST_TELLING_CHARS = 12
+_BYTES_MARKED_AT_ONCE = 1 << 20
 
 
 def repeats_in(record: JsonObject) -> JsonObject:
@@ -33,6 +34,7 @@ class Repeats:
         self._texts: set[int] = set()
         # Never empty, so that any place can be looked up. No real line is blank.
         self._added = bytearray(_hashes([""]).tobytes())
+        self._unmarked = {True: bytearray(), False: bytearray()}
 
     def add(self, fields: JsonObject) -> None:
         if texts := strings_in(fields):
@@ -46,21 +48,31 @@ class Repeats:
 
     def mark(self, text: str, *, is_cut: bool) -> None:
         for lines in _lines_by_block(text):
-            (self._cut if is_cut else self._kept)[self._places(lines)] = True
+            self._unmarked[is_cut] += _hashes(lines).tobytes()
+            if len(self._unmarked[is_cut]) > _BYTES_MARKED_AT_ONCE:
+                self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Many hashes in order are far quicker to look up than a few at a time."""
+        for is_cut, waiting in self._unmarked.items():
+            if waiting:
+                hashes = np.sort(np.frombuffer(waiting, np.int64))
+                (self._cut if is_cut else self._kept)[self._places(hashes)] = True
+                waiting.clear()
 
     def shows_what_is_cut(self, text: str) -> bool:
         """Whether a telling line of it, or every line, is in a cut text and in no kept one."""
+        self._catch_up()
         cut_lines = all_lines = 0
         for lines in _lines_by_block(text):
-            places = self._places(lines)
+            places = self._places(_hashes(lines))
             cut = np.flatnonzero(self._cut[places] & ~self._kept[places])
             if any(len(lines[at]) >= _LEAST_TELLING_CHARS for at in cut):
                 return True
             cut_lines, all_lines = cut_lines + len(cut), all_lines + len(lines)
         return 0 < cut_lines == all_lines
 
-    def _places(self, lines: list[str]) -> NDArray[np.intp]:
-        hashes = _hashes(lines)
+    def _places(self, hashes: NDArray[np.int64]) -> NDArray[np.intp]:
         places = self._lines.searchsorted(hashes)
         return np.where(self._lines.take(places, mode="clip") == hashes, places, -1)
 
