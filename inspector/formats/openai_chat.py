@@ -50,7 +50,8 @@ class _Chat(RoleMessages):
             ids = (as_text(dig(message, name)) for name in names)
             call_id = next(filter(None, ids), "")
             self.builder.begin_result(reader.origin, call_id)
-            reader = reader.answering(call_id)
+            reader.answering(call_id).read(message.get("content"), (*path, "content"))
+            return
         self._read_reasoning(reader, message, path)
         reader.read(message.get("content"), (*path, "content"))
         for number, call in enumerate(blocks_of(message, "tool_calls")):

@@ -149,3 +149,18 @@ def test_no_misspelt_record_takes_a_message_out_in_silence(name):
     shorter = [session for session in changed if len(session.live) < len(whole.live)]
     assert shorter
     assert all(session.warnings or session.damage for session in shorter)
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        {"reasoning_content": "Hm"},
+        {"tool_calls": [{"id": "b", "function": {"name": "ls", "arguments": "{}"}}]},
+    ],
+)
+def test_an_orphaned_empty_result_goes_with_the_stray_fields_of_its_message(tmp_path, stray):
+    talk = [user("Go"), {"role": "assistant", "content": "Done"}]
+    orphan = {"role": "tool", "tool_call_id": "a", "content": None, **stray}
+    (source := tmp_path / "chat.json").write_text(json.dumps([talk[0], orphan, talk[1]]))
+    api.repair(source, output=tmp_path / "copy.json")
+    assert json.loads((tmp_path / "copy.json").read_text()) == talk

@@ -25,7 +25,9 @@ def overlay_patch(
     for index, change in overlay.items():
         slot = slots[index]
         if isinstance(change, Drop):
-            patch.delete(next(holder for holder in slot.holders if not survivors[holder]))
+            # An empty result has no JSON of its own, so it stays if its message holds more.
+            if emptied := next((each for each in slot.holders if not survivors[each]), None):
+                patch.delete(emptied)
         elif slot.text_path is None:
             raise ValueError(f"part {index} cannot be edited")
         elif slot.spelling is Spelling.JSON:
