@@ -15,7 +15,7 @@ from inspector.formats.claude_code.chain import (
 )
 from inspector.formats.claude_code.envelope import SYNTHETIC_MODEL
 from inspector.formats.claude_code.folders import title_of
-from inspector.formats.claude_code.subagents import chosen_run, subagent_runs
+from inspector.formats.claude_code.subagents import chosen_run, sidechains_by_call, subagent_runs
 from inspector.formats.claude_code.writer import ClaudeCodeSource, is_state
 from inspector.formats.common.builder import Origin, PartBuilder, Slot
 from inspector.formats.common.content import ContentReader
@@ -72,6 +72,8 @@ class _Reader:
 
     def session(self) -> Session:
         chain = self.chain
+        # Reading a call empties its input, which holds the prompt.
+        sidechains = list(sidechains_by_call(chain.records))
         snapshots = [
             chain.live[n] for n, name in self.attachments.items() if name == "prompt_snapshot"
         ]
@@ -107,7 +109,7 @@ class _Reader:
             compactions=tuple(self.compactions),
             warnings=tuple(warnings),
             subagent_runs=subagent_runs(
-                chain.records, self.builder.parts, self.document.options.path
+                chain.records, sidechains, self.builder.parts, self.document.options.path
             ),
             is_subagent_run=chain.is_subagent_log,
             resends_reasoning=True,

@@ -4,7 +4,7 @@ Version 1 mixes them into the log as sidechains, which only their prompt ties to
 versions give each a file, and name it in the call's result or in its progress records.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
@@ -39,7 +39,10 @@ def chosen_run(document: Document) -> Document:
 
 
 def subagent_runs(
-    records: Sequence[JsonObject], parts: Sequence[Part], path: Path | None
+    records: Sequence[JsonObject],
+    sidechains: Iterable[tuple[str, int]],
+    parts: Sequence[Part],
+    path: Path | None,
 ) -> tuple[SubagentRun, ...]:
     calls = {
         part.tool.call_id: part.index
@@ -48,7 +51,7 @@ def subagent_runs(
     }
     runs = {
         call: SubagentRun(calls[call], conversation=number)
-        for call, number in _sidechains(records)
+        for call, number in sidechains
         if call in calls
     }
     for call, agent in _agents(records):
@@ -64,7 +67,7 @@ def _roots(records: Sequence[JsonObject]) -> list[JsonObject]:
     return [r for r in records if r.get("isSidechain") and is_linked(r) and not r.get("parentUuid")]
 
 
-def _sidechains(records: Sequence[JsonObject]) -> Iterator[tuple[str, int]]:
+def sidechains_by_call(records: Sequence[JsonObject]) -> Iterator[tuple[str, int]]:
     """A run belongs to the latest call before it that has its prompt and no run yet."""
     numbers = {root["uuid"]: number for number, root in enumerate(_roots(records), 1)}
     waiting: dict[str, list[str]] = {}
