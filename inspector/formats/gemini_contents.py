@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import IO, Any
 
 from inspector.errors import InspectorError
-from inspector.formats.common.builder import Origin, Slot
+from inspector.formats.common.builder import Origin
 from inspector.formats.common.document import Document
 from inspector.formats.common.gemini_parts import (
     STAND_IN_SIGNATURE,
@@ -118,6 +118,7 @@ def read(document: Document) -> Session:
         source=ContentsSource(document.records, gemini, (*path, len(contents)), usage_path),
         model=model,
         usage=(usage,) if usage.prompt_tokens else (),
+        warnings=gemini.builder.stranger_warnings(TITLE),
         damage=tuple(damage for damage, _ in gemini.builder.blank_blocks),
         conversations=tuple(map(_opening_line, found)) if len(found) > 1 else (),
         conversation=chosen,
@@ -149,7 +150,7 @@ def _read_contents(gemini: GeminiParts, contents: list[Any], list_path: JsonPath
         response = None if role != "assistant" else position if response is None else response
         origin = Origin(f"m{position}", role, response=response)
         if not _is_content(content):
-            builder.add(origin, Kind.UNKNOWN, dumps(content), Slot((path,)), fixed=True)
+            builder.add_stranger(origin, content, path)
             continue
         parts = located(content["parts"], (*path, "parts"))
         near = max(len(builder.parts) - 1, 0)

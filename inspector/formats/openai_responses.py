@@ -77,7 +77,7 @@ def read(document: Document) -> Session:
         usage=() if holder.is_whole_run else usage,
         history_usage=usage if holder.is_whole_run else (),
         compactions=tuple(compactions),
-        warnings=tuple(_warnings(holder)),
+        warnings=(*_warnings(holder), *builder.stranger_warnings(TITLE)),
         conversations=tuple(each.label for each in holders) if len(holders) > 1 else (),
         conversation=chosen,
     )

@@ -14,6 +14,7 @@ import pytest
 
 from inspector import api
 from inspector.errors import InspectorError
+from inspector.model.part import Kind
 from inspector.pruning.pin_carrying import carried_pins
 from tests.builders import assistant, exchange, log_lines, user
 from tests.support import ROOT, SAMPLES, as_lines, sample_files, session_of
@@ -80,6 +81,22 @@ def test_a_role_that_no_provider_has_is_named():
     assert session.warnings == (
         "#5 has the role 'User ', which is not known; its text shows as Other.",
     )
+
+
+@pytest.mark.parametrize("entry", [{"speaker": "me"}, "loose text"], ids=["object", "text"])
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.json")), ids=lambda path: path.stem)
+def test_an_entry_that_is_no_message_is_reported(sample, entry):
+    body = json.loads(sample.read_bytes())
+    lists = [body] if isinstance(body, list) else [v for v in body.values() if isinstance(v, list)]
+    max(lists, key=len).insert(3, entry)
+    session = session_of(body)
+    if session.format == "opencode":
+        assert ["malformed" in fault.description for fault in session.damage] == [True]
+    else:
+        (other,) = (part for part in session.parts if part.kind is Kind.UNKNOWN)
+        assert session.warnings == (
+            f"#{other.number} is no {session.format_title} message, so it is kept whole as Other.",
+        )
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ class PartBuilder:
         self.latest_calls: dict[int | None, int] = {}
         """By response, the call that its newest paired part belongs to."""
         self._ids: dict[str, int] = {}
+        self._strangers: list[Part] = []
         # Ids repeat in real files, so a result answers the nearest earlier call that has its id.
         self._calls: dict[tuple[bool, str], Part] = {}
         self._unanswered: dict[tuple[bool, str], deque[Part]] = {}
@@ -84,6 +85,18 @@ class PartBuilder:
         if call is not None:
             self.latest_calls[origin.response] = call
         return part
+
+    def add_stranger(self, origin: Origin, value: Any, path: JsonPath) -> None:
+        """An entry among the messages that is no message."""
+        part = self.add(origin, Kind.UNKNOWN, dumps(value), Slot((path,)), fixed=True)
+        self._strangers.append(part)
+
+    def stranger_warnings(self, format_title: str) -> tuple[str, ...]:
+        if not self._strangers:
+            return ()
+        first, more = self._strangers[0].number, len(self._strangers) - 1
+        others = f", like {more:,} more" if more else ""
+        return (f"#{first} is no {format_title} message, so it is kept whole as Other{others}.",)
 
     def take_call(
         self, origin: Origin, name: str, call_id: str, arguments: Any, slot: Slot, sealed: int = 0

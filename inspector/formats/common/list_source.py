@@ -70,7 +70,6 @@ class ListSource(Source):
         self.item_ids: dict[int, JsonPath] = {}
         """By part, the id under which OpenAI holds its own copy of it."""
         self._first_parts: list[int] = []
-        self._strangers: list[Part] = []
         self._requests: list[_Request] = []
         self._history_usage: list[Usage] = []
 
@@ -124,14 +123,8 @@ class ListSource(Source):
             conversation=chosen,
         )
         session = source.described(session)
-        return replace(session, warnings=(*session.warnings, *source._stranger_warnings()))
-
-    def _stranger_warnings(self) -> list[str]:
-        if not self._strangers:
-            return []
-        first, more = self._strangers[0].number, len(self._strangers) - 1
-        others = f", like {more:,} more" if more else ""
-        return [f"#{first} is no {self.title} message, so it is kept whole as Other{others}."]
+        strangers = source.builder.stranger_warnings(cls.title)
+        return replace(session, warnings=(*session.warnings, *strangers))
 
     @classmethod
     def _label(cls, found: MessageList) -> str:
@@ -159,10 +152,7 @@ class ListSource(Source):
 
     def read_stranger(self, position: int, value: Any) -> None:
         origin = Origin(f"m{position}", as_text(as_object(value).get("role")))
-        slot = Slot((self.path_of(position),))
-        self._strangers.append(
-            self.builder.add(origin, Kind.UNKNOWN, dumps(value), slot, fixed=True)
-        )
+        self.builder.add_stranger(origin, value, self.path_of(position))
 
     def reader(self, origin: Origin, *holders: JsonPath) -> ContentReader:
         """Most providers take blank text, and the libraries strip it for those that do not."""

@@ -37,6 +37,7 @@ HOSTED_CALLS = {
 _INPUT_KEYS = ("arguments", "input", "action", "actions", "operation")
 _HOSTED_RESULT_KEYS = ("error", "output", "results", "outputs", "status")
 _TEXT_BLOCKS = ("input_text", "output_text", "text")
+_SEALED_KEYS = ("id", "encrypted_content")
 _TOOL_LISTS = ("additional_tools", "mcp_list_tools")
 _SCRIPTED_COMMAND = re.compile(r"""\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*")""")
 _EXIT_CODE = re.compile(r'"metadata":\s*\{"exit_code":\s*(-?\d+)')
@@ -126,9 +127,11 @@ class ItemReader:
         elif kind in _TOOL_LISTS and item.get("tools"):
             self.builder.add_tool_definitions(item_id, item["tools"], path)
             self.builder.revise(first, presence=presence)
+        elif not kind and item.keys().isdisjoint(_SEALED_KEYS):
+            self.builder.add_stranger(origin, value, path)
         else:
             # Its id may be cleared, so that is no part of its text.
-            unsealed = {k: v for k, v in item.items() if k not in ("id", "encrypted_content")}
+            unsealed = {k: v for k, v in item.items() if k not in _SEALED_KEYS}
             text = dumps(unsealed or value)
             self.builder.add(
                 origin, Kind.UNKNOWN, text, whole, sealed_chars=_sealed(item), fixed=True
