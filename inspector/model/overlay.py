@@ -1,5 +1,6 @@
 """The changes that turn a session into its pruned copy."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +25,12 @@ Overlay = Mapping[int, Change]
 INTERRUPTED = "Interrupted: no result was recorded for this call, so its outcome is unknown."
 NOTE_OPENING = "<context-note>\n"
 NOTE_CLOSING = "</context-note>"
+_TRAIL_LINE = re.compile(r"\[pruned: \d[\d,]* (?:call|repl|prompt|report)[^\n]*\]")
+
+
+def is_trail_line(text: str) -> bool:
+    """Whether this is a whole line such as `[pruned: 2 calls: read a.py; ran make]`."""
+    return _TRAIL_LINE.fullmatch(text) is not None
 
 
 def is_note(text: str) -> bool:
@@ -32,9 +39,15 @@ def is_note(text: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Insertion:
+    """A text that the copy gains, on the user's side of the conversation."""
+
     text: str
     before: int
-    """Index of the part that it precedes."""
+    """Index of the part that it precedes, which may itself be dropped, or the number of parts.
+
+    It never lies within a response or its results, but it may lie within one of the file's
+    messages, such as between a result and a prompt.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +65,17 @@ class Rewrite:
     """What the agent's session list should call the copy, where the format has titles."""
     answers: Mapping[int, str] = field(default_factory=dict)
     """By index of an unanswered call, the text of a failed result to add for it."""
+    trail: Sequence[Insertion] = ()
+    """A line for each run of dropped calls, in order."""
+
+    @property
+    def insertions(self) -> list[Insertion]:
+        return in_order(self.note, self.trail)
 
     def drops(self, index: int) -> bool:
         return self.overlay.get(index) == DROP
+
+
+def in_order(note: Insertion | None, trail: Sequence[Insertion]) -> list[Insertion]:
+    """All that a copy gains, as the model reads it. In one place, the note comes first."""
+    return sorted([note, *trail] if note else trail, key=lambda insertion: insertion.before)

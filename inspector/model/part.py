@@ -42,10 +42,34 @@ class Presence(StrEnum):
 
 
 class Action(StrEnum):
+    """What a call is for, whatever its agent names the tool."""
+
     READ = "read"
     WRITE = "write"
     RUN = "run"
+    SEARCH = "search"
+    QUESTION = "question"
+    PLAN = "plan"
+    TODO = "todo"
+    SKILL = "skill"
+    SUBAGENT = "subagent"
     OTHER = "other"
+
+
+class Purpose(StrEnum):
+    """What injected text is for."""
+
+    NOTICE = "notice"
+    """It tells how things stood, as diagnostics do."""
+    INSTRUCTIONS = "instructions"
+    REPORT = "report"
+    """What a subagent or a background task sent back."""
+    PLAN = "plan"
+    TODO = "todo"
+    INTERRUPTION = "interruption"
+    """The user stopped the agent."""
+    TRAIL = "trail"
+    """The line that an earlier export left for the calls that it dropped."""
 
 
 @value_type
@@ -62,6 +86,12 @@ class ToolUse:
     edits_by_line_number: bool = False
     replaces_files: bool = False
     """A write of whole files, which outdates every earlier view of them."""
+    shell_writes: tuple[str, ...] = ()
+    """The files that a shell command writes."""
+
+    @property
+    def changed_files(self) -> tuple[str, ...]:
+        return self.paths if self.action is Action.WRITE else self.shell_writes
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +140,10 @@ class Part:
     """Reasoning that a provider refuses without the part that follows it."""
     quotes_user: bool = False
     """Tool output that carries the user's own words, such as the answer to a question."""
+    refused: bool = False
+    """The result of a call that did not run, because the user or a rule of theirs said no."""
+    purpose: Purpose | None = None
+    """Set for injected text."""
     live: bool = field(init=False, repr=False, compare=False)
     _digest: str = field(default="", init=False, repr=False, compare=False)
 

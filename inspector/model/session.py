@@ -8,7 +8,16 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+from inspector.model.conversation import (
+    Exchange,
+    Message,
+    Turn,
+    exchanges_in,
+    messages_in,
+    turns_in,
+)
 from inspector.model.damage import Damage
+from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
 from inspector.model.part import Kind, Part
 from inspector.model.values import value_type
@@ -170,6 +179,23 @@ class Session:
     def response_of(self, part: Part) -> tuple[Part, ...]:
         """Empty for a part that the model did not write."""
         return self._responses.get(part.response, ())
+
+    @cached_property
+    def messages(self) -> tuple[Message, ...]:
+        return messages_in(self.live, self.parts)
+
+    @cached_property
+    def exchanges(self) -> tuple[Exchange, ...]:
+        return exchanges_in(self.live)
+
+    @cached_property
+    def turns(self) -> tuple[Turn, ...]:
+        return turns_in(self.exchanges)
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        """By part index."""
+        return layers_in(self.parts, self.exchanges)
 
     @cached_property
     def note(self) -> Part | None:

@@ -1,6 +1,6 @@
 """The stages of the strategies other than the cascade. They have no settings."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from inspector.model.labels import counted
@@ -129,17 +129,9 @@ def _thoughts(response: Sequence[Part]) -> list[tuple[list[Part], list[Part]]]:
 
 
 def _messages(session: Session, end: int) -> list[list[Part]]:
-    """As the AI SDK divides them, whatever the format: a prompt, a response, all its results."""
-
-    def message_of(part: Part) -> Hashable:
-        if part.response is not None:
-            return "response", part.response
-        if part.call is not None:
-            return "results", session.parts[part.call].response
-        return "prompt", part.id.rpartition(".")[0]
-
-    messages: dict[Hashable, list[Part]] = {}
-    for part in session.live:
-        if part.index < end and part.kind is not Kind.INJECTED:
-            messages.setdefault(message_of(part), []).append(part)
-    return list(messages.values())
+    """The messages that the AI SDK would count: none past the end, and none of a harness."""
+    spoken = (
+        [part for part in message.parts if part.index < end and part.kind is not Kind.INJECTED]
+        for message in session.messages
+    )
+    return list(filter(None, spoken))

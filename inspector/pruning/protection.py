@@ -60,26 +60,12 @@ def outline_of(session: Session, end: int) -> Outline:
     starts = [response[0].index for response in session.responses if response[0].index < end]
     before_task = bisect_left(starts, task.index) if task else 0
     skipped = before_task if before_task <= _MOST_RESPONSES_BEFORE_TASK else 0
-    exchange_starts = _exchange_starts(session)[: len(starts)]
+    exchange_starts = tuple(exchange.start for exchange in session.exchanges[: len(starts)])
     opening_ends = [*starts[skipped:], end]
     # Prompts whose replies an earlier export dropped follow its note, and are not the opening.
     if task and session.note and task.index < session.note.index < opening_ends[0]:
         opening_ends[0] = session.note.index + 1
     return Outline(tuple(opening_ends), exchange_starts, task, end)
-
-
-def _exchange_starts(session: Session) -> tuple[int, ...]:
-    first_parts = {response[0].index for response in session.responses}
-    starts: list[int] = []
-    lead_in: int | None = None
-    for part in session.live:
-        if part.index in first_parts:
-            starts.append(part.index if lead_in is None else lead_in)
-        if part.response is not None or part.call is not None:
-            lead_in = None
-        elif lead_in is None:
-            lead_in = part.index
-    return tuple(starts)
 
 
 def locks_for(

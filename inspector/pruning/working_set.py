@@ -14,11 +14,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.formats.common.authorship import is_status
 from inspector.formats.common.json_values import strings_in
 from inspector.formats.common.long_record import parse_text
 from inspector.model.blocks import blocks_in
-from inspector.model.part import Action, Kind, Part, ToolUse
+from inspector.model.part import Action, Kind, Part, Purpose, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.lines import bare_lines
 from inspector.tokens.weights import Weights
@@ -83,9 +82,7 @@ def views_of(session: Session, end: int) -> dict[int, View]:
 def working_set(weights: Weights, middle: Sequence[Part], end: int) -> set[int]:
     """The calls that are worth most, with their results, and injected instructions and reports."""
     session, needs = weights.session, needs_of(weights, end)
-    members = {
-        part.index for part in middle if part.kind is Kind.INJECTED and not is_status(part.text)
-    }
+    members = {part.index for part in middle if part.purpose not in (None, Purpose.NOTICE)}
     room = sum(weights.tokens[part.index] for part in middle) * _SHARE_OF_MIDDLE
     calls = (part for part in middle if part.index in needs)
     for call in sorted(calls, key=lambda part: -needs[part.index].worth):

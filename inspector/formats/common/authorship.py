@@ -2,8 +2,8 @@
 
 import re
 
-from inspector.model.overlay import is_note
-from inspector.model.part import Kind
+from inspector.model.overlay import is_note, is_trail_line
+from inspector.model.part import Kind, Purpose
 
 _HARNESS_TAGS = (
     "system[-_]reminder|environment_details|environment_context|user_instructions|task-notification"
@@ -44,9 +44,12 @@ _STATUS = re.compile(
 )
 
 
-def is_status(injected: str) -> bool:
-    """It tells how things stood. Other injected text instructs, concludes or answers the user."""
-    return _STATUS.match(injected) is not None
+def purpose_of(injected: str) -> Purpose:
+    if is_trail_line(injected):
+        return Purpose.TRAIL
+    if injected.lstrip().startswith("<task-notification>"):
+        return Purpose.REPORT
+    return Purpose.NOTICE if _STATUS.match(injected) else Purpose.INSTRUCTIONS
 
 
 def kind_of_user_text(text: str) -> Kind:
@@ -54,6 +57,7 @@ def kind_of_user_text(text: str) -> Kind:
         return Kind.SUMMARY
     injected = (
         text == "Tool loaded."
+        or is_trail_line(text)
         or text.startswith(_HARNESS_SENTENCES)
         or _ITERATION_COUNTER.fullmatch(text)
         or _INTERFACE_COMMAND.match(text)

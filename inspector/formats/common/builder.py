@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any
 
-from inspector.formats.common.authorship import kind_of_output, quotes_user
+from inspector.formats.common.authorship import kind_of_output, purpose_of, quotes_user
 from inspector.formats.common.json_values import JsonPath, dumps
 from inspector.formats.common.tool_use import tool_use
 from inspector.model.damage import Damage
@@ -78,7 +78,8 @@ class PartBuilder:
         part = Part(
             len(self.parts), f"{origin.message_id}.{ordinal}", kind, origin.role, text,
             origin.presence, origin.response, tool, call, media, sealed_chars, implied_tokens,
-            slot.text_path is not None, fixed, False, is_quoting,
+            slot.text_path is not None, fixed, False, is_quoting, False,
+            purpose_of(text) if kind is Kind.INJECTED else None,
         )  # fmt: skip
         self.parts.append(part)
         self.slots.append(slot)

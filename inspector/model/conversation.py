@@ -1,0 +1,100 @@
+"""Groups the live parts into messages, exchanges and turns, alike for every format."""
+
+from collections.abc import Hashable, Sequence
+from enum import StrEnum
+
+from inspector.model.part import Kind, Part
+from inspector.model.values import value_type
+
+
+class Speaker(StrEnum):
+    USER = "user"
+    """The user's side, with all that the harness says there."""
+    MODEL = "model"
+    TOOLS = "tools"
+
+
+@value_type
+class Message:
+    """A prompt, a response, or all the results of one response, however the file stores them."""
+
+    speaker: Speaker
+    parts: tuple[Part, ...]
+
+
+@value_type
+class Exchange:
+    """One response, with what led to it and with its results. A session divides between two."""
+
+    start: int
+    """The index of its first part."""
+    parts: tuple[Part, ...]
+    is_answered: bool
+    """False for what follows the last response's results, such as a prompt that still waits."""
+
+
+@value_type
+class Turn:
+    """A prompt and all that answers it."""
+
+    prompts: tuple[Part, ...]
+    """What the user typed. Empty for what comes ahead of the first prompt."""
+    parts: tuple[Part, ...]
+    answer: tuple[Part, ...]
+    """The texts of the reply that ends it."""
+
+
+def messages_in(live: Sequence[Part], parts: Sequence[Part]) -> tuple[Message, ...]:
+    """Groups `live`, whose results name their calls among `parts`."""
+    grouped: dict[tuple[Speaker, Hashable], list[Part]] = {}
+    for part in live:
+        key: tuple[Speaker, Hashable]
+        if part.response is not None:
+            key = Speaker.MODEL, part.response
+        elif part.call is not None:
+            key = Speaker.TOOLS, parts[part.call].response
+        else:
+            key = Speaker.USER, part.id.rpartition(".")[0]
+        grouped.setdefault(key, []).append(part)
+    return tuple(Message(speaker, tuple(members)) for (speaker, _), members in grouped.items())
+
+
+def exchanges_in(live: Sequence[Part]) -> tuple[Exchange, ...]:
+    """Text that lies between a response's results belongs to that response's exchange."""
+    groups: list[list[Part]] = []
+    waiting: list[Part] = []
+    begun: set[int] = set()
+    for part in live:
+        waiting.append(part)
+        if part.response is not None and part.response not in begun:
+            begun.add(part.response)
+            groups.append(waiting)
+            waiting = []
+        elif groups and (part.response is not None or part.call is not None):
+            groups[-1] += waiting
+            waiting = []
+    answered = [Exchange(group[0].index, tuple(group), True) for group in groups]
+    return (
+        (*answered, Exchange(waiting[0].index, tuple(waiting), False)) if waiting else (*answered,)
+    )
+
+
+def turns_in(exchanges: Sequence[Exchange]) -> tuple[Turn, ...]:
+    groups: list[list[Exchange]] = []
+    for exchange in exchanges:
+        if not groups or any(part.kind is Kind.USER for part in exchange.parts):
+            groups.append([])
+        groups[-1].append(exchange)
+    return tuple(map(_turn_of, groups))
+
+
+def _turn_of(exchanges: Sequence[Exchange]) -> Turn:
+    parts = tuple(part for exchange in exchanges for part in exchange.parts)
+    last = next((each.parts for each in reversed(exchanges) if each.is_answered), ())
+    return Turn(tuple(part for part in parts if part.kind is Kind.USER), parts, closing_words(last))
+
+
+def closing_words(exchange: Sequence[Part]) -> tuple[Part, ...]:
+    """What the model said in an exchange after its last call, or without making one."""
+    last_call = max((p.index for p in exchange if p.kind is Kind.TOOL_CALL), default=-1)
+    return tuple(p for p in exchange if p.kind is Kind.ASSISTANT and p.index > last_call)
