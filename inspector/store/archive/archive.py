@@ -1,6 +1,5 @@
 """One session's archive."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -173,13 +172,9 @@ def _insert(database: Connection, part: Part, label: str, body: bytes) -> int:
 
 
 def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> None:
-    for span in cut.spans:
-        members = "".join(part.digest for part in span).encode()
-        digest = hashlib.blake2b(members, digest_size=8).hexdigest()
-        database.executemany(
-            "INSERT OR IGNORE INTO spans VALUES (?, ?, ?)",
-            ((digest, position, rows[part.index]) for position, part in enumerate(span)),
-        )
+    for digest, span in cut.spans.items():
+        held = [(digest, at, rows[p.index]) for at, p in enumerate(span) if p.index in rows]
+        database.executemany("INSERT OR IGNORE INTO spans VALUES (?, ?, ?)", held)
 
 
 def _label(part: Part, folder: str | None) -> str:

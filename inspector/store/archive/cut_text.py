@@ -1,6 +1,8 @@
 """What an export hands to the archive."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,8 +14,8 @@ from inspector.pruning.plan import Plan
 class CutText:
     parts: tuple[Part, ...] = ()
     """Whole, however little of one was cut."""
-    spans: tuple[tuple[Part, ...], ...] = ()
-    """Runs of those that left the conversation together, as for a summary."""
+    spans: Mapping[str, Sequence[Part]] = field(default_factory=dict)
+    """By the digest that names them, those that left together, as for a trail line."""
     working_folder: str | None = None
 
 
@@ -39,8 +41,10 @@ def cut_text_of(plan: Plan) -> CutText:
     worded = (part for part in plan.session.live if part.text or plan.text_of(part))
     runs = groupby(worded, key=lambda part: plan.text_of(part) is None)
     dropped = (tuple(run) for is_dropped, run in runs if is_dropped)
-    return CutText(
-        parts=parts_cut_by(plan),
-        spans=tuple(run for run in dropped if len(run) > 1),
-        working_folder=plan.session.working_folder,
-    )
+    spans = {_digest_of(run): run for run in dropped if len(run) > 1}
+    return CutText(parts_cut_by(plan), spans, plan.session.working_folder)
+
+
+def _digest_of(run: Sequence[Part]) -> str:
+    members = "".join(part.digest for part in run)
+    return hashlib.blake2b(members.encode(), digest_size=8).hexdigest()
