@@ -2,7 +2,7 @@
 
 import re
 
-from inspector.model.part import Kind, Part, Presence
+from inspector.model.part import Kind, Part, Presence, ToolUse
 
 KIND_NAMES = {
     Kind.SYSTEM: "System",
@@ -53,13 +53,27 @@ def short_path(path: str, folder: str | None) -> str:
     return path
 
 
+def brief_path(path: str, folder: str | None, limit: int) -> str:
+    """A path from the working folder. One that is still too long loses its start."""
+    short = short_path(path, folder)
+    if len(short) <= limit:
+        return short
+    ending = short[1 - limit :]
+    return "…" + ending[max(0, ending.replace("\\", "/").find("/")) :]
+
+
+def target_of(tool: ToolUse, folder: str | None, limit: int) -> str:
+    """The start of what a call is about, as seen from the working folder."""
+    target = _CHANGE_OF_FOLDER.sub("", tool.target[: limit + 400])
+    if folder and len(folder) > 1:
+        target = target.replace(f"{folder}/", "").replace(f"{folder}\\", "")
+    return target[:limit]
+
+
 def describe(part: Part, folder: str | None = None, limit: int = 120) -> str:
     """One line that tells a part from its neighbours."""
     if part.tool and part.kind not in (Kind.MEDIA, Kind.ASSISTANT):
-        target = _CHANGE_OF_FOLDER.sub("", part.tool.target[: limit * 8])
-        if folder and len(folder) > 1:
-            target = target.replace(f"{folder}/", "").replace(f"{folder}\\", "")
-        return one_line(f"{part.tool.name} {target}", limit)
+        return one_line(f"{part.tool.name} {target_of(part.tool, folder, limit * 8)}", limit)
     if part.kind is Kind.REASONING and not part.text.strip():
         return "Hidden reasoning"
     return gist(part.text, limit)

@@ -25,7 +25,7 @@ Overlay = Mapping[int, Change]
 INTERRUPTED = "Interrupted: no result was recorded for this call, so its outcome is unknown."
 NOTE_OPENING = "<context-note>\n"
 NOTE_CLOSING = "</context-note>"
-_TRAIL_LINE = re.compile(r"\[pruned: \d[\d,]* (?:call|repl|prompt|report)[^\n]*\]")
+_TRAIL_LINE = re.compile(r"\[pruned: \d[\d,]* (?:call|repl|prompt|report|instruction)[^\n]*\]")
 
 
 def is_trail_line(text: str) -> bool:
