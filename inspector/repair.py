@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from inspector.analysis.problems import Problem, find_problems, offered_fixes, plausible_overhead
+from inspector.analysis.problems import Problem, find_problems, offered_fixes
 from inspector.errors import InspectorError
 from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
@@ -77,17 +77,15 @@ def apply_fixes(
 def _rewrite(weights: Weights, problems: list[Problem]) -> Rewrite:
     session = weights.session
     overlay = {index: change for problem in problems for index, change in problem.changes.items()}
-    about = {kind: [p.part for p in problems if p.kind is kind and p.part] for kind in FaultKind}
     answers = {i: text for p in problems for i, text in p.answers.items() if i not in overlay}
-    openings = about[FaultKind.STARTS_WITH_ASSISTANT]
+    openings = [p.part for p in problems if p.kind is FaultKind.STARTS_WITH_ASSISTANT and p.part]
     note = Insertion(render_note([_MISSING_START]), openings[0].index) if openings else None
     changed = [*overlay, *answers, *(part.index for part in openings)]
     if changed and weights.scales.profile.binds_reasoning:
         later = (part for part in session.live if part.index > min(changed))
         overlay |= {p.index: DROP for p in later if p.kind is Kind.REASONING and p.sealed_chars}
     sizes = [_size(weights, index, overlay.get(index)) for index in range(len(session.parts))]
-    overhead = plausible_overhead(weights) if about[FaultKind.STALE_USAGE] else weights.overhead
-    context_before = list(accumulate(sizes, initial=overhead))
+    context_before = list(accumulate(sizes, initial=weights.overhead))
     scale = weights.calibration.scale
     return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers)
 

@@ -19,7 +19,7 @@ for _kind, _name in KIND_NAMES.items():
         CATEGORY_NAMES[HIDDEN_REASONING] = "Hidden reasoning"
 
 CATEGORY_HINTS = {
-    OVERHEAD: "System prompt, tool definitions and whatever else the recorded requests held "
+    OVERHEAD: "System prompt, tool definitions and whatever else the agent sends "
     "beyond this file's messages. It cannot be pruned.",
     HIDDEN_REASONING: "Reasoning that the file holds only in encrypted form, sized by its length.",
     Kind.INJECTED.value: "Reminders and context that the agent added; not your words.",
@@ -55,6 +55,8 @@ def counting_method(weights: Weights) -> str:
     vocabulary = weights.scales.profile.vocabulary.removesuffix("_base")
     scaled = f"Estimated as {vocabulary} × {weights.calibration.scale:.2f}"
     match weights.calibration.basis:
+        case _ if weights.recorded_overhead.lost_tokens:
+            return f"{scaled}; the recorded usage also counts history that is no longer there."
         case Basis.RECORDED:
             return f"{scaled}, fitted to the usage that the file records."
         case Basis.EARLIER_ESTIMATE:

@@ -23,9 +23,6 @@ _ESCAPED_HALF = re.compile(
 # Anthropic's limits; where its documents disagree, the lower figure.
 _LONGEST_SIDE_PX, _LONGEST_SIDE_AMONG_MANY_PX = 8000, 2000
 _MANY_IMAGES, _MOST_IMAGES, _MOST_BASE64_CHARS = 20, 100, 10_000_000
-# A system prompt with every tool loaded stays below this.
-_MOST_PLAUSIBLE_OVERHEAD = 100_000
-_USUAL_OVERHEAD = 20_000
 
 _CAME_LATE = "Interrupted: other messages came before this result was recorded. It was:"
 _DAMAGE_FIXES = {
@@ -266,31 +263,31 @@ def _oversized_images(weights: Weights) -> Iterator[Problem]:
         )
 
 
-def plausible_overhead(weights: Weights) -> int:
-    """The overhead, unless the last recorded request held history that the file has since lost."""
-    usage = weights.session.usage
-    if not usage or usage[-1].estimated_at_scale:
-        return weights.overhead
-    at_first = weights.remainder(usage[0])
-    if at_first > _MOST_PLAUSIBLE_OVERHEAD:
-        at_first = _USUAL_OVERHEAD
-    unexplained = weights.overhead - at_first
-    is_stale = unexplained > max(_USUAL_OVERHEAD, 0.3 * usage[-1].prompt_tokens)
-    return at_first if is_stale else weights.overhead
+def lost_history_warning(weights: Weights) -> str | None:
+    """Says that the size is not the recorded one, and what it rests on."""
+    if (description := _lost_history(weights)) is None:
+        return None
+    overhead = weights.recorded_overhead
+    basis = "as is usual" if overhead.is_usual else "going by an earlier request"
+    allowance = f"about {overhead.tokens:,}, {basis}" if overhead.tokens else "nothing"
+    return (
+        f"{description}. A resume does not send that history, so it is not counted or written "
+        f"into a copy. The size is an estimate, in which system prompt and tools add {allowance}."
+    )
+
+
+def _lost_history(weights: Weights) -> str | None:
+    if not (overhead := weights.recorded_overhead).lost_tokens:
+        return None
+    return (
+        f"The last recorded request, {weights.session.usage[-1].prompt_tokens:,} tokens, counts "
+        f"about {overhead.lost_tokens:,} of history that is no longer there ({overhead.evidence}), "
+        "so an agent may compact needlessly"
+    )
 
 
 def _stale_usage(weights: Weights) -> Iterator[Problem]:
-    if excess := weights.overhead - plausible_overhead(weights):
-        last = weights.session.usage[-1]
-        description = (
-            f"The last recorded request, {last.prompt_tokens:,} tokens, is about {excess:,} more "
-            "than the file accounts for, so an agent may compact needlessly"
-        )
-        part = weights.session.parts[min(last.before, len(weights.session.parts) - 1)]
-        yield Problem(
-            FaultKind.STALE_USAGE,
-            FaultKind.STALE_USAGE,
-            description,
-            "Replace it by an estimate",
-            part,
-        )
+    if description := _lost_history(weights):
+        parts, kind = weights.session.parts, FaultKind.STALE_USAGE
+        part = parts[min(weights.session.usage[-1].before, len(parts) - 1)]
+        yield Problem(kind, kind, description, "Replace it by an estimate", part)

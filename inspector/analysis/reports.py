@@ -9,9 +9,8 @@ from inspector.analysis.composition import Composition, counting_method
 from inspector.analysis.cost import Request, UsageTotals, requests_of, totals_of
 from inspector.analysis.floor import explain_floor, floor_holders
 from inspector.analysis.forgotten_report import ForgottenReport, forgotten_report
-from inspector.analysis.problems import Problem
+from inspector.analysis.problems import Problem, lost_history_warning
 from inspector.model.report import Report
-from inspector.model.session import Session
 from inspector.pruning.cascade import Round
 from inspector.pruning.choices import Choices
 from inspector.pruning.plan import Plan
@@ -121,11 +120,13 @@ def fault_reports(problems: Iterable[Problem]) -> list[FaultReport]:
     ]
 
 
-def session_warnings(session: Session) -> list[str]:
+def session_warnings(weights: Weights) -> list[str]:
+    session = weights.session
+    warnings = [*session.warnings, *filter(None, [lost_history_warning(weights)])]
     if len(session.conversations) < 2:
-        return list(session.warnings)
+        return warnings
     which = f"This is conversation {session.conversation + 1} of {len(session.conversations)}"
-    return [*session.warnings, f"{which}; choose another with --conversation."]
+    return [*warnings, f"{which}; choose another with --conversation."]
 
 
 def stats_report(path: Path, weights: Weights, chosen_window: int | None = None) -> Stats:
@@ -151,7 +152,7 @@ def stats_report(path: Path, weights: Weights, chosen_window: int | None = None)
         conversations=list(session.conversations),
         usage=totals_of(requests),
         requests=requests,
-        warnings=session_warnings(session),
+        warnings=session_warnings(weights),
     )
 
 

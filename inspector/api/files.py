@@ -57,9 +57,7 @@ def check(file: FilePath, *, format: str | None = None, conversation: int = 1) -
     weights = open_conversation(file, format, conversation).weights
     faults = fault_reports(find_problems(weights))
     said = tuple(fault.description for fault in faults)
-    warnings = [
-        warning for warning in session_warnings(weights.session) if not warning.startswith(said)
-    ]
+    warnings = [warning for warning in session_warnings(weights) if not warning.startswith(said)]
     return CheckReport(
         file=str(Path(file)), format=weights.session.format, faults=faults, warnings=warnings
     )

@@ -102,10 +102,10 @@ class Meter:
         count = partial(self._count, vocabulary=profile.vocabulary)
         scales = Scales(profile, count, profile.keeps_reasoning or session.resends_reasoning)
         weights = weigh_on(scales, session)
-        if self._is_unpruned(weights.overhead - self._overhead_at_batch):
+        if self._is_unpruned(_remainder(weights) - self._overhead_at_batch):
             ours = tuple(usage for usage in session.usage if usage.estimated_at_scale)
             weights = weigh_on(scales, replace(session, usage=ours))
-        self._weights = replace(weights, known_overhead=max(weights.overhead, self._overhead))
+        self._weights = replace(weights, known_overhead=max(_remainder(weights), self._overhead))
         self._dumped, self._tokens = dumped, self._weights.total
         return self._weights
 
@@ -128,6 +128,11 @@ class Meter:
     def _is_unpruned(self, excess: int) -> bool:
         """Usage that is too high by about all that we cut comes from a run without us."""
         return abs(excess - self._saved) < self._saved * _LIKENESS
+
+
+def _remainder(weights: Weights) -> int:
+    """A running loop has no file to lose history from, so its last request is taken at its word."""
+    return weights.recorded_overhead.tokens + weights.recorded_overhead.lost_tokens
 
 
 def _still_true(usage: tuple[Usage, ...]) -> tuple[Usage, ...]:

@@ -23,6 +23,7 @@ from inspector.export import (
     new_session_id,
 )
 from inspector.formats.conversion import conversion_named
+from inspector.model.damage import FaultKind
 from inspector.model.labels import counted
 from inspector.model.session import Session
 from inspector.pruning.choices import Choices, parse_budget
@@ -136,10 +137,11 @@ def _idle_rules(session: Session, pins: Iterable[Pin]) -> list[str]:
 
 
 def _warnings(derived: Derived, plan: Plan) -> list[str]:
-    faults = derived.repaired.remaining
+    # Every export replaces stale usage, and it has a warning of its own.
+    faults = [f for f in derived.repaired.remaining if f.kind is not FaultKind.STALE_USAGE]
     faulty = f"The source has {counted(len(faults), 'fault')}; see `check`." if faults else None
     others = filter(None, (overridden_locks(plan), faulty))
-    return [*session_warnings(plan.session), *derived.warnings(), *others]
+    return [*session_warnings(plan.cascade.weights), *derived.warnings(), *others]
 
 
 def _settle(

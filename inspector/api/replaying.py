@@ -31,7 +31,7 @@ def replay(
     policy = Policy(tokens, threshold, preserve_recent, aggressiveness, pins_for(pins))
     recording = recording_of(opened.weights)
     report = replay_report(str(opened.path), recording, policy, list(replayed(recording, policy)))
-    warnings = [*session_warnings(opened.weights.session), *report.warnings]
+    warnings = [*session_warnings(opened.weights), *report.warnings]
     if stays_under(recording, policy):
         trial = trial_window(recording, threshold)
         warnings.append(

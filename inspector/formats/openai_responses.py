@@ -78,6 +78,7 @@ def read(document: Document) -> Session:
         history_usage=usage if holder.is_whole_run else (),
         compactions=tuple(compactions),
         warnings=(*_warnings(holder), *builder.stranger_warnings(TITLE)),
+        continues_on_server=_continues_on_server(holder),
         conversations=tuple(each.label for each in holders) if len(holders) > 1 else (),
         conversation=chosen,
     )
@@ -139,8 +140,12 @@ def _usage(builder: PartBuilder, holder: Holder, model: str | None) -> tuple[Usa
     return (usage,) if usage else ()
 
 
+def _continues_on_server(holder: Holder) -> bool:
+    return bool(holder.field("previous_response_id")[1] or holder.field("conversation")[1])
+
+
 def _warnings(holder: Holder) -> Iterator[str]:
-    if holder.field("previous_response_id")[1] or holder.field("conversation")[1]:
+    if _continues_on_server(holder):
         yield "Earlier turns are stored on the server, so they can be neither shown nor pruned."
     if holder.field("has_more")[1] is True:
         yield "This is one page of a longer listing."

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
 from inspector.analysis.floor import explain_floor, overridden_locks
+from inspector.analysis.problems import lost_history_warning
 from inspector.gui.following import Follower
 from inspector.gui.widgets import ElidedLabel, button, column, row, set_look
 from inspector.gui.workspace import Workspace
@@ -68,6 +69,7 @@ class Notices(QFrame):
             *(() if workspace.is_estimate else workspace.derived.warnings()),
             *self._problems,
             *workspace.session.warnings,
+            None if workspace.is_estimate else lost_history_warning(workspace.weights),
         )
         return [warning for warning in warnings if warning]
 

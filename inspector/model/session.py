@@ -141,6 +141,12 @@ class Session:
     """No agent or library puts the history in order before the provider sees it."""
     resends_reasoning: bool = False
     """The agent has old reasoning kept in context even on models that would discard it."""
+    usual_preamble_tokens: int = 0
+    """The system prompt and tools that the agent usually sends, in the file or not."""
+    is_cut_off: bool = False
+    """A broken link parts the live conversation from its start."""
+    continues_on_server: bool = False
+    """The provider adds earlier turns of its own keeping to each request."""
 
     @cached_property
     def live(self) -> tuple[Part, ...]:

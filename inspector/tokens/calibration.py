@@ -13,6 +13,8 @@ _PRIOR_TOKENS = 1000
 # Growth this far from the typical ratio is the agent changing its tools or clearing history.
 _OUTLIER_FACTOR = 1.6
 _LEAST_SCALE, _MOST_SCALE = 0.5, 3.0
+_LEAST_UNLIKELY_SCALE = 2.0
+_LEAP_TOKENS, _FRAMING_TOKENS = 5000, 500
 
 
 class Basis(StrEnum):
@@ -45,7 +47,7 @@ def calibrate(
         )
         for old, new in pairwise(recorded)
     ]
-    typical = _typical(growth)
+    typical = _typical([step for step in growth if not _is_leap(*step, prior)])
     scale = (sum(theirs for _, theirs in typical) + prior.scale * _PRIOR_TOKENS) / (
         sum(ours for ours, _ in typical) + _PRIOR_TOKENS
     )
@@ -57,6 +59,12 @@ def calibrate(
         if ceiling > scale / _OUTLIER_FACTOR:
             scale = min(scale, ceiling)
     return Calibration(round(min(max(scale, _LEAST_SCALE), _MOST_SCALE), 4), Basis.RECORDED)
+
+
+def _is_leap(ours: float, theirs: int, prior: Calibration) -> bool:
+    """More than any tokenizer explains. In a file with few requests it could be the median."""
+    usual = _LEAST_UNLIKELY_SCALE if prior.basis is Basis.PLAIN else prior.scale * _OUTLIER_FACTOR
+    return theirs > min(ours * usual + _LEAP_TOKENS, ours * _MOST_SCALE + _FRAMING_TOKENS)
 
 
 def _typical(growth: list[tuple[float, int]]) -> list[tuple[float, int]]:

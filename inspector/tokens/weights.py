@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
-from inspector.model.session import Session, Usage
+from inspector.model.session import Session
 from inspector.tokens.calibration import Basis, Calibration, calibrate
 from inspector.tokens.counter import TokenCounter
 from inspector.tokens.images import media_tokens
+from inspector.tokens.overhead import Overhead, overhead_of
 from inspector.tokens.profiles import ModelProfile, profile_for
 
 # A signature is the full reasoning, encrypted, so its length tells the size of what it hides.
@@ -117,14 +118,13 @@ class Weights:
         }
 
     @cached_property
-    def overhead(self) -> int:
-        """What the last recorded request held beyond the file's parts: system prompt and tools."""
-        if self.known_overhead is not None:
-            return self.known_overhead
-        return self.remainder(self.session.usage[-1]) if self.session.usage else 0
+    def recorded_overhead(self) -> Overhead:
+        return overhead_of(self.session, self.sizes, self.tokens)
 
-    def remainder(self, request: Usage) -> int:
-        return max(0, request.prompt_tokens - sum(self.tokens[: request.before]))
+    @cached_property
+    def overhead(self) -> int:
+        """What a request holds beyond the file's parts: system prompt and tools."""
+        return self.recorded_overhead.tokens if self.known_overhead is None else self.known_overhead
 
     @cached_property
     def total(self) -> int:

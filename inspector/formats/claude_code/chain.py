@@ -54,7 +54,7 @@ class Chain:
         self.is_subagent_log = bool(linked) and not main
         self._main = main or linked
         self._main_set = set(self._main)
-        self._cut_off = False
+        self.is_cut_off = False
         self._parents = [self._by_uuid.get(as_text(r.get("parentUuid"))) for r in self.records]
         self._splice_preserved()
         path = self._path_to(self._leaf()) if self._main else []
@@ -67,7 +67,9 @@ class Chain:
             return Presence.ABANDONED if superseded else Presence.SUBAGENT
         if position < self._root and is_boundary(self.records[self._root]):
             return Presence.COMPACTED
-        return Presence.STRANDED if position < self._root and self._cut_off else Presence.ABANDONED
+        return (
+            Presence.STRANDED if position < self._root and self.is_cut_off else Presence.ABANDONED
+        )
 
     def _is_prompt(self, position: int) -> bool:
         record = self.records[position]
@@ -141,7 +143,7 @@ class Chain:
         self.breaks[position] = Damage(FaultKind.BROKEN_LINK, description, line)
         if bridged is None and self._relinks and messages:
             return next(at for at in reversed(earlier) if self.records[at]["type"] != "progress")
-        self._cut_off = bridged is None
+        self.is_cut_off = bridged is None
         return bridged
 
     def _starts_over(self, root: int, earlier: list[int]) -> bool:

@@ -113,6 +113,8 @@ class _Reader:
             ),
             is_subagent_run=chain.is_subagent_log,
             resends_reasoning=True,
+            usual_preamble_tokens=20_000,
+            is_cut_off=chain.is_cut_off,
         )
 
     def _unpaired_blocks(self) -> set[tuple[int, int]]:

@@ -99,6 +99,7 @@ class _Reader:
             compactions=tuple(self.compactions),
             warnings=tuple(rollout.warnings),
             damage=tuple(rollout.damage),
+            usual_preamble_tokens=12_000,
             subagent_runs=tuple(subagent_runs(self.builder.parts, self.path)),
         )
 

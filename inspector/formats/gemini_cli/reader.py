@@ -76,6 +76,7 @@ def read(document: Document) -> Session:
         warnings=("This is a subagent's chat; a copy of it is a session of its own.",)
         * is_subagent,
         damage=_header_damage(chat),
+        usual_preamble_tokens=12_000,
         subagent_runs=tuple(_subagent_runs(reader.agents, document.options.path)),
     )
 

@@ -76,6 +76,7 @@ def read(document: Document) -> Session:
         history_usage=tuple(reader.requests.history),
         compactions=tuple(reader.compactions),
         damage=damage,
+        usual_preamble_tokens=12_000,
         subagent_runs=tuple(reader.subagent_runs),
     )
 

@@ -68,6 +68,8 @@ def read(document: Document) -> Session:
         history_usage=tuple(reader.requests.history),
         compactions=tuple(reader.compactions),
         damage=tuple(tree.damage),
+        usual_preamble_tokens=3_000,
+        is_cut_off=tree.is_cut_off,
     )
 
 

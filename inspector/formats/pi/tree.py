@@ -45,7 +45,7 @@ class Tree:
         self.is_linked = self._has_links()
         named = ((as_text(self.entries[at].get("id")), at) for at in self.body)
         self._by_id = {name: at for name, at in named if name}
-        self._cut_off = False
+        self.is_cut_off = False
         self.path = self._path_to_leaf() if self.is_linked else self.body
         compactions = [at for at in self.path if self.entries[at].get("type") == "compaction"]
         self.compaction = compactions[-1] if compactions else None
@@ -70,7 +70,7 @@ class Tree:
     def presence_of(self, position: int) -> Presence:
         entry = self.entries[position]
         if position not in self._on_path:
-            stranded = self._cut_off and position < self.path[0]
+            stranded = self.is_cut_off and position < self.path[0]
             return Presence.STRANDED if stranded else Presence.ABANDONED
         if dig(entry, ("message", "stopReason")) in ("aborted", "error"):
             return Presence.ABANDONED
@@ -114,7 +114,7 @@ class Tree:
     def _bridge(self, position: int, earlier: int | None, *, is_cycle: bool) -> int | None:
         if self._document.options.relink:
             return earlier
-        self._cut_off = True
+        self.is_cut_off = True
         missing = "follows an entry that is not in the file, so pi resumes from that line"
         fault = "links in a circle, so pi cannot resume" if is_cycle else missing
         self._report(FaultKind.BROKEN_LINK, position, fault)
