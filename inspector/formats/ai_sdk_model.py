@@ -101,7 +101,8 @@ class _ModelMessages(AiSdkSource):
         elif kind == "content":
             reader.read(output.get("value"), (*at, "output", "value"))
         elif kind == "execution-denied":
-            reader.read_result(output.get("reason"), Slot(holders))
+            result = reader.read_result(output.get("reason"), Slot(holders))
+            self.builder.revise(result.index, refused=True, quotes_user=bool(result.text))
         elif "value" in output:
             result = reader.read_result(output["value"], Slot(holders, (*at, "output", "value")))
             if kind in _AS_TEXT:

@@ -189,6 +189,9 @@ class _UiMessages(AiSdkSource):
             result = reader.read_result(reason, Slot(holders))
         else:
             return
+        if tool.is_denied:
+            has_reason = bool(dig(fields, ("approval", "reason")))
+            self.builder.revise(result.index, refused=True, quotes_user=has_reason)
         self.followers[result.index].append(tool.reopen)
 
     def user_message(self, text: str, new_id: str) -> JsonObject:

@@ -164,6 +164,8 @@ class _PydanticAi(ListSource):
                     self._read_items(reader, content, (*at, "content"))
                 else:
                     reader.read_result(content, Slot(reader.holders, (*at, "content")))
+                if part.get("outcome") == "denied":
+                    self.builder.revise(len(self.builder.parts) - 1, refused=True)
             case "retry-prompt" | "retry-feedback":
                 self.builder.add(origin, Kind.INJECTED, as_text(content) or dumps(content), whole)
             case "compaction":

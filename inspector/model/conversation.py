@@ -1,10 +1,13 @@
 """Groups the live parts into messages, exchanges and turns, alike for every format."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from enum import StrEnum
 
-from inspector.model.part import Kind, Part
+from inspector.model.part import Action, Kind, Part, Purpose
 from inspector.model.values import value_type
+
+_AFTERTHOUGHT_RATIO = 3
+_ADDRESSING_USER = (Action.QUESTION, Action.PLAN, Action.FINISH)
 
 
 class Speaker(StrEnum):
@@ -98,3 +101,50 @@ def closing_words(exchange: Sequence[Part]) -> tuple[Part, ...]:
     """What the model said in an exchange after its last call, or without making one."""
     last_call = max((p.index for p in exchange if p.kind is Kind.TOOL_CALL), default=-1)
     return tuple(p for p in exchange if p.kind is Kind.ASSISTANT and p.index > last_call)
+
+
+def answers_in(live: Sequence[Part]) -> Iterator[Part]:
+    """What the model said to the user as it handed the conversation back.
+
+    That is the reply ahead of each prompt and the last one, a call that finishes the work, and
+    the words that lead up to a question or a plan.
+    """
+    replies: list[list[Part]] = []
+    is_cut_off = False
+    for part in live:
+        if part.kind is Kind.ASSISTANT:
+            if is_cut_off:
+                replies, is_cut_off = [], False
+            if not replies or replies[-1][0].response != part.response:
+                replies.append([])
+            replies[-1].append(part)
+        elif part.kind is Kind.TOOL_CALL:
+            action = part.tool.action if part.tool else None
+            if action in _ADDRESSING_USER and replies and not is_cut_off:
+                yield from replies[-1]
+            if action is Action.FINISH:
+                yield part
+            replies = []
+        elif part.kind is Kind.USER or _is_pasted(part):
+            yield from _closing(replies)
+            replies = []
+        elif part.purpose is Purpose.TRAIL:
+            # It stands for calls, so what came before it is narration if the model goes on.
+            is_cut_off = True
+    yield from _closing(replies)
+
+
+def _is_pasted(part: Part) -> bool:
+    return part.kind is Kind.MEDIA and part.tool is None and part.response is None
+
+
+def _closing(replies: Sequence[list[Part]]) -> list[Part]:
+    """A late notification may draw a short afterthought, which does not replace the answer."""
+
+    def length(reply: list[Part]) -> int:
+        return sum(len(part.text) for part in reply)
+
+    if not replies:
+        return []
+    longest, last = max(replies, key=length), replies[-1]
+    return [*longest, *last] if length(longest) > _AFTERTHOUGHT_RATIO * length(last) else last

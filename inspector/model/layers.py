@@ -1,10 +1,11 @@
 """What each part is to the conversation, which decides how long it outlasts the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from inspector.model.conversation import Exchange, closing_words
-from inspector.model.part import Kind, Part, Purpose
+from inspector.model.conversation import answers_in
+from inspector.model.open_work import open_work_in
+from inspector.model.part import Action, Kind, Part, Purpose
 
 
 class Layer(StrEnum):
@@ -21,19 +22,44 @@ class Layer(StrEnum):
     """Calls and results, reports, notices, reasoning, and narration between calls."""
 
 
-def layers_in(parts: Sequence[Part], exchanges: Sequence[Exchange]) -> tuple[Layer, ...]:
-    """By part index. A call and its results share a layer."""
-    layers = [Layer.EVIDENCE] * len(parts)
-    asked = {part.call for part in parts if part.quotes_user or part.refused} - {None}
-    for exchange in exchanges:
-        for part in closing_words(exchange.parts):
-            layers[part.index] = Layer.ANSWER
-        for part in exchange.parts:
-            is_attachment = part.kind is Kind.MEDIA and part.tool is None
-            if part.is_users_words or part.call in asked or is_attachment:
-                layers[part.index] = Layer.USER
-            elif part.purpose is Purpose.TRAIL:
-                layers[part.index] = Layer.TRAIL
-            elif part.purpose is Purpose.INSTRUCTIONS or part.kind is Kind.SUMMARY:
-                layers[part.index] = Layer.INSTRUCTIONS
-    return tuple(layers)
+_USERS_PURPOSES = (Purpose.ATTACHMENT, Purpose.INTERRUPTION)
+
+
+def layers_in(parts: Sequence[Part], live: Sequence[Part]) -> tuple[Layer, ...]:
+    """By part index. A call and its results share a layer, the most lasting that any has."""
+    by_lead: dict[int, Layer] = {}
+    for layer, members in (
+        (Layer.INSTRUCTIONS, _instructions_in(live)),
+        (Layer.ANSWER, answers_in(live)),
+        (Layer.TRAIL, (part for part in live if part.purpose is Purpose.TRAIL)),
+        (Layer.USER, filter(_is_users, live)),
+        (Layer.OPEN_WORK, open_work_in(live, parts)),
+    ):
+        by_lead.update((_lead_of(part), layer) for part in members)
+    return tuple(by_lead.get(_lead_of(part), Layer.EVIDENCE) for part in parts)
+
+
+def _lead_of(part: Part) -> int:
+    return part.index if part.call is None else part.call
+
+
+def _is_users(part: Part) -> bool:
+    if part.kind is Kind.MEDIA and part.tool is None:
+        return part.response is None and part.purpose is not Purpose.REPORT
+    return part.is_users_words or part.refused or part.purpose in _USERS_PURPOSES
+
+
+def _instructions_in(live: Sequence[Part]) -> Iterator[Part]:
+    newest: dict[tuple[Kind, str], Part] = {}
+    changed: set[str] = set()
+    for part in live:
+        if part.kind in (Kind.SUMMARY, Kind.SYSTEM):
+            yield part
+        elif part.purpose is Purpose.INSTRUCTIONS:
+            newest[part.kind, part.topic or part.text] = part
+        elif part.kind is Kind.TOOL_CALL and part.tool:
+            changed.update(part.tool.changed_files)
+            if part.topic and part.tool.action is Action.SKILL:
+                newest[part.kind, part.topic] = part
+    # A skill's file that the session changes is what it works on.
+    yield from (p for p in newest.values() if not p.tool or changed.isdisjoint(p.tool.paths))

@@ -53,6 +53,8 @@ class Action(StrEnum):
     TODO = "todo"
     SKILL = "skill"
     SUBAGENT = "subagent"
+    FINISH = "finish"
+    """It hands the work back to the user, in place of a closing reply."""
     OTHER = "other"
 
 
@@ -63,13 +65,50 @@ class Purpose(StrEnum):
     """It tells how things stood, as diagnostics do."""
     INSTRUCTIONS = "instructions"
     REPORT = "report"
-    """What a subagent or a background task sent back."""
+    """What a subagent, a background task or the user's own shell command sent back."""
+    ATTACHMENT = "attachment"
+    """It came with a prompt, as an attached file or a slash command's expansion does."""
     PLAN = "plan"
     TODO = "todo"
     INTERRUPTION = "interruption"
     """The user stopped the agent."""
     TRAIL = "trail"
     """The line that an earlier export left for the calls that it dropped."""
+
+
+class Gutter(StrEnum):
+    """How a tool numbers the lines that it shows."""
+
+    TAB = "tab"
+    """As `cat -n` does, or with an arrow in place of the tab."""
+    COLON = "colon"
+    """`12: text`, or `00012| text`."""
+
+
+class Work(StrEnum):
+    PLAN = "plan"
+    TODO = "todo"
+    TASK = "task"
+    """A command or a subagent that runs in the background."""
+
+
+class Move(StrEnum):
+    OPENS = "opens"
+    """It states the item afresh, so no earlier part is needed for it."""
+    AMENDS = "amends"
+    SHOWS = "shows"
+    """It repeats the item, and is needed only where no earlier part has it."""
+    CLOSES = "closes"
+
+
+@value_type
+class WorkStep:
+    """What a part does to one item of the work in hand."""
+
+    work: Work
+    move: Move
+    item: str = ""
+    """The item's id. Closing without one closes all items of that work."""
 
 
 @value_type
@@ -80,7 +119,7 @@ class ToolUse:
     call_id: str
     action: Action = Action.OTHER
     target: str = ""
-    """The path, command or query that the call is about."""
+    """What the call is about: a path, command, pattern, question, skill or subagent's task."""
     paths: tuple[str, ...] = ()
     """The files that it reads or writes; for a shell command, those that it prints."""
     edits_by_line_number: bool = False
@@ -88,6 +127,10 @@ class ToolUse:
     """A write of whole files, which outdates every earlier view of them."""
     shell_writes: tuple[str, ...] = ()
     """The files that a shell command writes."""
+    folder: str = ""
+    """Where a command runs, if the call says."""
+    gutter: Gutter | None = None
+    """Set only for a tool that is known to add line numbers."""
 
     @property
     def changed_files(self) -> tuple[str, ...]:
@@ -143,7 +186,12 @@ class Part:
     refused: bool = False
     """The result of a call that did not run, because the user or a rule of theirs said no."""
     purpose: Purpose | None = None
-    """Set for injected text."""
+    """Set for injected text, and for media that a tool sent outside its result."""
+    topic: str = ""
+    """Shared by the copies of one skill, rule or snapshot, of which the newest holds."""
+    steps: tuple[WorkStep, ...] = ()
+    reminder_chars: int = 0
+    """Length of the reminder that the harness added to the end of a tool's output."""
     live: bool = field(init=False, repr=False, compare=False)
     _digest: str = field(default="", init=False, repr=False, compare=False)
 

@@ -201,7 +201,7 @@ class Session:
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
         """By part index."""
-        return layers_in(self.parts, self.exchanges)
+        return layers_in(self.parts, self.live)
 
     @cached_property
     def note(self) -> Part | None:

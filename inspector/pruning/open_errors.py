@@ -56,7 +56,7 @@ def _was_stopped(part: Part) -> bool:
 def _works_of(tool: ToolUse) -> list[_Work]:
     """Empty for looking around and for edits, whose failures are slips and not findings."""
     if tool.action is not Action.RUN:
-        return [(tool.name,)] if tool.action is Action.OTHER else []
+        return [(tool.name,)] if tool.action in (Action.OTHER, Action.SUBAGENT) else []
     works = []
     for command in _SEPARATOR.split(tool.target.partition("<<")[0][:2000]):
         words = [w for word in command.split() if not _WRAPPER.fullmatch(w := word.strip("'\"()"))]

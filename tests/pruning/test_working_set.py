@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.formats.common.shell_reads import printed_files
+from inspector.formats.common.shell_files import shell_files
 from inspector.model.part import Kind
 from inspector.pruning.cascade import Pass
 from inspector.pruning.plan import plan_after
@@ -78,7 +78,10 @@ def test_the_output_of_the_users_own_command_stays_with_the_command():
     [
         ("sed -n '1,220p' src/app.ts", ("src/app.ts",)),
         ("bash -lc 'cat README.md Makefile'", ("README.md", "Makefile")),
-        ("cd /repo && nl -ba a/b.go | sed -n '3,9p'; head -n 20 c.py", ("a/b.go", "c.py")),
+        (
+            "cd /repo && nl -ba a/b.go | sed -n '3,9p'; head -n 20 c.py",
+            ("/repo/a/b.go", "/repo/c.py"),
+        ),
         ("Get-Content C:\\src\\app.cs", ("C:\\src\\app.cs",)),
         ("sed -i 's/a/b/' app.py", ()),
         ("cat > out.txt <<EOF\nx.py\nEOF", ()),
@@ -87,4 +90,4 @@ def test_the_output_of_the_users_own_command_stays_with_the_command():
     ],
 )
 def test_a_shell_command_shows_the_files_that_it_prints(command, files):
-    assert printed_files(command) == files
+    assert shell_files(command).printed == files

@@ -15,7 +15,7 @@ from inspector.formats.common.json_values import (
     as_text,
     strings_in,
 )
-from inspector.model.part import Kind
+from inspector.model.part import Kind, Purpose
 
 # The agent adds these again, or loses track of its own state, when they are missing.
 _STATE = frozenset({
@@ -31,6 +31,20 @@ _NEVER_SENT = frozenset({
 })  # fmt: skip
 _WORDING_TOKENS = 70
 _REMINDERS = frozenset({"task_reminder", "todo_reminder"})
+_PURPOSES = {
+    name: purpose
+    for purpose, names in {
+        Purpose.TODO: "task_reminder todo_reminder",
+        Purpose.PLAN: "plan_file_reference",
+        Purpose.ATTACHMENT: "file directory pdf_reference selected_lines_in_ide mcp_resource",
+        Purpose.REPORT: "task_status teammate_mailbox async_hook_response hook_blocking_error",
+        Purpose.INSTRUCTIONS: "instructions invoked_skills nested_memory output_style skill_listing"
+        " relevant_memories mcp_instructions_delta hook_additional_context plan_mode auto_mode",
+        Purpose.NOTICE: "diagnostics edited_text_file edited_image_file opened_file_in_ide"
+        " compact_file_reference already_read_file date date_change environment",
+    }.items()
+    for name in names.split()
+}
 _PAYLOAD_KEYS = ("filename", "path", "content", "text", "snippet", "planContent", "addedLines",
                  "addedBlocks", "removedNames", "skills", "files", "newDate")  # fmt: skip
 
@@ -47,9 +61,12 @@ def read_attachment(builder: PartBuilder, origin: Origin, record: JsonObject, at
     rendered = _rendered(record)
     if text := rendered or _from_payload(name, payload):
         wording = 0 if rendered else _WORDING_TOKENS
-        builder.add(
+        part = builder.add(
             origin, Kind.INJECTED, text, Slot((at,)), implied_tokens=wording, fixed=name in _STATE
         )
+        if purpose := _PURPOSES.get(name):
+            topic = "to-do reminder" if name in _REMINDERS else ""
+            builder.revise(part.index, purpose=purpose, topic=topic)
 
 
 def read_prompt_snapshot(

@@ -1,34 +1,54 @@
-"""Tells the user's own words from what a harness put in their mouth, and errors from output."""
+"""Tells the user's own words from what a harness put in their mouth, and errors from output.
+
+A text is the harness's only if all of it is, since some agents put their own ahead of a prompt.
+"""
 
 import re
 
 from inspector.model.overlay import is_note, is_trail_line
 from inspector.model.part import Kind, Purpose
 
-_HARNESS_TAGS = (
-    "system[-_]reminder|environment_details|environment_context|user_instructions|task-notification"
-    "|local-command-[a-z]+|bash-std(?:out|err)|ide_[a-z_]+|user-prompt-submit-hook|turn_aborted"
+_TAGS = {
+    Purpose.REPORT: "task-notification|subagent_notification|teammate-message|user_shell_command"
+    "|bash-std(?:out|err)",
+    Purpose.INTERRUPTION: "turn_aborted",
+    Purpose.ATTACHMENT: "ide_selection",
+    Purpose.INSTRUCTIONS: "user_instructions|system_instruction|INSTRUCTIONS|skill|skill_content"
+    "|user-prompt-submit-hook|hook_context|hook_prompt|session_context|goal_context",
+    Purpose.NOTICE: "environment_details|environment_context|local-command-[a-z]+|ide_[a-z_]+"
+    "|recommended_plugins",
+    None: "system[-_]reminder|codex_internal_context",
+}
+_ELEMENT = re.compile(
+    r"\s*+(?:# AGENTS\.md instructions[^\n]*+\s*+)?"
+    rf"<({'|'.join(_TAGS.values())})(?: [^<>\n]{{0,1000}}+)?>"
 )
-_HARNESS_OPENING = re.compile(rf"\s*<({_HARNESS_TAGS})>")
-_HARNESS_SENTENCES = (
-    "[Request interrupted by user",
-    "Caveat: The messages below were generated",
-    "[ERROR] You did not use a tool",
+_PURPOSE_OF_TAG = {re.compile(tags): purpose for purpose, tags in _TAGS.items()}
+# What Claude Code adds to a notification.
+_ADVICE = re.compile(r"\s*+(?:(?:Full transcript available at|Read the output file)[^\n]*+\s*+)?")
+_WHOLE_TEXTS = {
+    Purpose.INTERRUPTION: r"\[Request interrupted by user[a-z ]*\]",
+    Purpose.ATTACHMENT: r"<image(?: [^>\n]*+)?>|</image>|\[Image: (?:source:|original) [^\n]*\]"
+    r"|Called the Read tool with the following input: \{[^\n]*\}"
+    r"|<path>[^\n]*</path>\n<type>\w+</type>\n(?s:.*)</(?:content|entries)>",
+    Purpose.INSTRUCTIONS: r"Base directory for this skill: (?:[/~]|\w:)[^\n]*+\n(?s:.*)"
+    r"|This is the Gemini CLI\. We are setting up (?s:.*)",
+    Purpose.NOTICE: r"Tool loaded\.|System: Please continue\."
+    r"|Caveat: The messages below were generated[^\n]*+|\[ERROR\] You did not use a tool(?s:.*)"
+    # Rovo Dev adds this to every request.
+    r"|You have used \d+ iterations?\b[^\n]*+",
+}
+_WHOLE_TEXT = re.compile(
+    rf"\s*+(?:{'|'.join(f'(?P<{p.name}>{texts})' for p, texts in _WHOLE_TEXTS.items())})\s*+"
 )
-# Rovo Dev adds this to every request.
-_ITERATION_COUNTER = re.compile(r"\s*You have used \d+ iterations?\b[^\n]*\s*")
-_SUMMARY_OPENING = "This session is being continued from a previous conversation"
+_SUMMARY_OPENINGS = (
+    "This session is being continued from a previous conversation",
+    "Another language model started to solve this problem",
+)
 # A command that only steers the agent's own interface, such as /model or /clear.
 _INTERFACE_COMMAND = re.compile(
     r"\s*<command-name>/?(?:clear|compact|context|copy|cost|effort|exit|help|login|mcp|model"
     r"|permissions|plugin|rename|resume|status|usage)</command-name>"
-)
-_QUOTED_USER = re.compile(
-    r"The user doesn't want to proceed.{0,300}?the user said:"
-    r"|Command not executed\. The user rejected"
-    r"|User has answered your question|Your questions have been answered"
-    r"|(?:[^\n]{0,300}+\n){0,4}<(?:feedback|answer|user_message)>",
-    re.DOTALL,
 )
 _FAILURE = re.compile(
     r"\s*(?:OBSERVATION:\s*|(?:EXECUTION RESULT of )?\[[^\n]{0,300}\](?: Result)?:\s*)?"
@@ -37,33 +57,54 @@ _FAILURE = re.compile(
     r"|<tool_use_error>|<returncode>-?[1-9]|Exit code:? -?[1-9]|\{\s*\"error\":\s*[\"{])"
     r"|(?:[^\n]{0,200}+\n){0,4}Process exited with code -?[1-9]"
 )
-_STATUS = re.compile(
-    r"\((?:edited \w+ file|diagnostics|task reminder|todo reminder|file|directory)\)"
-    r"|<(?:environment_details|ide_opened_file)>"
-    r"|<system-reminder>\s*(?:Note: \S+ was modified|<new-diagnostics>|The task tools|The Todo)"
+_RULES = re.compile(
+    r"\b(?:CLAUDE|AGENTS|GEMINI)(?:\.local)?\.md|claudeMd|[Pp]lan mode|hook is now active"
+    r"|hook additional context|Instructions from: "
 )
-
-
-def purpose_of(injected: str) -> Purpose:
-    if is_trail_line(injected):
-        return Purpose.TRAIL
-    if injected.lstrip().startswith("<task-notification>"):
-        return Purpose.REPORT
-    return Purpose.NOTICE if _STATUS.match(injected) else Purpose.INSTRUCTIONS
+_STATUS = re.compile(
+    r"<system-reminder>\s*(?:Note: \S+ was modified|<new-diagnostics>|The user opened the file)"
+)
+_TODO_REMINDER = re.compile(
+    r"<system-reminder>\s*"
+    r"(?:The task tools|The TodoWrite|Your todo list|This is a reminder that your todo)"
+)
+_ATTACHED = re.compile(r"<system_instruction>\s*The user has attached")
+_LONGEST_CHATTER = 400
 
 
 def kind_of_user_text(text: str) -> Kind:
-    if is_note(text) or text.startswith(_SUMMARY_OPENING):
+    if is_note(text) or text.startswith(_SUMMARY_OPENINGS):
         return Kind.SUMMARY
     injected = (
-        text == "Tool loaded."
-        or is_trail_line(text)
-        or text.startswith(_HARNESS_SENTENCES)
-        or _ITERATION_COUNTER.fullmatch(text)
+        is_trail_line(text)
+        or _WHOLE_TEXT.fullmatch(text)
         or _INTERFACE_COMMAND.match(text)
         or _only_harness_elements(text)
     )
     return Kind.INJECTED if injected else Kind.USER
+
+
+def purpose_of(injected: str) -> Purpose:
+    """Text of an unknown kind is a notice if it is short, and otherwise taken for rules."""
+    if is_trail_line(injected):
+        return Purpose.TRAIL
+    if whole := _WHOLE_TEXT.fullmatch(injected):
+        return Purpose[whole.lastgroup or ""]
+    opening = injected[:_LONGEST_CHATTER].lstrip()
+    if _ATTACHED.match(opening):
+        return Purpose.ATTACHMENT
+    if _TODO_REMINDER.match(opening):
+        return Purpose.TODO
+    if _STATUS.match(opening):
+        return Purpose.NOTICE
+    if element := _ELEMENT.match(injected):
+        # In a teammate's own log, this is its task.
+        if 'teammate_id="team-lead"' in element[0]:
+            return Purpose.INSTRUCTIONS
+        if purpose := next(p for tags, p in _PURPOSE_OF_TAG.items() if tags.fullmatch(element[1])):
+            return purpose
+    is_rule = len(injected) > _LONGEST_CHATTER or _RULES.search(opening)
+    return Purpose.INSTRUCTIONS if is_rule else Purpose.NOTICE
 
 
 def kind_of_output(text: str, flagged_as_error: bool | None) -> Kind:
@@ -72,17 +113,11 @@ def kind_of_output(text: str, flagged_as_error: bool | None) -> Kind:
     return Kind.ERROR if failed else Kind.TOOL_RESULT
 
 
-def quotes_user(output: str) -> bool:
-    return _QUOTED_USER.match(output) is not None
-
-
 def _only_harness_elements(text: str) -> bool:
     position = 0
-    while opening := _HARNESS_OPENING.match(text, position):
+    while opening := _ELEMENT.match(text, position):
         closing = f"</{opening[1]}>"
-        end = text.find(closing, opening.end())
-        # A notification is followed by the harness's own advice, never by a prompt.
-        if end < 0 or opening[1] == "task-notification":
-            return True
+        if (end := text.find(closing, opening.end())) < 0:
+            return False
         position = end + len(closing)
-    return position > 0 and not text[position:].strip()
+    return position > 0 and _ADVICE.fullmatch(text, position) is not None

@@ -5,8 +5,9 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any
 
-from inspector.formats.common.authorship import kind_of_output, purpose_of, quotes_user
+from inspector.formats.common.authorship import kind_of_output
 from inspector.formats.common.json_values import JsonPath, dumps
+from inspector.formats.common.meanings import add_meanings
 from inspector.formats.common.tool_use import tool_use
 from inspector.model.damage import Damage
 from inspector.model.part import Kind, Media, Part, Presence, ToolUse
@@ -73,13 +74,11 @@ class PartBuilder:
         fixed: bool = False,
     ) -> Part:
         ordinal = self._ids[origin.message_id] = self._ids.get(origin.message_id, -1) + 1
-        is_quoting = tool is not None and origin.response is None and quotes_user(text)
         # By position, which is markedly quicker for so many fields.
         part = Part(
             len(self.parts), f"{origin.message_id}.{ordinal}", kind, origin.role, text,
             origin.presence, origin.response, tool, call, media, sealed_chars, implied_tokens,
-            slot.text_path is not None, fixed, False, is_quoting, False,
-            purpose_of(text) if kind is Kind.INJECTED else None,
+            slot.text_path is not None, fixed,
         )  # fmt: skip
         self.parts.append(part)
         self.slots.append(slot)
@@ -166,7 +165,8 @@ class PartBuilder:
             self.add(origin, Kind.SYSTEM, dumps(tools), Slot((path,)), tool=tool, fixed=True)
 
     def finish(self) -> None:
-        """Frees what only reading needs."""
+        """Says what each part means, and frees what only reading needs."""
+        add_meanings(self.parts)
         self._ids, self._calls, self._unanswered, self.latest_calls = {}, {}, {}, {}
 
     def revise(self, index: int, **changes: Any) -> Part:

@@ -24,18 +24,13 @@ from inspector.formats.common.json_values import (
 from inspector.formats.common.overlay_patch import overlay_patch
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.typed_media import inline_media
-from inspector.model.overlay import Replace, Rewrite
-from inspector.model.part import Kind, Media, Part, Presence, ToolUse
+from inspector.model.overlay import Replace, Rewrite, is_note, is_trail_line
+from inspector.model.part import Kind, Media, Part, Presence, Purpose, ToolUse
 
 STAND_IN_SIGNATURE = "skip_thought_signature_validator"
 SUMMARY_TAG = "<state_snapshot>"
-_INJECTED_OPENINGS = (
-    "<session_context>",
-    "<hook_context>",
-    "This is the Gemini CLI.",
-    "System: Please continue.",
-)
 _ATTACHED_FILES = "--- Content from referenced files ---"
+_END_OF_FILES = "--- End of content ---"
 # A result that says only this is followed by its real content, as parts of their own.
 _CONTENT_FOLLOWS = ("Tool execution succeeded.", "Binary content")
 _SNAKE_JOINT = re.compile(r"(?=[A-Z])")
@@ -89,7 +84,7 @@ class GeminiParts:
         answers: Part | None = None,
     ) -> None:
         """`answers` is the call, when all of these parts are its result."""
-        media_of, text_from, text_kind = answers, answers, None
+        media_of, text_from, is_attached = answers, answers, False
         for value, path in parts:
             inner = (*holders, path)
             if isinstance(member(value, "functionCall"), dict):
@@ -103,9 +98,12 @@ class GeminiParts:
                 slot = Slot(inner, None if sealed else path)
                 self._add_media(origin, described, slot, media_of)
             elif isinstance(value, str) or _is_text(as_object(value)):
-                if text_of(value).strip() == _ATTACHED_FILES:
-                    text_kind = Kind.INJECTED
-                self._text(origin, value, inner, text_from, text_kind)
+                text = text_of(value)
+                is_ours = is_trail_line(text) or is_note(text)
+                is_attached = is_attached or text.strip() == _ATTACHED_FILES
+                result = None if is_ours else text_from
+                self._text(origin, value, inner, result, is_attached and not is_ours)
+                is_attached = is_attached and text.strip() != _END_OF_FILES
             else:
                 self._opaque(origin, value, inner, answers)
 
@@ -148,7 +146,7 @@ class GeminiParts:
         value: Any,
         holders: tuple[JsonPath, ...],
         result: Part | None,
-        kind: Kind | None,
+        is_attached: bool,
     ) -> None:
         text, sealed, path = text_of(value), _sealed_chars(value), holders[-1]
         if not text.strip() and not sealed:
@@ -164,8 +162,10 @@ class GeminiParts:
             tool, call = result.tool, result.call
             self.builder.add(origin, Kind.TOOL_RESULT, text, slot, tool=tool, call=call)
         else:
-            kind = kind or _kind_of(origin.role, text)
-            self.builder.add(origin, kind, text, slot, sealed_chars=sealed)
+            kind = Kind.INJECTED if is_attached else _kind_of(origin.role, text)
+            part = self.builder.add(origin, kind, text, slot, sealed_chars=sealed)
+            if is_attached:
+                self.builder.revise(part.index, purpose=Purpose.ATTACHMENT)
 
     def _result(
         self, origin: Origin, value: JsonObject, holders: tuple[JsonPath, ...], call: Part | None
@@ -243,9 +243,7 @@ def _kind_of(role: str, text: str) -> Kind:
         return Kind.SYSTEM if role == "system" else Kind.ASSISTANT
     if text.lstrip().startswith((SUMMARY_TAG, "<scratchpad>")) and SUMMARY_TAG in text:
         return Kind.SUMMARY
-    return (
-        Kind.INJECTED if text.lstrip().startswith(_INJECTED_OPENINGS) else kind_of_user_text(text)
-    )
+    return kind_of_user_text(text)
 
 
 def _media(value: Any) -> tuple[str, Media] | None:

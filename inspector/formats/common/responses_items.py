@@ -22,7 +22,7 @@ from inspector.formats.common.json_values import (
 )
 from inspector.formats.common.long_record import parse_text
 from inspector.formats.common.media import inline_document, inline_image
-from inspector.model.part import OUTPUT_KINDS, Kind, Media, Part, Presence
+from inspector.model.part import Kind, Media, Part, Presence, Purpose
 
 COMPACTIONS = ("compaction", "compaction_summary", "context_compaction")
 ENCRYPTED_SUMMARY = "Encrypted summary of the earlier conversation"
@@ -150,7 +150,9 @@ class ItemReader:
                 kind = self.user_kind(text)
             else:
                 kind = Kind.ASSISTANT if role == "assistant" else Kind.SYSTEM
-            self.builder.add(origin, kind, text, slot, media=media, sealed_chars=sealed)
+            part = self.builder.add(origin, kind, text, slot, media=media, sealed_chars=sealed)
+            if item_type(item) == "agent_message":
+                self.builder.revise(part.index, purpose=Purpose.REPORT)
 
     def _call(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
         key = next((key for key in _INPUT_KEYS if item.get(key) is not None), "arguments")
@@ -195,9 +197,9 @@ class ItemReader:
                 part = builder.add(origin, kind, text, slot, tool=tool, call=call, media=media)
             else:
                 part = builder.add_output(origin, call_id, text, slot, _failed(item, text))
-            asked_user = tool is not None and tool.name.startswith("request_user_input")
-            if sealed or (asked_user and part.kind in OUTPUT_KINDS):
-                builder.revise(part.index, sealed_chars=sealed, quotes_user=asked_user)
+            if sealed or unasked:
+                purpose = Purpose.REPORT if unasked else None
+                builder.revise(part.index, sealed_chars=sealed, purpose=purpose)
 
 
 _Piece = tuple[str, Slot, Media | None, int]

@@ -7,7 +7,7 @@ position ties such an answer to its call.
 import re
 from collections.abc import Sequence
 
-from inspector.formats.common.authorship import kind_of_output, quotes_user
+from inspector.formats.common.authorship import kind_of_output
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.tool_use import tool_use
 from inspector.model.part import Kind, Part, ToolUse
@@ -25,7 +25,7 @@ _SHELL_LANGUAGES = ("", "bash", "sh", "mswea_bash_command")
 _FUNCTION = re.compile(r"<function=([\w.-]+)>")
 _PARAMETER = re.compile(r"<parameter=(\w+)>([^<]*)")
 _CLOSING_TAG = re.compile(r"</(\w+)>\Z")
-_SUBJECT_TAG = re.compile(r"<(path|command)>([^<]*)")
+_SUBJECT_TAG = re.compile(r"<(path|command|question|regex|message|skill)>([^<]*)")
 _USERS_OPENING = re.compile(
     r"\s*(?:New instructions for task|<task>|\[TASK RESUMPTION\]"
     r"|Interrupted by user:|The user added a new task:)"
@@ -69,7 +69,6 @@ def link_text_results(
                 call=call.index,
                 # A heading alone says whose result follows, and is no output.
                 editable=part.editable and not awaits_body,
-                quotes_user=quotes_user(part.text),
             )
 
 
@@ -92,8 +91,10 @@ def _tool(reply: str, heading: re.Match[str] | None) -> ToolUse:
         return tool_use(function[1], "", parameters)
     if heading and (name := heading["bracketed"] or heading["over_lines"] or heading["executed"]):
         key = "command" if name == "execute_command" else "path"
-        target = heading["target"] or dict(_SUBJECT_TAG.findall(reply)).get(key, "")
-        return tool_use(name, "", {key: target, "text": reply})
+        fields = dict(_SUBJECT_TAG.findall(reply))
+        target = heading["target"] or fields.get(key, "")
+        subjects = {tag: body for tag, body in fields.items() if tag not in ("path", "command")}
+        return tool_use(name, "", {key: target, **subjects, "text": reply})
     if closing := _CLOSING_TAG.search(reply.rstrip()[-100:]):
         return tool_use(closing[1], "", {**dict(_SUBJECT_TAG.findall(reply)), "text": reply})
     commands = [body for tag, body in _FENCED_BLOCK.findall(reply) if tag in _SHELL_LANGUAGES]

@@ -199,9 +199,7 @@ class _Reader:
         text = _CLEARED if cleared else as_text(dig(state, place))
         slot = Slot((*holders, (*path, *place)), None if cleared else (*path, *place))
         tool, kind = self.builder.parts[call].tool, Kind.ERROR if failed else Kind.TOOL_RESULT
-        result = self.builder.add(origin, kind, text, slot, tool=tool, call=call)
-        if part.get("tool") == "question" and not failed and not cleared:
-            self.builder.revise(result.index, quotes_user=True)
+        self.builder.add(origin, kind, text, slot, tool=tool, call=call)
         files = [] if failed or cleared else as_list(state.get("attachments"))
         for position, file in enumerate(map(as_object, files)):
             text, media = inline_media(as_text(file.get("mime")), as_text(file.get("url")))

@@ -26,7 +26,7 @@ from inspector.formats.common.request_log import Requests, unsent
 from inspector.formats.common.usage import estimated_scale
 from inspector.formats.pi.tree import Tree, is_header, role_of
 from inspector.formats.pi.writer import PiSource, bare_call_id
-from inspector.model.part import Kind, Presence
+from inspector.model.part import Kind, Presence, Purpose
 from inspector.model.session import Compaction, Session, Usage
 
 NAME = "pi"
@@ -131,7 +131,8 @@ class _Reader:
                 for key in ("command", "output"):
                     if text := as_text(message.get(key)):
                         slot = Slot((path[:1], (*path, key)), (*path, key))
-                        self.builder.add(origin, Kind.INJECTED, text, slot)
+                        part = self.builder.add(origin, Kind.INJECTED, text, slot)
+                        self.builder.revise(part.index, purpose=Purpose.REPORT)
             case _:
                 self.builder.add(unsent(origin), Kind.UNKNOWN, dumps(message), Slot((path[:1],)))
 

@@ -1,0 +1,135 @@
+"""Finds the files that a shell command prints or writes, since some agents have no other tools."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_PRINTERS = frozenset({"cat", "nl", "sed", "head", "tail", "bat", "type", "get-content", "awk"})
+_WRITERS = frozenset({"tee", "touch", "truncate", "set-content", "add-content", "out-file"})
+_COPIERS = frozenset({"cp", "mv"})
+_STREAM_EDITORS = frozenset({"sed", "gsed", "perl"})
+_SCRIPTED = _STREAM_EDITORS | {"awk"}
+_QUIET = frozenset({"cd", "pushd", "echo", "printf", "true"})
+_FILTERS = frozenset({"sed", "head", "tail"})
+_MAY_NAME_FILES = re.compile(
+    rf">|\b(?:{'|'.join(sorted(_PRINTERS | _WRITERS | _COPIERS | _STREAM_EDITORS))})\s"
+)
+_LEAD = re.compile(r"(?:\S{0,40}sh -l?c |(?:powershell|pwsh)\S{0,9} -Command )(['\"]?)")
+_TOKEN = re.compile(
+    r"(?P<comment>#[^\n]*+)|(?P<separator>&&|\|\||[;|\n()]|&(?!>))"
+    r"|(?P<redirect>[\d&]?(?:<<<|<<-?|>>|>[&|]?|<))"
+    r"""|(?:[^\s;|&<>()'"\\]++|\\[^\n]|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++|(?P<joint>\\\n)""",
+    re.DOTALL,
+)
+_QUOTED = re.compile(r"""'([^']*+)'|"([^"]*+)\"""")
+_PREFIX = re.compile(r"\w+=.*|sudo|env|time|command|then|else|do|\{", re.DOTALL)
+_IN_PLACE = re.compile(r"-[nErp0]*i.*|--in-place.*")
+_PATH = re.compile(r"(?:[A-Za-z]:)?[\w~./\\@+\[\]() -]+")
+_FILE_ENDING = re.compile(r"[/\\][^/\\]|\.[A-Za-z]\w{0,9}\Z|\wfile\Z")
+_ROOTED = re.compile(r"[/~\\]|[A-Za-z]:")
+_MOST_TOKENS = 1000
+_LONGEST_PATH = 300
+
+
+class ShellFiles(NamedTuple):
+    printed: tuple[str, ...] = ()
+    written: tuple[str, ...] = ()
+    numbers_lines: bool = False
+    """All that it prints, headings aside, has the line numbers of `cat -n` or `nl`."""
+
+
+@dataclass(slots=True)
+class _Command:
+    is_piped_into: bool = False
+    words: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    error_outputs: list[str] = field(default_factory=list)
+
+
+def shell_files(script: str) -> ShellFiles:
+    """A path is given from where the script starts, so `cd src && cat a.py` prints src/a.py."""
+    if lead := _LEAD.match(script):
+        script = script[lead.end() :].removesuffix(lead[1])
+    printed: list[str] = []
+    written: list[str] = []
+    numbered: list[bool] = []
+    folder = ""
+    is_worth_parsing = len(script) > _MOST_TOKENS or _MAY_NAME_FILES.search(script.lower())
+    for command in _commands(script) if is_worth_parsing else ():
+        first, *words = command.words or ["true"]
+        program = first.rpartition("/")[2].lower()
+        shown, changed = _files_of(program, words)
+        printed += _within(folder, [] if command.outputs else shown)
+        written += _within(folder, [*changed, *command.outputs, *command.error_outputs])
+        if program in ("cd", "pushd") and words:
+            folder = next(_within(folder, words[-1:]), "")
+        if program == "nl" or (program == "cat" and "-n" in words):
+            numbered[len(numbered) - command.is_piped_into :] = [True]
+        elif program not in _QUIET and not (command.is_piped_into and program in _FILTERS):
+            numbered.append(False)
+    is_numbered = bool(numbered) and all(numbered)
+    return ShellFiles(tuple(dict.fromkeys(printed)), tuple(dict.fromkeys(written)), is_numbered)
+
+
+def _files_of(program: str, words: list[str]) -> tuple[list[str], list[str]]:
+    """Those that one program prints, and those that it writes."""
+    operands = [word for word in words if word and not word.startswith("-")]
+    if program in _SCRIPTED:
+        scripts = {words[n + 1] for n, word in enumerate(words[:-1]) if word in ("-e", "-pe")}
+        operands = [word for word in operands if word not in scripts] if scripts else operands[1:]
+    files = [word for word in operands if _FILE_ENDING.search(word)]
+    if program in _STREAM_EDITORS and any(map(_IN_PLACE.fullmatch, words)):
+        return [], operands
+    if program in _WRITERS:
+        return [], operands if program == "tee" else files[:1] if "-" in program else files
+    if program in _COPIERS:
+        return [], [word for word in operands[-1:] if word in files]
+    return files if program in _PRINTERS else [], []
+
+
+def _within(folder: str, paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        is_path = len(path) <= _LONGEST_PATH and _PATH.fullmatch(path) and path != "-"
+        if is_path and not path.startswith("/dev/"):
+            is_relative = folder and not _ROOTED.match(path)
+            yield posixpath.normpath(f"{folder}/{path}") if is_relative else path
+
+
+def _commands(script: str) -> Iterator[_Command]:
+    """The simple commands, without quotes and without the bodies of here-documents."""
+    command, position, redirect = _Command(), 0, ""
+    delimiters: list[str] = []
+    for _ in range(_MOST_TOKENS):
+        if not (token := _TOKEN.search(script, position)):
+            break
+        position = token.end()
+        if token.lastgroup == "separator":
+            if command.words or command.outputs:
+                yield command
+                command = _Command(is_piped_into=token[0] == "|")
+            while delimiters and token[0] == "\n":
+                position = _after_here_document(script, position, delimiters.pop(0))
+        elif token.lastgroup == "redirect":
+            redirect = token[0]
+        elif token.lastgroup is None:
+            word = token[0][: _LONGEST_PATH * 2]
+            word = _QUOTED.sub(r"\1\2", word) if "'" in word or '"' in word else word
+            if redirect in ("<<", "<<-"):
+                delimiters.append(word.lstrip("\\"))
+            elif ">" in redirect and not redirect.endswith("&"):
+                (command.error_outputs if redirect[0] == "2" else command.outputs).append(word)
+            elif redirect in ("", "<") and (command.words or not _PREFIX.fullmatch(word)):
+                command.words.append(word)
+            redirect = ""
+    yield command
+
+
+def _after_here_document(script: str, position: int, delimiter: str) -> int:
+    while position < len(script):
+        end = script.find("\n", position) + 1 or len(script)
+        line, position = script[position:end], end
+        if line.strip() == delimiter:
+            break
+    return position
