@@ -1,7 +1,8 @@
 import pytest
 
-from inspector.analysis.forgotten import Loss, forgotten_by
+from inspector.analysis.forgotten import forgotten_by
 from inspector.analysis.forgotten_report import forgotten_lines, forgotten_report
+from inspector.analysis.losses.lost import Loss
 from inspector.export.verification import previewed_content
 from inspector.pruning.anchors import Passage
 from inspector.pruning.choices import Budget
@@ -39,7 +40,7 @@ def ended_early(*pins):
 
 
 def texts(forgotten):
-    return {loss: [item.text for item in lost] for loss, lost in forgotten.lost.items()}
+    return {loss: [item.text for item in lost] for loss, lost in forgotten.absent.items()}
 
 
 def test_each_sort_of_loss_is_listed_with_the_important_first():
@@ -56,14 +57,14 @@ def test_each_sort_of_loss_is_listed_with_the_important_first():
 
 
 def test_the_offered_pins_bring_everything_back():
-    pins = [item.pin() for lost in forgotten_by(ended_early()).lost.values() for item in lost]
+    pins = [item.pin() for lost in forgotten_by(ended_early()).absent.values() for item in lost]
     assert len(pins) == 8
-    assert not any(forgotten_by(ended_early(*pins)).lost.values())
+    assert not any(forgotten_by(ended_early(*pins)).absent.values())
 
 
 def test_nothing_is_forgotten_when_nothing_is_cut():
     report = forgotten_report(unpruned(messages_weighed(user(RULE), assistant("get_user"))))
-    assert next(forgotten_lines(report)).startswith("Forgotten: no constraint")
+    assert list(forgotten_lines(report)) == ["Nothing of note is lost."]
 
 
 @pytest.mark.parametrize("preset", [AGGRESSIVE, FRESH], ids=lambda preset: preset.name)

@@ -10,8 +10,7 @@ import pytest
 
 from inspector.analysis import text_index
 from inspector.analysis.forgotten_report import forgotten_report
-from inspector.analysis.suggestions import appears_in
-from inspector.analysis.text_index import TextIndex
+from inspector.analysis.text_index import TextIndex, appears_in
 from inspector.deriving import derive
 from inspector.model import blocks
 from inspector.model.part import Kind, Part

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from inspector.analysis.forgotten import Loss, Lost, forgotten_by
+from inspector.analysis.forgotten import NOTHING_LOST, forgotten_by
+from inspector.analysis.losses.lost import Lost
 from inspector.model.labels import counted, one_line
 from inspector.model.report import Report
+from inspector.pruning.lines import without_escapes
 from inspector.pruning.plan import Plan
 
 _MOST_LISTED = 20
-_MOST_SENTENCES_PRINTED = 3
-_MOST_NAMES_PRINTED = 5
+_MOST_PRINTED = 8
+_LINE_CHARS = 110
 
 
 class ForgottenItem(Report):
@@ -26,9 +28,26 @@ class ForgottenList(Report):
     """The most important ones."""
 
 
-class ForgottenReport(Report):
-    """What appears nowhere in the copy, its context note included."""
+class MissedItem(ForgottenItem):
+    """`text` is the passage itself, or what the lost messages are about."""
 
+    kind: str
+    """Such as `discussion`, `attachment`, `report` or `change`."""
+    what: str
+    """What it is, in a person's words, such as "A subagent's report"."""
+
+
+class MissedList(Report):
+    total: int
+    items: list[MissedItem]
+    """The most important ones."""
+
+
+class ForgottenReport(Report):
+    """What appears nowhere in the copy, its context note and trail lines included."""
+
+    missed: MissedList
+    """What a person would miss, each thing once. The other lists go by sort, and may overlap it."""
     constraints: ForgottenList
     decisions: ForgottenList
     errors: ForgottenList
@@ -41,36 +60,37 @@ class ForgottenReport(Report):
 
 def forgotten_report(plan: Plan) -> ForgottenReport:
     forgotten = forgotten_by(plan)
+    missed = [
+        MissedItem(kind=lost.loss.value, what=lost.what, **dict(_item_of(lost)))
+        for lost in forgotten.missed[:_MOST_LISTED]
+    ]
     return ForgottenReport(
-        **{f"{loss}s": _listed(lost) for loss, lost in forgotten.lost.items()},
+        missed=MissedList(total=len(forgotten.missed), items=missed),
+        **{f"{loss}s": _listed(lost) for loss, lost in forgotten.absent.items()},
         oldest_surviving_message=forgotten.oldest.number if forgotten.oldest else None,
         task_warnings=[warning.text for warning in forgotten.task_warnings],
     )
 
 
 def _listed(lost: list[Lost]) -> ForgottenList:
-    items = [
-        ForgottenItem(
-            text=item.text.encode(errors="replace").decode(),
-            message=item.part.number,
-            in_context=item.part.live,
-        )
-        for item in lost[:_MOST_LISTED]
-    ]
-    return ForgottenList(total=len(lost), items=items)
+    return ForgottenList(total=len(lost), items=list(map(_item_of, lost[:_MOST_LISTED])))
+
+
+def _item_of(lost: Lost) -> ForgottenItem:
+    text = lost.text.encode(errors="replace").decode()
+    return ForgottenItem(text=text, message=lost.part.number, in_context=lost.part.live)
 
 
 def forgotten_lines(report: ForgottenReport) -> Iterator[str]:
     """For a terminal. The text is the session's: print it with no markup."""
-    lists: dict[Loss, ForgottenList] = {loss: getattr(report, f"{loss}s") for loss in Loss}
-    totals = [counted(found.total, loss) for loss, found in lists.items() if found.total]
-    yield f"Forgotten: {', '.join(totals) or 'no constraint, file, identifier or open error'}."
-    for loss, found in lists.items():
-        if loss not in (Loss.FILE, Loss.IDENTIFIER):
-            for item in found.items[:_MOST_SENTENCES_PRINTED]:
-                yield f"  {loss} #{item.message}: {one_line(item.text, 100)}"
-        elif names := [one_line(item.text, 60) for item in found.items[:_MOST_NAMES_PRINTED]]:
-            yield f"  {loss}s: {', '.join(names)}{', …' if found.total > len(names) else ''}"
-    if report.oldest_surviving_message:
-        yield f"Oldest whole message after the opening: #{report.oldest_surviving_message}."
-    yield from report.task_warnings
+    shown = report.missed.items[:_MOST_PRINTED]
+    yield "Forgotten:" if shown or report.task_warnings else NOTHING_LOST
+    yield from (f"  {warning}" for warning in report.task_warnings)
+    for item in shown:
+        place = f"#{item.message}" if item.in_context else f"#{item.message}, in history"
+        yield f"  {one_line(f'{item.what}: {without_escapes(item.text)}', _LINE_CHARS)} ({place})"
+    if more := report.missed.total - len(shown):
+        yield f"  and {more:,} more; --html lists them all."
+    totals = {"file": report.files.total, "identifier": report.identifiers.total}
+    if names := [counted(total, noun) for noun, total in totals.items() if total]:
+        yield f"The copy no longer names {' and '.join(names)}; --json lists the first of them."

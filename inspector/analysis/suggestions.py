@@ -1,51 +1,50 @@
-"""The findings that no pin holds yet."""
+"""The rules, decisions, open errors and tickets that a copy would lose without a pin."""
 
-from collections.abc import Sequence
-
+from inspector.analysis.losses.lasting import lasting_findings
+from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.remains import Remains
 from inspector.model.session import Session
-from inspector.pruning.findings import Finding, Topic, findings_of
-from inspector.pruning.pin_carrying import as_quoted, quoted_entries
-from inspector.pruning.pins import Pin, PinKind, held_parts, pin_on_passage
+from inspector.pruning.findings import Finding, Topic
+from inspector.pruning.pins import Pin
+from inspector.pruning.plan import Plan
 
-_PIN_KINDS = {
-    Topic.RULE: PinKind.CONSTRAINT,
-    Topic.DECISION: PinKind.DECISION,
-    Topic.ERROR: PinKind.TASK,
-    Topic.TICKET: PinKind.IDENTIFIER,
+_SORTS = {
+    Topic.RULE: (Loss.CONSTRAINT, "Your rule"),
+    Topic.DECISION: (Loss.DECISION, "A decision"),
+    Topic.ERROR: (Loss.ERROR, "A failure that nothing mended"),
+    Topic.TICKET: (Loss.IDENTIFIER, "A ticket"),
 }
-"""In the order in which they are offered. An open error is work still to do."""
+"""In the order in which they are offered."""
 
 
-def suggested_pins(session: Session, pins: Sequence[Pin]) -> list[Finding]:
-    """By topic, and within one the surest and then the newest first."""
-    held = held_parts(session, pins)
-    quoted = "\n".join(e.quote or "" for e in quoted_entries(session, pins, len(session.parts)))
+def suggested_pins(plan: Plan) -> list[Lost]:
+    """Nothing that the copy holds anyway, whether through the choices or through a pin."""
+    return lost_findings(Remains(plan))
+
+
+def lost_findings(remains: Remains) -> list[Lost]:
     return [
-        finding
-        for finding in ranked_findings(session)
-        if finding.passage.part.index not in held
-        and not (quoted and appears_in(quoted, as_quoted(finding.passage.text)))
+        lost
+        for lost in possible_pins(remains.session)
+        if not (remains.is_whole(lost.part) or remains.hold(lost.text))
     ]
 
 
-def ranked_findings(session: Session) -> list[Finding]:
-    topics = list(_PIN_KINDS)
-    return sorted(
-        findings_of(session),
+def possible_pins(session: Session) -> list[Lost]:
+    """By topic, and within one the surest and then the newest first."""
+    topics = list(_SORTS)
+    findings = sorted(
+        lasting_findings(session),
         key=lambda f: (topics.index(f.topic), -f.strength, -f.passage.part.index),
     )
+    return list(map(_as_lost, findings))
 
 
-def pin_for(finding: Finding) -> Pin:
-    return pin_on_passage(finding.passage, _PIN_KINDS[finding.topic])
+def _as_lost(finding: Finding) -> Lost:
+    (loss, what), passage = _SORTS[finding.topic], finding.passage
+    return Lost(loss, passage.text, passage.part, what, start=passage.start)
 
 
-def appears_in(text: str, wanted: str) -> bool:
-    """A longer number is another number: OPS-12 does not appear in OPS-123."""
-    position = text.find(wanted)
-    while position >= 0 and wanted[-1:].isdigit():
-        end = position + len(wanted)
-        if not text[end : end + 1].isdigit():
-            break
-        position = text.find(wanted, position + 1)
-    return position >= 0
+def pins_in_order(suggestions: list[Lost]) -> list[Pin]:
+    """In the session's order, so that in the note a later rule follows the one that it amends."""
+    return [lost.pin() for lost in sorted(suggestions, key=lambda s: (s.part.index, s.start))]

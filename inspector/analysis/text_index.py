@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from inspector.analysis.suggestions import appears_in
 from inspector.model.blocks import blocks_in
 from inspector.pruning.names import words_in
 
@@ -14,6 +13,17 @@ _INNER_WORD = re.compile(r"(?<=[^A-Za-z0-9_])[A-Za-z0-9_]+(?=[^A-Za-z0-9_])")
 _OPENING_CHARS = 5
 # A search for each of so many names takes as long as one pass for them all.
 _MOST_SEARCHED = 300
+
+
+def appears_in(text: str, wanted: str) -> bool:
+    """A longer number is another number: OPS-12 does not appear in OPS-123."""
+    position = text.find(wanted)
+    while position >= 0 and wanted[-1:].isdigit():
+        end = position + len(wanted)
+        if not text[end : end + 1].isdigit():
+            break
+        position = text.find(wanted, position + 1)
+    return position >= 0
 
 
 class TextIndex:

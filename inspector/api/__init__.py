@@ -4,7 +4,13 @@ Each command of the command line is a function here, with the same arguments and
 """
 
 from inspector.analysis.cost import Request, UsageTotals
-from inspector.analysis.forgotten_report import ForgottenItem, ForgottenList, ForgottenReport
+from inspector.analysis.forgotten_report import (
+    ForgottenItem,
+    ForgottenList,
+    ForgottenReport,
+    MissedItem,
+    MissedList,
+)
 from inspector.analysis.replay_report import ReplayedRequest, ReplayReport, RunTotals
 from inspector.analysis.reports import (
     CheckReport,
@@ -50,6 +56,8 @@ __all__ = [
     "LoggedQuery",
     "LoopReport",
     "Match",
+    "MissedItem",
+    "MissedList",
     "PruneReport",
     "Pruned",
     "RepairReport",

@@ -9,9 +9,9 @@ from inspector.analysis.reports import (
     prune_report,
     session_warnings,
 )
-from inspector.analysis.suggestions import pin_for, suggested_pins
 from inspector.api.files import FilePath, open_conversation
 from inspector.api.keep import Keep, pins_for
+from inspector.api.suggested import with_suggested_pins
 from inspector.deriving import Derived, derive, redact_patterns
 from inspector.errors import UsageError
 from inspector.export import (
@@ -82,9 +82,7 @@ def prune(
     derived, idle_redactions = redact_patterns(opened, chosen, _listed(redact))
     remarks = [*idle_rules, *idle_redactions]
     if pin_suggested:
-        held = derived.choices.pins
-        found = suggested_pins(derived.cascade.weights.session, held)
-        derived = derive(opened, derived.choices.but(pins=(*held, *map(pin_for, found))), derived)
+        derived = with_suggested_pins(opened, derived)
     if not dry_run or html is not None:
         derived.require_redactions()
     if summariser and not dry_run:
@@ -96,6 +94,7 @@ def prune(
             remarks.append("The cascade stops before it summarises, so nothing was sent.")
         else:
             derived = derive(opened, summarised, derived)
+            derived = with_suggested_pins(opened, derived) if pin_suggested else derived
     plan = plan_for(derived.cascade, chosen.budget)
     free_workings(plan.cascade.weights)
     warnings = [*remarks, *_warnings(derived, plan)]

@@ -70,7 +70,7 @@ PinNote = Annotated[
     Option(metavar="TEXT", parser=typed_text, help="Write this into the context note."),
 ]
 PinSuggested = Annotated[
-    bool, Option("--pin-suggested", help="Pin your rules, decisions, ticket ids and open errors.")
+    bool, Option("--pin-suggested", help="Pin the rules, decisions, errors and tickets at risk.")
 ]
 Redact = Annotated[
     list[str] | None,

@@ -6,12 +6,13 @@ from inspector.analysis.breakdown import Grouping, groups_of, present_context
 from inspector.analysis.cache_break import ASSUMPTIONS, cache_break_of, rough_dollars
 from inspector.analysis.composition import counting_method
 from inspector.analysis.floor import explain_floor, overridden_locks
+from inspector.analysis.forgotten import NOTHING_LOST, missed_in
 from inspector.bundled import bundled_folder
 from inspector.model.labels import compact_number, counted, describe, one_line
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind, Part
 from inspector.pruning.cascade import Cut
-from inspector.pruning.lines import is_stub
+from inspector.pruning.lines import is_stub, without_escapes
 from inspector.pruning.plan import Plan
 from inspector.sharing.markup import Markup, element, lines
 from inspector.sharing.palette import PAPER, ink_on, stage_mark
@@ -19,6 +20,7 @@ from inspector.sharing.timeline_svg import timeline_svg
 from inspector.tokens.window import window_for
 
 _MOST_CONSUMERS = 10
+_FIRST_FORGOTTEN = 12
 _HEAD = Markup(
     '<meta charset="utf-8">\n'
     '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
@@ -41,6 +43,7 @@ def html_report(plan: Plan, window: int | None = None) -> str:
         element("div", *_figures(plan, window), class_="figures"),
         *(element("p", warning, class_="warning") for warning in warnings if warning),
         _section("Timeline", timeline_svg(plan)),
+        _section("Forgotten", _forgotten(plan)),
         _section("Where the context went", _consumers(plan)),
         _section("Cuts by stage", lines(_stages(plan)) or "Nothing is cut."),
         *_kept(plan),
@@ -94,6 +97,22 @@ def _named(name: str, category: str) -> Markup:
 
 def _message(plan: Plan, part: Part) -> Markup:
     return _named(describe(part, plan.session.working_folder), part.kind)
+
+
+def _forgotten(plan: Plan) -> Markup:
+    warnings, missed = missed_in(plan)
+    said = [element("p", warning.text) for warning in warnings]
+    rows = [
+        (lost.part.number, lost.what, element("bdi", one_line(without_escapes(lost.text), 200)))
+        for lost in missed
+    ]
+    headings = ("#", "What", "About")
+    if rows:
+        said.append(_table(headings, rows[:_FIRST_FORGOTTEN], "forgotten"))
+    if rest := rows[_FIRST_FORGOTTEN:]:
+        more = element("summary", f"{len(rest):,} more")
+        said.append(element("details", more, _table(headings, rest, "forgotten")))
+    return lines(said or [element("p", NOTHING_LOST)])
 
 
 def _consumers(plan: Plan) -> Markup:

@@ -65,7 +65,7 @@ def test_an_estimate_is_refined_under_the_users_view_selection_and_pins(
     shown = view.frame.left, view.frame.right
     assert shown == pytest.approx((now.left[part.index], now.right[part.index]))
     assert estimated.budget.isEnabled()
-    assert estimated.suggested.count
+    qtbot.waitUntil(lambda: estimated.suggested.suggestions is not None)
     assert estimated.follower.updated_at is None
 
 

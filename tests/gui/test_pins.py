@@ -5,13 +5,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
-from inspector.analysis.forgotten import Loss
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
 from inspector.pruning import pin_rules
 from inspector.pruning.anchors import Passage
+from inspector.pruning.choices import Budget, Strategy
 from inspector.pruning.pins import Pin, PinKind
 from tests.builders import ClaudeLog, assistant, exchange, user
 from tests.gui.gestures import LEFT, PLAIN
+from tests.support import LONG_RUN, MIDWAY_RULE
 
 OLD_RULE = "Never deploy <b>on</b> a Friday."
 
@@ -112,27 +113,41 @@ def test_the_rule_dialog_counts_and_refuses(open_file, tmp_path, qtbot, monkeypa
     assert page.workspace.pinned == {1, 2}
 
 
-def test_suggestions_jump_and_leave_once_accepted(page):
-    page.go_to(page.suggested)
+def test_suggestions_jump_and_leave_once_accepted(page, qtbot):
     rows, workspace = page.suggested.list, page.workspace
-    assert titles(rows) == ["Always run the linter.", OLD_RULE, "OPS-31"]
-    click(rows, 1)
+    qtbot.waitUntil(lambda: page.suggested.count == 2)
+    page.go_to(page.suggested)
+    # "Always run the linter." stays in the copy without a pin.
+    assert titles(rows) == [OLD_RULE, "OPS-31"]
+    click(rows, 0)
     assert (workspace.passage.text, workspace.shows_history) == (OLD_RULE, True)
     click(rows, 0, "button")
-    assert titles(rows) == [OLD_RULE, "OPS-31"]
+    qtbot.waitUntil(lambda: titles(rows) == ["OPS-31"])
     page.suggested.pin_all.click()
-    assert (page.suggested.count, page.keep.count) == (0, 3)
+    qtbot.waitUntil(lambda: (page.suggested.count, page.keep.count) == (0, 2))
     workspace.undo_stack.undo()
-    assert page.suggested.count == 2
+    qtbot.waitUntil(lambda: page.suggested.count == 1)
+
+
+def test_suggestions_follow_the_budget(open_file, qtbot, settle):
+    page = open_file(LONG_RUN)
+    workspace = page.workspace
+    workspace.choose(workspace.choices.but(strategy=Strategy.TRIM_OLDEST), "strategy")
+    for share, is_suggested in ((0.2, True), (1, False)):
+        workspace.choose(workspace.choices.but(budget=Budget(share=share)), "budget")
+        settle()
+        qtbot.waitUntil(lambda s=is_suggested: (MIDWAY_RULE in titles(page.suggested.list)) == s)
 
 
 def test_forgotten_works_only_when_shown_and_follows_the_pins(page, qtbot):
-    panel = page.forgotten
+    panel, folded = page.forgotten, "1 name that only cut text held"
     assert panel.forgotten is None
     page.go_to(panel)
     qtbot.waitUntil(lambda: panel.forgotten is not None)
-    assert titles(panel.list)[:3] == ["The task (#1) is only in history.", "1 constraint", OLD_RULE]
-    click(panel.list, 2, "button")
-    qtbot.waitUntil(lambda: not panel.forgotten.lost[Loss.CONSTRAINT])
+    assert titles(panel.list) == ["The task (#1) is only in history.", OLD_RULE, folded]
+    click(panel.list, 2)
+    assert titles(panel.list)[2:] == [folded, "OPS-31"]
+    click(panel.list, 1, "button")
+    qtbot.waitUntil(lambda: OLD_RULE not in titles(panel.list))
     click(panel.list, 0, "button")
-    qtbot.waitUntil(lambda: not panel.list.rows)
+    qtbot.waitUntil(lambda: titles(panel.list) == ["Nothing of note is lost."])

@@ -2,9 +2,7 @@
 
 import pytest
 
-from inspector.analysis.suggestions import pin_for, suggested_pins
 from inspector.pruning.findings import Topic, findings_of
-from inspector.pruning.pins import Pin, pin_on
 from tests.builders import ClaudeLog, assistant, exchange, messages_weighed, user
 
 FAILURE = "collected 3 items\nFAILED tests/test_db.py::test_lock - TimeoutError\n1 failed"
@@ -106,11 +104,3 @@ def test_an_error_is_open_until_its_command_runs_again(flagged, later, is_open):
 def test_a_failure_that_says_nothing_is_no_open_error(command, output):
     failing = exchange("a", output, failed=True, command=command)
     assert found(Topic.ERROR, user("Task"), *failing) == []
-
-
-def test_what_a_pin_holds_is_no_longer_suggested():
-    session = messages_weighed(user("Never push. See OPS-12."), assistant("Yes")).session
-    rule, ticket = suggested_pins(session, ())
-    assert suggested_pins(session, [pin_for(rule), Pin(note="OPS-123")]) == [ticket]
-    assert suggested_pins(session, [Pin(note="It is OPS-12")]) == [rule]
-    assert suggested_pins(session, [pin_on(session.live[:1])]) == []

@@ -1,33 +1,27 @@
-"""What would no longer appear anywhere in the export."""
+"""What a person would miss in the export, with the lost names folded away below it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.forgotten import Forgotten, Loss, Lost, TaskWarning, forgotten_by
+from inspector.analysis.forgotten import NOTHING_LOST, Forgotten, forgotten_by
+from inspector.analysis.losses.lost import Lost
+from inspector.analysis.losses.task import TaskWarning
 from inspector.errors import InspectorError
 from inspector.gui.pins.latest_job import LatestJob
-from inspector.gui.pins.pinning import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
+from inspector.gui.pins.lost_rows import lost_row
+from inspector.gui.pins.pinning import HINT_CHARS, TITLE_CHARS, add_pins, pin_command
 from inspector.gui.pins.row_list import RowList
 from inspector.gui.pins.rows import Row
 from inspector.gui.widgets import button, column
 from inspector.gui.workspace import Workspace
-from inspector.model.labels import counted, describe, one_line
-from inspector.pruning.lines import without_escapes
+from inspector.model.labels import counted, describe
 from inspector.pruning.pins import PinKind, pin_on
 
-_FIRST_SHOWN = 4
+_FIRST_SHOWN = 12
 _MORE_SHOWN = 50
-_LOOKS = {
-    Loss.CONSTRAINT: ("gavel", "warning"),
-    Loss.DECISION: ("source-branch", "good"),
-    Loss.ERROR: ("alert-circle-outline", "bad"),
-    Loss.FILE: ("file-outline", "accent"),
-    Loss.IDENTIFIER: ("pound", "muted"),
-}
-_NOTHING_LOST = "No constraint, decision, open error, file or identifier vanishes from the export."
 
 
 class ForgottenPanel(QWidget):
@@ -35,7 +29,7 @@ class ForgottenPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.forgotten: Forgotten | None = None
-        self._shown = dict.fromkeys(Loss, _FIRST_SHOWN)
+        self._missed_shown, self._names_shown = _FIRST_SHOWN, 0
         self.list = RowList("What will be forgotten", "Looking…")
         self.oldest = button("", self._go_to_oldest, "link")
         self.oldest.setToolTip("The oldest message past the protected opening that survives whole")
@@ -69,7 +63,7 @@ class ForgottenPanel(QWidget):
         self._clear(str(error))
 
     def _take(self, forgotten: Forgotten) -> None:
-        self.forgotten, self.list.when_empty = forgotten, _NOTHING_LOST
+        self.forgotten = forgotten
         self.list.show_rows(list(self._rows(forgotten)))
         self.oldest.setVisible(forgotten.oldest is not None)
         if forgotten.oldest:
@@ -80,18 +74,30 @@ class ForgottenPanel(QWidget):
             self._workspace.go_to(self.forgotten.oldest.index)
 
     def _rows(self, forgotten: Forgotten) -> Iterator[Row]:
+        missed, names = self._missed_shown, self._names_shown
         yield from map(self._warning_row, forgotten.task_warnings)
-        for loss, lost in forgotten.lost.items():
-            if lost:
-                icon, ink = _LOOKS[loss]
-                yield Row(counted(len(lost), loss), icon=icon, ink=ink, is_heading=True)
-                yield from map(self._lost_row, lost[: self._shown[loss]])
-            if (hidden := len(lost) - self._shown[loss]) > 0:
-                more = partial(self._show_more, forgotten, loss)
-                yield Row(f"Show {min(hidden, _MORE_SHOWN)} more", activate=more, is_heading=True)
+        if not (forgotten.task_warnings or forgotten.missed):
+            yield Row(NOTHING_LOST, icon="check", ink="good")
+        more = partial(self._show, forgotten, missed + _MORE_SHOWN, names)
+        yield from self._first_rows(forgotten.missed, missed, more)
+        if forgotten.names:
+            yield Row(
+                f"{counted(len(forgotten.names), 'name')} that only cut text held",
+                icon="chevron-down" if names else "chevron-right",
+                activate=partial(self._show, forgotten, missed, 0 if names else _FIRST_SHOWN),
+                is_heading=True,
+            )
+        if names:
+            more = partial(self._show, forgotten, missed, names + _MORE_SHOWN)
+            yield from self._first_rows(forgotten.names, names, more)
 
-    def _show_more(self, forgotten: Forgotten, loss: Loss) -> None:
-        self._shown[loss] += _MORE_SHOWN
+    def _first_rows(self, lost: list[Lost], shown: int, more: Callable[[], None]) -> Iterator[Row]:
+        yield from (lost_row(self._workspace, each) for each in lost[:shown])
+        if (hidden := len(lost) - shown) > 0:
+            yield Row(f"Show {min(hidden, _MORE_SHOWN)} more", activate=more, is_heading=True)
+
+    def _show(self, forgotten: Forgotten, missed: int, names: int) -> None:
+        self._missed_shown, self._names_shown = missed, names
         self._take(forgotten)
 
     def _warning_row(self, warning: TaskWarning) -> Row:
@@ -110,18 +116,3 @@ class ForgottenPanel(QWidget):
             activate=partial(workspace.go_to, part.index),
             commands=(pin_command(lambda: add_pins(workspace, [pin_on([part], PinKind.TASK)])),),
         )
-
-    def _lost_row(self, lost: Lost) -> Row:
-        text = without_escapes(lost.text)
-        return Row(
-            one_line(text, TITLE_CHARS),
-            aside=f"#{lost.part.number}",
-            icon="" if lost.part.live else "history",
-            hint=(one_line(text, HINT_CHARS), place_of(lost.part)),
-            activate=partial(self._go_to, lost),
-            commands=(pin_command(lambda: add_pins(self._workspace, [lost.pin()])),),
-        )
-
-    def _go_to(self, lost: Lost) -> None:
-        self._workspace.go_to(lost.part.index)
-        self._workspace.select_passage(lost.passage)

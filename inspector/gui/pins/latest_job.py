@@ -13,14 +13,17 @@ _PAUSE_MS = 120
 
 
 class LatestJob(QObject):
-    """Starts once the requests pause, and only while its widget is on screen."""
+    """Starts once the requests pause, and as a rule only while its widget is on screen."""
 
     succeeded = Signal(object)
     failed = Signal(object)
 
-    def __init__(self, widget: QWidget, workspace: Workspace) -> None:
+    def __init__(
+        self, widget: QWidget, workspace: Workspace, *, while_hidden: bool = False
+    ) -> None:
         super().__init__(widget)
         self._widget, self._workspace = widget, workspace
+        self._while_hidden = while_hidden
         self._work: Callable[[Progress], object] | None = None
         self._job: Job | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -38,7 +41,7 @@ class LatestJob(QObject):
         self._job = self._work = None
 
     def _start(self) -> None:
-        if self._work and self._widget.isVisible():
+        if self._work and (self._while_hidden or self._widget.isVisible()):
             # The workspace waits for its jobs when it closes, so a dialog need not.
             self._job = Job(self._workspace, self._work)
             self._job.succeeded.connect(self.succeeded)

@@ -1,0 +1,1 @@
+"""Finds what a copy lacks. `analysis.forgotten` puts it all in order."""

@@ -1,0 +1,118 @@
+"""What the user and the agent said to each other, and what the user attached."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.remains import Remains
+from inspector.analysis.losses.task import could_state_a_task
+from inspector.analysis.losses.titles import about_call, title_of
+from inspector.model.conversation import Turn
+from inspector.model.layers import Layer
+from inspector.model.part import Kind, Part
+
+_LEAST_ANSWER_CHARS = 600
+"""A shorter one mostly says that something was done."""
+_LEAST_EXPLANATION_CHARS = 1000
+_LEAST_ATTACHED_CHARS = 300
+"""Shorter text is what a harness wraps around an attachment."""
+_MOST_OF_IT = 0.6
+_ALL_OF_IT = 0.95
+_QUESTION = re.compile(r"[?\uff1f](?:\s|\Z)")
+
+
+def lost_discussions(remains: Remains) -> list[Lost]:
+    """The weightiest first: long, lately held, and more talk than work."""
+    turns = remains.session.turns
+    weighed = [
+        (_weight_of(lost, turn) + number / len(turns), lost)
+        for number, turn in enumerate(turns, 1)
+        for lost in _discussion_in(turn, remains)
+    ]
+    return [lost for _, lost in sorted(weighed, key=lambda each: -each[0])]
+
+
+def _weight_of(lost: Lost, turn: Turn) -> float:
+    chars = sum(len(part.text) for part in lost.messages)
+    was_asked = any(_QUESTION.search(prompt.text[:2000]) for prompt in turn.prompts)
+    changed_files = any(part.tool and part.tool.changed_files for part in turn.parts)
+    return math.log(min(chars, 6000)) + was_asked / 2 - changed_files
+
+
+def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
+    """One entry at most, since a prompt and its answer are one thing to a person."""
+    replies = [
+        part
+        for part in turn.parts
+        if _is_weighty_reply(part, remains) and remains.share_of([part]) < _MOST_OF_IT
+    ]
+    cut_prompts = [part for part in turn.prompts if remains.share_of([part]) < _ALL_OF_IT]
+    telling = [part for part in turn.prompts if could_state_a_task(part.text)]
+    longest = max(replies, key=lambda part: len(part.text), default=None)
+    if request := next((part for part in telling if part in cut_prompts), None):
+        is_in_part = remains.share_of([request]) > 0
+        what = "Part of your message" if is_in_part else "Your message"
+        messages = (*cut_prompts, *dict.fromkeys((*replies, *turn.answer)))
+        what = "A discussion" if longest else what
+        yield Lost(Loss.DISCUSSION, title_of(request.text), request, what, messages)
+    elif longest:
+        is_answer = remains.session.layers[longest.index] is Layer.ANSWER
+        if telling and is_answer:
+            what, about = "The answer to this", telling[-1]
+        else:
+            what, about = "An answer" if is_answer else "An explanation", longest
+        yield Lost(Loss.DISCUSSION, title_of(about.text), longest, what, (*cut_prompts, *replies))
+
+
+def _is_weighty_reply(part: Part, remains: Remains) -> bool:
+    is_answer = remains.session.layers[part.index] is Layer.ANSWER
+    least = _LEAST_ANSWER_CHARS if is_answer else _LEAST_EXPLANATION_CHARS
+    return part.kind is Kind.ASSISTANT and len(part.text) >= least
+
+
+def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:
+    """The user's answers to questions, and the calls that they refused; the latest first."""
+    session = remains.session
+    for pair in session.pairs_of(
+        part for part in reversed(remains.cut_parts) if part.quotes_user or part.refused
+    ):
+        said = [part for part in pair if part.quotes_user or part.refused]
+        about = about_call(pair[0], session)
+        if any(part.quotes_user for part in said):
+            if remains.share_of(said) < _MOST_OF_IT:
+                what = "Why you refused this" if said[0].refused else "Your reply to this"
+                yield Lost(Loss.DECISION, about, said[0], what, pair)
+        elif remains.texts[said[0].index] is None and not remains.hold(about.removesuffix("…")):
+            yield Lost(Loss.DECISION, about, said[0], "A call that was refused", pair)
+
+
+def lost_attachments(remains: Remains) -> Iterator[Lost]:
+    """The latest first. The images of one prompt are one entry."""
+    layers = remains.session.layers
+    for turn in reversed(remains.session.turns):
+        attached = [
+            part
+            for part in turn.parts
+            if layers[part.index] is Layer.USER
+            and part.kind in (Kind.MEDIA, Kind.INJECTED)
+            and remains.share_of([part]) < _MOST_OF_IT
+        ]
+        if media := [part for part in attached if part.kind is Kind.MEDIA]:
+            prompt = min(
+                turn.prompts, key=lambda p: abs(p.index - media[0].index), default=media[0]
+            )
+            what = f"{_called(media)} that you attached"
+            yield Lost(Loss.ATTACHMENT, title_of(prompt.text), media[0], what, (*media,))
+        for part in attached:
+            if part.kind is Kind.INJECTED and len(part.text) >= _LEAST_ATTACHED_CHARS:
+                what = "A file that you attached"
+                yield Lost(Loss.ATTACHMENT, title_of(part.text), part, what, (part,))
+
+
+def _called(media: Sequence[Part]) -> str:
+    types = (part.media.mime_type if part.media else "" for part in media)
+    is_image = all(not mime_type or mime_type.startswith("image/") for mime_type in types)
+    if len(media) == 1:
+        return "An image" if is_image else "A document"
+    return f"{len(media)} {'images' if is_image else 'files'}"

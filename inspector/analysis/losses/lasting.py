@@ -1,0 +1,87 @@
+"""Picks the findings that still say something when they are quoted alone, later on."""
+
+import re
+from collections.abc import Iterator
+
+from inspector.model.part import Action, Kind
+from inspector.model.session import Session
+from inspector.pruning.anchors import Passage
+from inspector.pruning.findings import Finding, Topic, findings_of
+from inspector.pruning.session_cache import per_session
+
+_FOR_THE_MOMENT = re.compile(
+    r"\b(?:for now|yet|this time|right now|at the moment)\b"
+    r"|\b(?:make|change|edit|do|write|implement) (?:any )?(?:code )?"
+    r"(?:changes?|edits|anything|code)\W*\Z",
+    re.IGNORECASE,
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"\A\W*(?:(?:and|but|so|ok|okay|no|yes|hm+)\W+)?(?:this|that|these|those|it|they)"
+    r" (?:is|are|was|should|shouldn't|must|needs?|has|gives|\w+s)\b"
+    r"|\b(?:option|approach|alternative|variant) #?(?:\d|[A-D])\b"
+    r"|\b(?:the|your) (?:first|second|third|last|latter|former|recommend\w+|suggest\w+)"
+    r"(?: (?:one|option|approach))?\W*\Z"
+    r"|\bthat should never happen\b",
+    re.IGNORECASE,
+)
+_LEADS_A_HEADING = re.compile(r"[\s#*_|>\d.)-]*")
+_ENDS_A_HEADING = re.compile(r"[*_]*\s?(?:[:\u2014\u2013(]|- |$)", re.MULTILINE)
+_NUMBER_IN_TOOLS = re.compile(r"/(?:pull|pulls|issues|merge_requests)/(\d+)")
+_NUMBER_IN_COMMAND = re.compile(r"\b(?:pr|mr|issue) [a-z]+ #?(\d+)")
+_KEY = re.compile(r"\b[A-Z]{2,10}-\d+")
+_SEARCHED_CHARS = 600
+_MOST_TICKETS = 3
+
+
+@per_session
+def lasting_findings(session: Session) -> tuple[Finding, ...]:
+    findings = findings_of(session)
+    tickets = [finding for finding in findings if finding.topic is Topic.TICKET]
+    others = (f for f in findings if f.topic is not Topic.TICKET and _stands_alone(f))
+    return (*others, *_real_tickets(session, tickets))
+
+
+def _stands_alone(finding: Finding) -> bool:
+    text = finding.passage.text
+    if finding.topic is Topic.ERROR:
+        return True
+    is_passing = finding.topic is Topic.RULE and _FOR_THE_MOMENT.search(text)
+    return not (is_passing or _POINTS_ELSEWHERE.search(text))
+
+
+def _real_tickets(session: Session, tickets: list[Finding]) -> list[Finding]:
+    """All that the user named, and the newest few that the agent both named and worked on.
+
+    A review numbers its own points "Issue #1" and "Bug #2", and no tracker knows those.
+    """
+    tracked = set(_tracked_in(session)) if tickets else set()
+    named: dict[str, Finding] = {}
+    worked_on: dict[str, Finding] = {}
+    for finding in reversed(tickets):
+        passage = finding.passage
+        key = passage.text.rpartition("#")[2]
+        if passage.part.is_users_words and (key in tracked or not _is_heading(passage)):
+            named.setdefault(key, finding)
+        elif key in tracked:
+            worked_on.setdefault(key, finding)
+    others = [finding for key, finding in worked_on.items() if key not in named]
+    return [*named.values(), *others[:_MOST_TICKETS]]
+
+
+def _is_heading(passage: Passage) -> bool:
+    """Such as `### Issue #2: the cache`. A key such as OPS-12 is a tracker's wherever it stands."""
+    text = passage.part.text
+    line_start = text.rfind("\n", 0, passage.start) + 1
+    leads = _LEADS_A_HEADING.fullmatch(text, line_start, passage.start)
+    return "#" in passage.text and bool(leads and _ENDS_A_HEADING.match(text, passage.end))
+
+
+def _tracked_in(session: Session) -> Iterator[str]:
+    """The numbers and keys of the tickets that commands and trackers' tools dealt with."""
+    for part in session.parts:
+        if part.tool and part.tool.action in (Action.RUN, Action.OTHER):
+            opening = part.text[:_SEARCHED_CHARS]
+            yield from _NUMBER_IN_TOOLS.findall(opening)
+            if part.kind is Kind.TOOL_CALL:
+                yield from _NUMBER_IN_COMMAND.findall(opening)
+                yield from _KEY.findall(opening)

@@ -1,0 +1,78 @@
+"""What a plan leaves of a session's text: in its messages, its note and its trail lines."""
+
+import json
+from collections.abc import Iterable
+from functools import cached_property
+
+from inspector.analysis.text_index import TextIndex
+from inspector.model.part import Kind, Part
+from inspector.pruning.pin_carrying import as_quoted
+from inspector.pruning.plan import Plan
+
+_SAMPLES = 12
+_SAMPLE_CHARS = 60
+
+
+class Remains:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.session = plan, plan.session
+        self.texts = {part.index: plan.text_of(part) for part in plan.session.live}
+        """By index of a live part, its text in the copy, or None."""
+        self._added = [insertion.text for insertion in plan.rewrite("").insertions]
+
+    @cached_property
+    def index(self) -> TextIndex:
+        return TextIndex((*filter(None, self.texts.values()), *self._added))
+
+    @cached_property
+    def cut_parts(self) -> list[Part]:
+        """The live parts that are dropped or changed."""
+        return [part for part in self.session.live if not self.is_whole(part)]
+
+    def is_whole(self, part: Part) -> bool:
+        return self.texts.get(part.index) == part.text
+
+    def hold(self, text: str) -> bool:
+        return any(map(self.index.holds, spellings(text)))
+
+    def share_of(self, parts: Iterable[Part]) -> float:
+        """Roughly how much of their text the copy shows: in place, as a repeat, or quoted."""
+        shares = [(len(part.text), self._share_of(part)) for part in parts]
+        chars = sum(length for length, _ in shares)
+        return sum(length * share for length, share in shares) / chars if chars else 1
+
+    def _share_of(self, part: Part) -> float:
+        if self.is_whole(part):
+            return 1
+        if part.kind is Kind.MEDIA:
+            # Its text only describes it.
+            return 0
+        if part.text in self._whole_texts or not (samples := _samples_of(part.text)):
+            return 1
+        left = self.texts.get(part.index) or ""
+        shown = (
+            sample in left or any(map(self._quoted.holds, spellings(sample))) for sample in samples
+        )
+        return sum(shown) / len(samples)
+
+    @cached_property
+    def _whole_texts(self) -> set[str | None]:
+        return set(self.texts.values())
+
+    @cached_property
+    def _quoted(self) -> TextIndex:
+        return TextIndex(self._added)
+
+
+def spellings(text: str) -> set[str]:
+    """A summary or a call's input may quote it on one line, or as JSON."""
+    quoted = json.dumps(text, ensure_ascii=False)[1:-1]
+    return {text, as_quoted(text), quoted, " ".join(text.split())}
+
+
+def _samples_of(text: str) -> list[str]:
+    """Short pieces from all over it. Each lies within a line, clear of its number."""
+    step = max(len(text) // _SAMPLES, _SAMPLE_CHARS)
+    windows = (text[start : start + _SAMPLE_CHARS] for start in range(0, len(text), step))
+    longest = (max(window.split("\n"), key=len).strip() for window in windows)
+    return [line[len(line) // 4 :] for line in longest if line]

@@ -1,0 +1,127 @@
+"""What the agent had gathered and done: reports, plans, instructions and changed files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.remains import Remains
+from inspector.analysis.losses.titles import about_call, title_of
+from inspector.model.labels import short_path
+from inspector.model.layers import Layer
+from inspector.model.part import Action, Kind, Part, Purpose
+
+_MOST_OF_IT = 0.6
+_LEAST_REPORT_CHARS = 1200
+"""A shorter one mostly says that a task has started or ended."""
+_LEAST_INSTRUCTIONS_CHARS = 500
+_LEAST_CHANGE_CHARS = 1500
+"""For a smaller change, a mention of the file is enough."""
+_SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev)/|\$|.*\\Temp\\")
+
+
+def lost_reports(remains: Remains) -> Iterator[Lost]:
+    """The latest first."""
+    session = remains.session
+    for group in session.pairs_of(filter(_is_report, reversed(remains.cut_parts))):
+        report = [part for part in group if _is_report(part)]
+        is_long = sum(len(part.text) for part in report) >= _LEAST_REPORT_CHARS
+        if is_long and (share := remains.share_of(report)) < _MOST_OF_IT:
+            if group[0].tool:
+                what, about = "A subagent's report", about_call(group[0], session)
+            else:
+                what, about = "A background task's report", title_of(group[0].text)
+            yield Lost(Loss.REPORT, about, report[0], _in_part(what, share), group)
+
+
+def _is_report(part: Part) -> bool:
+    is_subagents = part.tool is not None and part.tool.action is Action.SUBAGENT
+    return part.purpose is Purpose.REPORT or (is_subagents and part.kind is Kind.TOOL_RESULT)
+
+
+def _in_part(what: str, share: float) -> str:
+    return f"Much of {what[0].lower()}{what[1:]}" if share > _MOST_OF_IT / 3 else what
+
+
+def lost_guidance(remains: Remains) -> Iterator[Lost]:
+    """Open work, the agent's own summary, and instructions; the latest first."""
+    session = remains.session
+    guiding = (
+        part
+        for part in reversed(remains.cut_parts)
+        if session.layers[part.index] in (Layer.OPEN_WORK, Layer.INSTRUCTIONS)
+        and part is not session.note
+    )
+    for group in session.pairs_of(guiding):
+        body = max(group, key=lambda part: len(part.text))
+        loss, what = _sort_of(body, session.layers[body.index])
+        is_slight = loss is Loss.INSTRUCTIONS and len(body.text) < _LEAST_INSTRUCTIONS_CHARS
+        if not is_slight and (share := remains.share_of([body])) < _MOST_OF_IT:
+            about = about_call(group[0], session) if body.tool else title_of(body.text)
+            yield Lost(loss, about, body, _in_part(what, share), group)
+
+
+def _sort_of(part: Part, layer: Layer) -> tuple[Loss, str]:
+    action = part.tool.action if part.tool else None
+    if part.kind is Kind.SUMMARY:
+        return Loss.SUMMARY, "The agent's summary of earlier work"
+    if layer is Layer.INSTRUCTIONS:
+        return Loss.INSTRUCTIONS, "A loaded skill" if action else "Loaded instructions"
+    if action is Action.PLAN or part.purpose is Purpose.PLAN:
+        return Loss.OPEN_WORK, "The plan"
+    if action is Action.TODO or part.purpose is Purpose.TODO:
+        return Loss.OPEN_WORK, "The to-do list"
+    return Loss.OPEN_WORK, "A task that is still running"
+
+
+@dataclass(slots=True)
+class _Changes:
+    """What was done to one file since it was last written whole."""
+
+    calls: list[Part] = field(default_factory=list)
+    chars: float = 0
+    is_shown: bool = False
+
+
+def lost_changes(remains: Remains) -> list[Lost]:
+    """Files of which the copy shows neither a change nor a later view; the most changed first."""
+    unseen = {path: file for path, file in _changes_in(remains).items() if not file.is_shown}
+    named = remains.index.held(unseen)
+    return [
+        Lost(Loss.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
+        for path, file in sorted(unseen.items(), key=lambda item: -item[1].chars)
+        if file.chars >= _LEAST_CHANGE_CHARS or path not in named
+    ]
+
+
+def _change_called(file: _Changes) -> str:
+    first = file.calls[0].tool
+    if first and first.replaces_files:
+        return "A file that was written"
+    return f"A file that was changed{'' if len(file.calls) == 1 else f' {len(file.calls)} times'}"
+
+
+def _changes_in(remains: Remains) -> dict[str, _Changes]:
+    session = remains.session
+    files: dict[str, _Changes] = {}
+    for call in session.live:
+        if call.kind is not Kind.TOOL_CALL or not (tool := call.tool):
+            continue
+        pair = session.pair_of(call)
+        if any(part.kind is Kind.ERROR or part.refused for part in pair):
+            continue
+        for path in tool.changed_files:
+            # What lies in the working folder is no scratch file, wherever that folder is.
+            if _SCRATCH.match(path := short_path(path, session.working_folder)):
+                continue
+            if tool.replaces_files or path not in files:
+                files[path] = _Changes()
+            files[path].calls.append(call)
+            files[path].chars += len(call.text) / len(tool.changed_files)
+            files[path].is_shown |= remains.is_whole(call)
+        if tool.action is not Action.WRITE:
+            for path in tool.paths:
+                file = files.get(short_path(path, session.working_folder))
+                if file and not file.is_shown:
+                    file.is_shown = remains.share_of(pair[1:]) >= _MOST_OF_IT
+    return files

@@ -1,0 +1,46 @@
+"""The row for something that the copy would lack, in the Suggested and Forgotten panels."""
+
+from functools import partial
+
+from inspector.analysis.losses.lost import Loss, Lost
+from inspector.gui.pins.pinning import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
+from inspector.gui.pins.rows import Row
+from inspector.gui.workspace import Workspace
+from inspector.model.labels import one_line
+from inspector.pruning.lines import without_escapes
+
+_LOOKS = {
+    Loss.CONSTRAINT: ("gavel", "warning"),
+    Loss.OPEN_WORK: ("format-list-checks", "warning"),
+    Loss.SUMMARY: ("text-box-outline", "warning"),
+    Loss.DISCUSSION: ("forum-outline", "accent"),
+    Loss.DECISION: ("source-branch", "good"),
+    Loss.ATTACHMENT: ("paperclip", "accent"),
+    Loss.REPORT: ("file-document-outline", "accent"),
+    Loss.ERROR: ("alert-circle-outline", "bad"),
+    Loss.INSTRUCTIONS: ("book-open-outline", "accent"),
+    Loss.CHANGE: ("file-edit-outline", "muted"),
+    Loss.FILE: ("file-outline", "muted"),
+    Loss.IDENTIFIER: ("pound", "muted"),
+}
+
+
+def lost_row(workspace: Workspace, lost: Lost) -> Row:
+    """Two lines, but one for a bare name."""
+    text, place = without_escapes(lost.text), place_of(lost.part)
+    icon, ink = _LOOKS[lost.loss]
+    return Row(
+        one_line(text, TITLE_CHARS),
+        lost.what and f"{lost.what} · {place}",
+        aside=place,
+        icon=icon,
+        ink=ink,
+        hint=(one_line(text, HINT_CHARS), " · ".join(filter(None, (lost.what, place)))),
+        activate=partial(_go_to, workspace, lost),
+        commands=(pin_command(lambda: add_pins(workspace, [lost.pin()])),),
+    )
+
+
+def _go_to(workspace: Workspace, lost: Lost) -> None:
+    workspace.go_to(lost.part.index)
+    workspace.select_passage(lost.passage)

@@ -1,0 +1,123 @@
+import json
+
+import pytest
+
+from inspector.analysis.suggestions import possible_pins, suggested_pins
+from inspector.api import prune
+from inspector.pruning.choices import Budget, Strategy
+from inspector.pruning.open_errors import open_errors
+from inspector.pruning.pins import Pin, pin_on
+from inspector.pruning.presets import MODERATE
+from tests.builders import assistant, exchange, log_lines, messages_weighed, user
+from tests.support import planned
+
+RULE = "Never push to main."
+FAILED = "FAILED tests/test_db.py::test_retry - assert 1 == 2"
+TRIMMING = MODERATE.choices.but(strategy=Strategy.TRIM_OLDEST, budget=Budget(share=0.3))
+
+
+def work(name, count):
+    return [m for n in range(count) for m in exchange(f"{name}{n}", log_lines(60, f"{name}{n}"))]
+
+
+def suggested(weights, choices):
+    return [lost.text for lost in suggested_pins(planned(weights, choices))]
+
+
+def possible(*messages):
+    return [lost.text for lost in possible_pins(messages_weighed(*messages).session)]
+
+
+def errors(*messages):
+    return [found.text for found in open_errors(messages_weighed(user("Go"), *messages).session)]
+
+
+def test_only_what_the_choices_would_lose_is_suggested():
+    opening = user("Port the job. Always run the linter."), assistant("Yes")
+    weights = messages_weighed(*opening, user(f"{RULE} See OPS-12."), *work("a", 30))
+    assert suggested(weights, MODERATE.choices) == []
+    assert suggested(weights, TRIMMING) == [RULE, "OPS-12"]
+    rule, _ = suggested_pins(planned(weights, TRIMMING))
+    assert suggested(weights, TRIMMING.but(pins=(rule.pin(), Pin(note="OPS-123")))) == ["OPS-12"]
+    assert suggested(weights, TRIMMING.but(pins=(Pin(note="It is OPS-12"),))) == [RULE]
+    assert suggested(weights, TRIMMING.but(pins=(pin_on([rule.part]),))) == []
+
+
+def test_accepted_pins_push_no_other_rule_out(tmp_path):
+    rules = [f"Never touch the table called ledger_{n} in any of the schemas." for n in range(60)]
+    turns = (m for rule in rules for m in (user(rule), assistant(log_lines(6, rule[28:38]))))
+    source, copy = tmp_path / "chat.json", tmp_path / "copy.json"
+    source.write_text(json.dumps([user("Port the job."), assistant("Yes"), *turns]))
+    report = prune(source, budget="60%", strategy="trim_oldest", pin_suggested=True, output=copy)
+    assert report.met
+    assert [rule for rule in rules if rule not in copy.read_text()] == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Let's go with option 2.",
+        "let's go with the recommendations",
+        "Don't commit yet.",
+        "Review the diff. Do not make changes.",
+        "this shouldn't need a lock",
+    ],
+)
+def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
+    assert possible(user(said), assistant("Yes")) == []
+
+
+def test_a_numbered_point_is_no_ticket():
+    review = "### Issue #1: stale cache\n**Bug #2**: a race\nI will mend bug #2 and open PR #14."
+    opened = exchange("a", "https://example.com/o/r/pull/14", command="gh pr create")
+    pasted = user("Fix issue #31 too.\n\n## Issue #3: a leak\n1. Bug #4 - a typo")
+    assert possible(user("Review it"), *opened, assistant(review), pasted) == [
+        "issue #31",
+        "PR #14",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("ffprobe a.mp4", "zsh:1: command not found: ffprobe"),
+        ("npm run gen", 'error: Script not found "gen"'),
+        ("tar --fast x", "tar: error: unrecognized option '--fast'"),
+        ("git rev-parse @{u}", "fatal: no upstream configured for branch 'x'"),
+        ("python /tmp/try.py", "ValueError: bad row"),
+        ("python -c 'import x; x.go()'", "ValueError: bad row"),
+        ('grep -n "type\\|func" a.go', "error: something odd"),
+        ("bun verify", "core:test: 0 fail"),
+    ],
+)
+def test_a_slip_is_no_open_error(command, output):
+    assert errors(*exchange("a", output, failed=True, command=command)) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "is_open"),
+    [("make test", False), ("npm run check", False), ("make lint", True), ("git add tests", True)],
+)
+def test_a_check_is_settled_by_another_way_of_running_it(later, is_open):
+    failing = exchange("a", FAILED, failed=True, command="pytest -x")
+    assert errors(*failing, *exchange("b", "ok", command=later)) == [FAILED] * is_open
+
+
+def test_a_run_that_never_started_settles_nothing():
+    failing = exchange("a", FAILED, failed=True, command="pytest -x")
+    slip = exchange("b", "sh: pytest: command not found", failed=True, command="pytest")
+    assert errors(*failing, *slip) == [FAILED]
+
+
+@pytest.mark.parametrize(("command", "is_open"), [("git merge x", False), ("git push", True)])
+def test_a_commit_settles_a_merge_but_not_a_push(command, is_open):
+    line = "error: could not finish the step"
+    failing = exchange("a", line, failed=True, command=command)
+    assert errors(*failing, *exchange("b", "ok", command="git commit")) == [line] * is_open
+
+
+@pytest.mark.parametrize(("command", "is_open"), [("curl example.com", False), ("pytest", True)])
+def test_much_later_work_leaves_all_but_a_failed_check_behind(command, is_open):
+    edits = [exchange(f"e{n}", "ok", "Write", file_path=f"{n}.py", content="x") for n in range(25)]
+    failing = exchange("a", FAILED, failed=True, command=command)
+    assert errors(*failing, *(m for edit in edits for m in edit)) == [FAILED] * is_open
