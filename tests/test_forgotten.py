@@ -5,12 +5,22 @@ from inspector.analysis.forgotten_report import forgotten_lines, forgotten_repor
 from inspector.analysis.losses.lost import Loss
 from inspector.export.verification import previewed_content
 from inspector.pruning.anchors import Passage
-from inspector.pruning.choices import Budget
+from inspector.pruning.choices import Budget, Strategy
 from inspector.pruning.pins import Pin, PinKind, pin_on, pin_on_passage
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
+from inspector.sharing import html_report
 from inspector.tokens.weights import weigh
-from tests.builders import ClaudeLog, assistant, exchange, messages_weighed, user
+from tests.builders import (
+    ClaudeLog,
+    assistant,
+    call,
+    exchange,
+    image,
+    messages_weighed,
+    result,
+    user,
+)
 from tests.support import LONG_RUN, planned, unpruned, weighed
 
 RULE = 'Never rename the "id" column.'
@@ -54,6 +64,116 @@ def test_each_sort_of_loss_is_listed_with_the_important_first():
     }
     assert [w.text for w in forgotten.task_warnings] == ["Your latest request (#3) is cut."]
     assert forgotten.oldest.number == 2
+
+
+def prose(subject, lines):
+    return "\n".join(
+        f"Point {n} on {subject} weighs {n * 7919} against the rest." for n in range(lines)
+    )
+
+
+def busy_session():
+    todos = [{"content": "Migrate the invoices", "status": "pending"}]
+    return messages_weighed(
+        user("Move the nightly export over to the new queue."),
+        assistant("Yes"),
+        user("Would a queue or a cron job suit <b>this</b> export better?", image(80, 60)),
+        assistant(f"We decided to poll the queue.\n{prose('queues', 30)}"),
+        user("ok"),
+        assistant("Done."),
+        user("Then carry on with the move, and tell me when it is done."),
+        *exchange("s", prose("style", 30), "Skill", skill="house-style"),
+        *exchange("r", prose("callers", 60), "Task", description="Map the callers", prompt="Go"),
+        *exchange("n", "Nothing found.", "Task", description="Look for dead code", prompt="Go"),
+        assistant(
+            "We decided to batch the rows.", call("w", "Write", file_path="q.py", content="x")
+        ),
+        user(result("w")),
+        *exchange("e", "ok", "Edit", file_path="q.py", old_string="x", new_string="y"),
+        *exchange("f", "No match", "Edit", failed=True, file_path="z.py", old_string="x"),
+        *exchange("t", "ok", "Write", file_path="/tmp/try.py", content="x"),
+        *exchange("c", ERROR, failed=True, command="git commit"),
+        *exchange("l", "ok", "TodoWrite", todos=todos),
+        assistant("Half way."),
+    )
+
+
+def trimmed(weights, *pins):
+    choices = MODERATE.choices.but(strategy=Strategy.TRIM_OLDEST, budget=Budget(tokens=10**6))
+    plan = planned(weights, choices.but(pins=pins))
+    return KeepsOnlyPins(plan.cascade, plan.steps_taken)
+
+
+class KeepsOnlyPins(EndedEarly):
+    def text_of(self, part):
+        return part.text if part.index in self.cascade.pinned else super().text_of(part)
+
+
+def test_what_a_person_would_miss_comes_in_their_words_and_once():
+    forgotten = forgotten_by(trimmed(busy_session()))
+    asked = "Would a queue or a cron job suit <b>this</b> export better?"
+    assert [(lost.what, lost.text, lost.part.number) for lost in forgotten.missed] == [
+        ("The to-do list", "Migrate the invoices", 26),
+        ("A discussion", asked, 3),
+        ("A decision", "We decided to batch the rows.", 15),
+        ("An image that you attached", asked, 4),
+        ("A subagent's report", "Map the callers", 12),
+        ("A failure that nothing mended", ERROR, 25),
+        ("A loaded skill", "house-style", 10),
+        ("A file that was written", "q.py", 18),
+    ]
+    assert [warning.text for warning in forgotten.task_warnings] == [
+        "Your latest request (#8) is cut."
+    ]
+    assert "q.py" not in [name.text for name in forgotten.names]
+
+
+def test_each_entry_leaves_the_list_once_it_is_pinned():
+    weights = busy_session()
+    missed = forgotten_by(trimmed(weights)).missed
+    for lost in missed:
+        left = forgotten_by(trimmed(weights, lost.pin())).missed
+        assert [each.what for each in left] == [each.what for each in missed if each is not lost]
+
+
+def test_a_quotation_in_the_note_counts_as_kept():
+    weights = busy_session()
+    report = weights.session.parts[11]
+    for share, is_listed in ((0.1, True), (0.9, False)):
+        pin = pin_on_passage(Passage(report, 0, int(len(report.text) * share)))
+        parts = [lost.part for lost in forgotten_by(trimmed(weights, pin)).missed]
+        assert (report in parts) == is_listed
+
+
+def test_a_changed_file_is_not_missed_while_a_later_view_shows_it():
+    read = exchange("r", prose("rows", 9), "Read", file_path="q.py")
+    write = exchange("w", "ok", "Write", file_path="q.py", content=prose("rows", 60))
+    for calls, position, missed in ((write + read, 5, []), (read + write, 3, ["q.py"])):
+        weights = messages_weighed(user("Go"), assistant("Yes"), *calls, assistant("Done."))
+        plan = trimmed(weights, pin_on([weights.session.parts[position]]))
+        assert [lost.text for lost in forgotten_by(plan).missed] == missed
+
+
+def test_many_of_one_sort_do_not_hide_the_others():
+    talk = (
+        message
+        for n in range(30)
+        for message in (user(f"What do you make of idea number {n}?"), assistant(prose(n, 20)))
+    )
+    report = exchange("r", prose("callers", 60), "Task", description="Map the callers", prompt="Go")
+    weights = messages_weighed(user("Go"), assistant("Yes"), *report, *talk)
+    kinds = [item.kind for item in forgotten_report(trimmed(weights)).missed.items]
+    assert kinds[:5] == ["discussion"] * 3 + ["report", "discussion"]
+
+
+def test_the_terminal_and_the_page_show_the_list():
+    plan = trimmed(busy_session())
+    lines = list(forgotten_lines(forgotten_report(plan)))
+    assert lines[:2] == ["Forgotten:", "  Your latest request (#8) is cut."]
+    assert "  A subagent's report: Map the callers (#12)" in lines
+    section = html_report(plan).partition("<h2>Forgotten</h2>")[2].partition("</section>")[0]
+    assert "Map the callers" in section
+    assert "&lt;b&gt;this" in section
 
 
 def test_the_offered_pins_bring_everything_back():

@@ -9,14 +9,16 @@ from inspector.analysis.losses.remains import Remains
 from inspector.analysis.losses.task import could_state_a_task
 from inspector.analysis.losses.titles import about_call, title_of
 from inspector.model.conversation import Turn
+from inspector.model.labels import target_of
 from inspector.model.layers import Layer
-from inspector.model.part import Kind, Part
+from inspector.model.part import Action, Kind, Part
 
 _LEAST_ANSWER_CHARS = 600
 """A shorter one mostly says that something was done."""
 _LEAST_EXPLANATION_CHARS = 1000
 _LEAST_ATTACHED_CHARS = 300
 """Shorter text is what a harness wraps around an attachment."""
+_NAMED_CHARS = 24
 _MOST_OF_IT = 0.6
 _ALL_OF_IT = 0.95
 _QUESTION = re.compile(r"[?\uff1f](?:\s|\Z)")
@@ -68,7 +70,9 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
 def _is_weighty_reply(part: Part, remains: Remains) -> bool:
     is_answer = remains.session.layers[part.index] is Layer.ANSWER
     least = _LEAST_ANSWER_CHARS if is_answer else _LEAST_EXPLANATION_CHARS
-    return part.kind is Kind.ASSISTANT and len(part.text) >= least
+    is_prose = part.kind is Kind.ASSISTANT and not part.text.startswith("{")
+    finishes = part.kind is Kind.TOOL_CALL and is_answer
+    return (is_prose or finishes) and len(part.text) >= least
 
 
 def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:
@@ -83,8 +87,16 @@ def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:
             if remains.share_of(said) < _MOST_OF_IT:
                 what = "Why you refused this" if said[0].refused else "Your reply to this"
                 yield Lost(Loss.DECISION, about, said[0], what, pair)
-        elif remains.texts[said[0].index] is None and not remains.hold(about.removesuffix("…")):
+        elif remains.texts[said[0].index] is None and _is_unnamed_deed(pair[0], remains):
             yield Lost(Loss.DECISION, about, said[0], "A call that was refused", pair)
+
+
+def _is_unnamed_deed(call: Part, remains: Remains) -> bool:
+    """A trail line that names a refused call says so. To wave a question away decides nothing."""
+    if call.tool is None or call.tool.action is Action.QUESTION:
+        return False
+    target = target_of(call.tool, remains.session.working_folder, _NAMED_CHARS)
+    return not remains.hold(target.partition("\n")[0].strip() or call.tool.name)
 
 
 def lost_attachments(remains: Remains) -> Iterator[Lost]:
@@ -106,7 +118,7 @@ def lost_attachments(remains: Remains) -> Iterator[Lost]:
             yield Lost(Loss.ATTACHMENT, title_of(prompt.text), media[0], what, (*media,))
         for part in attached:
             if part.kind is Kind.INJECTED and len(part.text) >= _LEAST_ATTACHED_CHARS:
-                what = "A file that you attached"
+                what = "Text that came with your message"
                 yield Lost(Loss.ATTACHMENT, title_of(part.text), part, what, (part,))
 
 

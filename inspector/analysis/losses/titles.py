@@ -2,7 +2,7 @@
 
 import re
 
-from inspector.model.labels import describe, gist, one_line
+from inspector.model.labels import describe, gist, one_line, short_path
 from inspector.model.part import Action, Part
 from inspector.model.session import Session
 
@@ -12,20 +12,28 @@ _READ_CHARS = 2000
 _FIELD = re.compile(r"^<((?!command-|path)[a-z][\w-]{1,40})>\S*</\1>$", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6} (.+?):?\n(?=\n?.)", re.MULTILINE)
 _LINK = re.compile(r"\[([^\]\n]{1,80})\]\([^)\s]{1,300}\)")
+_FOLDERS = re.compile(r"(?<![\w:/.~])(?:/[^/\s]{1,80}){2,12}/")
 _MARKUP = re.compile(r"^</?[a-z][\w-]{2,40}>|</[a-z][\w-]{2,40}>|^#{1,6} |\*\*|^---$", re.MULTILINE)
 _SELF_EXPLAINING = (Action.QUESTION, Action.SUBAGENT, Action.SKILL, Action.PLAN, Action.TODO)
 
 
 def title_of(text: str) -> str:
-    """Its opening, without markup."""
+    """Its opening, without markup and long paths."""
     opening = _LINK.sub(r"\1", _HEADING.sub(r"\1: ", _FIELD.sub("", text[:_READ_CHARS])))
+    opening = _FOLDERS.sub("…/", opening)
     is_command = opening.lstrip().startswith("<command-")
     plain = gist(opening if is_command else _MARKUP.sub("", opening), _TITLE_CHARS)
     return plain or one_line(text, _TITLE_CHARS)
 
 
+def headline_of(text: str) -> str:
+    """Its first line that has something to say."""
+    lines = _FIELD.sub("", text[:_READ_CHARS]).splitlines()
+    return title_of(next((line for line in lines if _MARKUP.sub("", line).strip()), text))
+
+
 def about_call(call: Part, session: Session) -> str:
     """The tool's name is left out where the entry already says what sort of call it is."""
     if call.tool and call.tool.target and call.tool.action in _SELF_EXPLAINING:
-        return title_of(call.tool.target)
+        return title_of(short_path(call.tool.target, session.working_folder))
     return describe(call, session.working_folder, _TITLE_CHARS)

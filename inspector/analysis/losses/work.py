@@ -1,12 +1,13 @@
 """What the agent had gathered and done: reports, plans, instructions and changed files."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from inspector.analysis.losses.lost import Loss, Lost
 from inspector.analysis.losses.remains import Remains
-from inspector.analysis.losses.titles import about_call, title_of
+from inspector.analysis.losses.titles import about_call, headline_of, title_of
 from inspector.model.labels import short_path
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose
@@ -14,24 +15,34 @@ from inspector.model.part import Action, Kind, Part, Purpose
 _MOST_OF_IT = 0.6
 _LEAST_REPORT_CHARS = 1200
 """A shorter one mostly says that a task has started or ended."""
+_NOTICE_CHARS = 200
+_TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
 _LEAST_INSTRUCTIONS_CHARS = 500
 _LEAST_CHANGE_CHARS = 1500
 """For a smaller change, a mention of the file is enough."""
 _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev)/|\$|.*\\Temp\\")
 
 
-def lost_reports(remains: Remains) -> Iterator[Lost]:
-    """The latest first."""
+def lost_reports(remains: Remains) -> list[Lost]:
+    """The weightiest first: long, and lately received."""
     session = remains.session
-    for group in session.pairs_of(filter(_is_report, reversed(remains.cut_parts))):
-        report = [part for part in group if _is_report(part)]
-        is_long = sum(len(part.text) for part in report) >= _LEAST_REPORT_CHARS
-        if is_long and (share := remains.share_of(report)) < _MOST_OF_IT:
-            if group[0].tool:
-                what, about = "A subagent's report", about_call(group[0], session)
-            else:
-                what, about = "A background task's report", title_of(group[0].text)
-            yield Lost(Loss.REPORT, about, report[0], _in_part(what, share), group)
+    weighed = []
+    notices = " ".join(p.text[:_NOTICE_CHARS] for p in session.live if p.purpose is Purpose.REPORT)
+    for group in session.pairs_of(filter(_is_report, remains.cut_parts)):
+        report, tool = [part for part in group if _is_report(part)], group[0].tool
+        chars = sum(len(part.text) for part in report)
+        if chars < _LEAST_REPORT_CHARS or (share := remains.share_of(report)) >= _MOST_OF_IT:
+            continue
+        if tool and not _TASK_ID.fullmatch(tool.target):
+            what, about = "A subagent's report", about_call(group[0], session)
+        elif tool and tool.target in notices:
+            # It fetches the report that the task's notification holds too.
+            continue
+        else:
+            what, about = "A background task's report", headline_of(report[0].text)
+        lost = Lost(Loss.REPORT, about, report[0], _in_part(what, share), group)
+        weighed.append((math.log(chars) + report[0].index / len(session.parts), lost))
+    return [lost for _, lost in sorted(weighed, key=lambda each: -each[0])]
 
 
 def _is_report(part: Part) -> bool:
@@ -52,12 +63,17 @@ def lost_guidance(remains: Remains) -> Iterator[Lost]:
         if session.layers[part.index] in (Layer.OPEN_WORK, Layer.INSTRUCTIONS)
         and part is not session.note
     )
+    launches = {part.topic: part for part in session.live if part.topic and part.tool}
     for group in session.pairs_of(guiding):
         body = max(group, key=lambda part: len(part.text))
-        loss, what = _sort_of(body, session.layers[body.index])
-        is_slight = loss is Loss.INSTRUCTIONS and len(body.text) < _LEAST_INSTRUCTIONS_CHARS
+        # A skill's text may follow its call as a message of its own.
+        lead = launches.get(body.topic, group[0])
+        loss, what = _sort_of(lead, session.layers[body.index])
+        is_slight = loss is Loss.INSTRUCTIONS and (
+            body.kind is Kind.TOOL_CALL or len(body.text) < _LEAST_INSTRUCTIONS_CHARS
+        )
         if not is_slight and (share := remains.share_of([body])) < _MOST_OF_IT:
-            about = about_call(group[0], session) if body.tool else title_of(body.text)
+            about = about_call(lead, session) if lead.tool else title_of(body.text)
             yield Lost(loss, about, body, _in_part(what, share), group)
 
 
@@ -67,7 +83,7 @@ def _sort_of(part: Part, layer: Layer) -> tuple[Loss, str]:
         return Loss.SUMMARY, "The agent's summary of earlier work"
     if layer is Layer.INSTRUCTIONS:
         return Loss.INSTRUCTIONS, "A loaded skill" if action else "Loaded instructions"
-    if action is Action.PLAN or part.purpose is Purpose.PLAN:
+    if action in (Action.PLAN, Action.WRITE) or part.purpose is Purpose.PLAN:
         return Loss.OPEN_WORK, "The plan"
     if action is Action.TODO or part.purpose is Purpose.TODO:
         return Loss.OPEN_WORK, "The to-do list"
