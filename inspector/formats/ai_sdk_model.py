@@ -120,7 +120,7 @@ class _ModelMessages(AiSdkSource):
         if (call := self._calls_by_approval.get(approval)) is not None:
             self.followers[call].append(removed_on_drop(at))
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
+    def user_message(self, text: str, message_id: str) -> JsonObject:
         # The empty options keep the copy recognisable when it has lost all of its calls.
         return {"role": "user", "content": text, "providerOptions": {}}
 

@@ -7,9 +7,8 @@ call and its result, and the results of a step are sent after all else in it; da
 calls that never finished are not sent; version 4 repeats the parts in other keys of the message.
 """
 
-import uuid
 from bisect import bisect_left
-from copy import deepcopy
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,6 +16,7 @@ from inspector.formats.common.ai_sdk_parts import AiSdkSource, seal_of
 from inspector.formats.common.builder import Origin, Slot
 from inspector.formats.common.content import ContentReader
 from inspector.formats.common.document import Document
+from inspector.formats.common.insertions import place_within, texts_by_place
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -24,13 +24,14 @@ from inspector.formats.common.json_values import (
     as_text,
     dig,
     dumps,
+    parse,
 )
-from inspector.formats.common.list_source import Answers, Estimate, is_emptied, put
+from inspector.formats.common.list_source import Answers, Estimate, put
 from inspector.formats.common.message_list import MessageList, blocks_of, find_lists, messages_in
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.usage import estimate_mark, estimated_scale, first_count
-from inspector.model.overlay import Insertion, Rewrite
+from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session, Usage
 from inspector.model.values import value_type
@@ -194,10 +195,13 @@ class _UiMessages(AiSdkSource):
             self.builder.revise(result.index, refused=True, quotes_user=has_reason)
         self.followers[result.index].append(tool.reopen)
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
-        message = {"id": _id_for(new_id, "note"), "role": "user"}
+    def user_message(self, text: str, message_id: str) -> JsonObject:
+        message = {"id": message_id, "role": "user"}
         copy = {"content": text} if "content" in self.found.objects[0] else {}
         return {**message, **copy, "parts": [{"type": "text", "text": text}]}
+
+    def message_ids(self) -> set[str]:
+        return {as_text(message.get("id")) for message in self.found.objects}
 
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:
         for call, text in answers:
@@ -217,9 +221,6 @@ class _UiMessages(AiSdkSource):
             keys = ("metadata", stored[0] if stored else "usage")
             put(patch, message, path, keys, figures | estimate_mark(estimate.scale))
 
-    def insert_note(self, patch: Patch, note: Insertion, new_id: str) -> None:
-        """The note may split a message, so it waits until `mend` has finished the messages."""
-
     def mend(self, patch: Patch, rewrite: Rewrite) -> None:
         dropped: set[JsonPath] = set()
         kept: set[JsonPath] = set()
@@ -236,10 +237,6 @@ class _UiMessages(AiSdkSource):
                 patch.set((*path, "content"), self._text_of(position, rewrite))
                 patch.delete((*path, "toolInvocations"))
                 patch.delete((*path, "reasoning"))
-        if rewrite.note:
-            if self.position_of(rewrite.note.before) >= 0:
-                self._split_before(patch, rewrite.note.before, rewrite.new_id)
-            super().insert_note(patch, rewrite.note, rewrite.new_id)
 
     def _text_of(self, position: int, rewrite: Rewrite) -> str:
         parts = self.builder.parts
@@ -253,24 +250,82 @@ class _UiMessages(AiSdkSource):
             if part.kind in (Kind.USER, Kind.ASSISTANT) and not rewrite.drops(part.index)
         )
 
-    def _split_before(self, patch: Patch, index: int, new_id: str) -> None:
-        """Moves the parts of a message that lie ahead of this one into a message of their own."""
-        if self.opens_message(index) or index >= len(self.builder.parts):
-            return
+    def insert_texts(self, patch: Patch, rewrite: Rewrite, ids: Iterator[str]) -> None:
+        """A reply is divided into several messages where texts go between its steps."""
+        between: dict[int, dict[int, list[str]]] = {}
+        for index, texts in texts_by_place(rewrite.insertions, int).items():
+            position = max(0, self.position_of(index))
+            holders = self.builder.slots[index].holders if index < len(self.builder.parts) else ()
+            is_steering = len(holders) > 2 and self.builder.parts[index].role == "user"
+            place = place_within(self.builder, rewrite, index) if is_steering else None
+            if place and place != holders[1]:
+                self.insert_within(patch, place, texts)
+            else:
+                cut = self._cut_ahead_of(index)
+                between.setdefault(position, {}).setdefault(cut, []).extend(texts)
+        for position, cuts in between.items():
+            path = self.path_of(position)
+            for text in cuts.pop(0, ()):
+                patch.insert_before(path, self.user_message(text, next(ids)))
+            if cuts:
+                for message in self._divided(patch, position, cuts, ids):
+                    patch.insert_before(path, message)
+                patch.delete(path)
+
+    def _cut_ahead_of(self, index: int) -> int:
+        """Where a message divides, among its own parts. 0 is ahead of the whole message."""
         position = self.position_of(index)
-        message, tail = self.found.messages[position], patch.at(self.path_of(position))
-        parts, cut = blocks_of(message, "parts"), int(self.builder.slots[index].holders[1][-1])
-        if cut and parts[cut - 1].get("type") == "step-start":
-            cut -= 1
-        head = deepcopy(tail)
-        for number in range(len(parts)):
-            (tail if number < cut else head).delete(("parts", number))
-        head.set(("id",), _id_for(new_id, "opening"))
-        for key in _USAGE_KEYS:
-            head.delete(("metadata", key))
-        if not head.deleted and not is_emptied(head, ("parts",), parts):
-            tail.add_ahead(head.apply(dumps(self.stored_at(self.path_of(position)))))
-        tail.deleted = tail.deleted or is_emptied(tail, ("parts",), parts)
+        if position < 0 or position != self.position_of(index - 1):
+            return 0
+        number = int(self.builder.slots[index].holders[1][-1])
+        parts = self.found.messages[position]["parts"]
+        # The divider, and what is only shown, go with the step that they open.
+        while number and as_text(parts[number].get("type")) not in _DIVIDERS:
+            if not as_text(parts[number - 1].get("type")).startswith(_SHOWN_ONLY):
+                break
+            number -= 1
+        return number
+
+    def _divided(
+        self, patch: Patch, position: int, cuts: dict[int, list[str]], ids: Iterator[str]
+    ) -> Iterator[JsonObject]:
+        """The edited message in pieces, with the texts between. Its last reply keeps its id."""
+        path = self.path_of(position)
+        edits, stored = patch.at(path), self.stored_at(path)
+        parts, of_parts = stored["parts"], edits.take("parts")
+        envelope = parse(edits.apply(dumps(stored | {"parts": []})))
+        pieces = {
+            start: [
+                parse(edit.apply(dumps(parts[number])))
+                for number in range(start, end)
+                if not edits.deleted and not (edit := of_parts.at((number,))).deleted
+            ]
+            for start, end in pairwise((0, *sorted(cuts), len(parts)))
+        }
+        replies = (start for start, piece in pieces.items() if any(map(_is_written, piece)))
+        last = max(replies, default=0)
+        for start, piece in pieces.items():
+            for text in cuts.get(start, ()):
+                yield self.user_message(text, next(ids))
+            if any(part.get("type") != "step-start" for part in piece):
+                yield _piece_of(envelope, piece, None if start == last else next(ids))
+
+
+def _is_written(part: JsonObject) -> bool:
+    return not as_text(part.get("type")).startswith((*_DIVIDERS, *_SHOWN_ONLY))
+
+
+def _piece_of(message: JsonObject, parts: list[JsonObject], new_id: str | None) -> JsonObject:
+    """A piece under a new id gives up the message's usage."""
+    piece = {k: v for k, v in message.items() if k not in ("toolInvocations", "reasoning")}
+    piece["parts"] = parts
+    if isinstance(message.get("content"), str):
+        piece["content"] = "".join(as_text(p.get("text")) for p in parts if p["type"] == "text")
+    if new_id:
+        piece["id"] = new_id
+        if isinstance(metadata := message.get("metadata"), dict):
+            piece["metadata"] = {k: v for k, v in metadata.items() if k not in _USAGE_KEYS}
+    return piece
 
 
 def _steps_of(message: JsonObject) -> list[range]:
@@ -278,10 +333,6 @@ def _steps_of(message: JsonObject) -> list[range]:
     parts = blocks_of(message, "parts")
     starts = [n for n, part in enumerate(parts) if n == 0 or part.get("type") in _DIVIDERS]
     return [range(start, end) for start, end in pairwise((*starts, len(parts)))]
-
-
-def _id_for(new_id: str, purpose: str) -> str:
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{new_id}/{purpose}"))
 
 
 def _usage_of(figures: JsonObject, before: int, model: str | None) -> Usage | None:

@@ -61,7 +61,7 @@ class _AnthropicMessages(RoleMessages):
         reader.refuses_blanks = True
         reader.read(message.get("content"), (*path, "content"))
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
+    def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"role": "user", "content": [{"type": "text", "text": text}]}
 
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:

@@ -8,6 +8,7 @@ several; step ids must count up from 1; unknown keys are refused outside `extra`
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from glob import escape
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 from inspector.formats.common.builder import Origin, Slot
 from inspector.formats.common.content import ContentReader
 from inspector.formats.common.document import Document
+from inspector.formats.common.insertions import place_within, texts_by_place
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -22,6 +24,8 @@ from inspector.formats.common.json_values import (
     as_object,
     as_text,
     dig,
+    dumps,
+    parse,
 )
 from inspector.formats.common.list_source import (
     Answers,
@@ -37,7 +41,7 @@ from inspector.formats.common.records import Records
 from inspector.formats.common.text_copies import removed, scrubbed
 from inspector.formats.common.text_tools import text_as_call
 from inspector.formats.common.usage import estimate_mark, estimated_scale
-from inspector.model.overlay import Insertion, Rewrite
+from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Compaction, Session, SubagentRun, Usage
 
@@ -199,11 +203,8 @@ class _Trajectory(ListSource):
             usage = Usage(first, prompt, output, estimated_scale(extra), cached, written, model)
             self.record_request(position, first, usage if prompt else None)
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
+    def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"source": "user", "message": text}
-
-    def insert_note(self, patch: Patch, note: Insertion, new_id: str) -> None:
-        """It needs a step id, so `mend` inserts it as it numbers the steps."""
 
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:
         step, path = self.found.messages[position], self.path_of(position)
@@ -230,25 +231,51 @@ class _Trajectory(ListSource):
             path = (*self.path_of(position), "message")
             if is_emptied(patch, path, step.get("message")):
                 patch.set(path, "")
-        count = self._number_steps(patch, rewrite)
-        body, at = self.found.body, self.found.body_path
-        if "session_id" in body:
-            patch.set((*at, "session_id"), rewrite.new_id)
-        if dig(body, ("final_metrics", "total_steps")) is not None and rewrite.overlay:
-            patch.set((*at, "final_metrics", "total_steps"), count)
+        if "session_id" in self.found.body:
+            patch.set((*self.found.body_path, "session_id"), rewrite.new_id)
 
-    def _number_steps(self, patch: Patch, rewrite: Rewrite) -> int:
-        note, steps, count = rewrite.note, self.found.messages, 0
+    def insert_texts(self, patch: Patch, rewrite: Rewrite, ids: Iterator[str]) -> None:
+        """Numbers the steps as well, since each new one moves all that follow."""
+        added, steps, count = self._added_steps(patch, rewrite, ids), self.found.messages, 0
         for position in range(len(steps) + 1):
             path = self.path_of(position)
-            if note and position == max(0, self.position_of(note.before)):
+            for step in added.get(position, ()):
                 count += 1
-                step = {"step_id": count, **self.user_message(note.text, rewrite.new_id)}
-                patch.insert_before(path, step)
+                patch.insert_before(path, {"step_id": count, **step})
             if dig(steps, (position, "step_id")) is not None and not patch.at(path).deleted:
                 count += 1
                 patch.set((*path, "step_id"), count)
-        return count
+        total: JsonPath = ("final_metrics", "total_steps")
+        if dig(self.found.body, total) is not None and (rewrite.overlay or added):
+            patch.set((*self.found.body_path, *total), count)
+
+    def _added_steps(
+        self, patch: Patch, rewrite: Rewrite, ids: Iterator[str]
+    ) -> dict[int, list[JsonObject]]:
+        """By the position that they go ahead of."""
+        added: dict[int, list[JsonObject]] = {}
+        for index, texts in texts_by_place(rewrite.insertions, int).items():
+            position = max(0, self.position_of(index))
+            place = place_within(self.builder, rewrite, index)
+            if place and place[-2] == "message":
+                self.insert_within(patch, place, texts)
+                continue
+            steps = [self.user_message(text, next(ids)) for text in texts]
+            if place:
+                steps += self._moved_results(patch, place)
+            added.setdefault(position + bool(place), []).extend(steps)
+        return added
+
+    def _moved_results(self, patch: Patch, first: JsonPath) -> list[JsonObject]:
+        """An observation that answers no call gets a step of its own, so that text can precede."""
+        results, edits = self.stored_at(first[:-1]), patch.at(first[:-1])
+        moved = []
+        for number in range(int(first[-1]), len(results)):
+            if not (edit := edits.at((number,))).deleted:
+                moved.append(parse(edit.apply(dumps(results[number]))))
+            edit.deleted = True
+        step = {"source": "system", "message": "", "observation": {"results": moved}}
+        return [step] if moved else []
 
 
 def _has_content(result: JsonObject) -> bool:

@@ -22,6 +22,7 @@ from inspector.formats.common.gemini_parts import (
     spelled,
     text_of,
 )
+from inspector.formats.common.insertions import place_within
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -205,12 +206,16 @@ class ContentsSource(Source):
         return dumps(self.records.value_at(self._holders(index)[0]), indent=True)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
-        patch, rewrite = self.gemini.patch_for(rewrite)
+        patch = self.gemini.patch_for(rewrite)
         value_at = self.records.lookup()
         self._answer(patch, rewrite, value_at)
-        if rewrite.note:
-            note = {"role": "user", "parts": [{"text": rewrite.note.text}]}
-            patch.insert_before(self._content_at(rewrite.note.before), note)
+        for insertion in rewrite.insertions:
+            part = {"text": insertion.text}
+            if place := place_within(self.gemini.builder, rewrite, insertion.before):
+                patch.insert_before(place, part)
+            else:
+                content = {"role": "user", "parts": [part]}
+                patch.insert_before(self._content_at(insertion.before), content)
         if self.usage_path:
             stale = as_object(value_at(self.usage_path))
             keys = (spelled(stale, "promptTokenCount"), spelled(stale, "totalTokenCount"))

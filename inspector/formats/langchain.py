@@ -7,7 +7,6 @@ Traps: a call is stored in `tool_calls` and again in the provider's own spelling
 revives it from whichever copy is left; `artifact` is never sent; usage is stored twice too.
 """
 
-import uuid
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -227,10 +226,12 @@ class _LangChain(ListSource):
                 return {"type": kind, "data": {**fields, "type": kind}}
         return {**fields, "type": kind}
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
+    def user_message(self, text: str, message_id: str) -> JsonObject:
+        return self._message("human", {"content": text, "id": message_id})
+
+    def message_ids(self) -> set[str]:
         # LangGraph merges messages by id.
-        note_id = str(uuid.uuid5(uuid.NAMESPACE_OID, new_id))
-        return self._message("human", {"content": text, "id": note_id})
+        return {as_text(self._fields_at(n)[0].get("id")) for n in range(len(self.found.messages))}
 
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:
         end = position + 1

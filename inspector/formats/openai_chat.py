@@ -78,7 +78,7 @@ class _Chat(RoleMessages):
             part = self.builder.add(reader.origin, Kind.REASONING, text, slot, sealed_chars=sealed)
             self.followers[part.index] += [removed((*path, key)) for key in keys]
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
+    def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"role": "user", "content": text, **bookkeeping_for(self.found)}
 
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:

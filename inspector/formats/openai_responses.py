@@ -8,6 +8,7 @@ NeMo Gym's usage is the sum over a run, not the size of a request; `previous_res
 that the history is on the server.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
@@ -15,7 +16,8 @@ from typing import IO, Any
 from inspector.errors import InspectorError
 from inspector.formats.common.builder import Origin, PartBuilder, Slot
 from inspector.formats.common.document import Document
-from inspector.formats.common.json_values import JsonPath, as_object, as_text, dumps
+from inspector.formats.common.insertions import place_within
+from inspector.formats.common.json_values import JsonObject, JsonPath, as_object, as_text, dumps
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.responses_edits import (
@@ -25,6 +27,7 @@ from inspector.formats.common.responses_edits import (
     item_path,
     items_patch,
     last_reply,
+    text_block,
     text_message,
 )
 from inspector.formats.common.responses_holders import Holder, find_holders, has_own_items
@@ -165,9 +168,8 @@ class _ResponsesSource(Source):
         patch = items_patch(self.builder, rewrite.overlay, lookup)
         for path, output in failed_outputs(self.builder, rewrite, lookup):
             self._insert(patch, path, output, after=True)
-        if rewrite.note:
-            self._add_note(patch, rewrite.note.before, text_message(rewrite.note.text))
-        if rewrite.overlay or rewrite.note or rewrite.answers:
+        self._insert_texts(patch, rewrite)
+        if rewrite.overlay or rewrite.insertions or rewrite.answers:
             self._refresh(patch, rewrite)
         self.records.write(file, patch)
         return tuple(compaction_remarks(self.builder.parts, rewrite))
@@ -177,17 +179,27 @@ class _ResponsesSource(Source):
         gap = patch.at((*path[:-1], int(path[-1]) + (after != newest_first)))
         gap.add_ahead(dumps(item), ahead_of_others=newest_first)
 
-    def _add_note(self, patch: Patch, before: int, note: Any) -> None:
-        """It joins the item ahead of it, so that it lies in the input rather than the output."""
-        listed = {path for path, _ in self.holder.items}
-        paths = [slot.holders[0] for slot in self.builder.slots]
-        if ahead := [path for path in paths[:before] if path in listed]:
-            self._insert(patch, ahead[-1], note, after=True)
-        elif self.holder.items:
-            self._insert(patch, self.holder.items[0][0], note, after=False)
-        elif self.holder.prompt:
-            path, prompt = self.holder.prompt
-            patch.set(path, [text_message(prompt), note])
+    def _insert_texts(self, patch: Patch, rewrite: Rewrite) -> None:
+        """Each joins the item ahead of it, so that it lies in the input rather than the output."""
+        builder, holder = self.builder, self.holder
+        paths = {path for path, _ in holder.items}
+        listed = [p.index for p in builder.parts if item_path(builder, p.index) in paths]
+        leading: list[JsonObject] = []
+        for insertion in rewrite.insertions:
+            message = text_message(insertion.text)
+            if place := place_within(builder, rewrite, insertion.before):
+                patch.insert_before(place, text_block(insertion.text))
+            elif ahead := bisect_left(listed, insertion.before):
+                path = item_path(builder, listed[ahead - 1])
+                is_own = ahead < len(listed) and path == item_path(builder, listed[ahead])
+                self._insert(patch, path, message, after=not is_own)
+            elif holder.items:
+                self._insert(patch, holder.items[0][0], message, after=False)
+            else:
+                leading.append(message)
+        if leading and holder.prompt:
+            path, prompt = holder.prompt
+            patch.set(path, [text_message(prompt), *leading])
 
     def _refresh(self, patch: Patch, rewrite: Rewrite) -> None:
         """Brings up to date all that describes the items or repeats them."""

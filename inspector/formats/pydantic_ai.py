@@ -31,6 +31,7 @@ from inspector.formats.common.list_source import (
     Estimate,
     ListSource,
     call_id_of,
+    is_emptied,
     put,
     tool_name_of,
 )
@@ -38,7 +39,7 @@ from inspector.formats.common.message_list import blocks_of, find_lists
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.text_copies import scrubbed
 from inspector.formats.common.usage import estimate_mark, estimated_scale, first_count
-from inspector.model.overlay import Insertion, Rewrite
+from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Media, Presence
 from inspector.model.session import Compaction, Installation, Session, Usage
 
@@ -208,17 +209,27 @@ class _PydanticAi(ListSource):
         body = self.found.body
         return replace(session, working_folder=as_text(body.get("workspace_path")) or None)
 
-    def user_message(self, text: str, new_id: str) -> JsonObject:
-        return {"parts": [{"content": text, "part_kind": "user-prompt"}], "kind": "request"}
+    def user_message(self, text: str, message_id: str) -> JsonObject:
+        return {"parts": [_prompt(text)], "kind": "request"}
 
-    def insert_note(self, patch: Patch, note: Insertion, new_id: str) -> None:
-        position = self.position_of(note.before)
-        in_request = dig(self.found.messages, (position, "kind")) == "request"
-        if position >= 0 and in_request and not self.opens_message(note.before):
-            [part] = self.user_message(note.text, new_id)["parts"]
-            patch.insert_before(self.builder.slots[note.before].holders[1], part)
-        else:
-            super().insert_note(patch, note, new_id)
+    def user_block(self, text: str, place: JsonPath) -> Any:
+        return _prompt(text) if place[-2] == "parts" else text
+
+    def insert_within(self, patch: Patch, place: JsonPath, texts: list[str]) -> None:
+        position = int(place[len(self.found.path)])
+        if self.found.messages[position]["kind"] == "request":
+            super().insert_within(patch, place, texts)
+            return
+        # A response may open with a compaction, which hides whatever is put ahead of it.
+        path, cut = self.path_of(position), int(place[-1])
+        stored, response = self.stored_at(path), patch.at(path)
+        kept = [n for n in range(cut) if not response.at(("parts", n)).deleted]
+        opening = {key: value for key, value in stored.items() if key != "usage"}
+        patch.insert_before(path, opening | {"parts": [stored["parts"][n] for n in kept]})
+        patch.insert_before(path, {"parts": list(map(_prompt, texts)), "kind": "request"})
+        for number in kept:
+            response.delete(("parts", number))
+        response.deleted = is_emptied(response, ("parts",), stored["parts"])
 
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:
         returns = [
@@ -271,6 +282,10 @@ class _PydanticAi(ListSource):
             return None
         path = _sessions_folder(environment) / new_id / _CONTEXT_FILE
         return Installation(path, ("acli", "rovodev", "run", "--restore", new_id))
+
+
+def _prompt(text: str) -> JsonObject:
+    return {"content": text, "part_kind": "user-prompt"}
 
 
 def _role_of(part: JsonObject) -> str:

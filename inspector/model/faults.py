@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inspector.model.damage import FaultKind
-from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence
+from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence, Purpose
 from inspector.model.session import Session
 
 _DESCRIPTIONS = {
@@ -43,7 +43,11 @@ def _pairing_faults(session: Session) -> Iterator[Fault]:
     for part in (p for p in session.parts if p.live or p.presence is Presence.NOT_SENT):
         if part.response is not None:
             open_response = part.response
-        elif part is session.note or (session.is_sent_as_it_is and part.tool is None):
+        elif (
+            part is session.note
+            or part.purpose is Purpose.TRAIL
+            or (session.is_sent_as_it_is and part.tool is None)
+        ):
             open_response = None
         if part.kind is Kind.TOOL_CALL:
             may_be_open = is_running and part.live and part.response == last_response

@@ -1,6 +1,5 @@
 """Writes a copy that Claude Code resumes: the live chain alone, relinked, under a new id."""
 
-import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
@@ -10,6 +9,7 @@ from inspector.formats.claude_code.chain import is_linked
 from inspector.formats.claude_code.envelope import envelope_of
 from inspector.formats.claude_code.folders import copy_path
 from inspector.formats.common.builder import PartBuilder
+from inspector.formats.common.insertions import fresh_ids, place_within
 from inspector.formats.common.json_values import JsonObject, as_text, dumps
 from inspector.formats.common.long_record import parse_record, patched_record
 from inspector.formats.common.overlay_patch import dropped_tail, overlay_patch
@@ -72,6 +72,7 @@ class _Copy:
         self.end = len(source.records)
         kept = (*source.chain, *source.state)
         self.envelopes = {at: envelope_of(source.records[at]) for at in kept}
+        self.ids = fresh_ids(rewrite.new_id, {record.uuid for record in self.envelopes.values()})
         builder = source.builder
         left_out = {**dict.fromkeys(self._unsent(), DROP), **rewrite.overlay}
         self.patch = overlay_patch(builder.slots, left_out, builder.blank_blocks)
@@ -106,8 +107,8 @@ class _Copy:
         for position in (*self.source.chain, self.end):
             while state and state[-1] < position:
                 yield self._patched(state.pop())
-            for content in added.get(position, ()):
-                record = self._user_record(content, parent, position)
+            for fields in added.get(position, ()):
+                record = self._user_record(fields, parent, position)
                 yield dumps(record).encode()
                 parent = record["uuid"]
             if position in on_chain and self._survives(position):
@@ -125,10 +126,10 @@ class _Copy:
         if goals and not goals[-1]:
             yield "The session's /goal does not carry over; set it again if you still want it."
 
-    def _added_messages(self) -> dict[int, list[object]]:
-        """The content of each user record to add, by the position that it goes ahead of."""
+    def _added_messages(self) -> dict[int, list[JsonObject]]:
+        """The own fields of each user record to add, by the position that it goes ahead of."""
         source, end = self.source, self.end
-        added: dict[int, list[object]] = {}
+        added: dict[int, list[JsonObject]] = {}
         following = dict(pairwise((*source.chain, end)))
         last_lines = {self.envelopes[at].response: at for at in source.chain}
         for index, text in self.rewrite.answers.items():
@@ -140,12 +141,15 @@ class _Copy:
                 "is_error": True,
             }
             last_line = last_lines[self.envelopes[source.position_of(index)].response]
-            added.setdefault(following[last_line], []).append([result])
-        if note := self.rewrite.note:
-            position = (
-                source.position_of(note.before) if note.before < len(source.builder.parts) else end
-            )
-            added.setdefault(position, []).append(note.text)
+            added.setdefault(following[last_line], []).append(_saying([result]))
+        for insertion in self.rewrite.insertions:
+            index, text = insertion.before, insertion.text
+            if place := place_within(source.builder, self.rewrite, index):
+                self.patch.insert_before(place, {"type": "text", "text": text})
+                continue
+            position = source.position_of(index) if index < len(source.builder.parts) else end
+            # The agent sends such a record, but neither shows it nor offers to rewind to it.
+            added.setdefault(position, []).append(_saying(text) | {"isMeta": True})
         return added
 
     def _survives(self, position: int) -> bool:
@@ -173,7 +177,7 @@ class _Copy:
             patch.set(("sessionId",), self.rewrite.new_id)
         return patched_record(self.source.records[position], patch)
 
-    def _user_record(self, content: object, parent: str | None, ahead_of: int) -> JsonObject:
+    def _user_record(self, fields: JsonObject, parent: str | None, ahead_of: int) -> JsonObject:
         beside = parse_record(
             self.source.records[ahead_of if ahead_of < self.end else self.source.chain[-1]]
         )
@@ -182,8 +186,8 @@ class _Copy:
             **{key: beside[key] for key in _COPIED_KEYS if key in beside},
             "sessionId": self.rewrite.new_id,
             "type": "user",
-            "message": {"role": "user", "content": content},
-            "uuid": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{self.rewrite.new_id} {parent}")),
+            **fields,
+            "uuid": next(self.ids),
         }
 
     def _replace_usage(self) -> None:
@@ -211,6 +215,10 @@ class _Copy:
         usage = usage_like({}, before[last[0][0]], output, self.rewrite.scale)
         for _, position in last:
             self.patch.set((position, "message", "usage"), usage)
+
+
+def _saying(content: object) -> JsonObject:
+    return {"message": {"role": "user", "content": content}}
 
 
 def is_state(record: JsonObject) -> bool:

@@ -10,7 +10,7 @@ from inspector.formats.common.responses_edits import item_path
 from inspector.model.overlay import Overlay
 
 _OF_A_TURN = ("response_item", "event_msg", "turn_context", "world_state")
-_TURN_ENDS = ("task_complete", "turn_aborted")
+TURN_ENDS = ("task_complete", "turn_aborted")
 
 
 def past_the_end(builder: PartBuilder, overlay: Overlay, records: Sequence[JsonObject]) -> set[int]:
@@ -29,5 +29,5 @@ def past_the_end(builder: PartBuilder, overlay: Overlay, records: Sequence[JsonO
         for at in range(start, len(records))
         if records[at].get("type") in _OF_A_TURN
         and kinds[at] != "thread_name_updated"
-        and not (kinds[at] in _TURN_ENDS and at < next_turn)
+        and not (kinds[at] in TURN_ENDS and at < next_turn)
     }

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import IO, Any
 
 from inspector.formats.codex.clipping import LIMIT_PATH, depends_on_model, output_as_sent
-from inspector.formats.codex.ending import past_the_end
+from inspector.formats.codex.ending import TURN_ENDS, past_the_end
 from inspector.formats.codex.events import EventEditor, speech_event
 from inspector.formats.codex.header import renew_header, with_thread_id
 from inspector.formats.codex.records import TITLE_KEY, is_prompt_event, payload_of, type_of
@@ -17,6 +17,7 @@ from inspector.formats.codex.replay import HISTORY
 from inspector.formats.codex.storage import file_name, installed_path
 from inspector.formats.codex.token_counts import estimate_event
 from inspector.formats.common.builder import PartBuilder
+from inspector.formats.common.insertions import place_within
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -33,6 +34,7 @@ from inspector.formats.common.responses_edits import (
     failed_outputs,
     item_path,
     items_patch,
+    text_block,
     text_message,
 )
 from inspector.model.labels import counted
@@ -117,8 +119,8 @@ class _Copy:
         """New records, by the position that they precede."""
         for path, output in failed_outputs(self.builder, rewrite, lookup):
             self._insert(path, output, after=True)
-        if rewrite.note:
-            self._add_note(rewrite.note)
+        for insertion in rewrite.insertions:
+            self._add_text(insertion)
         for index in (*unsent, *rewrite.overlay):
             self._follow_change(index)
 
@@ -145,11 +147,28 @@ class _Copy:
             return self._lookup(path)
         return dig(self.values, path)
 
-    def _add_note(self, note: Insertion) -> None:
-        later = (p for p in self.builder.parts[note.before :] if p.live)
-        following = next((part for part in later if part not in self.parts_at[0]), None)
-        path = item_path(self.builder, following.index) if following else (len(self.values),)
-        self._insert(path, text_message(note.text), after=False)
+    def _add_text(self, insertion: Insertion) -> None:
+        """An item without an event, which the agent sends and does not show."""
+        parts, index = self.builder.parts, insertion.before
+        if place := place_within(self.builder, self.rewrite, index):
+            self.patch.insert_before(place, text_block(insertion.text))
+            # These lists run parallel to the content, and are optional.
+            self.patch.delete((*item_path(self.builder, index), _PASSTHROUGH))
+            return
+        later = (item_path(self.builder, n) for n in range(index, len(parts)) if parts[n].live)
+        path = next((path for path in later if path[0]), (len(self.values),))
+        if path[1:3] != HISTORY:
+            path = (self._end_of_turn_before(int(path[0])),)
+        self._insert(path, text_message(insertion.text), after=False)
+
+    def _end_of_turn_before(self, position: int) -> int:
+        """Ahead of a prompt, a text belongs to the earlier turn, and outlasts a rewind to it."""
+        for earlier in range(position - 1, self.source.live_from, -1):
+            if self.parts_at.get(earlier):
+                break
+            if type_of(self.values[earlier]) in TURN_ENDS:
+                return earlier
+        return position
 
     def _insert(self, path: JsonPath, item: JsonObject, *, after: bool) -> None:
         position = int(path[0])

@@ -10,6 +10,7 @@ from inspector.formats.common.json_values import JsonPath, dumps
 from inspector.formats.common.meanings import add_meanings
 from inspector.formats.common.tool_use import tool_use
 from inspector.model.damage import Damage
+from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Media, Part, Presence, ToolUse
 from inspector.model.values import value_type
 
@@ -74,6 +75,8 @@ class PartBuilder:
         fixed: bool = False,
     ) -> Part:
         ordinal = self._ids[origin.message_id] = self._ids.get(origin.message_id, -1) + 1
+        if kind is Kind.INJECTED and is_note(text):
+            kind = Kind.SUMMARY
         # By position, which is markedly quicker for so many fields.
         part = Part(
             len(self.parts), f"{origin.message_id}.{ordinal}", kind, origin.role, text,

@@ -101,7 +101,8 @@ class GeminiParts:
                 text = text_of(value)
                 is_ours = is_trail_line(text) or is_note(text)
                 is_attached = is_attached or text.strip() == _ATTACHED_FILES
-                result = None if is_ours else text_from
+                # The agent merges an export's line, and the prompt after it, into the turn ahead.
+                result, text_from = (None, answers) if is_ours else (text_from, text_from)
                 self._text(origin, value, inner, result, is_attached and not is_ours)
                 is_attached = is_attached and text.strip() != _END_OF_FILES
             else:
@@ -122,14 +123,9 @@ class GeminiParts:
         self._open_calls.add(part, call_id, name)
         return part
 
-    def patch_for(self, rewrite: Rewrite) -> tuple[Patch, Rewrite]:
-        """The overlay's edits, and the rewrite with only what remains to be done of its note."""
-        builder, note = self.builder, rewrite.note
-        # An agent may have merged an earlier note into the turn ahead of it.
-        replaced = builder.parts[note.before : note.before + 1] if note else []
-        if note and any(p.kind is Kind.SUMMARY and rewrite.drops(p.index) for p in replaced):
-            overlay = {**rewrite.overlay, note.before: Replace(note.text)}
-            rewrite = replace(rewrite, overlay=overlay, note=None)
+    def patch_for(self, rewrite: Rewrite) -> Patch:
+        """The overlay's edits."""
+        builder = self.builder
         patch = overlay_patch(builder.slots, rewrite.overlay, builder.blank_blocks)
         for index, change in rewrite.overlay.items():
             part, path = builder.parts[index], builder.slots[index].text_path
@@ -138,7 +134,7 @@ class GeminiParts:
                     patch.set(path, {"text": change.text})
                 elif index in self._wrapped:
                     patch.set(path, {"error" if part.kind is Kind.ERROR else "output": change.text})
-        return patch, rewrite
+        return patch
 
     def _text(
         self,

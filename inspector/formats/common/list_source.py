@@ -1,11 +1,12 @@
 """Reads and writes back any format that is a list of messages, patched where it lies.
 
-A format subclasses `ListSource` to say how its messages, notes, results and usage are spelt.
+A format subclasses `ListSource` to say how its messages, results and usage are spelt.
 """
 
 from abc import abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import IO, Any, ClassVar
 
@@ -13,6 +14,7 @@ from inspector.errors import InspectorError
 from inspector.formats.common.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.common.content import ContentReader
 from inspector.formats.common.document import Document
+from inspector.formats.common.insertions import fresh_ids, place_within, texts_by_place
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -27,7 +29,7 @@ from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.text_copies import Follower
 from inspector.model.labels import counted, one_line
-from inspector.model.overlay import Insertion, Replace, Rewrite
+from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import Kind, Part
 from inspector.model.session import Compaction, Session, Source, Usage
 from inspector.model.values import value_type
@@ -84,7 +86,15 @@ class ListSource(Source):
     def read_message(self, position: int, message: JsonObject) -> None: ...
 
     @abstractmethod
-    def user_message(self, text: str, new_id: str) -> JsonObject: ...
+    def user_message(self, text: str, message_id: str) -> JsonObject: ...
+
+    def user_block(self, text: str, place: JsonPath) -> Any:
+        """A text for a place among the content of a user's message."""
+        return {"type": "text", "text": text}
+
+    def message_ids(self) -> set[str]:
+        """Those that the list has, where the format gives its messages ids."""
+        return set()
 
     @abstractmethod
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None: ...
@@ -93,7 +103,7 @@ class ListSource(Source):
         """Clears a message's usage, and puts any estimate in its place."""
 
     def mend(self, patch: Patch, rewrite: Rewrite) -> None:
-        """Whatever else must change for the copy to be valid, once all the rest has."""
+        """Whatever else must change for the copy to be valid, once its parts have."""
 
     def described(self, session: Session) -> Session:
         """Adds what the envelope says about the session."""
@@ -194,9 +204,6 @@ class ListSource(Source):
             return len(self.found.messages)
         return bisect_right(self._first_parts, index) - 1
 
-    def opens_message(self, index: int) -> bool:
-        return self.position_of(index - 1) != self.position_of(index)
-
     def raw(self, index: int) -> str:
         return dumps(self.stored_at(self.builder.slots[index].holders[0]), indent=True)
 
@@ -214,15 +221,27 @@ class ListSource(Source):
         self._forget_item_ids(patch, rewrite)
         remarks = self._answer(patch, rewrite)
         self._replace_usage(patch, rewrite)
-        if rewrite.note:
-            self.insert_note(patch, rewrite.note, rewrite.new_id)
         self.mend(patch, rewrite)
+        self.insert_texts(patch, rewrite, fresh_ids(rewrite.new_id, self.message_ids()))
         self.records.write(file, self.found.casing.refilling(patch) if self.found.casing else patch)
         return remarks
 
-    def insert_note(self, patch: Patch, note: Insertion, new_id: str) -> None:
-        path = self.path_of(max(0, self.position_of(note.before)))
-        patch.insert_before(path, self.user_message(note.text, new_id))
+    def insert_texts(self, patch: Patch, rewrite: Rewrite, ids: Iterator[str]) -> None:
+        """Adds each insertion as a message, or as a block where its place is within one."""
+
+        def place_of(index: int) -> JsonPath | int:
+            return place_within(self.builder, rewrite, index) or max(0, self.position_of(index))
+
+        for place, texts in texts_by_place(rewrite.insertions, place_of).items():
+            if isinstance(place, int):
+                for text in texts:
+                    patch.insert_before(self.path_of(place), self.user_message(text, next(ids)))
+            else:
+                self.insert_within(patch, place, texts)
+
+    def insert_within(self, patch: Patch, place: JsonPath, texts: list[str]) -> None:
+        for text in texts:
+            patch.insert_before(place, self.user_block(text, place))
 
     def touched(self, rewrite: Rewrite) -> list[tuple[int, JsonObject]]:
         """The messages that hold a changed part, by position."""
@@ -260,7 +279,7 @@ class ListSource(Source):
             return
         before, last = rewrite.context_before, self._requests[-1]
         overstated = last.usage and last.usage.prompt_tokens > before[last.reply.start]
-        if not (rewrite.overlay or rewrite.note or overstated):
+        if not (rewrite.overlay or rewrite.insertions or overstated):
             return
         kept = (r for r in reversed(self._requests) if not r.reply or _survives(r.reply, rewrite))
         carrier = next(kept, None) or self._last_response(rewrite)

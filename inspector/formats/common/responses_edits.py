@@ -1,5 +1,6 @@
 """Edits Responses items so that the API still takes them."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from inspector.formats.common.builder import PartBuilder, Spelling
@@ -15,8 +16,12 @@ from inspector.model.part import Kind, Part
 _ABOUT_TEXT = ("annotations", "logprobs")
 
 
+def text_block(text: str) -> JsonObject:
+    return {"type": "input_text", "text": text}
+
+
 def text_message(text: str, role: str = "user") -> JsonObject:
-    return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]}
+    return {"type": "message", "role": role, "content": [text_block(text)]}
 
 
 def item_path(builder: PartBuilder, index: int) -> JsonPath:
@@ -80,14 +85,16 @@ def _failed_output(call: JsonObject, text: str) -> JsonObject:
     return output | {"output": text}
 
 
-def last_reply(parts: Sequence[Part], note_before: int | None = None) -> range:
+def last_reply(parts: Sequence[Part], breaks: Sequence[int] = ()) -> range:
     """The last unbroken run of the model's parts among these; empty at the end if there is none.
 
     Cuts can join two responses, so an estimate is tied to this, which writer and reader agree on.
+    `breaks` are the sorted indexes that a text is inserted ahead of.
     """
     run: list[Part] = []
     for part in reversed(parts):
-        if run and (part.response is None or part.index < (note_before or 0) <= run[-1].index):
+        is_parted = run and bisect_right(breaks, part.index) < bisect_right(breaks, run[-1].index)
+        if run and (part.response is None or is_parted):
             break
         if part.response is not None:
             run.append(part)
@@ -98,8 +105,8 @@ def last_reply(parts: Sequence[Part], note_before: int | None = None) -> range:
 def estimated_request(parts: Sequence[Part], rewrite: Rewrite) -> tuple[int, int]:
     """The input and output tokens of the copy's last response."""
     kept = [part for part in parts if part.live and not rewrite.drops(part.index)]
-    note, before = rewrite.note, rewrite.context_before
-    reply = last_reply(kept, note.before if note else None)
+    before = rewrite.context_before
+    reply = last_reply(kept, [insertion.before for insertion in rewrite.insertions])
     if not reply:
         return before[-1], 0
     return before[reply.start], before[reply.stop] - before[reply.start]

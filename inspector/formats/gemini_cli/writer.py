@@ -3,7 +3,6 @@
 No edit of the log is carried over, because an old `$patch` would silently undo a cut.
 """
 
-import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from inspector.formats.common.gemini_parts import GeminiParts, failed_response
+from inspector.formats.common.insertions import fresh_ids, place_within
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -24,7 +24,7 @@ from inspector.formats.common.request_log import closing_estimate, history_remar
 from inspector.formats.common.usage import estimate_mark
 from inspector.formats.gemini_cli.folders import installation_of, project_hash
 from inspector.formats.gemini_cli.log import Chat
-from inspector.model.overlay import Replace, Rewrite
+from inspector.model.overlay import Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Presence
 from inspector.model.session import Installation, Source
 
@@ -67,7 +67,10 @@ class ChatSource(Source):
 class _Copy:
     def __init__(self, source: ChatSource, rewrite: Rewrite) -> None:
         self.source, self.chat, self.parts = source, source.chat, source.gemini.builder.parts
-        self.patch, self.rewrite = source.gemini.patch_for(rewrite)
+        self.patch, self.rewrite = source.gemini.patch_for(rewrite), rewrite
+        self.ids = fresh_ids(
+            rewrite.new_id, {as_text(m.value.get("id")) for m in self.chat.messages}
+        )
 
     def edits(self) -> Patch:
         self._rename()
@@ -75,10 +78,8 @@ class _Copy:
             self._follow_cut(index)
         self._leave_out()
         self._answer()
-        if note := self.rewrite.note:
-            at_end = note.before >= len(self.parts)
-            place = self.chat.end if at_end else self.source.message_of(note.before)
-            self._insert_prompt(place, "note", [{"text": note.text}])
+        for insertion in self.rewrite.insertions:
+            self._insert(insertion)
         self._replace_usage()
         return self.patch
 
@@ -140,12 +141,20 @@ class _Copy:
                 result = {"functionResponse": failed_response(part.get("functionCall", {}), text)}
                 unlisted.setdefault(self.source.message_of(index), []).append(result)
         for (*holder, position), results in unlisted.items():
-            self._insert_prompt((*holder, int(position) + 1), f"results {position}", results)
+            self._insert_prompt((*holder, int(position) + 1), results)
 
-    def _insert_prompt(self, place: JsonPath, purpose: str, content: list[JsonObject]) -> None:
+    def _insert(self, insertion: Insertion) -> None:
+        index, part = insertion.before, {"text": insertion.text}
+        if place := place_within(self.source.gemini.builder, self.rewrite, index):
+            self.patch.insert_before(place, part)
+        else:
+            place = self.source.message_of(index) if index < len(self.parts) else self.chat.end
+            self._insert_prompt(place, [part])
+
+    def _insert_prompt(self, place: JsonPath, content: list[JsonObject]) -> None:
         neighbour = self.chat.messages[-1].path if place == self.chat.end else place
         message = {
-            "id": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{self.rewrite.new_id} {purpose}")),
+            "id": next(self.ids),
             "timestamp": self.source.value_at(neighbour).get("timestamp"),
             "type": "user",
             "content": content,

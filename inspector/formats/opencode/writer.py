@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 from inspector.formats.common.builder import PartBuilder
+from inspector.formats.common.insertions import texts_by_place
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -87,16 +88,19 @@ class _Copy:
         for index, text in self.rewrite.answers.items():
             self._answer(index, text)
         self._forget_diffs()
-        note_position = self._note_position()
-        for message in self.transcript.messages:
-            if message.position == note_position:
-                self._insert_note(message.position, message)
+        messages, texts = (
+            self.transcript.messages,
+            texts_by_place(self.rewrite.insertions, self._position_of),
+        )
+        for message in messages:
+            for text in texts.get(message.position, ()):
+                self._insert(text, message.position, message)
             if self.transcript.presence_of(message) is not Presence.LIVE:
                 self.patch.delete(message.path)
             elif not self.patch.at(message.path).deleted:
                 self._rename(message)
-        if note_position == len(self.transcript.messages):
-            self._insert_note(note_position, self.transcript.messages[-1])
+        for text in texts.get(len(messages), ()):
+            self._insert(text, len(messages), messages[-1])
         self._rename_session()
         self._estimate_usage()
         return self.patch
@@ -154,11 +158,10 @@ class _Copy:
             if dig(message.info, ("summary", "diffs")) and message.id in turns:
                 self.patch.set((*message.path, "info", "summary", "diffs"), [])
 
-    def _note_position(self) -> int | None:
-        note = self.rewrite.note
-        if note and note.before < len(self.source.builder.parts):
-            return self.source.message_of(note.before).position
-        return len(self.transcript.messages) if note else None
+    def _position_of(self, index: int) -> int:
+        if index < len(self.source.builder.parts):
+            return self.source.message_of(index).position
+        return len(self.transcript.messages)
 
     def _next_message_id(self, neighbour: Message) -> str:
         self.created_ms = max(self.created_ms, _milliseconds(neighbour))
@@ -170,13 +173,14 @@ class _Copy:
         part_id = self.ids.next("prt", self.created_ms)
         return {"id": part_id, "sessionID": self.session_id, "messageID": message_id}
 
-    def _insert_note(self, position: int, neighbour: Message) -> None:
+    def _insert(self, text: str, position: int, neighbour: Message) -> None:
         message_id = self._next_message_id(neighbour)
-        text = self.rewrite.note.text if self.rewrite.note else ""
+        # The agent sends a synthetic text, but neither shows it nor takes a title from it.
+        part = {"type": "text", "text": text, "synthetic": True}
         info = {"role": "user", "time": {"created": self.created_ms}, **_settings(neighbour)}
         message = {
             "info": info | {"id": message_id, "sessionID": self.session_id},
-            "parts": [{"type": "text", "text": text, **self._part_ids(message_id)}],
+            "parts": [part | self._part_ids(message_id)],
         }
         self.patch.insert_before((0, "messages", position), message)
 

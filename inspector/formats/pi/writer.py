@@ -1,11 +1,11 @@
 """Writes a copy that pi resumes: the live branch alone, relinked, in the layout of its source."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import IO
 
 from inspector.formats.common.builder import PartBuilder
+from inspector.formats.common.insertions import fresh_ids, texts_by_place
 from inspector.formats.common.json_values import (
     JsonObject,
     as_list,
@@ -25,6 +25,7 @@ from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Installation, Source
 
+_ID_DIGITS = 8
 _FIGURES = ("input", "output", "cacheRead", "cacheWrite")
 # Edits are already applied, and spending belongs to the original.
 _LEFT_BEHIND = ("context_edit", "usage")
@@ -69,6 +70,8 @@ class _Copy:
         self.file = file
         self.ids: list[str] = []
         """Of each line after the header."""
+        taken = {as_text(entry.get("id")) for entry in self.tree.entries}
+        self.fresh_ids = fresh_ids(rewrite.new_id, taken, _ID_DIGITS)
         self.timestamp = source.header.get("timestamp")
         self.results: dict[int, list[Part]] = {}
         self.calls: dict[int | None, list[Part]] = {}
@@ -86,21 +89,22 @@ class _Copy:
             self._follow_cut(self.parts[index])
         self._replace_usage()
         self._put(self._header())
-        note, answers = self.rewrite.note, self._answers()
-        within = note and note.before < len(self.parts)
-        note_position = self.source.position_of(note.before) if note and within else None
+        answers, texts = self._answers(), texts_by_place(self.rewrite.insertions, self._position_of)
         for position in self._positions():
             self.timestamp = self.tree.entries[position].get("timestamp", self.timestamp)
-            if position == note_position:
-                self._add_note()
+            for text in texts.get(position, ()):
+                self._add_text(text)
             if self._survives(position):
                 self._add_entry(position)
                 for answer in answers.get(position, ()):
                     self._add_message(answer, position)
-        if note and not within:
-            self._add_note()
+        for text in texts.get(None, ()):
+            self._add_text(text)
         if self.rewrite.title:
             self._add({"type": "session_info", "name": self.rewrite.title})
+
+    def _position_of(self, index: int) -> int | None:
+        return self.source.position_of(index) if index < len(self.parts) else None
 
     def _put(self, line: bytes) -> None:
         self.file.write(line + b"\n")
@@ -132,9 +136,8 @@ class _Copy:
 
     def _links(self, entry: JsonObject) -> JsonObject:
         """The id and the parent of the next line."""
-        fresh = hashlib.sha256(f"{self.rewrite.new_id} {len(self.ids)}".encode()).hexdigest()[:8]
         parent = self.ids[-1] if self.ids else None
-        self.ids.append(as_text(entry.get("id")) or fresh)
+        self.ids.append(as_text(entry.get("id")) or next(self.fresh_ids))
         return {"id": self.ids[-1], "parentId": parent} if self.tree.is_linked else {}
 
     def _add_entry(self, position: int) -> None:
@@ -157,12 +160,10 @@ class _Copy:
         time_ms = dig(self.tree.entries[neighbour], ("message", "timestamp")) or 0
         self._add({"type": "message", "message": message | {"timestamp": time_ms}})
 
-    def _add_note(self) -> None:
-        if note := self.rewrite.note:
-            message = {"role": "user", "content": [{"type": "text", "text": note.text}]}
-            self._add_message(
-                message, self.source.position_of(min(note.before, len(self.parts) - 1))
-            )
+    def _add_text(self, text: str) -> None:
+        """The agent sends a custom message as the user's, but does not list it as a prompt."""
+        entry = {"type": "custom_message", "customType": "session-inspector", "content": text}
+        self._add(entry | {"display": False})
 
     def _answers(self) -> dict[int, list[JsonObject]]:
         """By the position of the reply that made the calls."""
