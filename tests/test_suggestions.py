@@ -43,6 +43,12 @@ def test_only_what_the_choices_would_lose_is_suggested():
     assert suggested(weights, TRIMMING.but(pins=(pin_on([rule.part]),))) == []
 
 
+def test_a_ticket_whose_address_stays_is_not_suggested():
+    opening = user("Fix https://example.com/o/r/issues/46"), assistant("Yes")
+    weights = messages_weighed(*opening, user("Close issue #46 and issue #4."), *work("a", 30))
+    assert suggested(weights, TRIMMING) == ["issue #4"]
+
+
 def test_accepted_pins_push_no_other_rule_out(tmp_path):
     rules = [f"Never touch the table called ledger_{n} in any of the schemas." for n in range(60)]
     turns = (m for rule in rules for m in (user(rule), assistant(log_lines(6, rule[28:38]))))

@@ -26,8 +26,16 @@ def lost_findings(remains: Remains) -> list[Lost]:
     return [
         lost
         for lost in possible_pins(remains.session)
-        if not (remains.is_whole(lost.part) or remains.hold(lost.text))
+        if not (remains.is_whole(lost.part) or any(map(remains.hold, _wordings_of(lost))))
     ]
+
+
+def _wordings_of(lost: Lost) -> list[str]:
+    """A copy that has a ticket's number or address still leads to the ticket."""
+    if lost.loss is not Loss.IDENTIFIER or "#" not in lost.text:
+        return [lost.text]
+    number = lost.text.rpartition("#")[2]
+    return [lead + number for lead in ("#", "/issues/", "/pull/", "/merge_requests/")]
 
 
 def possible_pins(session: Session) -> list[Lost]:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from inspector.analysis.losses.lost import Loss, Lost
-from inspector.analysis.losses.remains import Remains
+from inspector.analysis.losses.remains import MOST_OF_IT, Remains
 from inspector.analysis.losses.task import could_state_a_task
-from inspector.analysis.losses.titles import about_call, title_of
+from inspector.analysis.losses.titles import about_call, in_part, title_of
 from inspector.model.conversation import Turn
 from inspector.model.labels import target_of
 from inspector.model.layers import Layer
@@ -19,7 +19,6 @@ _LEAST_EXPLANATION_CHARS = 1000
 _LEAST_ATTACHED_CHARS = 300
 """Shorter text is what a harness wraps around an attachment."""
 _NAMED_CHARS = 24
-_MOST_OF_IT = 0.6
 _ALL_OF_IT = 0.95
 _QUESTION = re.compile(r"[?\uff1f](?:\s|\Z)")
 
@@ -47,7 +46,7 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
     replies = [
         part
         for part in turn.parts
-        if _is_weighty_reply(part, remains) and remains.share_of([part]) < _MOST_OF_IT
+        if _is_weighty_reply(part, remains) and remains.share_of([part]) < MOST_OF_IT
     ]
     cut_prompts = [part for part in turn.prompts if remains.share_of([part]) < _ALL_OF_IT]
     telling = [part for part in turn.prompts if could_state_a_task(part.text)]
@@ -64,6 +63,7 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
             what, about = "The answer to this", telling[-1]
         else:
             what, about = "An answer" if is_answer else "An explanation", longest
+        what = in_part(what, remains.share_of([longest]))
         yield Lost(Loss.DISCUSSION, title_of(about.text), longest, what, (*cut_prompts, *replies))
 
 
@@ -84,7 +84,7 @@ def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:
         said = [part for part in pair if part.quotes_user or part.refused]
         about = about_call(pair[0], session)
         if any(part.quotes_user for part in said):
-            if remains.share_of(said) < _MOST_OF_IT:
+            if remains.share_of(said) < MOST_OF_IT:
                 what = "Why you refused this" if said[0].refused else "Your reply to this"
                 yield Lost(Loss.DECISION, about, said[0], what, pair)
         elif remains.texts[said[0].index] is None and _is_unnamed_deed(pair[0], remains):
@@ -108,7 +108,7 @@ def lost_attachments(remains: Remains) -> Iterator[Lost]:
             for part in turn.parts
             if layers[part.index] is Layer.USER
             and part.kind in (Kind.MEDIA, Kind.INJECTED)
-            and remains.share_of([part]) < _MOST_OF_IT
+            and remains.share_of([part]) < MOST_OF_IT
         ]
         if media := [part for part in attached if part.kind is Kind.MEDIA]:
             prompt = min(

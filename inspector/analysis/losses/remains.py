@@ -9,6 +9,8 @@ from inspector.model.part import Kind, Part
 from inspector.pruning.pin_carrying import as_quoted
 from inspector.pruning.plan import Plan
 
+MOST_OF_IT = 0.6
+"""With this share of its text in the copy, a message is not missed."""
 _SAMPLES = 12
 _SAMPLE_CHARS = 60
 
@@ -16,9 +18,15 @@ _SAMPLE_CHARS = 60
 class Remains:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.session = plan, plan.session
-        self.texts = {part.index: plan.text_of(part) for part in plan.session.live}
-        """By index of a live part, its text in the copy, or None."""
-        self._added = [insertion.text for insertion in plan.rewrite("").insertions]
+
+    @cached_property
+    def texts(self) -> dict[int, str | None]:
+        """By index of a live part, its text in the copy."""
+        return {part.index: self.plan.text_of(part) for part in self.session.live}
+
+    @cached_property
+    def _added(self) -> list[str]:
+        return [insertion.text for insertion in self.plan.rewrite("").insertions]
 
     @cached_property
     def index(self) -> TextIndex:
@@ -30,7 +38,7 @@ class Remains:
         return [part for part in self.session.live if not self.is_whole(part)]
 
     def is_whole(self, part: Part) -> bool:
-        return self.texts.get(part.index) == part.text
+        return self.plan.text_of(part) == part.text
 
     def hold(self, text: str) -> bool:
         return any(map(self.index.holds, spellings(text)))

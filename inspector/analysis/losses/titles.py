@@ -7,6 +7,7 @@ from inspector.model.part import Action, Part
 from inspector.model.session import Session
 
 _TITLE_CHARS = 160
+_TRACE = 0.2
 _READ_CHARS = 2000
 # An element around one word is a field for machines, such as an id or a status.
 _FIELD = re.compile(r"^<((?!command-|path)[a-z][\w-]{1,40})>\S*</\1>$", re.MULTILINE)
@@ -30,6 +31,11 @@ def headline_of(text: str) -> str:
     """Its first line that has something to say."""
     lines = _FIELD.sub("", text[:_READ_CHARS]).splitlines()
     return title_of(next((line for line in lines if _MARKUP.sub("", line).strip()), text))
+
+
+def in_part(what: str, share_left: float) -> str:
+    """Words for a thing of which the copy may keep a fair share."""
+    return f"Much of {what[0].lower()}{what[1:]}" if share_left > _TRACE else what
 
 
 def about_call(call: Part, session: Session) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from inspector.analysis.losses.lost import Loss, Lost
-from inspector.analysis.losses.remains import Remains
-from inspector.analysis.losses.titles import about_call, headline_of, title_of
+from inspector.analysis.losses.remains import MOST_OF_IT, Remains
+from inspector.analysis.losses.titles import about_call, headline_of, in_part, title_of
 from inspector.model.labels import short_path
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose
 
-_MOST_OF_IT = 0.6
 _LEAST_REPORT_CHARS = 1200
 """A shorter one mostly says that a task has started or ended."""
 _NOTICE_CHARS = 200
@@ -31,7 +30,7 @@ def lost_reports(remains: Remains) -> list[Lost]:
     for group in session.pairs_of(filter(_is_report, remains.cut_parts)):
         report, tool = [part for part in group if _is_report(part)], group[0].tool
         chars = sum(len(part.text) for part in report)
-        if chars < _LEAST_REPORT_CHARS or (share := remains.share_of(report)) >= _MOST_OF_IT:
+        if chars < _LEAST_REPORT_CHARS or (share := remains.share_of(report)) >= MOST_OF_IT:
             continue
         if tool and not _TASK_ID.fullmatch(tool.target):
             what, about = "A subagent's report", about_call(group[0], session)
@@ -40,7 +39,7 @@ def lost_reports(remains: Remains) -> list[Lost]:
             continue
         else:
             what, about = "A background task's report", headline_of(report[0].text)
-        lost = Lost(Loss.REPORT, about, report[0], _in_part(what, share), group)
+        lost = Lost(Loss.REPORT, about, report[0], in_part(what, share), group)
         weighed.append((math.log(chars) + report[0].index / len(session.parts), lost))
     return [lost for _, lost in sorted(weighed, key=lambda each: -each[0])]
 
@@ -48,10 +47,6 @@ def lost_reports(remains: Remains) -> list[Lost]:
 def _is_report(part: Part) -> bool:
     is_subagents = part.tool is not None and part.tool.action is Action.SUBAGENT
     return part.purpose is Purpose.REPORT or (is_subagents and part.kind is Kind.TOOL_RESULT)
-
-
-def _in_part(what: str, share: float) -> str:
-    return f"Much of {what[0].lower()}{what[1:]}" if share > _MOST_OF_IT / 3 else what
 
 
 def lost_guidance(remains: Remains) -> Iterator[Lost]:
@@ -72,9 +67,9 @@ def lost_guidance(remains: Remains) -> Iterator[Lost]:
         is_slight = loss is Loss.INSTRUCTIONS and (
             body.kind is Kind.TOOL_CALL or len(body.text) < _LEAST_INSTRUCTIONS_CHARS
         )
-        if not is_slight and (share := remains.share_of([body])) < _MOST_OF_IT:
+        if not is_slight and (share := remains.share_of([body])) < MOST_OF_IT:
             about = about_call(lead, session) if lead.tool else title_of(body.text)
-            yield Lost(loss, about, body, _in_part(what, share), group)
+            yield Lost(loss, about, body, in_part(what, share), group)
 
 
 def _sort_of(part: Part, layer: Layer) -> tuple[Loss, str]:
@@ -139,5 +134,5 @@ def _changes_in(remains: Remains) -> dict[str, _Changes]:
             for path in tool.paths:
                 file = files.get(short_path(path, session.working_folder))
                 if file and not file.is_shown:
-                    file.is_shown = remains.share_of(pair[1:]) >= _MOST_OF_IT
+                    file.is_shown = remains.share_of(pair[1:]) >= MOST_OF_IT
     return files
