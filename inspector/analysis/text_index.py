@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from inspector.model.blocks import blocks_in
+from inspector.model.progress import between_blocks
 from inspector.pruning.names import words_in
 
 _WORD = re.compile(r"[A-Za-z0-9_]+")
@@ -33,6 +34,7 @@ class TextIndex:
         """Each distinct run of the characters that names are made of."""
         self.words: set[str] = set()
         for block in chain.from_iterable(map(blocks_in, self._texts)):
+            between_blocks.get()()
             self._runs.update(words_in(block))
             if "\\" in block:
                 self.words.update(_AFTER_JSON_ESCAPE.findall(block))
@@ -42,6 +44,7 @@ class TextIndex:
         return self.words.issuperset(_WORD.findall(name))
 
     def holds(self, text: str) -> bool:
+        between_blocks.get()()
         could = self.words.issuperset(_INNER_WORD.findall(text))
         return could and any(appears_in(own, text) for own in self._texts)
 

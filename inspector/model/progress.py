@@ -12,4 +12,4 @@ def no_progress(step: str, share: float) -> None:
 
 
 between_blocks: ContextVar[Callable[[], None]] = ContextVar("between_blocks", default=lambda: None)
-"""Called within the work on one giant text, which reports no progress. It may wait, or raise."""
+"""Called within long work on text, which reports no progress. It may wait, or raise."""
