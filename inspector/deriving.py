@@ -74,7 +74,7 @@ def derive(
     weights, choices = cleaner.cleaned(values, progress), without_values(choices, values)
     retrieval = None
     if choices.archive:
-        retrieval = retrieval_for(weights.session, opened.path, as_read=opened.weights.session)
+        retrieval = retrieval_for(weights.session, opened.path, opened.weights.session, choices)
     cascade = run_cascade(weights, choices, progress, retrieval, only_for)
     archived = earlier.only_archived if earlier else ()
     repaired = replace(repaired, weights=weights)

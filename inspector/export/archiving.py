@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from inspector.errors import InspectorError
 from inspector.formats.common.unpacking import STANDARD_INPUT
 from inspector.model.labels import counted, describe, one_line
 from inspector.model.session import Session
+from inspector.pruning.manual import is_deletion
 from inspector.pruning.plan import Plan
 from inspector.store.archive import Archive, Copy, CutText, cut_text_of
 from inspector.store.archive.archive import now
@@ -38,8 +40,9 @@ class Archiving:
         if self._retrieval is None:
             return None
         archive = Archive(archive_path(self._retrieval.archive_id))
+        cut = replace(cut_text_of(self._plan), redacted=self._redacted)
         with _with_advice():
-            return self._open.enter_context(archive.storing(cut_text_of(self._plan)))
+            return self._open.enter_context(archive.storing(cut))
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +65,9 @@ class Archiving:
         if note_copy := self._note_copy or self._begin():
             with _with_advice(), self._open:
                 note_copy(record)
-            done.append("All cut text is archived, and the copy says how to retrieve it.")
+            done.append(
+                f"All cut text is archived{_exception(plan)}, and the copy says how to retrieve it."
+            )
         elif plan.note and (earlier := inherited_id(plan.session, source)):
             # No text is stored, but a later export must still know this copy for its earlier refs.
             with suppress(InspectorError):
@@ -70,6 +75,10 @@ class Archiving:
         if redacted and (scrubbed := sum(a.scrub(redacted) for a in _related(plan, record.source))):
             done.append(f"The redacted values were taken out of {counted(scrubbed, 'archive')}.")
         return done
+
+
+def _exception(plan: Plan) -> str:
+    return " but for what you deleted" if any(map(is_deletion, plan.cuts)) else ""
 
 
 @contextmanager

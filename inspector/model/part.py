@@ -147,6 +147,13 @@ class Media:
     low_detail: bool = False
     mime_type: str = ""
     content: str | Callable[[], str] = field(default="", repr=False, compare=False)
+    unread: str | Callable[[], str] = field(default="", repr=False, compare=False)
+    stated_type: str = field(default="", compare=False)
+
+    @property
+    def unread_source(self) -> str:
+        """What the file has in place of `base64`: an address, or data of a type unknown to us."""
+        return self.unread if isinstance(self.unread, str) else self.unread()
 
     @property
     def base64(self) -> str:

@@ -19,12 +19,14 @@ from inspector.pruning.redactions import MARK
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping, replacing
 from inspector.pruning.stages import inputs
 from inspector.pruning.stages.clear import stub_for
+from inspector.pruning.steps import Cut
 
 _TRIMMED_SHARE = 0.25
 _INPUT_SETTINGS = {
     EditKind.STUB: inputs.InputSettings(over_tokens=20, keep_chars=20, keep_items=1),
     EditKind.TRIM: inputs.InputSettings(over_tokens=20),
 }
+_DROPPED, _CUT_OFF = "dropped by you", "after the point where you ended the session"
 _REASONS = {
     EditKind.STUB: "cleared by you",
     EditKind.TRIM: "trimmed by you",
@@ -52,6 +54,11 @@ STAGES = (STAGE, REDACTION)
 
 class UnfitEditError(Exception):
     """Its message is a clause that can follow a message's number."""
+
+
+def is_deletion(cut: Cut) -> bool:
+    """Whether the user took the text out for good, unlike with a stub, a trim or a summary."""
+    return cut.stage is STAGE and cut.reason in (_DROPPED, _CUT_OFF, _REASONS[EditKind.REWRITE])
 
 
 def end_of(session: Session, choices: Choices) -> int:
@@ -90,7 +97,7 @@ def overriding(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Sug
     """What no lock holds back: the agent's state past a cut-off, and what a redaction voids."""
     session = draft.session
     if late := [p for p in session.live if p.index >= draft.outline.end and p is not session.note]:
-        yield STAGE, dropping(late, "after the point where you ended the session")
+        yield STAGE, dropping(late, _CUT_OFF)
     if choices.redactions:
         marked = [part for part in session.live if MARK in part.text]
         signed = [part for part in marked if part.sealed_chars]
@@ -126,7 +133,7 @@ def _summarised(draft: Draft, summary: RangeSummary) -> Iterator[Suggestion]:
 def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) -> Suggestion:
     """Raises UnfitEditError."""
     if kind is EditKind.DROP:
-        return dropping([part], "dropped by you")
+        return dropping([part], _DROPPED)
     if reason := why_whole(part):
         raise UnfitEditError(reason)
     if text is not None:
@@ -135,7 +142,7 @@ def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) ->
         for shorter in inputs.suggest(replace(draft, scope=[part]), _INPUT_SETTINGS[kind]):
             return Suggestion(shorter.overlay, _REASONS[kind])
         raise UnfitEditError("is a call with nothing to shorten but its paths and commands")
-    shorter_text = _stub(draft, part) if kind is EditKind.STUB else _trimmed(part)
+    shorter_text = _stub(draft, part) if kind is EditKind.STUB else _trimmed(draft, part)
     if len(shorter_text) >= len(part.text) and not part.media:
         raise UnfitEditError(f"is too short to {kind.value}")
     return replacing(part, shorter_text, _REASONS[kind])
@@ -190,7 +197,9 @@ def _stub(draft: Draft, part: Part) -> str:
     return f"[pruned: a message of {lines}{draft.ref(part)}]"
 
 
-def _trimmed(part: Part) -> str:
+def _trimmed(draft: Draft, part: Part) -> str:
     if part.media:
         raise UnfitEditError("is media, which can be stubbed or dropped but not trimmed")
-    return head_and_tail(part.text, max(40, int(len(part.text) * _TRIMMED_SHARE)))
+    return head_and_tail(
+        part.text, max(40, int(len(part.text) * _TRIMMED_SHARE)), ref=draft.ref(part)
+    )

@@ -13,6 +13,8 @@ from inspector.errors import InspectorError
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
+from inspector.pruning.choices import Choices
+from inspector.pruning.edits import EditKind
 from inspector.pruning.note import Retrieval, Section, parse_note
 from inspector.store.archive.folder import (
     ID_DIGITS,
@@ -28,12 +30,23 @@ _PROGRAM = "session-inspector"
 _content_ids: WeakKeyDictionary[Session, str] = WeakKeyDictionary()
 
 
-def retrieval_for(session: Session, path: Path, as_read: Session | None = None) -> Retrieval | None:
+def retrieval_for(
+    session: Session, path: Path, as_read: Session | None = None, choices: Choices | None = None
+) -> Retrieval | None:
     """None while archiving is switched off. `as_read` is the session before any redaction."""
     if not may_archive():
         return None
-    archive_id = inherited_id(as_read or session, path) or content_id(session)
+    archive_id = inherited_id(as_read or session, path) or _new_id(session, choices)
     return Retrieval(archive_id, f"Run `{retrieve_command(archive_id)} 'REF or words'`")
+
+
+def _new_id(session: Session, choices: Choices | None) -> str:
+    """An export from before a deletion may have archived the text, so it gets another archive."""
+    edits = choices.edits if choices else ()
+    places = [e.anchor for e in edits if e.kind in (EditKind.DROP, EditKind.REWRITE)]
+    places += [choices.ends_after] if choices and choices.ends_after else []
+    digests = sorted(place.digest for place in places)
+    return _hash((content_id(session), *digests))[:ID_DIGITS] if digests else content_id(session)
 
 
 def may_archive() -> bool:

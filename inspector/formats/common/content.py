@@ -4,7 +4,7 @@ Traps: a signed thinking block may have no text and is still sent; any block wit
 `tool_use_id` is a result, and a server tool's lies in the same message as its call.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from inspector.formats.common.authorship import kind_of_user_text
@@ -227,12 +227,13 @@ def described_media(block: JsonObject) -> tuple[str, Media] | None:
     payloads = (as_text(dig(block, path)) for path in _PAYLOAD_PATHS)
     stated = next(filter(None, (as_text(block.get(key)) for key in _MIME_KEYS)), "")
     payload = next(filter(None, payloads), "") or dumps(block)
-    return inline_media(_MEDIA_TYPES[block_type] or stated, payload)
+    text, media = inline_media(_MEDIA_TYPES[block_type] or stated, payload)
+    return text, replace(media, stated_type=stated or as_text(dig(block, ("source", "media_type"))))
 
 
 def inline_media(mime_type: str, data: str) -> tuple[str, Media]:
     if mime_type.startswith("image"):
-        return inline_image(data)
+        return inline_image(data, mime_type)
     if mime_type.startswith(("audio", "video")):
         return mime_type[:5].capitalize(), Media()
-    return inline_document(data)
+    return inline_document(data, mime_type)

@@ -7,4 +7,4 @@ from inspector.model.part import Media
 def inline_media(mime_type: str, data: str) -> tuple[str, Media]:
     if mime_type.startswith(("audio/", "video/")):
         return mime_type.partition("/")[0].capitalize(), Media()
-    return inline_image(data) if mime_type.startswith("image/") else inline_document(data)
+    return (inline_image if mime_type.startswith("image/") else inline_document)(data, mime_type)

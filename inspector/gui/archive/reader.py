@@ -11,6 +11,7 @@ from inspector.gui.widgets import ElidedLabel, button, column, label, named, on_
 from inspector.store.archive import Archive, Retrieved
 from inspector.store.archive.paging import best_position, term_pattern
 from inspector.store.archive.reports import readable
+from inspector.store.archive.spans import saved_as
 
 _MOST_LIT = 300
 
@@ -57,7 +58,8 @@ class Reader(QWidget):
         self.title.setText(
             f"ref {shown.ref}  ·  {shown.label}" if is_text else f"The answer now to: {shown.query}"
         )
-        self.text.setPlainText(readable(shown.text or "") if is_text else shown.as_text("--page"))
+        text = readable((shown.text or "") + saved_as(shown.path))
+        self.text.setPlainText(text if is_text else shown.as_text("--page"))
         self.position.setText(f"Page {shown.page} of {shown.pages}")
         for control in (self.position, self.earlier, self.later):
             control.setVisible(shown.pages > 1)

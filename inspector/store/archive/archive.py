@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
@@ -12,11 +13,13 @@ from inspector.errors import InspectorError
 from inspector.model.blocks import is_giant
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.overlay import is_note
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Purpose
 from inspector.pruning.ranking import is_indexable
+from inspector.pruning.redactions import Scrubber
 from inspector.store.archive import answering, scrubbing
 from inspector.store.archive.cut_text import Copy, CutText
 from inspector.store.archive.database import Database, from_blob, to_blob
+from inspector.store.archive.media import MediaFolder, archived_text
 from inspector.store.archive.reports import ArchiveReport, LoggedQuery, Match, Retrieved
 
 
@@ -27,6 +30,7 @@ class Archive:
         self.path = None if path is None else Path(path)
         self.id = self.path.stem if self.path else None
         self._database = Database(self.path)
+        self._media = MediaFolder(self.path) if self.path else None
 
     def store(self, cut: CutText, copy: Copy | None = None) -> None:
         """All of it or none. Storing a text again adds nothing."""
@@ -37,7 +41,12 @@ class Archive:
     @contextmanager
     def storing(self, cut: CutText) -> Iterator[Callable[[Copy], None]]:
         """As `store`, while the block runs. If that raises, nothing is stored."""
-        with self._database.writing(create=True) as database, ThreadPoolExecutor(1) as pool:
+        media = self._media.storing(cut.parts, Scrubber(cut.redacted)) if self._media else None
+        with (
+            self._database.writing(create=True) as database,
+            media or nullcontext(),
+            ThreadPoolExecutor(1) as pool,
+        ):
             rows, unindexed = _store_parts(database, cut)
             _store_spans(database, cut, rows)
             indexing = pool.submit(scrubbing.index_rows, database, unindexed)
@@ -52,16 +61,21 @@ class Archive:
                 fields = (copy.time, copy.seal, *map(to_blob, copy[2:]))
                 database.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", fields)
 
+    @contextmanager
+    def _contents(self) -> Iterator[answering.Contents]:
+        with self._database.reading() as database:
+            yield answering.Contents(database, self._media.files() if self._media else {})
+
     def retrieve(self, query: str, page: int = 1, *, log: bool = True) -> Retrieved:
         """A log that cannot be written, as in an agent's sandbox, does not stop the answer."""
-        with self._database.reading() as database:
-            found = answering.answer(database, query, page, self.id)
+        with self._contents() as contents:
+            found = contents.answer(query, page, self.id)
         return found.model_copy(update={"logged": log and self._log(found)})
 
     def whole_text(self, ref: str) -> str:
-        with self._database.reading() as database:
-            if found := answering.text_called(database, ref):
-                return found[1]
+        with self._contents() as contents:
+            if found := contents.text_called(ref):
+                return found.text
         raise InspectorError(f"The archive does not hold ref {ref}.")
 
     def texts(self) -> list[str]:
@@ -70,8 +84,8 @@ class Archive:
 
     def browse(self, query: str, most: int) -> tuple[list[Match], int]:
         """For the archive's owner, so longer than a page and not logged."""
-        with self._database.reading() as database:
-            return answering.browse(database, query, most)
+        with self._contents() as contents:
+            return contents.browse(query, most)
 
     def _log(self, found: Retrieved) -> bool:
         refs = [found.ref] if found.ref else [match.ref for match in found.matches]
@@ -94,8 +108,8 @@ class Archive:
         ]
 
     def holds(self, ref: str) -> bool:
-        with self._database.reading() as database:
-            return answering.holds(database, ref)
+        with self._contents() as contents:
+            return contents.holds(ref)
 
     def copies(self) -> list[Copy]:
         """Oldest first."""
@@ -104,9 +118,10 @@ class Archive:
             return [Copy(time, seal, *map(from_blob, fields)) for time, seal, *fields in rows]
 
     def scrub(self, values: Sequence[str]) -> bool:
-        """Takes the values out of the texts, the index, the log and the free pages."""
+        """Takes the values out of the texts, the documents, the index, the log and free pages."""
         with self._database.writing() as database:
             changed = scrubbing.scrub(database, values)
+            changed += self._media.scrub(Scrubber(values)) if self._media else 0
         if changed:
             self._database.compact()
         return bool(changed)
@@ -114,7 +129,12 @@ class Archive:
     def report(self) -> ArchiveReport:
         """Says what is wrong with an archive that cannot be read, so that it can be listed."""
         size = self.path.stat().st_size if self.path and self.path.exists() else 0
-        report = ArchiveReport(id=self.id or "", file=str(self.path or ""), size_bytes=size)
+        report = ArchiveReport(
+            id=self.id or "",
+            file=str(self.path or ""),
+            size_bytes=size + (self._media.size_bytes() if self._media else 0),
+            media_files=len(self._media.files()) if self._media else 0,
+        )
         try:
             copies = self.copies()
             with self._database.reading() as database:
@@ -139,15 +159,16 @@ def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], li
     """The row of each part, by its index, and the rows that are yet to be indexed."""
     rows, unindexed, restored = {}, [], False
     for part in cut.parts:
-        label, body = _label(part, cut.working_folder), to_blob(part.text)
+        label, text = _label(part, cut.working_folder), archived_text(part)
+        body = to_blob(text)
         select = "SELECT id FROM texts WHERE digest = ?"
         (row,) = database.execute(select, (part.digest,)).fetchone() or (None,)
         if row is None:
             row = _insert(database, part, label, body)
-            if is_indexable(label) and is_indexable(part.text):
+            if is_indexable(label) and is_indexable(text):
                 unindexed.append(row)
             else:
-                scrubbing.index_text(database, row, label, part.text)
+                scrubbing.index_text(database, row, label, text)
         elif database.execute("SELECT body FROM texts WHERE id = ?", (row,)).fetchone() != (body,):
             # It was scrubbed for a redaction that this export does without.
             database.execute("UPDATE texts SET body = ? WHERE id = ?", (body, row))
@@ -180,8 +201,12 @@ def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> No
 def _label(part: Part, folder: str | None) -> str:
     if part.kind is Kind.SUMMARY and is_note(part.text):
         return answering.NOTE_LABEL
+    if part.purpose is Purpose.TRAIL:
+        return answering.TRAIL_LABEL
     kind = "User" if part.kind is Kind.USER else KIND_NAMES[part.kind]
-    return f"{kind}, {describe(part, folder, 80)}" if part.tool else kind
+    # An image is best known by the call that showed it.
+    subject = replace(part, kind=Kind.TOOL_RESULT) if part.media else part
+    return f"{kind}, {describe(subject, folder, 80)}" if part.tool else kind
 
 
 def now() -> str:

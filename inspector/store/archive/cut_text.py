@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
 from inspector.model.part import Part
+from inspector.pruning.manual import is_deletion
 from inspector.pruning.plan import Plan
 
 
@@ -17,6 +18,8 @@ class CutText:
     spans: Mapping[str, Sequence[Part]] = field(default_factory=dict)
     """By the digest that names them, those that left together, as for a trail line."""
     working_folder: str | None = None
+    redacted: Sequence[str] = ()
+    """The values that the texts are already free of, but a document may still hold."""
 
 
 class Copy(NamedTuple):
@@ -33,8 +36,16 @@ class Copy(NamedTuple):
 
 
 def parts_cut_by(plan: Plan) -> tuple[Part, ...]:
-    touched = (plan.session.parts[index] for index in sorted(plan.overlay))
-    return tuple(part for part in touched if (plan.text_of(part) or "") != part.text)
+    """Without those that the user deleted by hand."""
+    deleted = {cut.part for cut in plan.cuts if is_deletion(cut)}
+    touched = (plan.session.parts[index] for index in sorted(plan.overlay.keys() - deleted))
+    cut = (part for part in touched if (plan.text_of(part) or "") != part.text)
+    return tuple(_without_target(part) if part.call in deleted else part for part in cut)
+
+
+def _without_target(result: Part) -> Part:
+    """Its label would quote the call as it was before the user rewrote it."""
+    return replace(result, tool=result.tool and replace(result.tool, target=""))
 
 
 def cut_text_of(plan: Plan) -> CutText:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from inspector.errors import InspectorError, UsageError
 from inspector.store.archive.archive import Archive
 from inspector.store.archive.cut_text import Copy
+from inspector.store.archive.media import MediaFolder
 from inspector.store.archive.reports import ArchiveReport
 from inspector.store.files import reason_for
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
@@ -99,6 +100,8 @@ def all_copies() -> Iterator[tuple[Archive, Copy]]:
 def purge(archive_id: str) -> ArchiveReport:
     path = archive_path(archive_id)
     report = archive_named(archive_id).report()
+    # The media go first, since nothing would list them without the database.
+    MediaFolder(path).delete()
     try:
         path.unlink()
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)

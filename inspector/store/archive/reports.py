@@ -7,6 +7,7 @@ from pydantic import Field
 from inspector.model.labels import counted, printable
 from inspector.model.report import Report
 from inspector.pruning.lines import without_escapes
+from inspector.store.archive.spans import saved_as
 
 
 class Match(Report):
@@ -19,6 +20,8 @@ class Match(Report):
     pages: int
     span: str | None
     """The ref of the run of messages that it was removed with."""
+    path: str | None = None
+    """The file that holds an image or a document."""
 
 
 class Retrieved(Report):
@@ -35,15 +38,20 @@ class Retrieved(Report):
     matches: list[Match] = Field(default=[])
     total_matches: int = 0
     logged: bool = False
+    path: str | None = None
+    """The file that holds an image or a document, of which `text` is only a description."""
 
     def as_text(self, page_option: str = "page") -> str:
         """For a model or a terminal, so without control characters."""
         if self.text is not None:
-            blocks = [f"[ref {self.ref}: {self.label}]\n{self.text}"]
+            blocks = [f"[ref {self.ref}: {self.label}]\n{self.text}{saved_as(self.path)}"]
         elif self.matches:
             found = counted(self.total_matches, "cut message")
             blocks = [f"[{found} found, best first. These are excerpts; ask for a ref to read on.]"]
-            blocks += [f"{_heading(match, page_option)}\n{match.excerpt}" for match in self.matches]
+            blocks += [
+                f"{_heading(match, page_option)}\n{match.excerpt}{saved_as(match.path)}"
+                for match in self.matches
+            ]
         else:
             blocks = ["[No cut text matches. Try other words.]"]
         if self.pages > 1:
@@ -94,7 +102,10 @@ class ArchiveReport(Report):
     queries: int = 0
     error: str | None = None
     """Why it cannot be read."""
+    media_files: int = 0
+    """Its images and documents, which `size_bytes` includes."""
 
     @property
     def contents(self) -> str:
-        return f"{counted(self.texts, 'text')}, {self.size_bytes / 1e6:,.1f} MB"
+        media = f", {counted(self.media_files, 'media file')}" if self.media_files else ""
+        return f"{counted(self.texts, 'text')}{media}, {self.size_bytes / 1e6:,.1f} MB"
