@@ -2,27 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, compress, count, groupby, islice, repeat
 from operator import add, attrgetter, sub
 from typing import NamedTuple
 
 from inspector.model.blocks import blocks_in, blocks_of_lines, clipped, is_giant, joined, lines_in
-from inspector.model.part import Action, ToolUse
+from inspector.model.part import Gutter, ToolUse
+from inspector.pruning.error_lines import is_verdict, lines_naming_errors, located_lines
 
 MARK_OPENING = "[pruned"
-_ERROR_LINE = re.compile(
-    r"\b(?:error|exception|fail(?:ed|ure)?|fatal|panic|traceback)\b|[a-z]Error\b|^E {2,}",
-    re.IGNORECASE,
-)
-# Any line that the above matches holds one of these, which are far quicker to look for.
-_ERROR_HINTS = ("error", "exception", "fail", "fatal", "panic", "traceback", "e  ")
-# Stricter than the above: it must not match source code that merely handles errors.
-_VERDICT = re.compile(
-    r"\b(?:ERROR|FAIL(?:ED)?|FATAL)\b"
-    r"|(?:\b(?:[Ee]rror|fatal|panic)|[a-z]Error|Exception)(?: \w+)?: "
-    r"|\b\d+ (?:failed|errors?)\b"
-)
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
 _GUTTER = re.compile(r" *+\d{1,7}+[→\t]")
 _LINE_WITH_GUTTER = re.compile(f"\n{_GUTTER.pattern}")
@@ -30,7 +19,8 @@ _GUTTER_AND_NUMBER = re.compile(r"(\n *+(\d{1,7}+)[→\t])")
 _RUN_MARK = re.compile(r"\[lines (\d{1,7})-(\d{1,7})\]")
 _LINE_WITH_RUN_MARK = re.compile(f"\n{_RUN_MARK.pattern}(?=\n)")
 _GAP_MARK = re.compile(r"\[pruned lines (\d{1,7})-(\d{1,7})[^\]]*\]")
-_NUMBERING_COMMAND = re.compile(r"\bcat -n\b|\bnl\b")
+_COLON_AND_NUMBER = re.compile(r"(\n(\d{1,7}+)[:|] )")
+_MOST_LOCATED_SHARE = 0.25
 _LEAST_GUTTER_RUN = 4
 
 
@@ -43,15 +33,6 @@ class Run(NamedTuple):
     length: int
 
 
-def shows_a_file(tool: ToolUse | None) -> bool:
-    """Elsewhere a leading number and a tab may be data, such as a table's first column."""
-    if tool is None:
-        return False
-    if tool.action is Action.RUN:
-        return _NUMBERING_COMMAND.search(tool.target) is not None
-    return tool.action in (Action.READ, Action.WRITE)
-
-
 def is_stub(text: str) -> bool:
     return text.startswith(f"{MARK_OPENING}:")
 
@@ -59,7 +40,7 @@ def is_stub(text: str) -> bool:
 def error_line(output: str) -> str:
     """The line that best says what went wrong: a tool's last verdict, else how the output opens."""
     lines = [line for line in lines_in(without_escapes(output)) if line.strip()] or [""]
-    return next((line for line in reversed(lines) if _VERDICT.search(clipped(line))), lines[0])
+    return next((line for line in reversed(lines) if is_verdict(clipped(line))), lines[0])
 
 
 def without_escapes(text: str) -> str:
@@ -75,9 +56,9 @@ def _may_have_gutters(text: str) -> bool:
 class _Listing:
     """A block of a text, cut at its gutters."""
 
-    def __init__(self, block: str, first_line: int) -> None:
-        is_cut = _may_have_gutters(block)
-        pieces = _GUTTER_AND_NUMBER.split(f"\n{block}") if is_cut else [f"\n{block}"]
+    def __init__(self, block: str, first_line: int, gutter: re.Pattern[str]) -> None:
+        is_cut = gutter is _COLON_AND_NUMBER or _may_have_gutters(block)
+        pieces = gutter.split(f"\n{block}") if is_cut else [f"\n{block}"]
         self._opening, self._gutters, self._rests = pieces[0], pieces[1::3], pieces[3::3]
         self.runs: list[Run] = []
         """However short, and only as far as they lie in this block."""
@@ -101,11 +82,13 @@ class _Listing:
         return (self._opening + "".join(map(add, gutters, self._rests)))[1:]
 
 
-def _listings(blocks: Iterable[str]) -> Iterator[_Listing]:
+def _listings(
+    blocks: Iterable[str], gutter: re.Pattern[str] = _GUTTER_AND_NUMBER
+) -> Iterator[_Listing]:
     first_line, earlier = -1, ""
     for block in blocks:
         first_line, earlier = first_line + earlier.count("\n") + 1, block
-        yield _Listing(block, first_line)
+        yield _Listing(block, first_line, gutter)
 
 
 def _whole_runs(listings: Iterable[_Listing]) -> list[Run]:
@@ -122,15 +105,35 @@ def _whole_runs(listings: Iterable[_Listing]) -> list[Run]:
     return [*runs, last] if last.length >= _LEAST_GUTTER_RUN else runs
 
 
+def unnumbering(tool: ToolUse | None) -> Callable[[str], str] | None:
+    """What removes a tool's line numbers. In any other output, a leading number may be data."""
+    if tool is None or tool.gutter is None:
+        return None
+    return without_gutters if tool.gutter is Gutter.TAB else _without_colon_gutters
+
+
 def without_gutters(text: str) -> str:
     """States each run's range once, in place of a number on every line."""
-    if not _may_have_gutters(text):
+    return _without(_GUTTER_AND_NUMBER, text) if _may_have_gutters(text) else text
+
+
+def _without_colon_gutters(text: str) -> str:
+    return _without(_COLON_AND_NUMBER, text)
+
+
+def _without(gutter: re.Pattern[str], text: str) -> str:
+    if is_unnumbered(text):
         return text
     # The pieces of a giant text are made twice, since they are too many to hold.
-    held = None if is_giant(text) else [_Listing(text, 0)]
-    if not (runs := _whole_runs(held or _listings(blocks_in(text)))):
+    held = None if is_giant(text) else [_Listing(text, 0, gutter)]
+    if not (runs := _whole_runs(held or _listings(blocks_in(text), gutter))):
         return text
-    return joined(listing.without(runs) for listing in held or _listings(blocks_in(text)))
+    return joined(listing.without(runs) for listing in held or _listings(blocks_in(text), gutter))
+
+
+def is_unnumbered(text: str) -> bool:
+    """Once a listing has lost its gutters, a number that opens a line is the file's own."""
+    return "[lines " in text and bool(_RUN_MARK.match(text) or _LINE_WITH_RUN_MARK.search(text))
 
 
 def bare_line(line: str) -> str:
@@ -157,7 +160,8 @@ class _Numbering:
 
     def __init__(self, lines: Sequence[str]) -> None:
         blocks = list(blocks_of_lines(lines))
-        runs = _whole_runs(_listings(blocks)) if any(map(_may_have_gutters, blocks)) else []
+        is_numbered = any(map(_may_have_gutters, blocks)) and not any(map(is_unnumbered, blocks))
+        runs = _whole_runs(_listings(blocks)) if is_numbered else []
         self._spans = {run.start: (run.first_number,) * 2 for run in runs}
         self.run_marks: list[int] = []
         has_marks = any("[lines " in b or MARK_OPENING in b for b in blocks)
@@ -207,7 +211,9 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
     middle = range(head, max(head, len(lines) - tail))
     kept = [True] * head + [False] * len(middle) + [True] * (len(lines) - middle.stop)
     if most_error_lines:
-        errors = (n for n in _error_lines(text) if n in middle and len(lines[n]) <= head_chars)
+        errors = (
+            n for n in _error_lines(text, middle) if not kept[n] and len(lines[n]) <= head_chars
+        )
         for position in islice(errors, most_error_lines):
             kept[position] = True
     if sum(len(line) + 1 for line in compress(lines, kept)) > kept_chars // 4:
@@ -219,33 +225,20 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
     )
 
 
-def _error_lines(text: str) -> Iterator[int]:
+def _error_lines(text: str, middle: range) -> Iterator[int]:
+    """Those that name an error come first, then those that only point at a place in a file."""
+    yield from (n for n in _lines_found(text, lines_naming_errors) if n in middle)
+    # Where most lines have that shape, they are the hits of a search.
+    most = int(len(middle) * _MOST_LOCATED_SHARE)
+    located = list(islice((n for n in _lines_found(text, located_lines) if n in middle), most + 1))
+    yield from located if len(located) <= most else ()
+
+
+def _lines_found(text: str, finder: Callable[[str], Iterable[int]]) -> Iterator[int]:
     first = 0
     for block in blocks_in(text):
-        yield from (first + number for number in _error_lines_within(clipped(block)))
+        yield from (first + number for number in finder(without_escapes(clipped(block))))
         first += block.count("\n") + 1
-
-
-def _error_lines_within(block: str) -> Iterator[int]:
-    plain = without_escapes(block).lower()
-    starts = {plain.rfind("\n", 0, at) + 1 for hint in _ERROR_HINTS for at in _finds(plain, hint)}
-    number = counted_to = 0
-    for start in sorted(starts):
-        number, counted_to = number + plain.count("\n", counted_to, start), start
-        if _ERROR_LINE.search(plain[start : _line_end(plain, start)]):
-            yield number
-
-
-def _finds(text: str, hint: str) -> Iterator[int]:
-    """The first in each line that has one."""
-    at = text.find(hint)
-    while at >= 0:
-        yield at
-        at = text.find(hint, _line_end(text, at))
-
-
-def _line_end(text: str, position: int) -> int:
-    return end if (end := text.find("\n", position)) >= 0 else len(text)
 
 
 def _lines_within(lines: Sequence[str], chars: int) -> int:

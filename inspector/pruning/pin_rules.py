@@ -1,6 +1,7 @@
 """Pins that hold whatever matches, also in turns that the agent has yet to write."""
 
 import math
+import posixpath
 import re
 import time
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from inspector.errors import UsageError
-from inspector.model.part import Part
+from inspector.model.part import Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.anchors import Stored
 from inspector.pruning.session_cache import per_session
@@ -98,7 +99,14 @@ def _by_path(session: Session, ending: str) -> _Matches:
         path = f"/{path}".replace("\\", "/")
         return fnmatchcase(path, f"*/{ending}") or fnmatchcase(path, f"*/{ending}/*")
 
-    return _Matches(tuple(p for p in session.live if p.tool and any(map(fits, p.tool.paths))))
+    return _Matches(tuple(p for p in session.live if p.tool and any(map(fits, _files_of(p.tool)))))
+
+
+def _files_of(tool: ToolUse) -> list[str]:
+    files = [*tool.paths, *tool.shell_writes]
+    # A command's paths start from where it runs.
+    within = [posixpath.normpath(posixpath.join(tool.folder, f)) for f in files if tool.folder]
+    return files + within
 
 
 def _by_pattern(session: Session, pattern: str) -> _Matches:

@@ -7,7 +7,7 @@ from inspector.model.part import OUTPUT_KINDS
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 from inspector.pruning.findings import findings_of
-from inspector.pruning.lines import shows_a_file, without_gutters
+from inspector.pruning.lines import unnumbering, without_gutters
 from inspector.pruning.name_index import WITHOUT_NAMES, index_of
 from inspector.pruning.name_table import table_of
 from inspector.pruning.session_cache import forget_texts, per_text
@@ -33,10 +33,10 @@ def free_workings(weights: Weights) -> None:
 
 def _without_gutters(scales: Scales, session: Session) -> Iterator[str]:
     """Each output as the first stage is likely to leave it."""
-    bare = per_text(scales, without_gutters)
     for part in session.live:
         if part.kind in OUTPUT_KINDS:
-            yield bare(part.text) if shows_a_file(part.tool) else part.text
+            unnumber = unnumbering(part.tool)
+            yield per_text(scales, unnumber)(part.text) if unnumber else part.text
 
 
 def _reading(scales: Scales, session: Session) -> Iterator[object]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from inspector.model.part import Kind, Part
-from inspector.pruning.lines import head_and_tail, without_escapes, without_gutters
+from inspector.pruning.lines import head_and_tail, unnumbering, without_escapes
 
 _TOOL_CHARS = 2000
 _ERROR_LINES = 5
@@ -20,7 +20,8 @@ def transcript_of(span: Sequence[Part]) -> list[str]:
         if part.is_users_words or part.kind in _SPEAKERS:
             blocks.append(f"[{_SPEAKERS.get(part.kind, 'User')}]\n{part.text.strip()}")
         elif part.kind in _TOOL_LABELS:
-            text = head_and_tail(without_gutters(part.text), _TOOL_CHARS, _ERROR_LINES)
+            unnumber = unnumbering(part.tool) or str
+            text = head_and_tail(unnumber(part.text), _TOOL_CHARS, _ERROR_LINES)
             tool = part.tool.name if part.tool else "a tool"
             blocks.append(f"[{_TOOL_LABELS[part.kind]} {tool}]\n{without_escapes(text).strip()}")
     return blocks

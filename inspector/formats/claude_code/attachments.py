@@ -65,8 +65,7 @@ def read_attachment(builder: PartBuilder, origin: Origin, record: JsonObject, at
             origin, Kind.INJECTED, text, Slot((at,)), implied_tokens=wording, fixed=name in _STATE
         )
         if purpose := _PURPOSES.get(name):
-            topic = "to-do reminder" if name in _REMINDERS else ""
-            builder.revise(part.index, purpose=purpose, topic=topic)
+            builder.revise(part.index, purpose=purpose)
 
 
 def read_prompt_snapshot(

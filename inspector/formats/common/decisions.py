@@ -10,12 +10,14 @@ _FRAME = (
     r"(?:Error: |\[Operation Cancelled\] Reason: )?"
 )
 _REFUSAL = re.compile(
-    _FRAME + r"(?:(?:The u|U|u)ser (?:has )?(?:doesn't want to|rejected|denied|declined|dismissed"
-    r"|did not (?:allow|approve)|cancell?ed (?:the )?(?:MCP )?(?:tool|operation)|specified a rule)"
+    _FRAME + r"(?:(?:The u|U|u)ser (?:has )?(?:doesn't want to|specified a rule"
+    r"|(?:rejected|denied|declined|dismissed|cancell?ed|did not (?:allow|approve))"
+    r" (?:this|the|it|permission|execution|operation|tool|to run|MCP|ask_user)\b)"
+    r"|The agent proposed a plan that was rejected"
     r"|Permission (?:to use|for this) (?s:.{0,2000}?)(?:has been|was) denied"
     r"|Claude requested permissions to |\[Request interrupted by user for tool use\]"
     r"|(?:Hook )?PreToolUse:\S+ (?:hook (?:blocking )?error|denied)"
-    r"|(?:exec command |patch |Plan |Blocked )?(?:rejected )?by (?:the )?user\W*+\Z"
+    r"|(?:exec command |patch |Plan |Blocked )?(?:rejected )?by (?:the )?user(?:\"|\W*+\Z)"
     r"|(?:exec_command|shell|execution error)[^\n]{0,2000}?Rejected\(|patch rejected: "
     r"|`[^\n]{0,2000}?` rejected: |This action was rejected|Command blocked by PreToolUse hook"
     r"|(?:The t|T)ool (?:call|execution|call execution)(?: for \"[^\"\n]{0,200}\")? (?:was )?"
@@ -34,7 +36,8 @@ _NO_REPLY = re.compile(
     r"\s*+(?:\Z|<tool_use_error>|MCP error -?\d|The tool execution failed|Tool execution aborted"
     r"|(?:Error: )?The \w+ tool was called with invalid|failed to parse function arguments"
     r"|request_user_input (?:is|was|requires) |aborted(?: by user after [\d.]+s)?\Z"
-    r"|\[pruned:|\[Old tool result content cleared\]|\[[^\n]*\] Result:\s*+\Z"
+    r"|The user did not answer|\[pruned:|\[Old tool result content cleared\]"
+    r"|\[[^\n]*\] Result:\s*+\Z"
     rf"|{re.escape(INTERRUPTED)})"
 )
 _APPROVAL = re.compile(

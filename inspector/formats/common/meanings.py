@@ -148,7 +148,7 @@ class _Meanings:
 
     def _injected(self, part: Part) -> None:
         purpose = Purpose.TRAIL if is_trail_line(part.text) else part.purpose
-        topic = part.topic or _topic_of(part.text)
+        topic = _topic_of(part.text)
         if purpose is None:
             purpose = purpose_of(part.text)
             is_bare = not part.fixed and not part.text.lstrip().startswith(("<", "[", "("))
@@ -160,6 +160,8 @@ class _Meanings:
         elif purpose is Purpose.ATTACHMENT and self.is_after_summary:
             # After compacting, an agent attaches the files that it was working on.
             purpose = Purpose.NOTICE
+        if purpose is Purpose.TODO:
+            topic = "to-do list"
         steps = steps_of_injected(part.text, purpose)
         self._set(part.index, kind=Kind.INJECTED, purpose=purpose, topic=topic, steps=steps)
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from inspector.formats.common.authorship import kind_of_output
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.tool_use import tool_use
+from inspector.model.overlay import is_trail_line
 from inspector.model.part import Kind, Part, ToolUse
 
 _RESULT_HEADING = re.compile(
@@ -19,7 +20,9 @@ _RESULT_HEADING = re.compile(
     r"|<returncode>|OBSERVATION:\n|<tool_response>"
 )
 # An earlier export may have replaced a result, heading and all.
-_CLEARED_RESULT = re.compile(r"\[pruned(?!: (?:Image|Document|Audio))|\[lines \d")
+_CLEARED_RESULT = re.compile(
+    r"\[(?:pruned(?!: (?:Image|Document|Audio))|lines \d)[^\n]*\](?:\n|\Z)"
+)
 _FENCED_BLOCK = re.compile(r"```(\w*)\n(.*?)\n```", re.DOTALL)
 _SHELL_LANGUAGES = ("", "bash", "sh", "mswea_bash_command")
 _FUNCTION = re.compile(r"<function=([\w.-]+)>")
@@ -43,6 +46,8 @@ def link_text_results(
     call: Part | None = None
     awaits_body = False
     for part in answer:
+        if is_trail_line(part.text):
+            call = None
         if part.call is not None or part.kind not in (Kind.USER, Kind.MEDIA):
             continue
         if part.kind is Kind.USER and _USERS_OPENING.match(part.text):

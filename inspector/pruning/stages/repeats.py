@@ -1,7 +1,8 @@
-import re
+"""Cuts what still stands elsewhere: the same content, or an older answer to the same request."""
+
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,21 +10,20 @@ from pydantic import Field
 
 from inspector.model.blocks import blocks_in, lines_in
 from inspector.model.labels import counted
-from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
+from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose
 from inspector.pruning.lines import (
     MARK_OPENING,
     bare_lines,
+    is_unnumbered,
     keep_lines,
     listed_range,
-    without_gutters,
+    unnumbering,
 )
 from inspector.pruning.session_cache import per_text
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping, replacing
 from inspector.tokens.weights import Scales
 
-_TRAILING_REMINDER = re.compile(r"\n+(<system-reminder>\n.*\n</system-reminder>)\s*\Z", re.DOTALL)
-# Each of these is a snapshot of the same state, which the next one outdates.
-_SNAPSHOT_OPENINGS = ("<environment_details>", "(task reminder)", "(todo reminder)")
+_SNAPSHOTS = (Purpose.NOTICE, Purpose.TODO)
 _LEAST_PASSAGE_CHARS = 200
 _MOST_READS_COMPARED = 100
 _PASSAGE_LINES = 12
@@ -41,54 +41,83 @@ class RepeatSettings(Settings):
     )
 
 
+class _Copies:
+    """Knows which parts a mark may point at, and keeps those from becoming stubs themselves."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        # Outside the scope, only the user changes a text.
+        self._edited = draft.texts.keys() - {part.index for part in draft.scope}
+        self.stubbed: set[int] = set()
+        self.pointed_at: set[int] = set()
+
+    def is_whole(self, part: Part) -> bool:
+        index = part.index
+        is_cut = index in self._draft.dropped or index in self._edited or index in self.stubbed
+        return not is_cut and MARK_OPENING not in part.text
+
+    def stub(self, part: Part, later: Part, mark: str, reason: str) -> Suggestion:
+        self.stubbed.add(part.index)
+        self.pointed_at.add(later.index)
+        text = f"[pruned: {mark}{self._draft.ref(part)}]"
+        return replacing(part, text, f"{reason} at #{later.number}")
+
+
 def suggest(draft: Draft, settings: RepeatSettings) -> Iterator[Suggestion]:
+    copies = _Copies(draft)
     if settings.reminders:
-        yield from _reminders(draft)
+        yield from _reminders(draft, copies)
     if settings.reads:
-        yield from _reads(draft)
+        yield from _reads(draft, copies)
     if settings.outputs:
-        yield from _outputs(draft)
+        yield from _outputs(draft, copies)
     if settings.reminders:
-        yield from _reminders_in_output(draft)
+        yield from _reminders_in_output(draft, copies)
     if settings.passages:
         yield from _passages(draft, settings.passage_lines)
 
 
-def _reminders(draft: Draft) -> Iterator[Suggestion]:
+def _reminders(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
     def subject(part: Part) -> str:
-        return next((s for s in _SNAPSHOT_OPENINGS if part.text.startswith(s)), part.text)
+        """Only a snapshot is outdated by a later one that reads differently."""
+        return part.topic if part.topic and part.purpose in _SNAPSHOTS else part.text
 
-    newest = {subject(p): p for p in draft.session.live if p.kind is Kind.INJECTED}
+    injected = (p for p in draft.session.live if p.kind is Kind.INJECTED and copies.is_whole(p))
+    newest = {subject(part): part for part in injected}
     for part in draft.remaining(Kind.INJECTED):
-        later = newest[subject(part)]
-        if later is not part:
+        later = newest.get(subject(part), part)
+        if later.index > part.index:
             how = "repeated" if later.text == part.text else "brought up to date"
             yield dropping([part], f"{how} at #{later.number}")
 
 
-def _reads(draft: Draft) -> Iterator[Suggestion]:
-    reads: dict[tuple[str, ...], list[tuple[Part, tuple[int, int] | None]]] = {}
-    for part in draft.session.live:
-        if part.kind is Kind.TOOL_RESULT and part.tool and part.tool.action is Action.READ:
-            reads.setdefault(part.tool.paths, []).append((part, _range_of(draft, part)))
-    for part in draft.outputs():
-        if part.kind is Kind.ERROR or not part.tool or part.tool.action is not Action.READ:
+def _reads(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
+    """Two tools may mean different files by one path, as those of two servers do."""
+    editable = {part.index for part in draft.outputs()}
+    staying: dict[tuple[str, ...], list[tuple[Part, tuple[int, int] | None]]] = {}
+    suggestions: list[Suggestion] = []
+    for part in reversed(draft.session.live):
+        if (
+            part.kind is not Kind.TOOL_RESULT
+            or not part.tool
+            or part.tool.action is not Action.READ
+        ):
             continue
         shown = _range_of(draft, part)
-        for later, later_shown in islice(reversed(reads[part.tool.paths]), _MOST_READS_COMPARED):
-            if later is part:
-                break
-            if _covers(later_shown, shown) or _rereads(draft, later, part):
-                yield replacing(
-                    part,
-                    f"[pruned: read again later{draft.ref(part)}]",
-                    f"read again at #{later.number}",
-                )
-                break
+        reads = staying.setdefault((part.tool.name, *part.tool.paths), [])
+        compared = reads[:_MOST_READS_COMPARED] if part.index in editable else ()
+        covering = (p for p, span in compared if _covers(span, shown) or _rereads(draft, p, part))
+        if later := next(covering, None):
+            suggestions.append(copies.stub(part, later, "read again later", "read again"))
+        elif copies.is_whole(part):
+            reads.append((part, shown))
+    return reversed(suggestions)
 
 
 def _range_of(draft: Draft, read: Part) -> tuple[int, int] | None:
-    return draft.remembered(listed_range)(draft.remembered(without_gutters)(read.text))
+    if not (unnumber := unnumbering(read.tool)):
+        return None
+    return draft.remembered(listed_range)(draft.remembered(unnumber)(read.text))
 
 
 def _covers(later: tuple[int, int] | None, earlier: tuple[int, int] | None) -> bool:
@@ -100,36 +129,31 @@ def _rereads(draft: Draft, later: Part, earlier: Part) -> bool:
     if later.call is None or earlier.call is None or later.call == earlier.call:
         return False
     parts = draft.session.parts
-    return (
-        parts[later.call].text == parts[earlier.call].text
-        and MARK_OPENING not in later.text
-        and len(later.text) >= 0.9 * len(earlier.text)
-    )
+    is_same_request = parts[later.call].text == parts[earlier.call].text
+    return is_same_request and len(later.text) >= 0.9 * len(earlier.text)
 
 
-def _outputs(draft: Draft) -> Iterator[Suggestion]:
-    newest = {part.text: part for part in draft.session.live if part.kind in OUTPUT_KINDS}
+def _outputs(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
+    outputs = (p for p in draft.session.live if p.kind in OUTPUT_KINDS and copies.is_whole(p))
+    newest = {part.text: part for part in outputs}
     for part in draft.outputs():
-        later = newest[part.text]
-        if later is not part and len(draft.text(part)) >= _LEAST_PASSAGE_CHARS:
-            stub = f"[pruned: a later call gave the same output{draft.ref(part)}]"
-            yield replacing(part, stub, f"same output again at #{later.number}")
+        later = newest.get(part.text, part)
+        is_free = part.index not in copies.pointed_at and part.index not in copies.stubbed
+        if later.index > part.index and is_free and len(draft.text(part)) >= _LEAST_PASSAGE_CHARS:
+            yield copies.stub(part, later, "a later call gave the same output", "same output again")
 
 
-def _reminders_in_output(draft: Draft) -> Iterator[Suggestion]:
-    outputs = (part for part in draft.session.live if part.kind in OUTPUT_KINDS)
-    found = {p.index: m for p in outputs if (m := _trailing_reminder(draft.text(p)))}
-    newest = {match[1]: index for index, match in found.items()}
+def _reminders_in_output(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
+    def reminder(part: Part) -> str:
+        return part.text[len(part.text) - part.reminder_chars :]
+
+    newest = {reminder(p): p for p in draft.session.live if p.reminder_chars and copies.is_whole(p)}
     for part in draft.outputs():
-        match = found.get(part.index)
-        if match and newest[match[1]] != part.index and match.string[: match.start()].strip():
-            reason = f"its reminder is repeated at #{newest[match[1]] + 1}"
-            yield replacing(part, match.string[: match.start()], reason)
-
-
-def _trailing_reminder(text: str) -> re.Match[str] | None:
-    start = text.rfind("\n<system-reminder>")
-    return _TRAILING_REMINDER.match(text, start) if start >= 0 else None
+        later = newest.get(reminder(part), part)
+        if later.index > part.index and draft.text(part).endswith(reminder(part)):
+            rest = draft.text(part)[: -part.reminder_chars]
+            if rest.strip():
+                yield replacing(part, rest, f"its reminder is repeated at #{later.number}")
 
 
 def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
@@ -166,7 +190,10 @@ def _recurring_windows(
     draft: Draft, parts: list[Part], length: int
 ) -> Iterator[tuple[Part, dict[int, int]]]:
     """Where each run of lines starts, by its hash. Nearly all occur once, and are left out."""
-    windows = [windows_of(draft.weights.scales, draft.text(part), length) for part in parts]
+    windows = [
+        windows_of(draft.weights.scales, draft.text(p), length, _has_gutters(p, draft.text(p)))
+        for p in parts
+    ]
     hashes = np.concatenate([_NO_WINDOWS, *windows])
     hashes.sort()
     is_repeat = (hashes[1:] == hashes[:-1]) & (hashes[1:] != _TOO_SHORT)
@@ -176,15 +203,21 @@ def _recurring_windows(
             yield part, {run: start for start, run in enumerate(runs) if run in recurring}
 
 
-def windows_of(scales: Scales, text: str, length: int = _PASSAGE_LINES) -> NDArray[np.int64]:
+def _has_gutters(part: Part, text: str) -> bool:
+    return part.tool is not None and part.tool.gutter is Gutter.TAB and not is_unnumbered(text)
+
+
+def windows_of(
+    scales: Scales, text: str, length: int = _PASSAGE_LINES, has_gutters: bool = False
+) -> NDArray[np.int64]:
     """For each line, the hash of the run of `length` lines that starts there."""
-    return per_text(scales, _windows)(text, length)
+    return per_text(scales, _windows)(text, length, has_gutters)
 
 
-def _windows(text: str, length: int) -> NDArray[np.int64]:
+def _windows(text: str, length: int, has_gutters: bool) -> NDArray[np.int64]:
     if len(text) < _LEAST_PASSAGE_CHARS:
         return _NO_WINDOWS
-    by_line, lengths = np.hstack(list(map(_hashes_and_lengths, blocks_in(text))))
+    by_line, lengths = np.hstack([_hashes_and_lengths(b, has_gutters) for b in blocks_in(text)])
     if len(by_line) < length:
         return _NO_WINDOWS
     # A run's hash is the sum of its lines' hashes, each times the factor of its place.
@@ -194,8 +227,8 @@ def _windows(text: str, length: int) -> NDArray[np.int64]:
     return hashes
 
 
-def _hashes_and_lengths(block: str) -> NDArray[np.int64]:
-    lines = bare_lines(block)
+def _hashes_and_lengths(block: str, has_gutters: bool) -> NDArray[np.int64]:
+    lines = bare_lines(block) if has_gutters else block.split("\n")
     both = chain(map(hash, lines), map(len, lines))
     return np.fromiter(both, np.int64, 2 * len(lines)).reshape(2, -1)
 

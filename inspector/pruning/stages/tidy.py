@@ -5,7 +5,7 @@ from pydantic import Field
 
 from inspector.model.blocks import lines_in
 from inspector.model.part import Action, Part
-from inspector.pruning.lines import shows_a_file, without_escapes, without_gutters
+from inspector.pruning.lines import unnumbering, without_escapes
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
 
 _REDRAW = re.compile(r"\r(?![\r\n]|\Z)")
@@ -32,8 +32,8 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
             if settings.progress_redraws and _REDRAW.search(text):
                 text = "\n".join(_REDRAW.split(line)[-1] for line in lines_in(text))
                 removed.append("progress redraws")
-        unnumber = settings.gutters and not needs_numbers and shows_a_file(part.tool)
-        if unnumber and (bare := draft.remembered(without_gutters)(text)) != text:
+        unnumber = unnumbering(part.tool) if settings.gutters and not needs_numbers else None
+        if unnumber and (bare := draft.remembered(unnumber)(text)) != text:
             text = bare
             removed.append("line numbers")
         if removed and text.strip():
@@ -42,7 +42,10 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
 
 def _is_source(part: Part) -> bool:
     """An escape or a carriage return in a file is part of the file."""
-    return part.tool is not None and part.tool.action in (Action.READ, Action.WRITE)
+    return part.tool is not None and (
+        part.tool.action in (Action.READ, Action.WRITE, Action.SKILL)
+        or part.tool.gutter is not None
+    )
 
 
 STAGE = Stage(

@@ -1,0 +1,119 @@
+"""The lossless stages, error lines and path rules act on what is known, not on a guess."""
+
+import pytest
+
+from inspector.pruning.lines import error_line, head_and_tail
+from inspector.pruning.pin_rules import parts_matching
+from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
+from tests.pruning.running import only, read, run
+
+TRAIL = "[pruned: 2 calls: read a.py; ran make]"
+
+
+def table(first_id):
+    return "\n".join(f"{first_id + n}\tcustomer number {n}\t{n * 7}" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("read_file", {"path": "a.tsv"}),
+        ("read", {"path": "a.tsv"}),
+        ("Bash", {"command": "nl b.py; cat a.tsv"}),
+    ],
+)
+def test_an_id_column_is_no_gutter(name, arguments):
+    tables = [table(4100), table(9100)]
+    middle = [*exchange("a", tables[0], name, **arguments), *exchange("b", tables[1], command="db")]
+    assert run(only("tidy", "repeats"), *middle)[0][1::2] == tables
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "gutter"),
+    [("Read", "file_path", "{}\t"), ("read", "filePath", "{}: "), ("read", "filePath", "{:05}| ")],
+)
+def test_a_numbered_table_keeps_its_ids_however_often_it_is_tidied(name, key, gutter):
+    text = "\n".join(gutter.format(n) + row for n, row in enumerate(table(4100).split("\n"), 1))
+    for _ in range(2):
+        text = run(only("tidy"), *exchange("a", text, name, **{key: "a.tsv"}))[0][1]
+        assert text == f"[lines 1-30]\n{table(4100)}"
+
+
+@pytest.mark.parametrize(("server", "is_repeat"), [("prod", False), ("staging", True)])
+def test_a_path_is_read_again_only_by_the_same_tool(server, is_repeat):
+    first = exchange("a", log_lines(9, "old"), "mcp__staging__read_file", path="app.conf")
+    second = exchange("b", log_lines(9, "new"), f"mcp__{server}__read_file", path="app.conf")
+    expected = "[pruned: read again later]" if is_repeat else log_lines(9, "old")
+    assert run(only("repeats"), *first, *second)[0][1] == expected
+
+
+def test_a_repeat_never_points_at_a_stub():
+    outdated = exchange("b", log_lines(9, "old"), "read_file", path="a")
+    current = exchange("c", log_lines(9, "new"), "read_file", path="a")
+    texts, _ = run(only("repeats"), *exchange("a", log_lines(9, "old")), *outdated, *current)
+    assert texts[1::2] == [log_lines(9, "old"), "[pruned: read again later]", log_lines(9, "new")]
+
+
+def test_a_read_that_a_mark_points_at_stays():
+    middle = [*read("a", 2, 9), *read("b", 1, 10), *exchange("c", listing(1, 10))]
+    texts, _ = run(only("repeats"), *middle)
+    assert texts[1::2] == ["[pruned: read again later]", listing(1, 10), listing(1, 10)]
+
+
+def test_a_snapshot_and_a_reminder_in_output_give_way_to_the_newest():
+    reminder = "\n<system-reminder>\nKeep the list of tasks up to date.\n</system-reminder>"
+    old, new = (f"<environment_details>{hour} o'clock</environment_details>" for hour in (1, 2))
+    middle = [
+        *exchange("a", f"one{reminder}"),
+        user(old),
+        *exchange("b", f"two{reminder}"),
+        user(new),
+    ]
+    texts, _ = run(only("repeats"), *middle, assistant("On"))
+    assert texts[1:3] + texts[4:6] == ["one", None, f"two{reminder}", new]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "main.c:3: 错误\uff1a缺少分号",
+        "ビルドに失敗しました",
+        "Ошибка сборки",
+        "Fehler beim Öffnen der Datei",
+        "src/main.c:3:9: virhe: puolipiste puuttuu",
+        "App.cs(3,9): CS1002 puuttuu",
+    ],
+)
+def test_an_error_line_is_known_by_its_words_or_its_shape(line):
+    output = f"{log_lines(200)}\n{line}\n{log_lines(200)}"
+    assert line in head_and_tail(output, 600, 20).split("\n")
+
+
+def test_the_hits_of_a_search_are_no_error_lines():
+    hits = "\n".join(f"src/a.py:{n}: value = {n}" for n in range(400))
+    assert head_and_tail(hits, 600, 20) == head_and_tail(hits, 600)
+
+
+def test_a_verdict_may_be_in_another_language():
+    assert (
+        error_line("make all\na.c:3: erreur : point-virgule\nfin")
+        == "a.c:3: erreur : point-virgule"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_held"),
+    [
+        ({"command": "cat > src/db.py <<'E'\nx = 1\nE"}, True),
+        ({"command": "sed -i 's/a/b/' src/db.py"}, True),
+        ({"command": "echo y >> src/db.py"}, True),
+        ({"command": "echo y | tee src/db.py"}, True),
+        ({"command": "cd src && cat db.py"}, True),
+        ({"cmd": "cat db.py", "workdir": "/app/src"}, True),
+        ({"command": "cd lib && cat db.py"}, False),
+        ({"command": "cat > notes.md <<E\nsee src/db.py\nE"}, False),
+    ],
+)
+def test_a_path_rule_holds_what_a_shell_reads_and_writes(arguments, is_held):
+    session = messages_weighed(user("Task"), *exchange("a", "ok", **arguments)).session
+    assert len(parts_matching(session, "src/db.py", "path")) == 2 * is_held
