@@ -72,20 +72,12 @@ def end_after(session: Session, last: Part) -> int:
     task = outline.task.index if outline.task else 0
     opening_end = min(end for end in outline.opening_ends if end > task)
     end = max(opening_end, last.index + 1)
-    kept = None
     for part in session.live:
-        # Text that shares a message with a result cannot be parted from it by the note.
-        shares_message = kept and part.response is None and _message_of(part) == _message_of(kept)
-        if part.index >= end and not shares_message:
+        if part.index >= end:
             return part.index
-        kept = part
         tied = (*session.pair_of(part), *session.response_of(part))
         end = max(end, 1 + max(other.index for other in tied if other.live))
     return len(session.parts)
-
-
-def _message_of(part: Part) -> str:
-    return part.id.rpartition(".")[0]
 
 
 def vetoed_parts(session: Session, choices: Choices) -> set[int]:

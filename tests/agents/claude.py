@@ -13,7 +13,7 @@ def run(box):
     command = [
         executable,
         "-p",
-        PROMPT,
+        box.job.get("prompt", PROMPT),
         "--model",
         box.job["model"],
         "--resume",
@@ -21,7 +21,7 @@ def run(box):
     ]
     permissions = [
         "--permission-mode",
-        "default",
+        box.job.get("mode", "default"),
         "--allowedTools",
         box.job.get("tools", "Read,Edit"),
     ]

@@ -3,8 +3,13 @@ import re
 
 import pytest
 
+from inspector import api
 from inspector.export.verification import verify_conversion
 from inspector.formats.conversion import CONVERSIONS
+from inspector.model.faults import find_faults
+from inspector.model.overlay import is_note
+from inspector.model.part import Kind
+from inspector.opening import open_session
 from tests.builders import assistant, call, exchange, image, text, think, user
 from tests.support import corpus_files, sample_files, session_of, weighed
 
@@ -63,6 +68,21 @@ def test_chat_comes_back_as_anthropic_with_its_system_prompt_tools_and_image():
     assert (body["system"], body["tools"]) == (BODY["system"], BODY["tools"])
     assert [m["role"] for m in body["messages"]] == ["user", "assistant"] * 3 + ["user"]
     assert body["messages"][2]["content"][-1] == image(8, 8)
+
+
+@pytest.mark.parametrize("name", ["openai-chat", "anthropic-messages"])
+@pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
+def test_a_converted_copy_prunes_again_round_after_round(path, name, tmp_path):
+    task, sizes = next(p.text for p in weighed(path).session.live if p.kind is Kind.USER), []
+    for number, to in enumerate((name, None, name, None)):
+        target = tmp_path / f"{number}.json"
+        api.prune(path, output=target, preset="aggressive", budget="80%", to=to)
+        weights = open_session(path := target)
+        texts = [part.text for part in weights.session.live]
+        assert (sum(map(is_note, texts)), task in texts) == (1, True)
+        assert find_faults(weights.session) == []
+        sizes.append(weights.total)
+    assert sizes[0] > sizes[1] >= sizes[-1]
 
 
 def test_markdown_keeps_session_text_inside_its_fence():

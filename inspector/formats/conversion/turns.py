@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.formats.common.json_values import JsonObject, as_list, as_object, as_text, parse
+from inspector.model.conversation import Message, Speaker
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import OUTPUT_KINDS, Kind, Media, Part
 from inspector.model.session import Session
@@ -41,9 +42,8 @@ class Turns:
         self._session = session
         self._calls: dict[int, Call] = {}
         self._ids: set[str] = set()
-        self._response: int | None = None
-        for part in session.live:
-            self._add(part)
+        for message in session.messages:
+            self._add_message(message)
         if not self.turns or self.turns[0].role != "user":
             self.turns.insert(0, Turn("user", [_MISSING_START]))
 
@@ -54,7 +54,22 @@ class Turns:
             lost.append("the system prompt, which the source does not hold")
         return (f"Not carried over: {'; '.join(lost)}.",)
 
-    def _add(self, part: Part) -> None:
+    def _add_message(self, message: Message) -> None:
+        reply, told = Turn("assistant"), Turn("user")
+        for part in message.parts:
+            # Only the user's side may hold media, or output that belongs to no call.
+            is_said = part.kind not in (*OUTPUT_KINDS, Kind.MEDIA)
+            self._add(part, reply if message.speaker is Speaker.MODEL and is_said else told)
+        for turn in (turn for turn in (reply, told) if turn.content or turn.calls):
+            last = self.turns[-1] if self.turns else None
+            # Results follow their turn, so nothing can join a turn that has calls.
+            if last and last.role == turn.role and not last.calls:
+                last.content += turn.content
+                last.calls = turn.calls
+            else:
+                self.turns.append(turn)
+
+    def _add(self, part: Part, turn: Turn) -> None:
         if part.kind is Kind.REASONING:
             self.losses["reasoning, which only its own provider and history accept"] += 1
         elif part.kind is Kind.UNKNOWN:
@@ -62,7 +77,7 @@ class Turns:
         elif part.kind is Kind.SYSTEM:
             self._add_system(part)
         elif part.kind is Kind.TOOL_CALL and part.tool and part.tool.call_id:
-            self._add_call(part, part.tool.name, part.tool.call_id)
+            turn.calls.append(self._call(part, part.tool.name, part.tool.call_id))
         elif part.call in self._calls and part.kind is not Kind.ASSISTANT and part.call is not None:
             if part.sealed_chars:
                 self.losses["the encrypted content of a provider's own tools"] += 1
@@ -71,21 +86,7 @@ class Turns:
         elif part.text.strip():
             if part.kind in OUTPUT_KINDS and part.call is None:
                 self.losses["the link of a result whose call is missing; it is now text"] += 1
-            is_reply = part.response is not None and part.kind not in (*OUTPUT_KINDS, Kind.MEDIA)
-            self._turn(part, "assistant" if is_reply else "user").content.append(
-                self._content(part)
-            )
-
-    def _turn(self, part: Part, role: str) -> Turn:
-        """Results follow their turn, so a later response cannot share a turn that has calls."""
-        last = self.turns[-1] if self.turns else None
-        is_new_response = role == "assistant" and part.response != self._response
-        if last is None or last.role != role or (last.calls and is_new_response):
-            last = Turn(role)
-            self.turns.append(last)
-        if role == "assistant":
-            self._response = part.response
-        return last
+            turn.content.append(self._content(part))
 
     def _content(self, part: Part) -> str | Media:
         if part.media and part.media.base64:
@@ -119,7 +120,7 @@ class Turns:
                 else:
                     self.losses["tool definitions without a JSON schema"] += 1
 
-    def _add_call(self, part: Part, name: str, call_id: str) -> None:
+    def _call(self, part: Part, name: str, call_id: str) -> Call:
         arguments = _parsed(part.text)
         if not isinstance(arguments, dict):
             self.losses['free-form tool input; it is now under the key "input"'] += 1
@@ -135,7 +136,7 @@ class Turns:
                 "the openness of a call without a result; it is now marked interrupted"
             ] += 1
             call.result, call.failed = [INTERRUPTED], True
-        self._turn(part, "assistant").calls.append(call)
+        return call
 
 
 def _safe(name: str) -> str:
