@@ -58,6 +58,7 @@ def test_a_call_says_what_it_is_for(name, arguments, action, target):
         ("make 2>&1 | sudo tee -a build.log >/dev/null", [], ["build.log"]),
         ("cd src && cat db.py && cd ../lib; cp a.py b.py", ["src/db.py"], ["lib/b.py"]),
         ('cat "my notes/a b.md" 2>/dev/null', ["my notes/a b.md"], []),
+        ("""git commit -m "$(cat <<'E'\nSay "a > b.py"\nE\n)" && cat c.py""", ["c.py"], []),
         ("cat a.py > b.py", [], ["b.py"]),
         ("bash -lc 'echo x > a.py'", [], ["a.py"]),
         ("python -c 'print(a > b.c)' # > d.py", [], []),
@@ -182,3 +183,20 @@ def test_a_trail_line_ends_a_result_that_is_written_as_text():
     *_, output, trail, prompt = parts_of(reply, answer)
     assert (output.kind, trail.purpose, prompt.kind) == (Kind.TOOL_RESULT, Purpose.TRAIL, Kind.USER)
     assert (trail.call, prompt.call) == (None, None)
+
+
+@pytest.mark.parametrize(("denial", "refused"), [("permission-rule", True), ("interrupted", False)])
+def test_claude_codes_own_flag_marks_a_refusal_in_any_words(denial, refused):
+    log = ClaudeLog().user("Task").assistant("a", call("a"))
+    log.user("r", result("a", "Not on a Friday", failed=True), toolDenialKind=denial)
+    assert log.session().live[-1].refused is refused
+
+
+def test_the_ai_sdks_denial_is_a_refusal_with_the_users_reason():
+    names = {"toolCallId": "a", "toolName": "deploy"}
+    denial = {"type": "execution-denied", "reason": "Not on a Friday"}
+    outcome = parts_of(
+        {"role": "assistant", "content": [{"type": "tool-call", "input": {}, **names}]},
+        {"role": "tool", "content": [{"type": "tool-result", "output": denial, **names}]},
+    )[1]
+    assert (outcome.refused, outcome.quotes_user) == (True, True)

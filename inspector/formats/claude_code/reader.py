@@ -28,6 +28,7 @@ from inspector.model.session import Compaction, Session, Usage
 
 NAME = "claude-code"
 TITLE = "Claude Code"
+_REFUSALS = ("user-rejected", "permission-rule", "automode-blocked")
 _THINKING = ("thinking", "redacted_thinking")
 
 
@@ -164,7 +165,11 @@ class _Reader:
         if position in self.chain.breaks:
             self.breaks.append(replace(self.chain.breaks[position], near=len(self.builder.parts)))
         if record["type"] in MESSAGE_TYPES:
+            first = len(self.builder.parts)
             self._read_message(position, record, presence)
+            if record.get("toolDenialKind") in _REFUSALS:
+                for part in self.builder.parts[first:]:
+                    self.builder.revise(part.index, refused=part.kind is Kind.ERROR)
             return
         origin = Origin(record["uuid"], "user", presence)
         if record["type"] == "attachment":

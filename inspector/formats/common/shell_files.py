@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     r"""|(?:[^\s;|&<>()'"\\]++|\\[^\n]|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)++|(?P<joint>\\\n)""",
     re.DOTALL,
 )
+_QUOTED_HERE_DOCUMENT = re.compile(r"""[\w=-]*+"\$\(cat <<-? ?['"]?(\w++)['"]?\n""")
 _QUOTED = re.compile(r"""'([^']*+)'|"([^"]*+)\"""")
 _PREFIX = re.compile(r"\w+=.*|sudo|env|time|command|then|else|do|\{", re.DOTALL)
 _IN_PLACE = re.compile(r"-[nErp0]*i.*|--in-place.*")
@@ -111,6 +112,10 @@ def _commands(script: str) -> Iterator[_Command]:
                 command = _Command(is_piped_into=token[0] == "|")
             while delimiters and token[0] == "\n":
                 position = _after_here_document(script, position, delimiters.pop(0))
+        elif inner := _QUOTED_HERE_DOCUMENT.match(script, token.start()):
+            # Its body may hold quotation marks, which end nothing.
+            position = _after_here_document(script, inner.end(), inner[1])
+            position = script.find('"', position) + 1 or len(script)
         elif token.lastgroup == "redirect":
             redirect = token[0]
         elif token.lastgroup is None:
