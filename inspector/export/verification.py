@@ -14,7 +14,7 @@ from inspector.model.part import Kind
 from inspector.model.progress import Progress
 from inspector.model.session import Session
 from inspector.pruning.plan import Plan
-from inspector.pruning.redactions import Scrubber
+from inspector.pruning.redactions import MARK, Scrubber
 from inspector.tokens.weights import weigh_again
 
 
@@ -84,11 +84,12 @@ def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[
     refusal = "Nothing was written, because a redacted value is still in"
     retrieval = plan.cascade.retrieval if plan.note else None
     texts = "\0".join(part.text for part in copy.parts)
-    for spelling in sorted(Scrubber(redacted).forms):
-        if retrieval and spelling in retrieval.instruction:
-            raise InspectorError(f"{refusal} the retrieval command; export without an archive.")
-        if spelling in texts or spelling.encode(errors="surrogatepass") in data:
-            raise InspectorError(f"{refusal} the copy.")
+    scrubber = Scrubber(redacted)
+    if retrieval and scrubber.holds(retrieval.instruction):
+        raise InspectorError(f"{refusal} the retrieval command; export without an archive.")
+    is_in_bytes = any(form.encode(errors="surrogatepass") in data for form in scrubber.forms)
+    if is_in_bytes or any(map(scrubber.holds, texts.split(MARK))):
+        raise InspectorError(f"{refusal} the copy.")
     return f"No redacted value is left in the copy ({len(redacted):,} looked for)."
 
 

@@ -12,7 +12,7 @@ from inspector.model.part import Gutter, ToolUse
 from inspector.pruning.error_lines import is_verdict, lines_naming_errors, located_lines
 
 MARK_OPENING = "[pruned"
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
+ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
 _GUTTER = re.compile(r" *+\d{1,7}+[→\t]")
 _LINE_WITH_GUTTER = re.compile(f"\n{_GUTTER.pattern}")
 _GUTTER_AND_NUMBER = re.compile(r"(\n *+(\d{1,7}+)[→\t])")
@@ -46,7 +46,7 @@ def error_line(output: str) -> str:
 def without_escapes(text: str) -> str:
     if "\x1b" not in text:
         return text
-    return joined(_ESCAPE.sub("", block) for block in blocks_in(text))
+    return joined(ESCAPE.sub("", block) for block in blocks_in(text))
 
 
 def _may_have_gutters(text: str) -> bool:

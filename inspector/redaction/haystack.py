@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from inspector.errors import UsageError
 from inspector.pruning.anchors import Span
 from inspector.pruning.pin_rules import compiled_pattern, countdown_for
+from inspector.pruning.readings import readings_of
 from inspector.pruning.redactions import (
     MARK,
     SHORTEST_VALUE,
@@ -63,9 +64,16 @@ class Haystack:
         """The text may have been copied from a call's input, where it is escaped."""
         spellings = dict.fromkeys((text, unescaped(text)))
         values = [s for s in spellings if any(s in found for found in self.readable)]
+        if not values and len(text.strip()) >= SHORTEST_VALUE:
+            values = self._as_written(Scrubber([text]))
         if not values and any(text in holder for holder in self.holders):
             values = [self._number_in_json(text)]
         return _checked(values)
+
+    def _as_written(self, scrubber: Scrubber) -> list[str]:
+        """For a value that the file holds only in pieces."""
+        found = (text[start:end] for text in self.readable for start, end in scrubber.spans(text))
+        return list(dict.fromkeys(found))
 
     def values_of_pattern(self, pattern: str) -> list[str]:
         compiled = compiled_pattern(pattern, is_secret=True)
@@ -130,8 +138,14 @@ class Haystack:
 
 
 def _matches(compiled: "regex.Pattern[str]", text: str, seconds: float) -> list[str]:
+    """As they are written, with any codes that lie inside them."""
     try:
-        return [found[0] for found in compiled.finditer(text, timeout=seconds) if found[0]]
+        return [
+            text[slice(*reading.written_span(*found.span()))]
+            for reading in readings_of(text)
+            for found in compiled.finditer(reading.text, timeout=seconds)
+            if found.start() < found.end()
+        ]
     except (TimeoutError, MemoryError):
         raise UsageError("The pattern takes too long to match; simplify it.") from None
 

@@ -8,7 +8,8 @@ from inspector.pruning.redactions import MARK, Scrubber
 
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|-?\d[\d.eE+-]*', re.DOTALL)
 _WORD = re.compile("[A-Za-z0-9]+")
-_ESCAPED_ASCII = re.compile(r"\\u00[3-7]")
+# An escaped letter or digit, a terminal code, or a carriage return within a line.
+_SPLITS_WORDS = re.compile(r"\\(?:u00[013-7]|r(?!\\+n))")
 _FIELD_NAME = re.compile("[A-Za-z_]+")
 _NAMING_KEY = re.compile("(?i:name|id)$")
 _NAME = re.compile(r"[\w.-]+", re.ASCII)
@@ -52,7 +53,7 @@ class JsonScrubber:
     def __init__(self, scrubber: Scrubber) -> None:
         self._scrubber = scrubber
         self._telling = Scrubber(form for form in scrubber.forms if len(form) >= _TELLING_CHARS)
-        # No way of escaping changes a run of letters and digits, so most records are passed over.
+        # Little else changes a run of letters and digits, so most records are passed over.
         words = {max(_WORD.findall(form), key=len, default="") for form in scrubber.forms}
         self._hint = re.compile("|".join(words))
 
@@ -65,7 +66,7 @@ class JsonScrubber:
         return self._json(text, is_nested=True)
 
     def _may_hold(self, text: str) -> bool:
-        return bool(self._hint.search(text) or _ESCAPED_ASCII.search(text))
+        return bool(self._hint.search(text) or _SPLITS_WORDS.search(text))
 
     def _json(self, text: str, *, is_nested: bool) -> str:
         key = ""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from inspector.model.session import Session
 from inspector.pruning.note import Section, parse_note
+from inspector.pruning.redactions import spellings_of
 from inspector.store.archive.folder import stored_archive
 from inspector.store.retrieval import inherited_id
 
@@ -23,6 +24,7 @@ def pieces_left(session: Session, values: Sequence[str]) -> Iterator[str]:
     """The ledger splits a value at its punctuation, and a stub or a summary may end inside one."""
     if session.note is None:
         return
+    values = spellings_of(values)
     entries = (entry for entry in parse_note(session.note.text) if entry.section is Section.NAMES)
     for entry in entries:
         names = entry.text.rpartition(": ")[2].split()

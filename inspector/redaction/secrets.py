@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from inspector.pruning.readings import readings_of
 from inspector.redaction.haystack import Haystack
 
 
@@ -79,13 +80,16 @@ def likely_secrets(haystack: Haystack) -> list[Secret]:
 
 
 def _candidates(text: str) -> Iterator[tuple[int, str]]:
-    lowered = text.lower()
-    for rank, shape in enumerate(_SHAPES):
-        if any(cue in lowered for cue in shape.cues):
-            for match in re.finditer(shape.pattern, text):
-                value = match[match.lastindex or 0].rstrip(".")
-                if "\n" in value or _looks_real(value, has_prefix=not match.lastindex):
-                    yield rank, value
+    """As they are written, with any codes that lie inside them."""
+    for reading in readings_of(text, across_lines=False):
+        lowered = reading.text.lower()
+        for rank, shape in enumerate(_SHAPES):
+            if any(cue in lowered for cue in shape.cues):
+                for match in re.finditer(shape.pattern, reading.text):
+                    group = match.lastindex or 0
+                    start, value = match.start(group), match[group].rstrip(".")
+                    if "\n" in value or _looks_real(value, has_prefix=not match.lastindex):
+                        yield rank, text[slice(*reading.written_span(start, start + len(value)))]
 
 
 def _looks_real(value: str, *, has_prefix: bool) -> bool:

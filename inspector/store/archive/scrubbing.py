@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 
 from inspector.pruning.ranking import ADD_TO_INDEX, indexable
-from inspector.pruning.redactions import MARK, Scrubber
+from inspector.pruning.redactions import MARK, Scrubber, spellings_of
 from inspector.store.archive.database import from_blob, to_blob
 
 _TELLING_CHARS = 6
@@ -38,8 +38,8 @@ def rebuild_index(database: Connection) -> None:
 def scrub(database: Connection, values: Sequence[str]) -> int:
     """How many fields changed. Refs stay as they were, so that earlier copies still resolve."""
     # A label is one line, and may end in the middle of a value.
-    one_line = [" ".join(value.split()) for value in values]
-    scrubber = Scrubber([*values, *one_line])
+    one_line = [" ".join(value.split()) for value in spellings_of(values)]
+    scrubber = Scrubber(values)
     changed = 0
     for table, columns in _COLUMNS.items():
         for column in columns:
