@@ -11,6 +11,7 @@ from inspector.opening import OpenedFile
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.choices import Budget, Choices
 from inspector.pruning.pins import lost_pins_warning
+from inspector.pruning.readings import plain_spellings
 from inspector.pruning.redactions import Redaction, Scrubber
 from inspector.pruning.runner import empty_cascade, run_cascade
 from inspector.pruning.unapplied import unapplied_edits
@@ -35,6 +36,11 @@ class Derived:
     lost_redactions: tuple[Redaction, ...] = ()
     only_archived: tuple[str, ...] = ()
     """Those of `redacted` that an earlier export has cut, so that no choice can point at them."""
+
+    @property
+    def redacted_count(self) -> int:
+        """A value counts once, whatever codes split it here and there."""
+        return len({min(plain_spellings(value), key=len) for value in self.redacted})
 
     def warnings(self) -> list[str]:
         """Each choice that does not do what it was made for."""
@@ -83,8 +89,13 @@ def derive(
 
 def uncut(opened: OpenedFile, choices: Choices) -> Derived:
     """Quick, since it looks for no problem, repairs and redacts nothing, and runs no stage."""
-    repaired = Repaired(opened.weights, (), (), (), (), opened.options, None)
-    cascade = empty_cascade(opened.weights, choices)
+    return prepare(opened, choices, Repaired(opened.weights, (), (), (), (), opened.options, None))
+
+
+def prepare(opened: OpenedFile, choices: Choices, repaired: Repaired | None = None) -> Derived:
+    """Repaired but not yet redacted or cut, to pass to `derive` as `earlier`."""
+    repaired = repaired or apply_fixes(opened, choices.repairs.__contains__)
+    cascade = empty_cascade(repaired.weights, choices)
     return Derived(choices, repaired, cascade, Cleaner(opened, repaired))
 
 
@@ -112,13 +123,13 @@ def with_redactions(
 
 
 def redact_patterns(
-    opened: OpenedFile, choices: Choices, patterns: Sequence[str]
+    opened: OpenedFile, choices: Choices, patterns: Sequence[str], earlier: Derived | None = None
 ) -> tuple[Derived, list[str]]:
     """`derive` with what the patterns match redacted too, and a warning for each idle pattern.
 
     The cascade serves only the budget in the choices.
     """
-    derived = derive(opened, choices, only_for=choices.budget)
+    derived = derive(opened, choices, earlier, only_for=choices.budget)
     if not patterns:
         return derived, []
     haystack = derived.cleaner.haystack

@@ -76,6 +76,14 @@ class PruneReport(Report):
     checks: list[str] = Field(default=[])
     resume_command: str | None = None
     warnings: list[str]
+    saved_pins: int = 0
+    """This and the next two count what was taken over from the window."""
+    saved_edits: int = 0
+    """With summaries, fixes and a cut-off."""
+    saved_redactions: int = 0
+    archive: str | None = None
+    """The id of the archive that took the cut text."""
+    archive_file: str | None = None
 
 
 class FaultReport(Report):
@@ -105,6 +113,8 @@ class RepairReport(Report):
     tokens_after: int
     resume_command: str | None
     warnings: list[str]
+    saved_redactions: int = 0
+    """How many of the window's were applied."""
 
 
 def fault_reports(problems: Iterable[Problem]) -> list[FaultReport]:

@@ -1,6 +1,7 @@
 """The functions that work on a session file. `conversation` counts from 1, as people do."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from inspector.analysis.problems import find_problems
@@ -12,6 +13,8 @@ from inspector.analysis.reports import (
     session_warnings,
     stats_report,
 )
+from inspector.api.saved import saved_for
+from inspector.deriving import derive, prepare, with_redactions
 from inspector.errors import UsageError
 from inspector.export import (
     export_plan,
@@ -20,11 +23,12 @@ from inspector.export import (
 from inspector.formats.common.document import ReadOptions
 from inspector.model.damage import FaultKind
 from inspector.opening import OpenedFile, open_file
+from inspector.pruning.choices import Choices
+from inspector.pruning.pin_carrying import with_carried_pins
 from inspector.pruning.plan import Plan
-from inspector.pruning.presets import MODERATE
-from inspector.pruning.runner import run_cascade
+from inspector.pruning.redactions import Redaction
 from inspector.pruning.stages.registry import STAGES
-from inspector.repair import apply_fixes
+from inspector.repair import Repaired, apply_fixes
 from inspector.sharing import save_shared, usage_csv
 from inspector.store import agent_sessions
 from inspector.store.agent_sessions import ListedSession
@@ -68,16 +72,24 @@ def repair(
     output: FilePath,
     *,
     drop_encrypted: bool = False,
+    ignore_saved: bool = False,
     overwrite: bool = False,
     format: str | None = None,
     conversation: int = 1,
 ) -> RepairReport:
-    """Writes a copy of the session in `file` with its faults fixed and nothing pruned."""
+    """Writes a copy of the session in `file` with its faults fixed and nothing pruned.
+
+    The redactions that the window saved for it apply, unless `ignore_saved`.
+    """
     opened = open_conversation(file, format, conversation)
+    saved = saved_for(opened, ignored=ignore_saved)
     repaired = apply_fixes(opened, lambda key: drop_encrypted or key != FaultKind.ENCRYPTED)
-    no_stages = MODERATE.choices.but(stages={name: {"enabled": False} for name in STAGES})
-    plan = Plan(run_cascade(repaired.weights, no_stages), steps_taken=0)
-    exported = export_plan(plan, opened.path, Path(output), new_session_id(), overwrite=overwrite)
+    plan, redacted = _only_redacted(opened, repaired, saved.redactions)
+    exported = export_plan(
+        plan, opened.path, Path(output), new_session_id(), overwrite=overwrite, redacted=redacted
+    )
+    has_edits = saved.edits > len(saved.own.repairs)
+    unedited = ["The edits that you saved in the window are not applied; `prune` applies them."]
     return RepairReport(
         file=str(opened.path),
         format=plan.session.format,
@@ -85,10 +97,27 @@ def repair(
         fixed=fault_reports(repaired.fixed),
         faults=fault_reports(repaired.remaining),
         tokens_before=opened.weights.total,
-        tokens_after=repaired.weights.total,
+        tokens_after=plan.tokens_after,
         resume_command=exported.resume_command,
-        warnings=[*repaired.remarks, *exported.remarks],
+        warnings=[*repaired.remarks, *exported.remarks, *(unedited if has_edits else ())],
+        saved_redactions=len(saved.redactions),
     )
+
+
+def _only_redacted(
+    opened: OpenedFile, repaired: Repaired, redactions: Sequence[Redaction]
+) -> tuple[Plan, tuple[str, ...]]:
+    """A plan that cuts nothing but the signed parts which redaction voids, and the values."""
+    choices = Choices(stages={name: {"enabled": False} for name in STAGES}, archive=False)
+    basis = prepare(opened, choices, repaired)
+    if not redactions:
+        return Plan(basis.cascade, steps_taken=0), ()
+    found = basis.cleaner.values_of(redactions)
+    lost = tuple(redaction for redaction in redactions if redaction not in found)
+    choices = with_carried_pins(repaired.weights.session, choices).but(redactions=lost)
+    derived = derive(opened, with_redactions(basis.cleaner, choices, found.values()), basis)
+    derived.require_redactions()
+    return Plan(derived.cascade, derived.cascade.first_step), derived.redacted
 
 
 def list_sessions() -> list[ListedSession]:

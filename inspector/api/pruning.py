@@ -11,6 +11,7 @@ from inspector.analysis.reports import (
 )
 from inspector.api.files import FilePath, open_conversation
 from inspector.api.keep import Keep, pins_for
+from inspector.api.saved import saved_for, with_saved
 from inspector.api.suggested import with_suggested_pins
 from inspector.deriving import Derived, derive, redact_patterns
 from inspector.errors import UsageError
@@ -27,7 +28,6 @@ from inspector.model.damage import FaultKind
 from inspector.model.labels import counted
 from inspector.model.session import Session
 from inspector.pruning.choices import Choices, parse_budget
-from inspector.pruning.pin_carrying import with_carried_pins
 from inspector.pruning.pin_rules import parts_matching
 from inspector.pruning.pins import Pin
 from inspector.pruning.plan import Plan, plan_for
@@ -35,6 +35,7 @@ from inspector.pruning.preparing import free_workings, weigh_for_pruning
 from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.pruning.strategies import strategy_named
 from inspector.sharing import html_report, save_shared
+from inspector.store.archive.folder import archive_path
 from inspector.store.files import check_target
 from inspector.store.saved_choices import read_choices
 from inspector.store.saved_presets import find_preset
@@ -53,6 +54,7 @@ def prune(
     redact: Iterable[str] = (),
     summariser: Endpoint | None = None,
     choices: FilePath | None = None,
+    ignore_saved: bool = False,
     output: FilePath | None = None,
     out_dir: FilePath | None = None,
     install: bool = False,
@@ -66,6 +68,7 @@ def prune(
 ) -> PruneReport:
     """Writes a smaller copy of the session in `file`.
 
+    The pins, edits and redactions that the window saved for it apply, unless `ignore_saved`.
     A budget that cannot be met is no error: the smallest copy is written and `met` is False.
     `html` names a report of what was cut. A dry run writes that alone, and asks no `summariser`.
     """
@@ -77,10 +80,11 @@ def prune(
     opened = open_conversation(file, format, conversation, weigh_for_pruning)
     session = opened.weights.session
     chosen = chosen.but(pins=(*chosen.pins, *added), archive=chosen.archive and archive)
-    chosen = with_carried_pins(session, chosen)
+    saved = saved_for(opened, ignored=ignore_saved)
+    chosen, basis, concessions = with_saved(opened, chosen, saved)
     idle_rules = _idle_rules(session, added)
-    derived, idle_redactions = redact_patterns(opened, chosen, _listed(redact))
-    remarks = [*idle_rules, *idle_redactions]
+    derived, idle_redactions = redact_patterns(opened, chosen, _listed(redact), basis)
+    remarks = [*concessions, *idle_rules, *idle_redactions]
     if pin_suggested:
         derived = with_suggested_pins(opened, derived)
     if not dry_run or html is not None:
@@ -98,7 +102,8 @@ def prune(
     plan = plan_for(derived.cascade, chosen.budget)
     free_workings(plan.cascade.weights)
     warnings = [*remarks, *_warnings(derived, plan)]
-    report = prune_report(opened.path, plan, derived.choices, len(derived.redacted), warnings)
+    report = prune_report(opened.path, plan, derived.choices, derived.redacted_count, warnings)
+    report = report.model_copy(update=saved.counts())
     if html is not None:
         save_shared(html_report(plan, chosen.window), Path(html), opened.path, overwrite=overwrite)
     if dry_run:
@@ -115,11 +120,22 @@ def prune(
     )
     outcome = {
         "output": str(exported.path or "") or None,
+        **_archive_of(plan),
         "checks": exported.checks,
         "resume_command": exported.resume_command,
         "warnings": [*warnings, *exported.remarks],
     }
     return report.model_copy(update=outcome)
+
+
+def _archive_of(plan: Plan) -> dict[str, str]:
+    retrieval = plan.cascade.retrieval
+    if retrieval is None or plan.note is None:
+        return {}
+    return {
+        "archive": retrieval.archive_id,
+        "archive_file": str(archive_path(retrieval.archive_id)),
+    }
 
 
 def _listed(patterns: Iterable[str]) -> list[str]:

@@ -108,6 +108,9 @@ Csv = Annotated[Path | None, Option(metavar="FILE", help="Also write the request
 ChoicesFile = Annotated[
     Path | None, Option(metavar="FILE", help="Take settings and pins from a choices file.")
 ]
+IgnoreSaved = Annotated[
+    bool, Option("--ignore-saved", help="Do not apply what the window saved for the session.")
+]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="OUT", help="The file to write.")]
 RequiredOutput = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.")]
 OutDir = Annotated[Path | None, Option(metavar="DIR", help="The folder to write to.")]

@@ -105,8 +105,13 @@ def print_pruned(report: PruneReport) -> None:
         Console().print(table)
         for line in forgotten_lines(report.forgotten):
             say(line)
+    _say_saved(pin=report.saved_pins, edit=report.saved_edits, redaction=report.saved_redactions)
     if report.redacted_values:
         say(f"Redacted {counted(report.redacted_values, 'value')}.")
+    if report.archive:
+        say(f"Archived the cut text in {report.archive_file}")
+    elif report.checks and report.note_tokens:
+        say("The cut text was not archived.")
     if report.output:
         say(f"Wrote {report.output}")
     else:
@@ -115,6 +120,11 @@ def print_pruned(report: PruneReport) -> None:
     warn(report.warnings)
     if report.floor_explanation:
         say(f"over budget: {report.floor_explanation}", "yellow", stderr=True)
+
+
+def _say_saved(**counts: int) -> None:
+    if applied := [counted(count, noun) for noun, count in counts.items() if count]:
+        say(f"Applied what the window saved: {', '.join(applied)}. --ignore-saved does not.")
 
 
 def _say_resume(command: str | None) -> None:
@@ -140,6 +150,7 @@ def print_repaired(report: RepairReport) -> None:
     for fault in report.faults:
         say(f"  Not fixed: {fault.description}.", "yellow")
     say(f"About {report.tokens_before:,} -> {report.tokens_after:,} tokens")
+    _say_saved(redaction=report.saved_redactions)
     say(f"Wrote {report.output}")
     _say_resume(report.resume_command)
     warn(report.warnings)
