@@ -117,3 +117,9 @@ def test_a_verdict_may_be_in_another_language():
 def test_a_path_rule_holds_what_a_shell_reads_and_writes(arguments, is_held):
     session = messages_weighed(user("Task"), *exchange("a", "ok", **arguments)).session
     assert len(parts_matching(session, "src/db.py", "path")) == 2 * is_held
+
+
+@pytest.mark.parametrize("text", [TRAIL, "[Request interrupted by user]"])
+def test_a_trail_line_or_an_interruption_is_never_a_repeat(text):
+    middle = [assistant("On"), user(text, "Go"), assistant("On"), user(text, "Go"), assistant("On")]
+    assert run(only("tidy", "repeats"), *middle)[0].count(text) == 2
