@@ -8,7 +8,7 @@ from inspector import api
 from inspector.formats.common.usage import estimate_mark
 from inspector.opening import open_session
 from inspector.tokens.weights import weigh
-from tests.builders import ClaudeLog, assistant, call, log_lines, result, user
+from tests.builders import ClaudeLog, assistant, call, image, log_lines, result, user
 from tests.support import SAMPLES, as_lines, corpus_files, session_of
 
 LOST = "history that is no longer there"
@@ -62,6 +62,11 @@ CASES = {
     "a copy that was resumed": (lambda: worked(stamped(20_000), [48_000] * 8), 48_000, False),
     "a broken first link": (lambda: worked(begun("gone"), [60_000] * 9), 20_000, True),
     "a start cut off cleanly": (lambda: worked(begun(), [500_000] * 9), 20_000, True),
+    "the same, with an image that cannot be read": (
+        lambda: worked(begun().user("shot", image(0, 0)), [500_000] * 9),
+        20_000,
+        True,
+    ),
     "a cleanly cut start, from the cache": (lambda: worked(begun(), [125_000] * 9), 20_000, True),
     "a gap in the middle": (lambda: worked(begun(), [31_000] * 4 + [90_000] * 5), 31_000, True),
     "a gap between two requests": (

@@ -151,6 +151,11 @@ class Media:
     stated_type: str = field(default="", compare=False)
 
     @property
+    def is_recording(self) -> bool:
+        """Of audio and video, nothing is read."""
+        return not (self.content or self.unread or self.pages or self.width_px)
+
+    @property
     def unread_source(self) -> str:
         """What the file has in place of `base64`: an address, or data of a type unknown to us."""
         return self.unread if isinstance(self.unread, str) else self.unread()

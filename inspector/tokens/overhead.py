@@ -143,5 +143,5 @@ def _has_new_tools(old: _Request, new: _Request) -> bool:
 
 
 def _is_unmeasured(part: Part) -> bool:
-    """A document, a video or a file that is only pointed at can be of any size."""
-    return part.media is not None and not part.media.width_px
+    """A document or a recording can be of any size. An image cannot, even if we cannot read it."""
+    return part.media is not None and bool(part.media.pages or part.media.is_recording)

@@ -139,6 +139,13 @@ def test_a_subagents_run_opens_from_the_result_of_its_call(window, open_file, qt
     assert window.page is page
 
 
+def test_lost_history_is_left_out_of_the_size_with_a_warning(open_file, tmp_path):
+    log = ClaudeLog().user("carry on", parent="gone").assistant("done", usage=190_000)
+    page = open_file(log.saved(tmp_path))
+    assert page.workspace.plan.tokens_before == pytest.approx(20_000, abs=50)
+    assert "history that is no longer there" in page.notices.warnings.text()
+
+
 def test_a_run_whose_file_is_missing_says_where_it_was_sought(open_file, tmp_path):
     log = ClaudeLog().user("task").assistant("ask", call("a", "Agent"))
     page = open_file(

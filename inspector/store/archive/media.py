@@ -36,7 +36,8 @@ class _File(NamedTuple):
 def archived_text(part: Part) -> str:
     """Where a session only points at an image or a document, that pointer is what gets cut."""
     pointer = part.media.unread_source if part.media else ""
-    if not pointer or len(pointer) > _LONGEST_POINTER_CHARS or _decoded(pointer) is not None:
+    is_short = 0 < len(pointer) <= _LONGEST_POINTER_CHARS
+    if not is_short or _DATA_URL.match(pointer) or _decoded(pointer) is not None:
         return part.text
     return f"{part.text}\nThe session held only this pointer to it: {pointer}"
 
