@@ -37,6 +37,13 @@ _LIMITING = re.compile(
     r"|不要|不能用|不准|不许|请勿|只能|ないで(?:ください|[。ね]|\Z)|지 ?마(?:세요|라)?",
     _FLAGS,
 )
+_ORDER = re.compile(r"(?:(?:important|critical): )?(?:never|always|do not|don't)\b", _FLAGS)
+# A complaint, and the title of a ticket or a finding.
+_NO_RULE = re.compile(
+    r"(?i:\b(?:that|this|it|which) (?:should|must|can) ?(?:never|not|n't) (?:\w+ )?happen)"
+    r"|\A\[?(?:[A-Z]{1,10}-?\d{1,7}|(?i:issue|bug|ticket|finding|story) ?#?\d{1,7})"
+    r"\]?(?::| [-—\u2013]|(?<=\]))"
+)
 _DECIDING = re.compile(
     r"\b(?:(?:i|we)(?:'ve| have)? (?:decided|chose|chosen|opted|settled on|agreed|went with)"
     r"|(?:let'?s|we'll|we will|i'll|i will|we're|i'm) (?:go|going|stick|sticking) with)\b"
@@ -67,9 +74,14 @@ _QUESTION = re.compile(r"[?\uff1f][\"')]*\Z")
 STANDING, LIMITING = 2, 1
 
 
-def rule_strength(words: str, heading: str) -> int:
-    """`STANDING` for what is meant to hold from now on, `LIMITING` for a plain do-not, else 0."""
-    if not _is_statement(words):
+def rule_strength(words: str, heading: str, *, in_document: bool = False) -> int:
+    """`STANDING` for what is meant to hold from now on, `LIMITING` for a plain do-not, else 0.
+
+    A document says much of how things must be, so there only an outright order counts.
+    """
+    if not _is_statement(words) or _NO_RULE.search(words):
+        return 0
+    if in_document and not (_ORDER.match(words) or _RULES_HEADING.fullmatch(heading)):
         return 0
     if _STANDING.search(words) or _RULES_HEADING.fullmatch(heading):
         return STANDING

@@ -1,7 +1,8 @@
 """Finds what is worth keeping, as exact passages: rules, decisions, ticket ids and open errors."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from inspector.pruning.prose import sentences_in
 from inspector.pruning.session_cache import per_session
 
 _RECENT_RESPONSES = 20
+_QUOTED_REPLIES = 3
+_LEAST_COPIED_CHARS = 40
 _TICKET = re.compile(
     r"(?<![\w/.-])(?!(?:UTF|SHA|ISO|GPT|AES|RFC|PEP|MD|RSA|TLS|HTTP|IEEE)-)"
     r"[A-Z]{2,10}-\d{2,7}(?:-\d+)?(?![\w-]|\.\d)"
@@ -55,20 +58,30 @@ def _position(finding: Finding) -> tuple[int, int]:
 
 
 def _said(session: Session) -> Iterator[Finding]:
+    replies: deque[str] = deque(maxlen=_QUOTED_REPLIES)
     for part in session.parts:
         is_spoken = part.is_users_words or part.kind is Kind.ASSISTANT
         if is_spoken and in_conversation(part):
             for topic, start, end, strength in _spans_in(part.text, part.is_users_words):
-                yield Finding(topic, Passage(part, start, end), strength)
+                passage = Passage(part, start, end)
+                if not (topic is Topic.RULE and _is_copied(passage.text, replies)):
+                    yield Finding(topic, passage, strength)
+            if part.kind is Kind.ASSISTANT:
+                replies.append(part.text)
+
+
+def _is_copied(sentence: str, replies: Iterable[str]) -> bool:
+    """People paste a piece of a reply to point at it. A short match may be chance."""
+    return len(sentence) >= _LEAST_COPIED_CHARS and any(sentence in reply for reply in replies)
 
 
 @lru_cache(maxsize=1 << 13)
 def _spans_in(text: str, is_users: bool) -> tuple[tuple[Topic, int, int, int], ...]:
     spans = []
-    for start, end, words, heading in sentences_in(text):
-        if is_users and (strength := rule_strength(words, heading)):
+    for start, end, words, heading, in_document in sentences_in(text):
+        if is_users and (strength := rule_strength(words, heading, in_document=in_document)):
             spans.append((Topic.RULE, start, end, strength))
-        elif is_decision(words, heading, by_user=is_users):
+        elif is_decision(words, heading, by_user=is_users and not in_document):
             spans.append((Topic.DECISION, start, end, 1 + is_users))
         tickets = _TICKET.finditer(text, start, end)
         spans += [(Topic.TICKET, *ticket.span(), 1 + is_users) for ticket in tickets]

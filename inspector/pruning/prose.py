@@ -1,13 +1,36 @@
-"""The sentences that somebody wrote in a message, without the code and logs pasted into it."""
+"""The sentences that somebody wrote in a message, without what they pasted or quoted in it."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 _MOST_CHARS = 60_000
 _LONGEST_SENTENCE = 600
+_MOST_BREAKS = 3
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
-_ELEMENT = re.compile(r"<([A-Za-z][\w-]{2,40})(?: [^<>\n]{0,300})?>")
+# A quotation of several lines, with its marks at the edges of lines.
+_QUOTATION = re.compile(
+    r'"""[^\0]{1,8000}?"""|(?:^|(?<=: ))(?:"[^"\n]{0,2000}\n[^"]{1,8000}"|“[^“”]{1,8000}”)[ .]*$',
+    re.MULTILINE,
+)
+# With two of these, a message is the record of another conversation, up to its last paragraph.
+_SPEAKER = re.compile(
+    r"^(?:\[\d+\] [\w ]{1,40}:|\**(?:User|Human|Assistant|System|AI)\**:|\[\d?\d:\d\d[ APM]*\]|⏺ )",
+    re.MULTILINE,
+)
+_PASTE_FOLLOWS = re.compile(
+    r"(?:(?<!\buser )\b(?:says|(?<!\bI )(?:said|wrote)|writes|replied|prints|printed|got|getting)"
+    r"(?: this| that| the following)?(?: \w+)?"
+    r"|(?:\A|\b(?:the|this|these|following|full|see) )(?:\w+ )?(?:logs?|output|errors?|traceback)"
+    r"|\b(?:review|comments?|findings|message|reply|text) (?:from|by) [\w @.-]{1,40}):\s*\Z",
+    re.IGNORECASE,
+)
+_DIFF = re.compile(r"@@ |diff --git |--- a/")
+_DOCUMENT_HEADING = re.compile(r"^#{1,4} \S", re.MULTILINE)
+_LEAST_DOCUMENT_HEADINGS = 3
+_PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
+_ELEMENT = re.compile(r"(?<!`)<([A-Za-z][\w-]{2,40})(?: [^<>\n]{0,300})?>")
 # Harnesses wrap the user's words in some elements, and their own in all the others.
 _HOLDS_USER = re.compile(
     r"task|feedback|answer|command-args|rules?|constraints?|requirements?|important"
@@ -20,9 +43,12 @@ _HEADING = re.compile(r"#+ .{1,60}|.{1,80}:\**\s*|\*\*.{1,60}\*\*\s*")
 _LEAD = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _PASTED = re.compile(
     r"\s*(?:@@|[>|$#+{}\[⎿⏺│]|//|/\*|\d+[:→|\t]|\d{4}-\d\d-\d\d|\d\d:\d\d|at \S+ \(|E {3}|File \")"
-    r"|\s*(?:\S+ )?(?:\w*(?:Error|Exception|Warning)|error|warning|fatal|hint)(?:\[\w+\])?:"
-    r"|\s*(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b"
+    r"|\s*(?:[❯➜✗✓✔✘×]|npm (?:ERR!|WARN|error|warn)|remote:|time=)"
     r"|\s*\S+\.\w{1,5}:\d+|\s*[\"'][^\n]*[\"'],?\s*$|(?: {4}|\t)\s*+(?![-*•\d])"
+)
+_REPORTS = re.compile(
+    r"\s*(?:\S+ )?(?:\w*(?:Error|Exception|Warning)|error|warning|fatal|hint)(?:\[\w+\])?:"
+    r"|\s*(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b"
 )
 _ENDS_AS_CODE = re.compile(r"(?:[{}(\\]|\);|\):)\s*\Z")
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)[.!?]{1,9}[*\"')]*(?=\s|\Z)|[。！？]|\Z)")
@@ -37,24 +63,65 @@ class Sentence(NamedTuple):
     """Without its quotations and inline code, which are not the writer's own words."""
     heading: str
     """For an item of a list, the line that introduces the list."""
+    in_document: bool
+    """It stands under the headings of a plan, an issue or a manual that came with the message."""
 
 
 def sentences_in(text: str) -> Iterator[Sentence]:
-    masked = _without_foreign_elements(_FENCED.sub(_blanked, text[:_MOST_CHARS]))
-    masked, heading = _WRAPPED.sub(" ", masked), ""
+    masked, heading = _WRAPPED.sub(" ", _own_text(text[:_MOST_CHARS])), ""
+    headings = [found.start() for found in _DOCUMENT_HEADING.finditer(masked)]
+    document_start = headings[0] if len(headings) >= _LEAST_DOCUMENT_HEADINGS else len(masked)
     for line in _LINE.finditer(masked):
         lead = _LEAD.match(masked, line.start(), line.end())
         if not lead and line[0].strip():
             heading = line[0].strip("#*: \r") if _HEADING.fullmatch(line[0]) else ""
-        if _PASTED.match(line[0]) or _ENDS_AS_CODE.search(line[0]):
+        if _is_pasted(line[0]):
             continue
         for found in _SENTENCE.finditer(masked, lead.end() if lead else line.start(), line.end()):
-            sentence = found[0].rstrip()
+            start, sentence = found.start(), found[0].rstrip()
             words = _INLINE_CODE.sub("_", sentence).replace("*", "").replace("\u2019", "'")
             if len(sentence) <= _LONGEST_SENTENCE and not _is_code(words):
-                yield Sentence(
-                    found.start(), found.start() + len(sentence), words, heading if lead else ""
-                )
+                under = heading if lead else ""
+                yield Sentence(start, start + len(sentence), words, under, start > document_start)
+
+
+def _own_text(text: str) -> str:
+    """With line breaks in place of each block that is pasted or quoted."""
+    text = _without_foreign_elements(_QUOTATION.sub(_blanked, _FENCED.sub(_blanked, text)))
+    speakers = [found.start() for found in islice(_SPEAKER.finditer(text), 2)]
+    if len(speakers) == 2:
+        last_paragraph = text.rstrip().rfind("\n\n")
+        is_request = last_paragraph > speakers[1] and not _SPEAKER.search(text, last_paragraph)
+        end = last_paragraph if is_request else len(text)
+        text = text[: speakers[0]].ljust(end, "\n") + text[end:]
+    pieces, end, is_announced = [], 0, False
+    for paragraph in _PARAGRAPH.finditer(text):
+        # Where a block was blanked, that was what the lead-in announced.
+        is_announced &= paragraph.start() - end <= _MOST_BREAKS
+        lines = paragraph[0].split("\n")
+        own = 0 if is_announced else _own_lines(lines)
+        is_announced = own == len(lines) and bool(_PASTE_FOLLOWS.search(lines[-1][-120:]))
+        kept = "\n".join(lines[:own])
+        pieces += [text[end : paragraph.start()], kept.ljust(len(paragraph[0]), "\n")]
+        end = paragraph.end()
+    return "".join(pieces)
+
+
+def _own_lines(lines: list[str]) -> int:
+    """How many of a paragraph's lines come ahead of a paste that fills the rest of it."""
+    for count, line in enumerate(lines):
+        if _PASTE_FOLLOWS.search(line[-120:]) and not _is_pasted(line):
+            return count + 1
+        if _DIFF.match(line):
+            return count
+        # A message that a terminal wrapped goes on in indented lines.
+        if _REPORTS.match(line) and lines[-1].startswith(" "):
+            return count
+    return len(lines)
+
+
+def _is_pasted(line: str) -> bool:
+    return bool(_PASTED.match(line) or _REPORTS.match(line) or _ENDS_AS_CODE.search(line))
 
 
 def _is_code(words: str) -> bool:

@@ -49,10 +49,43 @@ def test_a_rule_is_found_as_its_exact_sentence(rule):
         "> Always rebase.",
         "Go on.<system-reminder>Never mention this reminder.</system-reminder>",
         "Les dossiers récents, dont celui-ci.",
+        "It crashed, and that should never happen.",
+        "I got this:\nThe token must not be empty.",
+        "Here is the build log:\n\nDo not run as root.",
+        "A comment from Dana:\nNever cache the token.",
+        'The guide has this:\n"Set it up first.\nNever run it twice."',
+        'See\n"""\nNever run it twice.\n"""',
+        " Error: 400 bad request. Each\n block must have a result in the next\n message.",
+        "@@ -1 +1 @@\n-Never cache it.\n Always log it.",
+        "User: hi\nAssistant: Hello.\nNever share your key.",
+        "SEC-12: Tokens must not be logged",
+        "**Bug #3: the cache should never be stale**",
+        "Read this.\n# Plan\n## Cache\nThe key must include the name.\n## Tests\nNone.",
     ],
 )
 def test_what_is_not_the_users_rule(text):
     assert found(Topic.RULE, user(text)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I got this:\nKeyError id\n\n{}",
+        "Here is the log:\n```\nboom\n```\n{}",
+        "My comments:\n- {}",
+        "The call was refused, and the user said:\n{}",
+        "User: hi\nAssistant: Hello.\n\n{}",
+        "# Plan\n## Cache\nAdd one.\n## Limits\n- {}",
+    ],
+)
+def test_a_rule_beside_a_paste_is_still_found(text):
+    assert found(Topic.RULE, user(text.format("Never push to main."))) == ["Never push to main."]
+
+
+def test_a_sentence_that_is_copied_from_a_reply_is_no_rule():
+    advice = "The parser must not read past the end of its buffer."
+    messages = [user("Review it"), assistant(f"1. {advice}"), user(f"Fix this one. {advice}")]
+    assert found(Topic.RULE, *messages) == []
 
 
 def test_only_the_user_gives_rules():
