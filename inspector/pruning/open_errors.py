@@ -92,6 +92,11 @@ def open_errors(session: Session) -> Iterator[Passage]:
             changes_since += bool(part.tool.changed_files)
 
 
+def checks_of(tool: ToolUse) -> set[str]:
+    """The sorts of check that a call runs, such as "test" and "lint"."""
+    return {work[1] for work in _works_of(tool) if work[0] == _CHECK}
+
+
 def _is_slip(passage: Passage) -> bool:
     """A program that printed much, or reports a failed check, did run."""
     line = without_escapes(passage.text)

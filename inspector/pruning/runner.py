@@ -26,7 +26,7 @@ from inspector.pruning.stage import Draft, Reach, Stage, Suggestion
 from inspector.pruning.stages import reasoning
 from inspector.pruning.steps import Cut, Step
 from inspector.pruning.strategies import protection_for, schedule_for
-from inspector.pruning.summary import carried_over
+from inspector.pruning.summary_carrying import carried_over
 from inspector.pruning.working_set import current_views, working_set
 from inspector.tokens.weights import Weights
 

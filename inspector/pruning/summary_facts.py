@@ -1,168 +1,139 @@
-"""All that a summary could say of a session. Each fact is a fixed lead and a quotation."""
+"""What a summary is made of: facts, each a fixed lead with a quotation or a name."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from inspector.model.labels import describe, one_line, short_path
-from inspector.model.part import Action, Kind, Part
+from inspector.model.labels import counted, one_line, target_of
+from inspector.model.layers import Layer
+from inspector.model.part import Action, Kind, Part, ToolUse
 from inspector.model.session import Session
-from inspector.pruning.findings import Topic, findings_of
 from inspector.pruning.note import Entry, Section
-from inspector.pruning.summary_quoting import confirmed_by, opening, question_before, quoting
 
-_REPLY_CHARS = 320
-_DOCUMENT_CHARS = 1800
-_CALL_CHARS = 120
-_STEP_KEYS = ("content", "step", "description", "title")
-_INTENTION = re.compile(r"(?:THOUGHT: )?(?:Now|Next|First|Let me|Let['’]s|I['’](?:ll|m)|I will)\b")
-_ACTION_IN_TEXT = re.compile(r"```|<\w+[=>]")
+_CALL_CHARS = 160
+_LONG_REPLY_CHARS = 600
+_REF = re.compile(r"[^:]*?( \(ref \w+\))")
 
 
 class Lead(StrEnum):
     """How an entry starts. Later exports sort entries by it, so add to these but reword none."""
 
     USER = "User"
-    STATE = "Assistant, where the work then stood"
+    ANSWER = "Assistant"
     ASKED = "Assistant asked"
-    EARLIER = "An earlier summary"
-    PLAN = "Plan"
-    STEPS = "To-do list"
-    CHANGED = "Changed"
-    FAILED = "Failed"
-    DECIDED = "Decided"
-    CONCLUDED = "Assistant"
-    READ = "Read"
-    RAN = "Ran"
     REMARKED = "Assistant, while working"
+    DECIDED = "Decided"
+    EARLIER = "An earlier summary"
+    REPORT = "Report"
+    PLAN = "Plan"
+    ATTACHED = "Attached"
+    LEFT_OUT = "Some older answers are neither quoted nor named here."
+    RULE = "Rule"
+    CHANGED = "Changed"
+    COMMITTED = "Committed"
+    RAN = "Ran"
+    CALLED = "Called"
+    CHECKED = "Last check"
+    LOADED = "Loaded"
+    FAILED = "Failed"
+    UNANSWERED = "Not answered"
+    IN_PLACE = "Still in place"
+    NEXT = "Next step"
+    # Only the notes of older versions hold these.
+    STATE = "Assistant, where the work then stood"
+    STEPS = "To-do list"
+    READ = "Read"
 
 
 class Fact(NamedTuple):
-    part: Part
+    at: int
+    """The index of the part with which it enters the note."""
     lead: Lead
     entry: Entry
-    subject: str
-    """Of the facts with one lead and subject, only the newest is told.
-
-    The user's words are all told. Their subject is what they confirm.
-    """
-
-
-_FACTS: WeakKeyDictionary[Session, tuple[Fact, ...]] = WeakKeyDictionary()
+    shorter: Entry | None = None
+    """For when the entry does not fit."""
+    name: Entry | None = None
+    """For when nothing of an answer fits."""
+    is_needed: bool = False
+    """The user's next words say little without it."""
 
 
-def facts_of(session: Session) -> tuple[Fact, ...]:
-    """In the session's order."""
-    if session not in _FACTS:
-        facts = (*_replies(session), *_calls(session), *_found(session), *_prompts(session))
-        _FACTS[session] = tuple(sorted(facts, key=lambda fact: fact.part.index))
-    return _FACTS[session]
+@dataclass(frozen=True)
+class Stretch:
+    """The parts that a summary may tell of, within their session."""
+
+    session: Session
+    indices: frozenset[int]
+    end: int
+    """What lies from here on is no part of the account."""
+    is_archived: bool = False
+    in_place: Container[int] = ()
+    """The parts that the copy keeps whatever the budget."""
+
+    @cached_property
+    def live(self) -> list[Part]:
+        return [part for part in self.session.live if part.index < self.end]
+
+    @cached_property
+    def first(self) -> int:
+        return min(self.indices, default=0)
+
+    @cached_property
+    def last(self) -> int:
+        return max(self.indices, default=0)
+
+    def __contains__(self, part: Part) -> bool:
+        return part.index in self.indices
+
+    def is_answer(self, part: Part) -> bool:
+        """A long reply counts even if a notification set the agent to work again after it."""
+        if self.session.layers[part.index] is Layer.ANSWER:
+            return part.response is not None
+        if part.kind is Kind.ASSISTANT and len(part.text) >= _LONG_REPLY_CHARS:
+            return self.session.response_of(part)[-1:] == (part,)
+        return (
+            part.kind is Kind.TOOL_CALL
+            and part.tool is not None
+            and part.tool.action is Action.FINISH
+        )
+
+    def ref(self, part: Part) -> str:
+        return f" (ref {part.ref})" if self.is_archived else ""
+
+    def call(self, tool: ToolUse) -> str:
+        """A command by itself, and any other call with its tool's name."""
+        target = target_of(tool, self.session.working_folder, _CALL_CHARS * 4)
+        is_command = tool.action is Action.RUN and target
+        return command(target if is_command else f"{tool.name} {target}")
 
 
-def state_in(reply: Part) -> Fact:
-    return _fact(reply, Lead.STATE, opening(reply.text, _DOCUMENT_CHARS))
+def command(text: str) -> str:
+    return code(one_line(text[: _CALL_CHARS * 4].strip().replace("\n", " ⏎ "), _CALL_CHARS))
 
 
-def failure_lead(session: Session, part: Part) -> str:
-    return f"{Lead.FAILED} `{describe(part, session.working_folder, _CALL_CHARS)}` with"
+def code(name: str) -> str:
+    return "`" + name.replace("`", "'") + "`"
 
 
-def _fact(part: Part, lead: Lead, text: str, subject: str | None = None) -> Fact:
-    return Fact(part, lead, quoting(lead, text), text if subject is None else subject)
+def quoting(label: str, text: str, section: Section = Section.SUMMARY) -> Entry:
+    """Nothing is escaped, so a text that one line cannot hold as it is gets a block."""
+    if '"' in text or text.splitlines() != [text]:
+        return Entry(section, f"{label}:", text)
+    return Entry(section, f'{label}: "{text}"')
 
 
-def _prompts(session: Session) -> Iterator[Fact]:
-    reply: Part | None = None
-    for part in session.live:
-        if part.kind is Kind.ASSISTANT:
-            reply = part
-        elif part.is_users_words and (words := part.text.strip()):
-            proposal = confirmed_by(words, reply.text) if reply else None
-            if reply and not proposal and (question := question_before(words, reply.text)):
-                yield _fact(reply, Lead.ASKED, question)
-            entry = (
-                quoting(f'{Lead.USER} said "{words}" to this from the assistant', proposal)
-                if proposal
-                else quoting(Lead.USER, words)
-            )
-            yield Fact(part, Lead.USER, entry, proposal or "")
-            reply = None
+def naming(label: str, text: str) -> Entry:
+    return Entry(Section.SUMMARY, f"{label}: {counted(text.count(' ') + 1, 'word')}, not quoted")
 
 
-def _replies(session: Session) -> Iterator[Fact]:
-    acting = {part.response for part in session.live if part.kind is Kind.TOOL_CALL} - {None}
-    for part in session.live:
-        if not part.text.strip():
-            continue
-        if part.kind is Kind.SUMMARY and part is not session.note:
-            yield _fact(part, Lead.EARLIER, opening(part.text, _DOCUMENT_CHARS))
-        elif part.kind is Kind.ASSISTANT:
-            if part.response in acting:
-                yield from _remark(part, part.text)
-            else:
-                yield _fact(part, Lead.CONCLUDED, opening(part.text, _REPLY_CHARS))
-        elif part.kind is Kind.TOOL_CALL and part.tool and not part.tool.call_id:
-            # Without native tools, a reply and its call are one text.
-            yield from _remark(part, _ACTION_IN_TEXT.split(part.text, maxsplit=1)[0])
+def quotation_in(entry: Entry) -> str:
+    """Undoes `quoting`. Empty for an entry that only names something."""
+    return entry.text.partition(': "')[2][:-1] if entry.quote is None else entry.quote
 
 
-def _remark(part: Part, text: str) -> Iterator[Fact]:
-    """What was found out is worth telling; what comes next is told by the calls."""
-    if text.strip() and not _INTENTION.match(text.lstrip()):
-        yield _fact(part, Lead.REMARKED, opening(text, _REPLY_CHARS))
-
-
-def _calls(session: Session) -> Iterator[Fact]:
-    folder = session.working_folder
-    for part in session.live:
-        if part.kind is not Kind.TOOL_CALL or part.tool is None:
-            continue
-        pair = session.pair_of(part)
-        if len(pair) < 2 or any(member.kind is Kind.ERROR for member in pair):
-            continue
-        lead = Lead.CHANGED if part.tool.action is Action.WRITE else Lead.READ
-        for path in part.tool.paths:
-            name = one_line(short_path(path, folder), 200)
-            yield Fact(part, lead, Entry(Section.SUMMARY, f"{lead} `{name}`"), path)
-        if part.tool.action is Action.RUN and not part.tool.paths:
-            call = describe(part, folder, _CALL_CHARS)
-            yield Fact(part, Lead.RAN, Entry(Section.SUMMARY, f"{Lead.RAN} `{call}`"), call)
-        elif part.tool.action is Action.OTHER:
-            yield from _plans(part)
-
-
-def _plans(call: Part) -> Iterator[Fact]:
-    """Agents name their planning tools differently, but give them the same few shapes."""
-    try:
-        arguments = json.loads(call.text)
-    except (ValueError, RecursionError):
-        return
-    for name, value in arguments.items() if isinstance(arguments, dict) else ():
-        if name in ("plan", "todos") and isinstance(value, str) and value.strip():
-            lead = Lead.PLAN if name == "plan" else Lead.STEPS
-            yield _fact(call, lead, opening(value, _DOCUMENT_CHARS), subject="")
-        elif isinstance(value, list) and (steps := "\n".join(filter(None, map(_step, value)))):
-            yield _fact(call, Lead.STEPS, opening(steps, _DOCUMENT_CHARS), subject="")
-
-
-def _step(item: object) -> str | None:
-    if not isinstance(item, dict) or not isinstance(item.get("status"), str):
-        return None
-    text = next((item[key] for key in _STEP_KEYS if isinstance(item.get(key), str)), None)
-    return text and f"{item['status']}: {text}"
-
-
-def _found(session: Session) -> Iterator[Fact]:
-    """What the user decided is left out here, since their messages are quoted whole."""
-    for finding in findings_of(session):
-        part, text = finding.passage.part, opening(finding.passage.text, _REPLY_CHARS)
-        if not part.live or part.is_users_words:
-            continue
-        if finding.topic is Topic.DECISION:
-            yield _fact(part, Lead.DECIDED, text)
-        elif finding.topic is Topic.ERROR:
-            lead = failure_lead(session, part)
-            yield Fact(part, Lead.FAILED, quoting(lead, text), lead)
+def ref_in(entry: Entry) -> str:
+    """As `Stretch.ref` gave it."""
+    return found[1] if (found := _REF.match(entry.text)) else ""

@@ -107,7 +107,8 @@ def test_the_cascades_summary_can_be_taken_over(page, summarise, settle):
     workspace.choose(FRESH.choices, "preset")
     dialog = summarise([])
     assert dialog.scope.currentText().startswith("What the cascade summarises")
-    assert dialog.editor.text() in workspace.plan.note.text
+    assert PROMPT in dialog.editor.text()
+    assert PROMPT in workspace.plan.note.text
     dropped = {cut.part for cut in workspace.plan.cuts}
     dialog.use_button.click()
     settle()

@@ -294,4 +294,5 @@ def test_the_summary_quotes_the_original_even_where_it_was_truncated():
     assert set(texts[:-1]) == {None}
     assert "- User:\n```\nNever touch\nthe <\\/context-note> tag.\n```\n" in plan.note.text
     assert "- Changed `pay.py`\n" in plan.note.text
-    assert '- Failed `Bash pytest` with: "E   KeyError: id"\n' in plan.note.text
+    assert "- Failed `pytest`, and was not run again" in plan.note.text
+    assert '"E   KeyError: id"' in plan.note.text

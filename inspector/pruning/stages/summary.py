@@ -1,20 +1,25 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from inspector.model.part import Part
-from inspector.pruning.note import Entry
+from inspector.model.labels import gist
+from inspector.model.layers import Layer
+from inspector.model.part import Kind, Part, Purpose
+from inspector.pruning.note import Entry, Section, parse_note
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
-from inspector.pruning.summary import shortened_prompt, summary_entries
-from inspector.pruning.summary_facts import Lead
-from inspector.pruning.summary_quoting import opening, quoting
+from inspector.pruning.summary import shortened_prompt, summary_facts
+from inspector.pruning.summary_carrying import carried_over
+from inspector.pruning.summary_facts import Lead, Stretch, code, quoting
+from inspector.pruning.summary_fitting import Room
+from inspector.pruning.summary_state import next_step
 
-_LABEL_CHARS = 100
+_LABEL_CHARS = 60
+_LEAD_TOKENS = 30
 
 
 class SummarySettings(Settings):
     most_tokens: int = Field(
-        default=2500, ge=100, le=100_000, title="Longest summary, your words aside (tokens)"
+        default=4000, ge=100, le=100_000, title="Longest summary, your words aside (tokens)"
     )
     long_prompt_tokens: int = Field(
         default=2000, ge=100, le=1_000_000, title="Last of all, shorten prompts over (tokens)"
@@ -23,40 +28,81 @@ class SummarySettings(Settings):
 
 def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
     """Long prompts stay in place until all else has gone, so a budget with room keeps them."""
-    weights, excerpt_tokens = draft.weights, settings.long_prompt_tokens // 2
-    prompts = (part for part in draft.scope if part.is_users_words)
-    long = [part for part in prompts if weights.tokens[part.index] > settings.long_prompt_tokens]
-    waiting = [part for part in long if part.index not in draft.dropped]
+    weights, session = draft.weights, draft.session
+    stretch = Stretch(
+        session,
+        frozenset(part.index for part in draft.scope),
+        draft.outline.end,
+        draft.is_archived,
+        in_place=draft.held - draft.dropped,
+    )
+    excerpts = _excerpts(draft, stretch, settings.long_prompt_tokens)
+    waiting = [session.parts[index] for index in excerpts if index not in draft.dropped]
     stand_ins = {
-        part.index: shortened_prompt(weights, part, excerpt_tokens, Lead.USER)
-        if part.index in draft.dropped
-        else quoting(f"{Lead.USER}, in a long message", opening(part.text, _LABEL_CHARS))
-        for part in long
+        index: quoting(f"{Lead.USER}{stretch.ref(session.parts[index])}", excerpt)
+        for index, excerpt in excerpts.items()
     }
-    # A summary as long as what it replaces would save nothing.
-    room = min(settings.most_tokens, sum(draft.tokens[part.index] for part in draft.scope) // 2)
+    for part in waiting:
+        text = f"{Lead.USER} sent {_long_message(stretch, part)}, which stands further down"
+        stand_ins[part.index] = Entry(Section.SUMMARY, text)
+    earlier = list(parse_note(session.note.text)) if session.note else []
+    carried = carried_over(weights, earlier, settings.most_tokens)
     # From the original text, so that it also covers what earlier stages took.
-    entries = summary_entries(weights, draft.scope, room, stand_ins)
-    spared = {member.index for part in waiting for member in draft.session.pair_of(part)}
-    for turns in _turns(draft, spared):
-        told = [entry for part in turns for entry in entries.get(part.index, ())]
-        yield _collapsing([part for part in turns if part.index not in spared], told)
+    facts = summary_facts(weights, stretch, _room(draft, stretch, settings), stand_ins, carried)
+    told = [*carried, *(fact.entry for fact in facts)]
+    quotes_a_prompt = any(entry.text.startswith(Lead.USER) for entry in told)
+    steps = _steps(draft, {part.index for part in waiting})
+    facts.reverse()
+    for parts in steps:
+        entries = []
+        while facts and (facts[-1].at <= parts[-1].index or parts is steps[-1]):
+            entries.append(facts.pop().entry)
+        if parts is steps[-1]:
+            entries += next_step(stretch, quotes_a_prompt=quotes_a_prompt)
+        yield _collapsing([part for part in parts if part.index not in excerpts], entries)
     for part in sorted(waiting, key=lambda part: -draft.tokens[part.index]):
-        lead = f"{Lead.USER}, more of a long message above"
-        yield _collapsing([part], [shortened_prompt(weights, part, excerpt_tokens, lead)])
+        label = f"{Lead.USER}, in {_long_message(stretch, part)}"
+        yield _collapsing([part], [quoting(label, excerpts[part.index], Section.LONG)])
 
 
-def _collapsing(parts: list[Part], entries: list[Entry]) -> Suggestion:
+def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:
+    """A summary as long as what it replaces would save nothing, so it takes half at most."""
+    freed = [part for part in draft.scope if not part.is_users_words and draft.tokens[part.index]]
+    tokens = min(settings.most_tokens, sum(draft.tokens[part.index] for part in freed) // 3)
+    # A question that is still there always fits in the room that it leaves.
+    layers = draft.session.layers
+    asking = (p for p in freed if stretch.is_answer(p) or layers[p.index] is Layer.USER)
+    return Room(tokens, tokens / 2 + sum(draft.tokens[p.index] + _LEAD_TOKENS for p in asking))
+
+
+def _excerpts(draft: Draft, stretch: Stretch, most_tokens: int) -> dict[int, str]:
+    """Of the long prompts, by index. The newest is the request in hand, so it keeps more."""
+    prompts = [part for part in stretch.live if part.kind is Kind.USER]
+    excerpts = (
+        (part, shortened_prompt(draft.weights, part, most_tokens, prose_first=part is prompts[-1]))
+        for part in prompts
+        if part in stretch and draft.weights.tokens[part.index] > most_tokens
+    )
+    return {part.index: text for part, text in excerpts if len(text) < len(part.text) * 0.9}
+
+
+def _long_message(stretch: Stretch, part: Part) -> str:
+    return f"a long message that starts {code(gist(part.text, _LABEL_CHARS))}{stretch.ref(part)}"
+
+
+def _collapsing(parts: list[Part], entries: Sequence[Entry]) -> Suggestion:
     return dropping(parts, "collapsed into the summary", entries)
 
 
-def _turns(draft: Draft, spared: set[int]) -> list[list[Part]]:
+def _steps(draft: Draft, spared: set[int]) -> list[list[Part]]:
     """The runner takes no step that saves nothing, so an emptied exchange joins a neighbour."""
     groups: list[list[Part]] = []
     emptied: list[Part] = []
     for exchange in draft.exchanges():
         emptied += exchange
-        if any(draft.tokens[part.index] for part in exchange if part.index not in spared):
+        # A trail line may be gone by its turn, taken into a newer one.
+        cut = (p for p in exchange if p.index not in spared and p.purpose is not Purpose.TRAIL)
+        if any(draft.tokens[part.index] for part in cut):
             groups.append(emptied)
             emptied = []
     if groups:
@@ -67,8 +113,8 @@ def _turns(draft: Draft, spared: set[int]) -> list[list[Part]]:
 STAGE = Stage(
     name="summary",
     title="Summarise",
-    description="Collapses the remaining turns, oldest first, into a summary quoted from them, "
-    "with your own messages word for word. No model is used.",
+    description="Collapses the remaining turns, oldest first, into a hand-off quoted from them: "
+    "your messages, the last answers, the state of the work and what is open. No model is used.",
     told_to_model="The turns after this point that the summary below covers.",
     reach=Reach.LAST_RESORT,
     settings=SummarySettings,
