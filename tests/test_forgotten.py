@@ -3,12 +3,15 @@ import pytest
 from inspector.analysis.forgotten import forgotten_by
 from inspector.analysis.forgotten_report import forgotten_lines, forgotten_report
 from inspector.analysis.losses.lost import Loss
+from inspector.analysis.suggestions import suggested_pins
 from inspector.export.verification import previewed_content
 from inspector.pruning.anchors import Passage
 from inspector.pruning.choices import Budget, Strategy
+from inspector.pruning.edits import Edit, EditKind, place_of
 from inspector.pruning.pins import Pin, PinKind, pin_on, pin_on_passage
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
+from inspector.pruning.protection import Protection
 from inspector.sharing import html_report
 from inspector.tokens.weights import weigh
 from tests.builders import (
@@ -152,6 +155,41 @@ def test_a_changed_file_is_not_missed_while_a_later_view_shows_it():
         weights = messages_weighed(user("Go"), assistant("Yes"), *calls, assistant("Done."))
         plan = trimmed(weights, pin_on([weights.session.parts[position]]))
         assert [lost.text for lost in forgotten_by(plan).missed] == missed
+
+
+def test_scratch_files_are_not_missed_and_tests_come_after_the_code():
+    def written(name, lines):
+        return exchange(name, "ok", command=f"cat > {name} <<'END'\n{prose(name, lines)}\nEND")
+
+    calls = (
+        *written("test_app.py", 20),
+        *written("app.py", 10),
+        *written("probe.py", 30),
+        *exchange("a", "ok", command="python probe.py"),
+        *written("notes.txt", 30),
+        *exchange("b", "ok", command="rm -f notes.txt"),
+    )
+    plan = trimmed(messages_weighed(user("Go"), assistant("Yes"), *calls))
+    assert [lost.text for lost in forgotten_by(plan).missed] == ["app.py", "test_app.py"]
+
+
+def test_what_the_user_deleted_is_neither_listed_nor_suggested():
+    weights = messages_weighed(
+        user("Move the nightly export over to the new queue."),
+        assistant("Yes"),
+        user(f"The vault is in the attic, behind the clock. {RULE}", image(80, 60)),
+        assistant(prose("vaults", 30)),
+        user("Now finish the move, and tell me when it is done."),
+        assistant("Done."),
+    )
+    deletion = Edit(kind=EditKind.DROP, anchor=place_of(weights.session, weights.session.parts[2]))
+    choices = ROOMY.but(edits=(deletion,), protection=Protection(recent_responses=1))
+    plan = planned(weights, choices)
+    plan = EndedEarly(plan.cascade, plan.steps_taken)
+    missed = forgotten_by(plan).missed
+    assert [lost.what for lost in missed] == ["An answer", "An image that you attached"]
+    assert not any("attic" in lost.text for lost in missed)
+    assert suggested_pins(plan) == []
 
 
 def test_many_of_one_sort_do_not_hide_the_others():

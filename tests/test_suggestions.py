@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from inspector.analysis.losses.remains import Remains
 from inspector.analysis.suggestions import possible_pins, suggested_pins
 from inspector.api import prune
 from inspector.pruning.choices import Budget, Strategy
@@ -9,7 +10,7 @@ from inspector.pruning.open_errors import open_errors
 from inspector.pruning.pins import Pin, pin_on
 from inspector.pruning.presets import MODERATE
 from tests.builders import assistant, exchange, log_lines, messages_weighed, user
-from tests.support import planned
+from tests.support import planned, unpruned
 
 RULE = "Never push to main."
 FAILED = "FAILED tests/test_db.py::test_retry - assert 1 == 2"
@@ -25,7 +26,7 @@ def suggested(weights, choices):
 
 
 def possible(*messages):
-    return [lost.text for lost in possible_pins(messages_weighed(*messages).session)]
+    return [lost.text for lost in possible_pins(Remains(unpruned(messages_weighed(*messages))))]
 
 
 def errors(*messages):

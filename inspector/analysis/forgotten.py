@@ -62,7 +62,7 @@ def missed_in(plan: Plan) -> tuple[tuple[TaskWarning, ...], list[Lost]]:
 
 
 def _missed(remains: Remains, findings: list[Lost], warnings: Iterable[TaskWarning]) -> list[Lost]:
-    warned_of = {warning.part.index for warning in warnings if warning.part}
+    passed_over = remains.deleted | {warning.part.index for warning in warnings if warning.part}
     rules = [lost for lost in findings if lost.loss is Loss.CONSTRAINT]
     rule_texts = {rule.text for rule in rules}
     wholes = [
@@ -75,7 +75,7 @@ def _missed(remains: Remains, findings: list[Lost], warnings: Iterable[TaskWarni
             *lost_reports(remains),
             *lost_changes(remains),
         )
-        if lost.part.index not in warned_of and lost.part.text.strip() not in rule_texts
+        if lost.part.index not in passed_over and lost.part.text.strip() not in rule_texts
     ]
     covered = {part.index for lost in wholes for part in lost.messages}
     # What the agent's own compaction took is no news, unless it is a rule that still binds.

@@ -3,7 +3,6 @@
 from inspector.analysis.losses.lasting import lasting_findings
 from inspector.analysis.losses.lost import Loss, Lost
 from inspector.analysis.losses.remains import Remains
-from inspector.model.session import Session
 from inspector.pruning.findings import Finding, Topic
 from inspector.pruning.pins import Pin
 from inspector.pruning.plan import Plan
@@ -25,7 +24,7 @@ def suggested_pins(plan: Plan) -> list[Lost]:
 def lost_findings(remains: Remains) -> list[Lost]:
     return [
         lost
-        for lost in possible_pins(remains.session)
+        for lost in possible_pins(remains)
         if not (remains.is_whole(lost.part) or any(map(remains.hold, _wordings_of(lost))))
     ]
 
@@ -38,14 +37,14 @@ def _wordings_of(lost: Lost) -> list[str]:
     return [lead + number for lead in ("#", "/issues/", "/pull/", "/merge_requests/")]
 
 
-def possible_pins(session: Session) -> list[Lost]:
+def possible_pins(remains: Remains) -> list[Lost]:
     """By topic, and within one the surest and then the newest first."""
     topics = list(_SORTS)
     findings = sorted(
-        lasting_findings(session),
+        lasting_findings(remains.session),
         key=lambda f: (topics.index(f.topic), -f.strength, -f.passage.part.index),
     )
-    return list(map(_as_lost, findings))
+    return [_as_lost(f) for f in findings if f.passage.part.index not in remains.deleted]
 
 
 def _as_lost(finding: Finding) -> Lost:

@@ -49,7 +49,7 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
         if _is_weighty_reply(part, remains) and remains.share_of([part]) < MOST_OF_IT
     ]
     cut_prompts = [part for part in turn.prompts if remains.share_of([part]) < _ALL_OF_IT]
-    telling = [part for part in turn.prompts if could_state_a_task(part.text)]
+    telling = [part for part in _prompts_of(turn, remains) if could_state_a_task(part.text)]
     longest = max(replies, key=lambda part: len(part.text), default=None)
     if request := next((part for part in telling if part in cut_prompts), None):
         is_in_part = remains.share_of([request]) > 0
@@ -65,6 +65,10 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
             what, about = "An answer" if is_answer else "An explanation", longest
         what = in_part(what, remains.share_of([longest]))
         yield Lost(Loss.DISCUSSION, title_of(about.text), longest, what, (*cut_prompts, *replies))
+
+
+def _prompts_of(turn: Turn, remains: Remains) -> list[Part]:
+    return [part for part in turn.prompts if part.index not in remains.deleted]
 
 
 def _is_weighty_reply(part: Part, remains: Remains) -> bool:
@@ -112,7 +116,9 @@ def lost_attachments(remains: Remains) -> Iterator[Lost]:
         ]
         if media := [part for part in attached if part.kind is Kind.MEDIA]:
             prompt = min(
-                turn.prompts, key=lambda p: abs(p.index - media[0].index), default=media[0]
+                _prompts_of(turn, remains),
+                key=lambda p: abs(p.index - media[0].index),
+                default=media[0],
             )
             what = f"{_called(media)} that you attached"
             yield Lost(Loss.ATTACHMENT, title_of(prompt.text), media[0], what, (*media,))

@@ -1,16 +1,20 @@
 """What a plan leaves of a session's text: in its messages, its note and its trail lines."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from inspector.analysis.text_index import TextIndex
 from inspector.model.part import Kind, Part
+from inspector.pruning.manual import is_deletion
 from inspector.pruning.pin_carrying import as_quoted
 from inspector.pruning.plan import Plan
 
 MOST_OF_IT = 0.6
 """With this share of its text in the copy, a message is not missed."""
+# A call's input is JSON, which a quotation of it need not be.
+_BREAK = re.compile(r'\n|\\.|"')
 _SAMPLES = 12
 _SAMPLE_CHARS = 60
 
@@ -37,6 +41,11 @@ class Remains:
         """The live parts that are dropped or changed."""
         return [part for part in self.session.live if not self.is_whole(part)]
 
+    @cached_property
+    def deleted(self) -> set[int]:
+        """The parts that the user took out by hand. They are not missed, and never quoted."""
+        return {cut.part for cut in self.plan.cuts if is_deletion(cut)}
+
     def is_whole(self, part: Part) -> bool:
         return self.plan.text_of(part) == part.text
 
@@ -50,7 +59,7 @@ class Remains:
         return sum(length * share for length, share in shares) / chars if chars else 1
 
     def _share_of(self, part: Part) -> float:
-        if self.is_whole(part):
+        if self.is_whole(part) or part.index in self.deleted:
             return 1
         if part.kind is Kind.MEDIA:
             # Its text only describes it.
@@ -82,5 +91,5 @@ def _samples_of(text: str) -> list[str]:
     """Short pieces from all over it. Each lies within a line, clear of its number."""
     step = max(len(text) // _SAMPLES, _SAMPLE_CHARS)
     windows = (text[start : start + _SAMPLE_CHARS] for start in range(0, len(text), step))
-    longest = (max(window.split("\n"), key=len).strip() for window in windows)
+    longest = (max(_BREAK.split(window), key=len).strip() for window in windows)
     return [line[len(line) // 4 :] for line in longest if line]

@@ -19,6 +19,13 @@ _TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
 _LEAST_INSTRUCTIONS_CHARS = 500
 _LEAST_CHANGE_CHARS = 1500
 """For a smaller change, a mention of the file is enough."""
+_TEST = re.compile(r"(?:\b|_)(?:test|spec)s?(?:\b|_)", re.IGNORECASE)
+_TEST_DISCOUNT = 4
+_REMOVAL = re.compile(r"\brm ([^;&|\n]+)")
+_SCRIPT_RUN = re.compile(
+    r"\b(?:python[\d.]*|node|bash|sh|pytest)(?: -\w+)* (?:\./)?([\w.-]+)(?!\S)"
+)
+_COMMAND_CHARS = 20_000
 _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev)/|\$|.*\\Temp\\")
 
 
@@ -58,18 +65,25 @@ def lost_guidance(remains: Remains) -> Iterator[Lost]:
         if session.layers[part.index] in (Layer.OPEN_WORK, Layer.INSTRUCTIONS)
         and part is not session.note
     )
-    launches = {part.topic: part for part in session.live if part.topic and part.tool}
     for group in session.pairs_of(guiding):
         body = max(group, key=lambda part: len(part.text))
-        # A skill's text may follow its call as a message of its own.
-        lead = launches.get(body.topic, group[0])
-        loss, what = _sort_of(lead, session.layers[body.index])
+        loss, what = _sort_of(group[0], session.layers[body.index])
         is_slight = loss is Loss.INSTRUCTIONS and (
             body.kind is Kind.TOOL_CALL or len(body.text) < _LEAST_INSTRUCTIONS_CHARS
         )
         if not is_slight and (share := remains.share_of([body])) < MOST_OF_IT:
-            about = about_call(lead, session) if lead.tool else title_of(body.text)
+            about = (
+                about_call(group[0], session)
+                if body.tool
+                else title_of(_skill_in(body) or body.text)
+            )
             yield Lost(loss, about, body, in_part(what, share), group)
+
+
+def _skill_in(part: Part) -> str:
+    """The name of the skill that an injected text loads, if it loads one."""
+    kind, _, name = part.topic.partition(" ")
+    return name.rpartition("/")[2] if kind == "skill" else ""
 
 
 def _sort_of(part: Part, layer: Layer) -> tuple[Loss, str]:
@@ -77,7 +91,9 @@ def _sort_of(part: Part, layer: Layer) -> tuple[Loss, str]:
     if part.kind is Kind.SUMMARY:
         return Loss.SUMMARY, "The agent's summary of earlier work"
     if layer is Layer.INSTRUCTIONS:
-        return Loss.INSTRUCTIONS, "A loaded skill" if action else "Loaded instructions"
+        return Loss.INSTRUCTIONS, "A loaded skill" if action or _skill_in(
+            part
+        ) else "Loaded instructions"
     if action in (Action.PLAN, Action.WRITE) or part.purpose is Purpose.PLAN:
         return Loss.OPEN_WORK, "The plan"
     if action is Action.TODO or part.purpose is Purpose.TODO:
@@ -92,17 +108,28 @@ class _Changes:
     calls: list[Part] = field(default_factory=list)
     chars: float = 0
     is_shown: bool = False
+    is_trial: bool = False
+    """A script that a command wrote into the top folder, and that was then run."""
 
 
 def lost_changes(remains: Remains) -> list[Lost]:
     """Files of which the copy shows neither a change nor a later view; the most changed first."""
-    unseen = {path: file for path, file in _changes_in(remains).items() if not file.is_shown}
+    files = _changes_in(remains)
+    # Where nothing else was changed, the scripts are the work itself.
+    work = {path: file for path, file in files.items() if not file.is_trial} or files
+    unseen = {path: file for path, file in work.items() if not file.is_shown}
     named = remains.index.held(unseen)
     return [
         Lost(Loss.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
-        for path, file in sorted(unseen.items(), key=lambda item: -item[1].chars)
+        for path, file in sorted(unseen.items(), key=_weight_of, reverse=True)
         if file.chars >= _LEAST_CHANGE_CHARS or path not in named
     ]
+
+
+def _weight_of(changed: tuple[str, _Changes]) -> float:
+    """A test is long, and says less than what it tests."""
+    path, file = changed
+    return file.chars / (_TEST_DISCOUNT if _TEST.search(path) else 1)
 
 
 def _change_called(file: _Changes) -> str:
@@ -119,9 +146,8 @@ def _changes_in(remains: Remains) -> dict[str, _Changes]:
         if call.kind is not Kind.TOOL_CALL or not (tool := call.tool):
             continue
         pair = session.pair_of(call)
-        if any(part.kind is Kind.ERROR or part.refused for part in pair):
-            continue
-        for path in tool.changed_files:
+        has_failed = any(part.kind is Kind.ERROR or part.refused for part in pair)
+        for path in () if has_failed else tool.changed_files:
             # What lies in the working folder is no scratch file, wherever that folder is.
             if _SCRATCH.match(path := short_path(path, session.working_folder)):
                 continue
@@ -130,9 +156,25 @@ def _changes_in(remains: Remains) -> dict[str, _Changes]:
             files[path].calls.append(call)
             files[path].chars += len(call.text) / len(tool.changed_files)
             files[path].is_shown |= remains.is_whole(call)
-        if tool.action is not Action.WRITE:
+        if tool.action is Action.RUN:
+            _follow_command(files, tool.target[-_COMMAND_CHARS:], session.working_folder)
+        if tool.action is not Action.WRITE and not has_failed:
             for path in tool.paths:
                 file = files.get(short_path(path, session.working_folder))
                 if file and not file.is_shown:
                     file.is_shown = remains.share_of(pair[1:]) >= MOST_OF_IT
     return files
+
+
+def _follow_command(files: dict[str, _Changes], command: str, folder: str | None) -> None:
+    """Forgets the files that it removes, and marks the trial scripts that it runs."""
+    removed = (word.strip("'\"") for words in _REMOVAL.findall(command) for word in words.split())
+    for path in removed:
+        files.pop(short_path(path, folder), None)
+    for path in _SCRIPT_RUN.findall(command):
+        if (file := files.get(path)) and _is_written_by_command(file.calls[0]):
+            file.is_trial = True
+
+
+def _is_written_by_command(call: Part) -> bool:
+    return call.tool is not None and call.tool.action is Action.RUN and "<<" in call.tool.target
