@@ -8,7 +8,15 @@ from inspector.model.part import OUTPUT_KINDS, Action, ToolUse, Work
 from inspector.pruning.note import Entry, Section
 from inspector.pruning.open_errors import checks_of
 from inspector.pruning.summary_dialogue import answer_fact
-from inspector.pruning.summary_facts import Fact, Lead, Stretch, code, quotation_in, ref_in
+from inspector.pruning.summary_facts import (
+    Fact,
+    Lead,
+    Stretch,
+    code,
+    is_prompt,
+    quotation_in,
+    ref_in,
+)
 from inspector.pruning.summary_fitting import Room, fitted, told_apart
 from inspector.pruning.summary_state import files_changed_by, listing_files
 from inspector.tokens.weights import Weights
@@ -16,7 +24,6 @@ from inspector.tokens.weights import Weights
 _SECTIONS = (Section.SUMMARY, Section.RULES, Section.STATE, Section.OPEN)
 _LONGEST_FIRST = sorted(Lead, key=len, reverse=True)
 _LEAST_TOKENS = 1000
-_TYPED = re.compile(rf"{Lead.USER}(?: \([\w ]+\))*:")
 _CODE = re.compile("`[^`]+`")
 
 
@@ -88,7 +95,7 @@ def _answer(at: int, lead: Lead, entry: Entry, following: Entry | None) -> Fact:
     text = quotation_in(entry)
     if not text:
         return Fact(at, lead, entry, name=entry)
-    reply = quotation_in(following) if following and _TYPED.match(following.text) else ""
+    reply = quotation_in(following) if following and is_prompt(following) else ""
     fact = answer_fact(at, f"{lead}{ref_in(entry)}", text, reply, lead)
     is_needed = fact.is_needed or lead is Lead.ASKED or following is None
     return fact._replace(

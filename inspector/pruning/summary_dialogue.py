@@ -25,12 +25,14 @@ def dialogue_of(stretch: Stretch) -> Iterator[Fact]:
     answered = next(answers, -1)
     since: list[Part] = []
     for part in stretch.live:
-        if _is_users_move(stretch, part):
-            yield from _agents_side(stretch, since, part, answered)
-            yield from _users_side(stretch, part)
-            since = []
-        else:
+        if not _is_users_move(stretch, part):
             since.append(part)
+            continue
+        yield from _users_side(stretch, part)
+        # An image or an interruption does not part a reply from what it replies to.
+        if part.is_users_words:
+            yield from _agents_side(stretch, since, part, answered)
+            since = []
     yield from _agents_side(stretch, since, None, answered)
 
 
@@ -81,7 +83,7 @@ def _stays_between(stretch: Stretch, part: Part) -> bool:
 def _agents_side(
     stretch: Stretch, parts: Sequence[Part], move: Part | None, answered: int
 ) -> Iterator[Fact]:
-    """What came between two moves of the user's, or after their last.
+    """What came between two messages of the user's, or after their last.
 
     No answer tells of the work after the index `answered`, so more of that is quoted.
     """
@@ -101,7 +103,8 @@ def _agents_side(
         elif stretch.is_answer(part) or (reply and asks(words)):
             yield answer_fact(part.index, f"{Lead.ANSWER}{ref}", words, reply)
         elif _is_telling(words) and (part.index > answered or part is telling[-1]):
-            yield Fact(part.index, Lead.REMARKED, quoting(f"{Lead.REMARKED}{ref}", words))
+            label = f"{Lead.REMARKED}{_call_announced(stretch, part, words)}{ref}"
+            yield Fact(part.index, Lead.REMARKED, quoting(label, words))
     for part in parts:
         if part in stretch:
             yield from _documents(stretch, part, is_current=part.index > answered)
@@ -115,6 +118,13 @@ def _words_of(part: Part) -> str:
         if not part.tool.call_id:
             return _CALL_IN_TEXT.split(part.text, maxsplit=1)[0].strip()
     return part.text.strip() if part.kind is Kind.ASSISTANT else ""
+
+
+def _call_announced(stretch: Stretch, part: Part, words: str) -> str:
+    """A remark that ends on a colon would seem to have been cut short."""
+    response = stretch.session.response_of(part) if words.endswith(":") else ()
+    tools = (p.tool for p in response if p.tool and p.index >= part.index and p in stretch)
+    return next((f" and about to call {stretch.call(tool)}" for tool in tools), "")
 
 
 def _is_telling(remark: str) -> bool:

@@ -48,6 +48,9 @@ class Lead(StrEnum):
     READ = "Read"
 
 
+_PROMPT = re.compile(rf"{Lead.USER}(?: \([\w ]+\))*(?::| said | sent )")
+
+
 class Fact(NamedTuple):
     at: int
     """The index of the part with which it enters the note."""
@@ -132,6 +135,11 @@ def naming(label: str, text: str) -> Entry:
 def quotation_in(entry: Entry) -> str:
     """Undoes `quoting`. Empty for an entry that only names something."""
     return entry.text.partition(': "')[2][:-1] if entry.quote is None else entry.quote
+
+
+def is_prompt(entry: Entry) -> bool:
+    """Whether it quotes a message that the user typed."""
+    return _PROMPT.match(entry.text) is not None
 
 
 def ref_in(entry: Entry) -> str:

@@ -35,6 +35,7 @@ _TALLY = re.compile(
     r"\b\d+ (?:tests? )?(?:pass(?:ed|ing)?|fail(?:ed|ing|ures?)?|errors?|issues?|problems?)\b"
     r"|\ARan \d+ tests?\b|\A(?:OK|PASS|FAIL(?:ED)?)(?:\Z| \()"
 )
+_COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:tests? )?(?:fail|error|issue|problem)|\AFAIL")
 _OPEN_WORK = {
     Work.PLAN: "the newest plan",
     Work.TODO: "the to-do list, which has open items",
@@ -77,7 +78,7 @@ def files_changed_by(stretch: Stretch, result: Part) -> list[str]:
     return [code(one_line(brief_path(p, folder, _PATH_CHARS), _PATH_CHARS)) for p in paths]
 
 
-def next_step(stretch: Stretch, *, quotes_a_prompt: bool) -> Iterator[Entry]:
+def next_step(stretch: Stretch, *, carries_a_prompt: bool) -> Iterator[Entry]:
     """For when the whole stretch has been collapsed."""
     layers = stretch.session.layers
     staying = [part for part in stretch.live if part.index in stretch.in_place]
@@ -85,10 +86,10 @@ def next_step(stretch: Stretch, *, quotes_a_prompt: bool) -> Iterator[Entry]:
     steps = (step for part in open_work for step in part.steps)
     if names := dict.fromkeys(_OPEN_WORK[step.work] for step in steps):
         yield Entry(Section.OPEN, f"{Lead.IN_PLACE} outside this note: {'; '.join(names)}.")
-    yield Entry(Section.OPEN, f"{Lead.NEXT}: {_how_it_stands(stretch, quotes_a_prompt)}")
+    yield Entry(Section.OPEN, f"{Lead.NEXT}: {_how_it_stands(stretch, carries_a_prompt)}")
 
 
-def _how_it_stands(stretch: Stretch, quotes_a_prompt: bool) -> str:
+def _how_it_stands(stretch: Stretch, carries_a_prompt: bool) -> str:
     moves = [
         part
         for part in stretch.live
@@ -97,12 +98,14 @@ def _how_it_stands(stretch: Stretch, quotes_a_prompt: bool) -> str:
     if moves and _is_stop(moves[-1]):
         return "the user stopped the assistant last of all. Go by what they say after that."
     if moves and stretch.is_answer(moves[-1]) and moves[-1].index in stretch.in_place:
-        request = _request(stretch, [p for p in moves if p.kind is Kind.USER][-1:], quotes_a_prompt)
+        request = _request(
+            stretch, [p for p in moves if p.kind is Kind.USER][-1:], carries_a_prompt
+        )
         question = " It ends on a question to the user." if asks(moves[-1].text) else ""
         return f"the reply below answered {request}.{question} Go by what the user says after it."
     unanswered = takewhile(lambda part: not stretch.is_answer(part), reversed(moves))
     prompts = [part for part in unanswered if part.kind is Kind.USER][::-1]
-    request = _request(stretch, prompts, quotes_a_prompt)
+    request = _request(stretch, prompts, carries_a_prompt)
     return f"no answer had been given to {request}. Carry on from the messages below."
 
 
@@ -110,7 +113,7 @@ def _is_stop(part: Part) -> bool:
     return part.purpose is Purpose.INTERRUPTION or (part.refused and not part.quotes_user)
 
 
-def _request(stretch: Stretch, prompts: Sequence[Part], quotes_a_prompt: bool) -> str:
+def _request(stretch: Stretch, prompts: Sequence[Part], carries_a_prompt: bool) -> str:
     """Says where some prompts stand, which are the newest."""
     later = ", and what the user said after it" if len(prompts) > 1 else ""
     if prompts and prompts[0] in stretch:
@@ -118,8 +121,9 @@ def _request(stretch: Stretch, prompts: Sequence[Part], quotes_a_prompt: bool) -
             return f"the user's last {len(prompts)} messages"
         return f"the user's last request in the summary above{stretch.ref(prompts[0])}"
     if prompts and prompts[0].index > stretch.first:
-        return f"the user's message below{later}"
-    if quotes_a_prompt and not later:
+        place = " below" if prompts[0].index in stretch.in_place else ", which they removed"
+        return f"the user's message{place}{later}"
+    if carries_a_prompt and not later:
         return "the user's last request in the summary above"
     return f"the task that stands ahead of this note{later}"
 
@@ -202,15 +206,18 @@ def _checks_and_failures(stretch: Stretch, results: Sequence[Part]) -> Iterator[
         result = stretch.session.parts[index]
         if result not in stretch or result.tool is None:
             continue
-        is_run_again = any(last_runs[sort] > index for sort in checks_of(result.tool))
-        if is_run_again and result.kind is Kind.ERROR:
-            # The part that failed may be the one that has been run since.
+        # What failed may be the part that has been run since, or a check that this call waited for.
+        sorts = checks_of(result.tool) if result.tool.action is Action.RUN else last_runs
+        is_failure = index in failures or result.kind is Kind.ERROR
+        if is_failure and any(last_runs[sort] > index for sort in sorts):
             continue
         call = f"{stretch.call(result.tool)}{stretch.ref(result)}"
         since = "; files were changed after it" if changes and index < changes[-1] else ""
         lines = [without_escapes(failures[index])] if index in failures else []
-        lines += [line for line in _tallies(result.text) if line not in lines]
-        if index in failures or result.kind is Kind.ERROR:
+        tallies = [line for line in _tallies(result.text) if line not in lines]
+        # Some other step of a command that failed may have counted no errors.
+        lines += filter(_COUNTS_FAILURES.search, tallies) if is_failure else tallies
+        if is_failure:
             lead, section = Lead.FAILED, Section.OPEN
             label = f"{lead} {call}, and was not run again{since}"
         else:

@@ -133,6 +133,12 @@ def test_a_check_that_is_older_than_a_change_says_so():
     assert "`pytest -q`; files were changed after it" in told(plan, Section.STATE)
 
 
+def test_a_failed_check_is_not_quoted_by_its_clean_step():
+    output = "Summary: 0 errors\nStyle differs in a.js"
+    plan = fresh(*exchange("t", output, command="npm test", failed=True))
+    assert entries_of(plan, Section.OPEN)[0].text == "Failed `npm test`, and was not run again"
+
+
 def test_an_answer_is_whole_or_named_with_its_ref():
     old, new = f"{essay(30, 'old')}\n\n{WAYS}", f"{essay(3, 'new')}\n\n{WAYS}"
     request = "Now look at the other service and tell me how its queue differs from that one."
@@ -180,6 +186,11 @@ def test_a_letter_is_tied_to_its_option_and_not_to_a_later_question():
     assert "**A. Drop it.**\n```\nrm x\n\nrm y\n```" in ending
     assert "Keep it" not in ending
     assert ending.endswith("Shall I open an issue for that?")
+
+
+def test_an_image_ahead_of_a_short_reply_does_not_part_it_from_its_question():
+    plan = fresh(assistant(f"{essay(60)}\n\n{WAYS}"), user(image(9, 9), "A"), most_tokens=100)
+    assert entries_of(plan, Section.SUMMARY)[0].quote.endswith(WAYS)
 
 
 def test_a_reply_that_stays_in_place_still_gets_its_question():

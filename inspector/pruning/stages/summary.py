@@ -9,12 +9,14 @@ from inspector.pruning.note import Entry, Section, parse_note
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
 from inspector.pruning.summary import shortened_prompt, summary_facts
 from inspector.pruning.summary_carrying import carried_over
-from inspector.pruning.summary_facts import Lead, Stretch, code, quoting
+from inspector.pruning.summary_facts import Lead, Stretch, code, is_prompt, quoting
 from inspector.pruning.summary_fitting import Room
 from inspector.pruning.summary_state import next_step
 
 _LABEL_CHARS = 60
 _LEAD_TOKENS = 30
+# Enough for dozens of questions, but not for a run that was told "continue" a thousand times.
+_QUESTION_TOKENS = 8000
 
 
 class SummarySettings(Settings):
@@ -49,8 +51,6 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
     carried = carried_over(weights, earlier, settings.most_tokens)
     # From the original text, so that it also covers what earlier stages took.
     facts = summary_facts(weights, stretch, _room(draft, stretch, settings), stand_ins, carried)
-    told = [*carried, *(fact.entry for fact in facts)]
-    quotes_a_prompt = any(entry.text.startswith(Lead.USER) for entry in told)
     steps = _steps(draft, {part.index for part in waiting})
     facts.reverse()
     for parts in steps:
@@ -58,7 +58,7 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
         while facts and (facts[-1].at <= parts[-1].index or parts is steps[-1]):
             entries.append(facts.pop().entry)
         if parts is steps[-1]:
-            entries += next_step(stretch, quotes_a_prompt=quotes_a_prompt)
+            entries += next_step(stretch, carries_a_prompt=any(map(is_prompt, carried)))
         yield _collapsing([part for part in parts if part.index not in excerpts], entries)
     for part in sorted(waiting, key=lambda part: -draft.tokens[part.index]):
         label = f"{Lead.USER}, in {_long_message(stretch, part)}"
@@ -69,10 +69,11 @@ def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:
     """A summary as long as what it replaces would save nothing, so it takes half at most."""
     freed = [part for part in draft.scope if not part.is_users_words and draft.tokens[part.index]]
     tokens = min(settings.most_tokens, sum(draft.tokens[part.index] for part in freed) // 3)
-    # A question that is still there always fits in the room that it leaves.
+    # A question that is still there fits in the room that it leaves.
     layers = draft.session.layers
     asking = (p for p in freed if stretch.is_answer(p) or layers[p.index] is Layer.USER)
-    return Room(tokens, tokens / 2 + sum(draft.tokens[p.index] + _LEAD_TOKENS for p in asking))
+    left = tokens / 2 + sum(draft.tokens[part.index] + _LEAD_TOKENS for part in asking)
+    return Room(tokens, min(left, max(_QUESTION_TOKENS, settings.most_tokens)))
 
 
 def _excerpts(draft: Draft, stretch: Stretch, most_tokens: int) -> dict[int, str]:
