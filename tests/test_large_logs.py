@@ -200,7 +200,7 @@ def test_reading_a_copy_back_does_not_hold_its_text_twice(log):
     plan = unpruned(open_file(log).weights)
     rewrite = plan.rewrite(new_session_id())
     with copy_file.copy_file(plan.session.source, rewrite, log, in_memory=False) as file:
-        copy, _ = verify_copy(plan, file, no_progress)
+        copy, _ = verify_copy(plan, file, no_progress, {})
     originals = {id(part.text) for part in plan.session.live}
     outputs = [part.text for part in copy.live if part.kind is Kind.TOOL_RESULT]
     assert outputs

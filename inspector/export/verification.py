@@ -1,7 +1,7 @@
 """Reads a copy back and holds it against the preview."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from inspector.errors import InspectorError
@@ -18,7 +18,9 @@ from inspector.pruning.redactions import MARK, Scrubber
 from inspector.tokens.weights import weigh_again
 
 
-def previewed_content(plan: Plan) -> list[tuple[str, str]]:
+def previewed_content(
+    plan: Plan, repointed: Mapping[int, str] | None = None
+) -> list[tuple[str, str]]:
     """The role and text of each part of the copy, in order."""
     content: list[tuple[str, str]] = []
     for index in range(len(plan.session.parts) + 1):
@@ -27,15 +29,20 @@ def previewed_content(plan: Plan) -> list[tuple[str, str]]:
         if index < len(plan.session.parts):
             part = plan.session.parts[index]
             if (text := plan.text_of(part)) is not None:
-                content.append((part.role, text))
+                content.append((part.role, repointed.get(index, text) if repointed else text))
     return content
 
 
-def verify_copy(plan: Plan, file: CopyFile, progress: Progress) -> tuple[Session, list[str]]:
-    """The copy, and a sentence for each check that it passed."""
+def verify_copy(
+    plan: Plan, file: CopyFile, progress: Progress, repointed: Mapping[int, str]
+) -> tuple[Session, list[str]]:
+    """The copy, and a sentence for each check that it passed.
+
+    `repointed` holds the results whose paths lead to the copy's own files, by index.
+    """
     refusal = "Nothing was written, because the copy"
     options = ReadOptions(format=plan.session.format, conversation=plan.session.conversation)
-    previewed = previewed_content(plan)
+    previewed = previewed_content(plan, repointed)
     try:
         copy = file.read(options, (text for _, text in previewed), progress)
     except InspectorError as error:
@@ -60,8 +67,11 @@ def verify_copy(plan: Plan, file: CopyFile, progress: Progress) -> tuple[Session
         "as previewed" if tokens == plan.tokens_after else f"previewed as {plan.tokens_after:,}"
     )
     kept = f"{pinned:,} pinned and {len(held) - pinned:,}" if pinned else f"{len(held):,}"
+    but = (
+        f", but {len(repointed):,} now name the copy's own files or subagents" if repointed else ""
+    )
     return copy, [
-        f"Read back: all {counted(len(found), 'message')} match the preview.",
+        f"Read back: all {counted(len(found), 'message')} match the preview{but}.",
         f"{kept} protected messages survive word for word.",
         "No new structural fault, such as a call parted from its result.",
         f"The copy counts {tokens:,} tokens, {agreement}.",

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from inspector.errors import InspectorError
 from inspector.export.archiving import Archiving, archiving_remarks, title_of
-from inspector.export.copy_file import copy_file
+from inspector.export.carrying import Carrying, belongings_of
+from inspector.export.copy_file import CopyFile, copy_file
 from inspector.export.verification import verify_conversion, verify_copy, verify_redaction
 from inspector.formats.common.unpacking import STANDARD_INPUT
 from inspector.formats.conversion import conversion_named
 from inspector.model.progress import Progress, no_progress
-from inspector.model.session import Session
+from inspector.model.session import Installation, Session
 from inspector.pruning.plan import Plan
 from inspector.store.agent_sessions import run_import
 from inspector.store.commands import command_line
@@ -81,12 +82,16 @@ def export_plan(
         if session.source.required_name(str(uuid.UUID(target.stem))) == target.name != source.name:
             new_id = target.stem
     progress("Writing", 0)
+    listed = session.source.installation(new_id, os.environ)
+    belongings = [] if to else belongings_of(plan, source, target, new_id)
+    carrying = Carrying(plan, belongings, redacted, installs=bool(listed and listed.path == target))
+    rewrite = carrying.applied_to(plan.rewrite(new_id))
     with (
         Archiving(plan, redacted) as archiving,
-        copy_file(session.source, plan.rewrite(new_id), target, in_memory=bool(redacted)) as file,
+        copy_file(session.source, rewrite, target, in_memory=bool(redacted)) as file,
     ):
-        copy, checks = verify_copy(plan, file, progress)
-        remarks, resume, converted = list(file.remarks), None, b""
+        copy, checks = verify_copy(plan, file, progress, carrying.repointed)
+        remarks, resume, converted = [*file.remarks, *carrying.remarks()], None, b""
         if to:
             conversion = conversion_named(to)
             written = conversion.convert(copy)
@@ -99,8 +104,9 @@ def export_plan(
         if redacted:
             checks.append(verify_redaction(plan, copy, converted if to else file.whole(), redacted))
         progress("Archiving", 0)
-        checks += archiving.finish(copy, source, target)
-        write_atomically(target, converted if to else file.pieces(), replace=overwrite)
+        with carrying.written(overwrite=overwrite):
+            checks += archiving.finish(copy, source, target)
+            write_atomically(target, converted if to else file.pieces(), replace=overwrite)
     remarks += archiving_remarks()
     return Exported(target, checks, remarks, command_line(resume) if resume else None)
 
@@ -131,21 +137,28 @@ def install_plan(
         reason = f"{session.format_title} belongs to no agent that lists sessions"
         raise InspectorError(f"Cannot install {source}: {reason}; export it to a file instead.")
     progress("Writing", 0)
-    rewrite = replace(plan.rewrite(new_id), title=f"[pruned] {title_of(plan)}")
+    belongings = belongings_of(plan, source, installation.path, new_id)
+    carrying = Carrying(plan, belongings, redacted, installs=True)
+    rewrite = replace(carrying.applied_to(plan.rewrite(new_id)), title=f"[pruned] {title_of(plan)}")
     with (
         Archiving(plan, redacted) as archiving,
         copy_file(session.source, rewrite, installation.path, in_memory=bool(redacted)) as file,
     ):
-        copy, checks = verify_copy(plan, file, progress)
+        copy, checks = verify_copy(plan, file, progress, carrying.repointed)
         if redacted:
             checks.append(verify_redaction(plan, copy, file.whole(), redacted))
         progress("Archiving", 0)
-        checks += archiving.finish(copy, source, installation.path)
-        if installation.path:
-            write_atomically(installation.path, file.pieces(), replace=False)
-        else:
-            with tempfile.TemporaryDirectory() as folder:
-                write_atomically(path := Path(folder, "copy.json"), file.pieces(), replace=False)
-                run_import(installation.import_arguments, path, session.working_folder)
-    resume = command_line(installation.resume_arguments)
-    return Exported(installation.path, checks, [*file.remarks, *archiving_remarks()], resume)
+        with carrying.written():
+            checks += archiving.finish(copy, source, installation.path)
+            _install(file, installation, session.working_folder)
+    remarks = [*file.remarks, *carrying.remarks(), *archiving_remarks()]
+    return Exported(installation.path, checks, remarks, command_line(installation.resume_arguments))
+
+
+def _install(file: CopyFile, installation: Installation, project: str | None) -> None:
+    if installation.path:
+        write_atomically(installation.path, file.pieces(), replace=False)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        write_atomically(path := Path(folder, "copy.json"), file.pieces(), replace=False)
+        run_import(installation.import_arguments, path, project)

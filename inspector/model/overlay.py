@@ -67,6 +67,8 @@ class Rewrite:
     """By index of an unanswered call, the text of a failed result to add for it."""
     trail: Sequence[Insertion] = ()
     """A line for each run of dropped calls, in order."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The new ids of the subagents' sessions that are copied along, by their old ones."""
 
     @property
     def insertions(self) -> list[Insertion]:

@@ -8,6 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+from inspector.model.belongings import Belonging, Destination
 from inspector.model.conversation import (
     Exchange,
     Message,
@@ -109,6 +110,10 @@ class Source(ABC):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation | None:
         """None when the format belongs to no agent that lists sessions."""
         return None
+
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        """Where the agent may keep more of this session, and where it will look for the copy's."""
+        return ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -232,7 +232,7 @@ def test_state_from_before_the_last_boundary_survives():
     assert types == ["permission-mode", "ai-title", "system", "user", "user"]
 
 
-def test_an_open_goal_is_left_behind_and_the_user_is_told():
+def test_an_open_goal_is_kept_and_the_user_is_told():
     log = (
         ClaudeLog()
         .user("u")
@@ -240,7 +240,7 @@ def test_an_open_goal_is_left_behind_and_the_user_is_told():
         .assistant("a")
     )
     plan = unpruned(weigh(log.session()))
-    assert [record["uuid"] for record in written(plan)] == ["u", "a"]
+    assert [record["uuid"] for record in written(plan)] == ["u", "g", "a"]
     assert "/goal" in plan.session.source.write(plan.rewrite(NEW_ID)).remarks[0]
 
 

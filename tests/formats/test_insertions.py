@@ -2,12 +2,13 @@
 
 import json
 import random
+import re
 
 import pytest
 
 from inspector.formats.conversion import CONVERSIONS
 from inspector.model.faults import find_faults
-from inspector.model.overlay import Insertion
+from inspector.model.overlay import Insertion, is_trail_line
 from inspector.model.part import Kind, Purpose
 from inspector.tokens.weights import weigh
 from tests.builders import ClaudeLog, assistant, call, result, text, user
@@ -238,6 +239,40 @@ def test_the_note_follows_a_compaction_that_opens_a_response():
     weights = weigh(session_of([_pydantic("request", ("user-prompt", {"content": "Go"})), reply]))
     copy = read_back(cut_of(weights, [], Insertion(NOTE, 2), []))
     assert [part.text for part in copy.session.live] == ["So far", NOTE, "End"]
+
+
+def _log_records(name):
+    [path] = [path for path in sample_files() if path.name.startswith(name)]
+    cut = cut_by_hand(weighed(path), random.Random(name))
+    return cut, [json.loads(raw) for raw in cut.data.splitlines()]
+
+
+def test_gemini_cli_shows_and_offers_to_rewind_to_the_prompts_alone():
+    cut, records = _log_records("gemini-cli")
+    users = [r for r in records if r.get("type") == "user"]
+    shown = [r.get("displayContent", r["content"]) for r in users]
+    assert "3efe86a9" in json.dumps(users)
+    assert not re.search("3efe86a9|context-note", json.dumps(shown))
+    prompts = [part.text for part in cut.session.live if part.kind is Kind.USER]
+    assert all(json.dumps(prompt) in json.dumps(shown) for prompt in prompts)
+    # Only a line between two replies needs a message of its own.
+    for ahead, record, after in zip(records, records[1:], records[2:], strict=False):
+        if record.get("type") == "user" and all(
+            is_trail_line(p.get("text", "")) for p in record["content"]
+        ):
+            assert ahead["type"] == "gemini" or ahead.get("displayContent") == [{"text": " "}]
+            assert after["type"] == "gemini" or after.get("displayContent") == [{"text": " "}]
+
+
+@pytest.mark.parametrize(
+    ("name", "mark"),
+    [("claude-code", {"isMeta": True}), ("pi", {"type": "custom_message", "display": False})],
+)
+def test_a_log_marks_the_lines_as_no_prompts(name, mark):
+    cut, records = _log_records(name)
+    ours = [r for r in records if re.search("3efe86a9|context-note", json.dumps(r))]
+    assert len(ours) == len(cut.rewrite.insertions)
+    assert all(mark.items() <= record.items() for record in ours)
 
 
 def test_a_line_that_gemini_cli_merged_into_a_result_is_no_part_of_it():

@@ -26,6 +26,8 @@ class Envelope(NamedTuple):
     is_goal_met: bool | None
     """None unless the record tells of a goal."""
     display_copies: tuple[str, ...]
+    started_call: str
+    """For a record that repeats a call's input as the call starts, the call's id."""
 
 
 def envelope_of(raw: bytes) -> Envelope:
@@ -43,5 +45,8 @@ def envelope_of(raw: bytes) -> Envelope:
         has_usage=bool(message.get("usage")),
         is_synthetic=message.get("model") == SYNTHETIC_MODEL,
         is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
+        started_call=as_text(record.get("toolUseId"))
+        if record.get("type") == "call-started"
+        else "",
         display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),
     )

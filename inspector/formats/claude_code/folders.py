@@ -25,8 +25,12 @@ _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": 
 _LONGEST_FOLDER_NAME = 200
 
 
+def config_folder(environment: Environment) -> Path:
+    return folder_from(environment, "CLAUDE_CONFIG_DIR", ".claude")
+
+
 def _projects(environment: Environment) -> Path:
-    return folder_from(environment, "CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    return config_folder(environment) / "projects"
 
 
 def copy_path(environment: Environment, working_folder: str | None, name: str) -> Path:

@@ -1,10 +1,11 @@
 """Writes a copy that Claude Code resumes: the live chain alone, relinked, under a new id."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import IO
 
+from inspector.formats.claude_code.belongings import belongings_of
 from inspector.formats.claude_code.chain import is_linked
 from inspector.formats.claude_code.envelope import envelope_of
 from inspector.formats.claude_code.folders import copy_path
@@ -16,8 +17,9 @@ from inspector.formats.common.overlay_patch import dropped_tail, overlay_patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import history_remarks
 from inspector.formats.common.usage import usage_like
+from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import DROP, Rewrite
-from inspector.model.part import Presence
+from inspector.model.part import Kind, Presence
 from inspector.model.session import Installation, Source
 
 # These point into the original or repeat its text, and the agent needs none of them.
@@ -59,6 +61,9 @@ class ClaudeCodeSource(Source):
         path = copy_path(environment, self.working_folder, self.required_name(new_id))
         return Installation(path, ("claude", "--resume", new_id))
 
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        return belongings_of(destination)
+
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         copy = _Copy(self, rewrite)
         for line in copy.lines():
@@ -84,15 +89,31 @@ class _Copy:
                 self.patch.delete((position, key))
         self._replace_usage()
         self._end_early()
+        self.open_goal = self._has_open_goal()
 
     def _end_early(self) -> None:
-        """The timings and notices of turns that are cut off would still show in the transcript."""
+        """The timings, notices and goals of turns that are cut off would still take effect."""
         source = self.source
         if tail := dropped_tail(source.builder.parts, self.rewrite.overlay):
             first = source.position_of(tail[0].index)
             for position in dropwhile(first.__ne__, source.chain):
-                if self.envelopes[position].type == "system":
+                record = self.envelopes[position]
+                if record.type == "system" or record.is_goal_met is not None:
                     self.patch.delete((position,))
+
+    def _has_open_goal(self) -> bool:
+        goals = (
+            at for at in reversed(self.source.chain) if self.envelopes[at].is_goal_met is not None
+        )
+        last = next(filter(self._survives, goals), None)
+        return last is not None and not self.envelopes[last].is_goal_met
+
+    def _kept_state(self) -> list[int]:
+        """The start of a call is recorded with its input, so that goes when the call is cut."""
+        calls = (p for p in self.source.builder.parts if p.live and p.kind is Kind.TOOL_CALL)
+        whole = {p.tool.call_id for p in calls if p.tool and p.index not in self.rewrite.overlay}
+        whole.add("")
+        return [at for at in self.source.state if self.envelopes[at].started_call in whole]
 
     def _unsent(self) -> Iterator[int]:
         for part in self.source.builder.parts:
@@ -102,7 +123,7 @@ class _Copy:
     def lines(self) -> Iterator[bytes]:
         added = self._added_messages()
         on_chain = set(self.source.chain)
-        state = self.source.state[::-1]
+        state = self._kept_state()[::-1]
         parent: str | None = None
         for position in (*self.source.chain, self.end):
             while state and state[-1] < position:
@@ -121,10 +142,8 @@ class _Copy:
 
     def remarks(self) -> Iterator[str]:
         yield from history_remarks(self.source.builder.parts)
-        chain = (self.envelopes[position] for position in self.source.chain)
-        goals = [record.is_goal_met for record in chain if record.is_goal_met is not None]
-        if goals and not goals[-1]:
-            yield "The session's /goal does not carry over; set it again if you still want it."
+        if self.open_goal:
+            yield "The session's /goal is still open in the copy; `/goal clear` ends it."
 
     def _added_messages(self) -> dict[int, list[JsonObject]]:
         """The own fields of each user record to add, by the position that it goes ahead of."""
@@ -153,11 +172,8 @@ class _Copy:
         return added
 
     def _survives(self, position: int) -> bool:
-        record = self.envelopes[position]
-        # An open goal would set the agent working unasked as soon as the copy is resumed.
-        if record.type == "progress" or record.is_goal_met is not None:
-            return False
-        return not self.patch.at((position,)).deleted
+        is_progress = self.envelopes[position].type == "progress"
+        return not is_progress and not self.patch.at((position,)).deleted
 
     def _relink(self, position: int, parent: str | None) -> None:
         record, patch = self.envelopes[position], self.patch.at((position,))

@@ -14,7 +14,7 @@ _LINEAGE = (
 )
 _SUBAGENT_KEYS = ("thread_source", "agent_nickname", "agent_role", "agent_path")
 _LISTED_SOURCES = ("cli", "vscode")
-_THREAD_ID = re.compile(rb'("(?:thread|session)_id": ?")[0-9a-f-]{36}"')
+_THREAD_ID = re.compile(rb'("(?:thread_id|session_id|threadId)": ?")[0-9a-f-]{36}"')
 
 
 def renew_header(header: JsonObject, patch: Patch, new_id: str, started: str, folder: str) -> None:

@@ -27,6 +27,7 @@ from inspector.formats.common.json_values import (
     dig,
     parse,
 )
+from inspector.model.belongings import Destination, Rows, Selection
 from inspector.model.labels import one_line
 from inspector.model.part import Part
 from inspector.model.session import SubagentRun
@@ -130,6 +131,19 @@ def subagent_runs(parts: Sequence[Part], path: Path | None) -> Iterator[Subagent
                 name, home = f"rollout-*{spawned[1]}.jsonl", _home_above(path)
                 files = tuple(f"{tree}/**/{name}" for tree in _TREES) if home else (name,)
                 yield SubagentRun(part.call, home or path.parent, files)
+
+
+def belongings_of(destination: Destination) -> Iterator[Rows]:
+    """A rollout tells of its goal, but the agent goes by its database."""
+    old_id = as_text(payload_of(first_record(destination.source)).get("id"))
+    environment = destination.environment
+    folder = Path(environment.get("CODEX_SQLITE_HOME") or _home(environment))
+    databases = sorted(folder.glob("goals_*.sqlite"), key=lambda path: (len(path.name), path.name))
+    if databases and is_plain_id(old_id):
+        goal = Selection("thread_goals", "thread_id", old_id)
+        yield Rows(
+            "goal", databases[-1], (goal,), lambda text: text.replace(old_id, destination.new_id)
+        )
 
 
 def _names(home: Path) -> dict[str, str]:

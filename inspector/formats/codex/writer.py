@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from typing import IO, Any
@@ -14,7 +14,7 @@ from inspector.formats.codex.header import renew_header, with_thread_id
 from inspector.formats.codex.records import TITLE_KEY, is_prompt_event, payload_of, type_of
 from inspector.formats.codex.repeats import Repeats, repeats_in
 from inspector.formats.codex.replay import HISTORY
-from inspector.formats.codex.storage import file_name, installed_path
+from inspector.formats.codex.storage import belongings_of, file_name, installed_path
 from inspector.formats.codex.token_counts import estimate_event
 from inspector.formats.common.builder import PartBuilder
 from inspector.formats.common.insertions import place_within
@@ -37,6 +37,7 @@ from inspector.formats.common.responses_edits import (
     text_block,
     text_message,
 )
+from inspector.model.belongings import Belonging, Destination
 from inspector.model.labels import counted
 from inspector.model.overlay import DROP, Insertion, Replace, Rewrite
 from inspector.model.part import Kind, Part, Presence
@@ -75,6 +76,9 @@ class CodexSource(Source):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         path = installed_path(self.started, new_id, environment)
         return Installation(path, ("codex", "resume", new_id))
+
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        return belongings_of(destination)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         for line in _Copy(self, rewrite).lines():

@@ -1,8 +1,9 @@
 """What the formats that belong to an agent share: where it keeps its sessions."""
 
 import re
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from inspector.formats.common.json_values import JsonObject, as_object, parse
 
 Environment = Mapping[str, str]
 
+_ID_WITHIN_BYTES = 1 << 20
 _PLAIN_ID = re.compile(r"\w[\w-]{0,127}", re.ASCII)
 _FIRST_TAIL_BYTES = 1 << 14
 _LONGEST_TAIL_BYTES = 1 << 22
@@ -105,6 +107,22 @@ def ends_of(path: Path, most_bytes: int = 1 << 16) -> list[bytes]:
             return file.read().split(b"\n")
         file.seek(size - most_bytes)
         return head.split(b"\n")[:-1] + file.read().split(b"\n")[1:]
+
+
+def id_stated_in(path: Path, pattern: re.Pattern[bytes]) -> str | None:
+    """The first id near the start of a session's file. A repaired session has lost its own."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(_ID_WITHIN_BYTES)
+            if (found := pattern.search(head)) and is_plain_id(found[1].decode()):
+                return found[1].decode()
+    return None
+
+
+def opened_database(path: Path) -> closing[sqlite3.Connection]:
+    """To read only. Raises sqlite3.Error."""
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=1))
 
 
 def lines_from_end(path: Path) -> Iterator[bytes]:

@@ -19,12 +19,14 @@ from inspector.formats.common.agent_folders import (
     described,
     ends_of,
     folder_from,
+    id_stated_in,
     newest_first,
     once_each,
 )
 from inspector.formats.common.gemini_parts import located, text_of
 from inspector.formats.common.json_values import as_object, as_text, dig, parse, strings_in
 from inspector.formats.gemini_cli.log import Chat
+from inspector.model.belongings import Destination, Folder
 from inspector.model.labels import one_line
 from inspector.model.session import Installation
 
@@ -33,6 +35,7 @@ _LISTED_FOLDER = re.compile(r"(?:^ *- |directory: )((?:/|[A-Za-z]:\\).*)$", re.M
 _JSON_STRING = rb'("(?:[^"\\]|\\.)*")'
 # Matched in the text, because a chat of the older layout is one value and may be large.
 _SESSION_ID = re.compile(rb'"sessionId": ?' + _JSON_STRING)
+_STATED_ID = re.compile(rb'"sessionId": ?"([0-9a-fA-F-]{36})"')
 _SUMMARY = re.compile(rb'^(?:  |\{"\$set":\{|\{"sessionId".*,)"summary": ?' + _JSON_STRING, re.M)
 _PROMPT = re.compile(rb'"type": ?"user",\s*"content": ?(?:\[\s*\{\s*"text": ?)?' + _JSON_STRING)
 _TOKENS = re.compile(
@@ -92,6 +95,24 @@ def installation_of(
     # The agent adopts this folder when it first runs in the project; until then no id finds it.
     path = root / wanted / "chats" / name
     return Installation(path, ("gemini", "--session-file", str(path)))
+
+
+def belongings_of(destination: Destination) -> Iterator[Folder]:
+    """The agent gives a chat that it resumes by path another id, so only a listed one has any."""
+    source, target, new_id = destination.source, destination.target, destination.new_id
+    old_id = id_stated_in(source, _STATED_ID)
+    if not old_id or not target or source.parent.name != "chats":
+        return
+    old, new = source.parent.parent, target.parent.parent
+    yield Folder("subagents", old, f"chats/{old_id}", new / "chats" / new_id)
+    yield Folder("task list", old, f"{old_id}/tracker", new / new_id / "tracker")
+    # Version 0.72 empties a session's folders as it resumes it, so cited files go beside those.
+    for what, own, prefix in (
+        ("stored outputs", f"tool-outputs/session-{old_id}", "tool-outputs/outputs-"),
+        ("plans", f"{old_id}/plans", "tool-outputs/plans-"),
+    ):
+        for name in own, prefix + old_id:
+            yield Folder(what, old, name, new / (prefix + new_id), is_cited=True)
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:

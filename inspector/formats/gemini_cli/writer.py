@@ -3,14 +3,15 @@
 No edit of the log is carried over, because an old `$patch` would silently undo a cut.
 """
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
 from inspector.formats.common.gemini_parts import GeminiParts, failed_response
-from inspector.formats.common.insertions import fresh_ids, place_within
+from inspector.formats.common.insertions import fresh_ids
 from inspector.formats.common.json_values import (
     JsonObject,
     JsonPath,
@@ -22,12 +23,15 @@ from inspector.formats.common.json_values import (
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.request_log import closing_estimate, history_remarks
 from inspector.formats.common.usage import estimate_mark
-from inspector.formats.gemini_cli.folders import installation_of, project_hash
+from inspector.formats.gemini_cli.folders import belongings_of, installation_of, project_hash
 from inspector.formats.gemini_cli.log import Chat
-from inspector.model.overlay import Insertion, Replace, Rewrite
-from inspector.model.part import Kind, Presence
+from inspector.model.belongings import Belonging, Destination
+from inspector.model.overlay import Replace, Rewrite, is_note
+from inspector.model.part import Kind, Part, Presence, Purpose
 from inspector.model.session import Installation, Source
 
+# The agent shows the content in place of an empty text, and nothing for a blank one.
+_NOTHING_SHOWN: list[JsonObject] = [{"text": " "}]
 _NO_TOKENS = dict.fromkeys(("input", "output", "cached", "thoughts", "tool", "total"), 0)
 
 
@@ -59,6 +63,9 @@ class ChatSource(Source):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         return installation_of(self.chat, self.path, new_id, environment)
 
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        return belongings_of(destination)
+
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         self.chat.records.write(file, _Copy(self, rewrite).edits())
         return history_remarks(self.gemini.builder.parts)
@@ -78,8 +85,7 @@ class _Copy:
             self._follow_cut(index)
         self._leave_out()
         self._answer()
-        for insertion in self.rewrite.insertions:
-            self._insert(insertion)
+        self._insert_texts()
         self._replace_usage()
         return self.patch
 
@@ -143,15 +149,48 @@ class _Copy:
         for (*holder, position), results in unlisted.items():
             self._insert_prompt((*holder, int(position) + 1), results)
 
-    def _insert(self, insertion: Insertion) -> None:
-        index, part = insertion.before, {"text": insertion.text}
-        if place := place_within(self.source.gemini.builder, self.rewrite, index):
-            self.patch.insert_before(place, part)
-        else:
-            place = self.source.message_of(index) if index < len(self.parts) else self.chat.end
-            self._insert_prompt(place, [part])
+    def _insert_texts(self) -> None:
+        """A text joins a user's message beside it, since the agent offers to rewind to each."""
+        kept = [p for p in self.parts if p.live and not self.rewrite.drops(p.index)]
+        joined = {self.source.message_of(index) for index in self.rewrite.overlay}
+        joined &= {self.source.message_of(part.index) for part in kept if _is_ours(part)}
+        for insertion in self.rewrite.insertions:
+            index, part = insertion.before, {"text": insertion.text}
+            following = bisect_left(kept, index, key=lambda kept_part: kept_part.index)
+            beside = (
+                self._place_beside(p, index) for p in kept[max(following - 1, 0) : following + 1]
+            )
+            if place := next(filter(None, beside), None):
+                self.patch.insert_before(place, part)
+                joined.add(place[:-2])
+            else:
+                place = self.source.message_of(index) if index < len(self.parts) else self.chat.end
+                self._insert_prompt(place, [part], _NOTHING_SHOWN)
+        self._show_only_prompts(joined, kept)
 
-    def _insert_prompt(self, place: JsonPath, content: list[JsonObject]) -> None:
+    def _place_beside(self, part: Part, index: int) -> JsonPath | None:
+        """Next to a part on the side of that index, if it lies in the list of a user's message."""
+        message, block, *_ = (*self.source.gemini.builder.slots[part.index].holders, ())
+        is_users = self.source.value_at(message).get("type") == "user"
+        if is_users and block[-2:-1] == ("content",):
+            return (*block[:-1], int(block[-1]) + (part.index < index))
+        return None
+
+    def _show_only_prompts(self, messages: set[JsonPath], kept: list[Part]) -> None:
+        typed: dict[JsonPath, list[JsonObject]] = {message: [] for message in messages}
+        for part in (part for part in kept if part.kind is Kind.USER):
+            text = getattr(self.rewrite.overlay.get(part.index), "text", part.text)
+            typed.get(self.source.message_of(part.index), []).append({"text": text})
+        for message, texts in typed.items():
+            shown = (*message, "displayContent")
+            if self.patch.at(shown).deleted or not self.source.value_at(message).get(
+                "displayContent"
+            ):
+                self.patch.set(shown, texts or _NOTHING_SHOWN)
+
+    def _insert_prompt(
+        self, place: JsonPath, content: list[JsonObject], shown: list[JsonObject] | None = None
+    ) -> None:
         neighbour = self.chat.messages[-1].path if place == self.chat.end else place
         message = {
             "id": next(self.ids),
@@ -159,7 +198,7 @@ class _Copy:
             "type": "user",
             "content": content,
         }
-        self.patch.insert_before(place, message)
+        self.patch.insert_before(place, message | ({"displayContent": shown} if shown else {}))
 
     def _replace_usage(self) -> None:
         for message in self.chat.messages:
@@ -170,3 +209,7 @@ class _Copy:
             tokens = _NO_TOKENS | {"input": prompt, "output": output, "total": prompt + output}
             place = (*self.source.message_of(last.part), "tokens")
             self.patch.set(place, tokens | estimate_mark(self.rewrite.scale))
+
+
+def _is_ours(part: Part) -> bool:
+    return part.purpose is Purpose.TRAIL or is_note(part.text)

@@ -7,7 +7,7 @@ cuts a long export short and still exits with 0.
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from inspector.formats.common.agent_folders import (
@@ -15,6 +15,7 @@ from inspector.formats.common.agent_folders import (
     LastRequest,
     StoredSession,
     folder_from,
+    opened_database,
     records_in,
 )
 from inspector.formats.common.json_values import as_count, as_text, dig
@@ -35,31 +36,32 @@ def export_arguments(session_id: str) -> tuple[str, ...]:
     return ("opencode", "export", session_id) if _SESSION_ID.fullmatch(session_id) else ()
 
 
-def _database(environment: Environment) -> Path:
+def database_path(environment: Environment) -> Path:
     data = folder_from(environment, "XDG_DATA_HOME", ".local", "share") / "opencode"
     return data / (environment.get("OPENCODE_DB") or "opencode.db")
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     found = []
-    with suppress(sqlite3.Error, OSError):
-        address = f"{_database(environment).absolute().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, uri=True, timeout=1)) as connection:
-            connection.text_factory = lambda raw: raw.decode(errors="replace")
-            rows = connection.execute(_TOP_LEVEL_SESSIONS).fetchall()
-            found = [
-                StoredSession(
-                    id=name,
-                    path=None,
-                    modified=updated_ms / 1000 if isinstance(updated_ms, int | float) else 0,
-                    title=as_text(title) or None,
-                    project=as_text(directory) or None,
-                    export_arguments=arguments,
-                    last_request=_last_request(connection, name),
-                )
-                for name, title, directory, updated_ms in rows
-                if (arguments := export_arguments(as_text(name)))
-            ]
+    with (
+        suppress(sqlite3.Error, OSError),
+        opened_database(database_path(environment)) as connection,
+    ):
+        connection.text_factory = lambda raw: raw.decode(errors="replace")
+        rows = connection.execute(_TOP_LEVEL_SESSIONS).fetchall()
+        found = [
+            StoredSession(
+                id=name,
+                path=None,
+                modified=updated_ms / 1000 if isinstance(updated_ms, int | float) else 0,
+                title=as_text(title) or None,
+                project=as_text(directory) or None,
+                export_arguments=arguments,
+                last_request=_last_request(connection, name),
+            )
+            for name, title, directory, updated_ms in rows
+            if (arguments := export_arguments(as_text(name)))
+        ]
     yield from found
 
 

@@ -1,14 +1,28 @@
 """New ids for a copy. opencode's import silently skips any message or part whose id it has."""
 
 import hashlib
+import re
+from collections.abc import Mapping
 
 # An id is a prefix, 12 hex digits of milliseconds and a counter, and 14 random characters.
 _TICKS_PER_MS = 0x1000
 _TICKS = 1 << 48
+_ID = re.compile(r"\b(?:ses_\w+|((?:msg|prt)_[0-9a-f]{12})\w{14}\b)", re.ASCII)
 
 
 def session_id(new_id: str) -> str:
     return f"ses_{_digest(new_id)[:26]}"
+
+
+def renamed(text: str, sessions: Mapping[str, str], new_id: str) -> str:
+    """Gives those sessions, and every message and part, another id. Their order stays."""
+
+    def successor(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[1] + _digest(f"{new_id} {found[0]}")[:14]
+        return sessions.get(found[0], found[0])
+
+    return _ID.sub(successor, text)
 
 
 class AscendingIds:

@@ -1,6 +1,6 @@
 """Writes a copy that opencode imports: the live messages alone, with every id new."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -20,13 +20,16 @@ from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.request_log import closing_estimate, history_remarks
 from inspector.formats.common.usage import estimate_mark
+from inspector.formats.opencode.belongings import belongings_of
 from inspector.formats.opencode.ids import AscendingIds, session_id
 from inspector.formats.opencode.messages import Message, Transcript
+from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence
 from inspector.model.session import Installation, Source
 
 ITEM_ID: JsonPath = ("metadata", "openai", "itemId")
+_SUBAGENT: JsonPath = ("state", "metadata", "sessionId")
 ESTIMATED_MESSAGE = "session_inspector_estimated_message"
 # These tie a session to the original's parent, link or undo, or would hide it from the list.
 _LEFT_BEHIND: tuple[JsonPath, ...] = (
@@ -61,6 +64,9 @@ class ExportSource(Source):
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         resume = ("opencode", "--session", session_id(new_id))
         return Installation(None, resume, ("opencode", "import"))
+
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        return belongings_of(destination)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         resume = (
@@ -210,6 +216,8 @@ class _Copy:
         self._set(path, self._part_ids(message_id))
         for number in range(len(as_list(dig(part, ("state", "attachments"))))):
             self._set((*path, "state", "attachments", number), self._part_ids(message_id))
+        if child := self.rewrite.renamed.get(as_text(dig(part, _SUBAGENT))):
+            self.patch.set((*path, *_SUBAGENT), child)
         if self.transcript.is_reverted(message, position):
             self.patch.delete(path)
         elif part.get("type") == "step-finish":
