@@ -39,9 +39,8 @@ def assert_request_holds_preview(request, plan):
     sent = "\n".join(b.get("text") or results.get(b.get("tool_use_id"), "") for b in blocks)
     spoken = (Kind.USER, Kind.ASSISTANT, Kind.SUMMARY)
     texts = [(part.index, text) for part, text in kept if part.kind in spoken]
-    if plan.note:
-        texts.append((plan.note.before - 0.5, plan.note.text))
+    texts += [(added.before - 0.5, added.text) for added in plan.rewrite("").insertions]
     position = 0
-    for index, text in sorted(texts):
+    for index, text in sorted(texts, key=lambda entry: entry[0]):
         position = sent.find(text.strip(), position)
         assert position >= 0, f"#{index + 1} was not sent in its place"

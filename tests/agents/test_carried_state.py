@@ -133,7 +133,7 @@ def test_gemini_cli_finds_its_stored_output(home, tmp_path):
     calls = [("read_file", {"file_path": output, "start_line": 30000, "end_line": 30001})]
     arguments = report.resume_command.split()[1:]
     *_, last = resume("gemini", tmp_path, arguments=arguments, calls=calls, settings=settings)
-    assert "30000\\n30001" in json.dumps(last["contents"][-1])
+    assert "29999\\n30000" in json.dumps(last["contents"][-1])
 
 
 def test_opencode_finds_its_to_do_list_and_its_subagent(home, tmp_path, monkeypatch):

@@ -55,8 +55,8 @@ def test_a_copy_of_a_real_export_is_sent_as_previewed(path, tmp_path):
     assert [block["content"] for block in blocks if block.get("content")] == outputs
     said = [text for kind, text in kept if kind not in (Kind.TOOL_CALL, *OUTPUT_KINDS)]
     texts = [block["text"] for block in blocks if block["type"] == "text"]
-    if plan.note:
-        texts.remove(plan.note.text)
+    for added in plan.rewrite("").insertions:
+        texts.remove(added.text)
     assert texts == [*said, PROMPT]
 
 

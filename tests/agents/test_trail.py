@@ -58,7 +58,7 @@ def test_claude_code(tmp_path):
     assert anthropic_outline(second) == [*expected, "MOCK_OK"]
 
 
-def test_codex_and_its_transcript_does_not_show_them(tmp_path):
+def test_codex_with_its_transcript_and_a_rewind(tmp_path):
     path, codex = SAMPLES / "codex-incident.jsonl", Codex(tmp_path)
     made = cut(path)
     codex.place(made.session, NEW_ID).write_bytes(made.data)
@@ -71,6 +71,14 @@ def test_codex_and_its_transcript_does_not_show_them(tmp_path):
     [shown] = codex.ask(("thread/read", {"threadId": NEW_ID, "includeTurns": True}))
     assert PROMPT in json.dumps(shown)
     assert "3efe86a9" not in json.dumps(shown)
+
+    # A rewind to the last prompt keeps all that came before it, and nothing else.
+    thread, last = {"threadId": NEW_ID}, shown["thread"]["turns"][-3]
+    codex.ask(("thread/resume", thread), ("thread/revert", thread | {"beforeTurnId": last["id"]}))
+    [request] = codex.run("resume", NEW_ID, model=made.session.model)
+    ahead = made.content[: made.content.index(("user", made.session.turns[-1].prompts[0].text))]
+    lines = [text for _, text in ahead if _LINE.fullmatch(text)]
+    assert [text for _, text in sent_content(request) if _LINE.fullmatch(str(text))] == lines
 
 
 def test_gemini_cli(tmp_path):

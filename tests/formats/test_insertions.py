@@ -5,8 +5,11 @@ import random
 import re
 
 import pytest
+from langchain_core.messages import messages_from_dict
+from pydantic_ai.messages import ModelMessagesTypeAdapter
 
 from inspector.formats.conversion import CONVERSIONS
+from inspector.formats.message_objects import as_array, codec_for, dumped_messages, loaded_messages
 from inspector.model.faults import find_faults
 from inspector.model.overlay import Insertion, is_trail_line
 from inspector.model.part import Kind, Purpose
@@ -93,6 +96,25 @@ def test_ids_stay_unique_when_every_round_has_the_same_new_id(name):
         )
         assert len(set(ids)) == len(ids) > len(cut.rewrite.trail)
         weights = read_back(cut)
+
+
+@pytest.mark.parametrize("name", ["pydantic-ai", "langchain"])
+def test_a_librarys_own_objects_carry_the_lines(name):
+    [path] = [path for path in sample_files() if path.name.startswith(name)]
+    stored = weighed(path).session.source
+    stored = stored.stored_at(stored.found.path)
+    is_pydantic = name == "pydantic-ai"
+    objects = (
+        ModelMessagesTypeAdapter.validate_python(stored)
+        if is_pydantic
+        else messages_from_dict(stored)
+    )
+    codec = codec_for(objects)
+    dumped = dumped_messages(codec, objects)
+    cut = cut_by_hand(weigh(session_of(as_array(dumped))), random.Random(name))
+    pruned = loaded_messages(codec, cut.data, objects, dumped)
+    assert set(map(type, pruned)) <= set(map(type, objects))
+    assert content(session_of(as_array(dumped_messages(codec, pruned)))) == cut.content
 
 
 def _pydantic(kind, *parts):
