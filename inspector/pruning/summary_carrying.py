@@ -13,6 +13,7 @@ from inspector.pruning.summary_facts import (
     Lead,
     Stretch,
     code,
+    command_in,
     is_prompt,
     quotation_in,
     ref_in,
@@ -60,13 +61,14 @@ class _Since:
         self.user_spoke = any(p.is_users_words and p.index > note_index for p in session.live)
 
     def outdates(self, lead: Lead, entry: Entry) -> bool:
+        call = found[0] if (found := _CODE.search(entry.text)) else ""
         if lead in (Lead.FAILED, Lead.CHECKED):
-            call = found[0] if (found := _CODE.search(entry.text)) else ""
-            sorts = checks_of(ToolUse("", "", Action.RUN, call.strip("`")))
+            sorts = checks_of(ToolUse("", "", Action.RUN, command_in(call)))
             is_run_again = call in self.calls or not self.checks.isdisjoint(sorts)
             return is_run_again or (lead is Lead.CHECKED and bool(self.changed))
         return (
             lead in (Lead.NEXT, Lead.IN_PLACE, Lead.READ)
+            or (lead is Lead.LOADED and call in self.calls)
             or (lead is Lead.UNANSWERED and self.user_spoke)
             or (lead is Lead.STEPS and Work.TODO in self.works)
             or (lead is Lead.PLAN and Work.PLAN in self.works and bool(quotation_in(entry)))

@@ -15,6 +15,7 @@ from inspector.pruning.note import Entry, Section
 
 _CALL_CHARS = 160
 _LONG_REPLY_CHARS = 600
+_CAPTION = re.compile(r'echo "[^"$\n]*" ?(?:;|&&|\n) ?')
 _REF = re.compile(r"[^:]*?( \(ref \w+\))")
 
 
@@ -114,7 +115,14 @@ class Stretch:
 
 
 def command(text: str) -> str:
-    return code(one_line(text[: _CALL_CHARS * 4].strip().replace("\n", " ⏎ "), _CALL_CHARS))
+    """On one line, and without the captions that it prints."""
+    start = _CAPTION.sub("… ", text[: _CALL_CHARS * 4].strip())
+    return code(one_line(start.replace("\n", " ⏎ "), _CALL_CHARS))
+
+
+def command_in(name: str) -> str:
+    """Undoes `command`, as far as that can be done."""
+    return name.strip("`").replace("⏎", ";").replace("…", ";")
 
 
 def code(name: str) -> str:

@@ -24,11 +24,13 @@ _LONGEST_SEARCHED_CHARS = 100_000
 _LEAST_RULES_CHARS = 100
 _RECENT_RESPONSES = 40
 _LOOKS_FOR_A_COMMIT = 4
-_COMMITS = re.compile(r"\b(git (?:-[cC] \S+ )*(?:commit|cherry-pick|revert))\b")
+_GIT = r"git (?:-[cC] \S+ )*"
+_STARTS = r"(?:\A|[;&|(\n] {0,8}|-l?c ['\"]?|=\S{0,200} )"
+_COMMITS = re.compile(rf"{_STARTS}({_GIT}(?:commit|cherry-pick|revert))(?!\S)")
 _COMMIT = re.compile(r"^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .{1,300}$", re.MULTILINE)
 _MOVES = re.compile(
-    r"(?:\A|[;&|\n] ?|c ['\"]?)(git (?:-[cC] \S+ )*(?:push|merge(?!-)|rebase|switch|checkout -[bB]"
-    r"|tag (?=\w|-[as])|reset|stash(?! list| show))|(?:gh|glab) \w+ (?:create|merge))"
+    rf"{_STARTS}({_GIT}(?:push|merge|rebase|switch|checkout -[bB]|tag(?= \w| -[as])|reset"
+    r"|stash(?! list| show))|(?:gh|glab) \w+ (?:create|merge))(?![^\s;])"
 )
 _ADDRESS = re.compile(r"^https://\S{1,200}/\d+$", re.MULTILINE)
 _TALLY = re.compile(

@@ -103,6 +103,7 @@ def test_it_hands_over_the_story_the_rules_the_state_and_what_is_open():
         *exchange("l", "error: unused import", command="ruff check", failed=True),
         *exchange("l2", "Found 0 errors", command="ruff check"),
         *exchange("t", "E   KeyError: id", command="pytest", failed=True),
+        *exchange("g", "notes.md", command='grep -l "git push\\|git commit" .'),
         *exchange("c", "[main 12ab34c] Add a cache\n 2 files changed", command="git commit -am x"),
         assistant("The cache is in; one test still fails."),
         user("Carry on with the test."),
