@@ -17,9 +17,10 @@ from tests.agents.sandbox import PROMPT
 from tests.agents.test_codex import Codex
 from tests.formats.rewrites import NEW_ID, NOTE
 from tests.formats.trails import cut_by_hand
-from tests.support import LONG_RUN, SAMPLES, session_of, weighed
+from tests.support import LONG_RUN, SAMPLES, corpus_files, session_of, weighed
 
 pytestmark = pytest.mark.agent
+_NO_RESPONSE = "No response requested."
 _LINE = re.compile(r"\[pruned: \d+ calls: [^\n\]]*\]|<context-note>.*?</context-note>", re.DOTALL)
 
 
@@ -27,9 +28,9 @@ def cut(path, weights=None):
     return cut_by_hand(weights or weighed(path), random.Random(path.name))
 
 
-def outline(session):
+def outline(session, least_lines=3):
     """Our lines, among the model's calls and what it said."""
-    assert sum(part.purpose is Purpose.TRAIL for part in session.live) > 2
+    assert sum(part.purpose is Purpose.TRAIL for part in session.live) >= least_lines
     return [
         "call" if part.kind is Kind.TOOL_CALL else part.text.strip()
         for part in session.live
@@ -45,7 +46,7 @@ def anthropic_outline(request):
                 found += _LINE.findall(block.get("text", ""))
             elif message["role"] == "assistant" and block["type"] in ("text", "tool_use"):
                 found.append(block.get("text", "call").strip())
-    return [text for text in found if text != "No response requested."]
+    return [text for text in found if text != _NO_RESPONSE]
 
 
 def test_claude_code(tmp_path):
@@ -56,6 +57,17 @@ def test_claude_code(tmp_path):
     assert anthropic_outline(first) == expected
     [second] = resume("claude", tmp_path, session=copy, model=model)
     assert anthropic_outline(second) == [*expected, "MOCK_OK"]
+
+
+@pytest.mark.parametrize("path", corpus_files("claude-code"))
+def test_claude_code_on_a_real_session(path, tmp_path):
+    made, copy = cut(path), tmp_path / f"{NEW_ID}.jsonl"
+    copy.write_bytes(made.data)
+    # The large window keeps the agent from compacting a full session first.
+    model = made.session.model + ("[1m]" if made.tokens > 160_000 else "")
+    sent = anthropic_outline(resume("claude", tmp_path, session=copy, model=model)[0])
+    kept = outline(session_of(made.data), least_lines=0)
+    assert sent == [text for text in kept if text != _NO_RESPONSE]
 
 
 def test_codex_with_its_transcript_and_a_rewind(tmp_path):
