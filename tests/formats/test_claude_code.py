@@ -244,6 +244,13 @@ def test_an_open_goal_is_kept_and_the_user_is_told():
     assert "/goal" in plan.session.source.write(plan.rewrite(NEW_ID)).remarks[0]
 
 
+def test_the_agents_copy_of_a_request_draws_no_warning():
+    log = ClaudeLog().user("u").assistant("a")
+    message = {"role": "user", "content": "u"}
+    assert log.state("api-request-blob", message=message).session().warnings == ()
+    assert len(log.state("unheard-of", message=message).session().warnings) == 1
+
+
 def test_an_installed_copy_is_titled_and_visible_in_the_picker():
     log = ClaudeLog().user("u", entrypoint="sdk-cli").assistant("a", entrypoint="sdk-cli")
     *messages, title = written(unpruned(weigh(log.session())), title="[pruned] u")

@@ -40,7 +40,9 @@ def score(document: Document) -> int:
 
 def is_passed_over(record: JsonObject) -> bool:
     is_read = record.get("type") in MESSAGE_TYPES and is_linked(record)
-    return not is_read and "role" in as_object(record.get("message"))
+    # A blob is the agent's copy of a message that it has sent.
+    is_copy = record.get("type") == "api-request-blob"
+    return not is_read and not is_copy and "role" in as_object(record.get("message"))
 
 
 def read(document: Document) -> Session:
