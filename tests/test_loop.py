@@ -127,11 +127,13 @@ def test_cut_text_comes_back_by_ref_and_by_words(in_file, tmp_path):
     pruner = AutoPruner(window=20_000, retrieval=retrieval)
     assert "job" not in pruner.retrieve_pruned("compiled")
     messages, _ = pruner.prune(history())
-    stub = next(p for p in session_of(messages).live if p.tool and "; ref " in p.text)
+    line = next(p.text for p in session_of(messages).live if p.text.startswith("[pruned: "))
     if in_file:
         pruner = AutoPruner(window=20_000, retrieval=retrieval)
-    job = f"job{stub.tool.call_id[1:]}"
-    assert log_lines(40, job) in pruner.retrieve_pruned(re.search(r"ref (\w+)", stub.text)[1])
+    job = "job1"
+    index = pruner.retrieve_pruned(re.search(r"ref (\w+)", line)[1])
+    pages = map(pruner.retrieve_pruned, re.findall(r"\b[0-9a-f]{8}\b", index))
+    assert any(log_lines(40, job) in page for page in pages)
     assert f"{job} 1:" in pruner.retrieve_pruned(job)
     assert "page" in pruner.retrieve_pruned(job, page=99).lower()
     assert "string" in pruner.retrieve_pruned(None)

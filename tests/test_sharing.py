@@ -65,7 +65,7 @@ def test_the_report_s_stages_add_up_and_give_their_reasons(plan):
     report = html_report(plan)
     saved = re.findall(r'class="saved">−([\d,]+)<', report)
     total = sum(int(figure.replace(",", "")) for figure in saved)
-    assert plan.tokens_before - total + plan.note_tokens == plan.tokens_after
+    assert plan.tokens_before - total + plan.note_tokens + plan.trail_tokens == plan.tokens_after
     text = Page(report).text
     assert all(plan.cuts[at].reason in text for at in plan.last_cut if at >= 0)
 

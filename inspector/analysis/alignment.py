@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from inspector.analysis.past import Past
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.lines import MARK_OPENING
 from inspector.tokens.weights import Weights
@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 500
 
 class Pair(NamedTuple):
     original: Part | None
-    """None for what only the copy holds: its note, or what was said after resuming."""
+    """None for what only the copy holds: its note, its trail, or what was said after resuming."""
     copy: Part | None
     """None for what the copy lacks."""
 
@@ -63,7 +63,26 @@ def aligned(original: Weights, copy: Session) -> list[Pair]:
             if p.copy and copy.note and p.copy.index < copy.note.index
         )
         pairs.insert(max(places, default=-1) + 1, Pair(original.session.note, copy.note))
-    return pairs
+    return list(_with_trails(pairs, original.session, copy))
+
+
+def _with_trails(pairs: list[Pair], original: Session, copy: Session) -> Iterator[Pair]:
+    """Each of the copy's lines comes after the dropped messages that it stands for."""
+    earlier = {part.text: part for part in original.live if part.purpose is Purpose.TRAIL}
+    lines = [Pair(earlier.pop(p.text, None), p) for p in copy.live if p.purpose is Purpose.TRAIL]
+    replaced = [Pair(part, None) for part in reversed(earlier.values())]
+    lines.reverse()
+    for pair in pairs:
+        while replaced and _precedes(replaced[-1].original, pair.original):
+            yield replaced.pop()
+        while lines and _precedes(lines[-1].copy, pair.copy):
+            yield lines.pop()
+        yield pair
+    yield from reversed(lines + replaced)
+
+
+def _precedes(one: Part | None, other: Part | None) -> bool:
+    return one is not None and other is not None and one.index < other.index
 
 
 def _contexts(weights: Weights) -> Iterator[Sequence[Part]]:
@@ -75,7 +94,7 @@ def _contexts(weights: Weights) -> Iterator[Sequence[Part]]:
 
 
 def _spoken(session: Session, parts: Sequence[Part]) -> list[Part]:
-    return [part for part in parts if part is not session.note]
+    return [p for p in parts if p is not session.note and p.purpose is not Purpose.TRAIL]
 
 
 def _key(part: Part) -> _Key:

@@ -2,15 +2,16 @@
 
 from functools import cached_property
 
+from inspector.model.layers import Layer
 from inspector.model.part import OUTPUT_KINDS, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning import manual
 from inspector.pruning.lines import MARK_OPENING, is_stub
+from inspector.pruning.need import working_set
 from inspector.pruning.note import Section, parse_note
 from inspector.pruning.protection import Protection, outline_of
 from inspector.pruning.redactions import MARK as REDACTION_MARK
 from inspector.pruning.stages.registry import STAGES
-from inspector.pruning.working_set import working_set
 from inspector.tokens.weights import Weights
 
 _STAGES = (*STAGES.values(), *manual.STAGES)
@@ -24,8 +25,8 @@ class Attribution:
     def __init__(self, original: Weights, copy: Session) -> None:
         self._original = original
         entries = parse_note(copy.note.text) if copy.note else ()
-        told = {entry.text for entry in entries if entry.section is Section.CUTS}
-        self._named = {stage.name for stage in _STAGES if stage.told_to_model in told}
+        told = {_subject(entry.text) for entry in entries if entry.section is Section.CUTS}
+        self._named = {stage.name for stage in _STAGES if _subject(stage.told_to_model) in told}
 
     @cached_property
     def _working_set(self) -> set[int]:
@@ -41,7 +42,8 @@ class Attribution:
         """Several when the copy cannot tell them apart. `text` is None for a dropped part."""
         if text is not None and MARK_OPENING not in text and _gained(REDACTION_MARK, part, text):
             return (manual.REDACTION.name,)
-        possible = _dropping(part) if text is None else _changing(part, text)
+        layer = self._original.session.layers[part.index]
+        possible = _changing(part, text) if text is not None else _dropping(part, layer)
         calls = (part, *self._original.session.response_of(part))
         if any(each.index in self._working_set for each in calls if each is part or not part.tool):
             possible = tuple("thin" if name in _THINNED_BY else name for name in possible)
@@ -51,16 +53,25 @@ class Attribution:
         return (manual.STAGE.name,) if manual.STAGE.name in self._named else ()
 
 
+def _subject(told: str) -> str:
+    """The first sentence, which says what was cut. Advice may follow it."""
+    return told.partition(". ")[0]
+
+
 def _gained(mark: str, original: Part, text: str) -> bool:
     return text.count(mark) > original.text.count(mark)
 
 
-def _dropping(part: Part) -> tuple[str, ...]:
+def _dropping(part: Part, layer: Layer) -> tuple[str, ...]:
+    if layer in (Layer.USER, Layer.ANSWER):
+        return _WHOLE_TURNS
+    if layer is Layer.INSTRUCTIONS:
+        return ("instructions", "thin", *_WHOLE_TURNS)
     if part.kind is Kind.REASONING:
         return ("reasoning", "scaffolding", *_WHOLE_TURNS)
     if part.kind is Kind.INJECTED:
         return ("repeats", "scaffolding", *_WHOLE_TURNS)
-    return _WHOLE_TURNS if part.is_users_words else ("scaffolding", *_WHOLE_TURNS)
+    return ("scaffolding", *_WHOLE_TURNS)
 
 
 def _changing(part: Part, text: str) -> tuple[str, ...]:

@@ -98,7 +98,7 @@ class Group:
     def tokens_after(self, plan: Plan) -> int:
         if not self.members:
             return plan.note_tokens if self.key == _NOTE else self.tokens
-        return sum(m.share_of(int(plan.part_tokens[m.part.index])) for m in self.members)
+        return sum(m.share_of(int(plan.tokens_in_place[m.part.index])) for m in self.members)
 
 
 def groups_of(context: Context, grouping: Grouping, *, with_note: bool = False) -> list[Group]:

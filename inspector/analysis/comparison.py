@@ -57,7 +57,9 @@ class Comparison:
         return weights is self.weights and retrieval == self.cascades[Strategy.CASCADE].retrieval
 
     def at(self, budget: Budget | None, progress: Progress = no_progress) -> list[Outcome]:
-        outcomes = []
+        """A share of what may be cut means the cascade's, so that all get the same budget."""
+        tokens = self.cascades[Strategy.CASCADE].tokens_for(budget) if budget else None
+        budget, outcomes = Budget(tokens=max(1, tokens)) if tokens is not None else None, []
         for number, strategy in enumerate(Strategy):
             progress("Comparing", number / len(Strategy))
             outcomes.append(self._outcome(strategy, budget))

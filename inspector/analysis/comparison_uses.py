@@ -50,7 +50,7 @@ def lost_by(plan: Plan, uses: Uses) -> Uses:
         for part in plan.session.live
         if (text := plan.text_of(part)) is not None
     ]
-    texts += [plan.note.text] if plan.note else []
+    texts += [insertion.text for insertion in plan.insertions]
     names, kept = _names(texts), "\n".join(texts)
     return Uses(
         {name: at for name, at in uses.names.items() if name not in names and name not in kept},

@@ -38,7 +38,7 @@ class Composition:
         self.now = self._by_category(np.array(weights.tokens, dtype=np.int64), 0)
 
     def after(self, plan: Plan) -> dict[str, int]:
-        return self._by_category(plan.part_tokens, plan.note_tokens)
+        return self._by_category(plan.tokens_in_place, plan.note_tokens)
 
     def _by_category(self, tokens: Counts, note_tokens: int) -> dict[str, int]:
         # Reasoning is kept whole or dropped whole.

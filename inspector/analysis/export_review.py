@@ -9,14 +9,13 @@ from inspector.analysis.attribution import TITLES, Attribution
 from inspector.analysis.past import as_sent
 from inspector.errors import InspectorError
 from inspector.model.overlay import DROP, Replace, is_note
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Purpose
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.lines import is_stub
 from inspector.pruning.plan import Plan
 from inspector.tokens.weights import Weights
 
 UNCHANGED = "Unchanged"
-_NOTE = "Context note"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +92,8 @@ def review_export(
     end = 1 + max(at for at, pair in enumerate(pairs) if all(pair))
     # Past the last message that they share, either file may have grown since.
     shared, tail = pairs[:end], pairs[end:]
-    sources = [pair.original for pair in shared if pair.original and not _is_note(pair)]
-    copies = [pair.copy for pair in shared if pair.copy and not _is_note(pair)]
+    sources = [pair.original for pair in shared if pair.original and not _ours(pair)]
+    copies = [pair.copy for pair in shared if pair.copy and not _ours(pair)]
     plans = ((name, _reproduction(cascade, sources, copies)) for name, cascade in candidates)
     name, plan = next((found for found in plans if found[1]), (None, None))
     if plan:
@@ -107,8 +106,8 @@ def review_export(
         sizes = as_sent(original, before) if before else 0, original.price(after) if after else 0
         if before and after and before.text == after.text:
             return Difference(before, after, sizes[0], sizes[0], UNCHANGED)
-        if _is_note(pair):
-            return Difference(before, after, *sizes, _NOTE)
+        if ours := _ours(pair):
+            return Difference(before, after, *sizes, ours)
         if before is None:
             return Difference(None, after, *sizes, "Only in the export")
         if plan and (cuts := plan.cuts_of(before)):
@@ -155,12 +154,16 @@ def _as_planned(pairs: list[Pair], plan: Plan, after: list[Part]) -> Iterator[Pa
     """Among equal texts, only the plan knows which one went."""
     copies = iter(after)
     for pair in pairs:
-        if _is_note(pair):
+        if _ours(pair):
             yield pair
         elif part := pair.original:
             cuts = plan.cuts_of(part)
             yield Pair(part, None if cuts and cuts[-1].change == DROP else next(copies))
 
 
-def _is_note(pair: Pair) -> bool:
-    return any(part and part.kind is Kind.SUMMARY and is_note(part.text) for part in pair)
+def _ours(pair: Pair) -> str | None:
+    """The name of a text that an export adds."""
+    part = pair.copy or pair.original
+    if part and part.kind is Kind.SUMMARY and is_note(part.text):
+        return "Context note"
+    return "Trail" if part and part.purpose is Purpose.TRAIL else None

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from inspector.model.labels import compact_number
+from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part
 from inspector.pruning import manual
 from inspector.pruning.plan import Plan
@@ -16,10 +17,20 @@ HOLDER_NAMES = {
     Lock.PINNED.value: "pins",
     Lock.VETO.value: "cuts that you vetoed",
     Lock.AGENT_STATE.value: "context that the agent would add again",
+    Lock.OPEN_WORK.value: "open work, such as the plan and the to-do list",
     "edited": "what your edits leave",
-    "user_words": "your own words",
+    "user_words": "your side of the conversation",
+    "answers": "the agent's answers",
+    "instructions": "skills and rules",
+    "trail": "the lines that stand for dropped calls",
     "remainder": "what the enabled stages do not cut",
     "note": "the context note",
+}
+_LAYER_HOLDERS = {
+    Layer.USER: "user_words",
+    Layer.ANSWER: "answers",
+    Layer.INSTRUCTIONS: "instructions",
+    Layer.TRAIL: "trail",
 }
 
 
@@ -33,9 +44,10 @@ def floor_holders(plan: Plan) -> dict[str, int]:
             return locks[part.index].value
         if part.index in edited:
             return "edited"
-        return "user_words" if part.is_users_words else "remainder"
+        return _LAYER_HOLDERS.get(plan.session.layers[part.index], "remainder")
 
     sums = Counter({"overhead": plan.cascade.weights.overhead, "note": plan.note_tokens})
+    sums["trail"] = plan.trail_tokens
     tokens = plan.part_tokens.tolist()
     for part in plan.session.live:
         sums[holder(part)] += tokens[part.index]
@@ -45,9 +57,14 @@ def floor_holders(plan: Plan) -> dict[str, int]:
 def explain_floor(plan: Plan, most_holders: int = len(HOLDER_NAMES)) -> str:
     holders = list(floor_holders(plan).items())[:most_holders]
     listed = "; ".join(f"{HOLDER_NAMES[name]} ({compact_number(size)})" for name, size in holders)
+    held = f"The floor is {plan.tokens_after:,} tokens, held up by: {listed}."
+    if plan.cascade.floor < plan.cascade.totals[plan.steps_taken]:
+        return (
+            f"{held} Cutting more than tool output would reach only {plan.cascade.floor:,}, so "
+            "that was not done. Fresh start gives the smallest copy."
+        )
     can_go_lower = not all(round_.enabled for round_ in plan.cascade.rounds)
-    advice = " Some stages are off." if can_go_lower else ""
-    return f"The floor is {plan.tokens_after:,} tokens, held up by: {listed}.{advice}"
+    return f"{held} Some stages are off." if can_go_lower else held
 
 
 def overridden_locks(plan: Plan) -> str | None:

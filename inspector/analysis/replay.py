@@ -126,7 +126,7 @@ def replayed(
 def unchanged_start(plan: Plan) -> int:
     """The tokens ahead of the first change, which stay cached."""
     weights = plan.cascade.weights
-    changes = [*plan.overlay, *([plan.note.before] if plan.note else [])]
+    changes = [*plan.overlay, *(insertion.before for insertion in plan.insertions)]
     first_change = min(changes, default=len(weights.tokens))
     return weights.overhead + sum(weights.tokens[:first_change])
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from inspector.model.part import Kind, Part, Presence
+from inspector.model.overlay import Insertion, is_note
+from inspector.model.part import Kind, Part, Presence, Purpose
 from inspector.model.session import Session
 from inspector.pruning.plan import Plan
 from inspector.tokens.weights import Weights
@@ -64,9 +65,11 @@ class RollingContext:
         self.add(kept)
 
     def _kept(self, plan: Plan) -> Iterator[Part]:
-        for part, numbered in zip(self._parts, plan.session.parts, strict=True):
-            if plan.note and plan.note.before == numbered.index:
-                yield Part(-1, "note.0", Kind.SUMMARY, "user", plan.note.text)
+        for numbered in plan.in_order():
+            if isinstance(numbered, Insertion):
+                yield _inserted(numbered.text)
+                continue
+            part = self._parts[numbered.index]
             text = plan.text_of(numbered)
             if text == part.text:
                 yield part
@@ -75,3 +78,9 @@ class RollingContext:
                 if part.media:
                     kind = Kind.INJECTED if part.call is None else Kind.TOOL_RESULT
                 yield replace(part, text=text, kind=kind, media=None)
+
+
+def _inserted(text: str) -> Part:
+    if is_note(text):
+        return Part(-1, "note.0", Kind.SUMMARY, "user", text)
+    return Part(-1, "trail.0", Kind.INJECTED, "user", text, purpose=Purpose.TRAIL)

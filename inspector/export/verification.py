@@ -10,6 +10,7 @@ from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
 from inspector.model.faults import Fault, find_faults
 from inspector.model.labels import counted
+from inspector.model.overlay import Insertion
 from inspector.model.part import Kind
 from inspector.model.progress import Progress
 from inspector.model.session import Session
@@ -23,13 +24,11 @@ def previewed_content(
 ) -> list[tuple[str, str]]:
     """The role and text of each part of the copy, in order."""
     content: list[tuple[str, str]] = []
-    for index in range(len(plan.session.parts) + 1):
-        if plan.note and plan.note.before == index:
-            content.append(("user", plan.note.text))
-        if index < len(plan.session.parts):
-            part = plan.session.parts[index]
-            if (text := plan.text_of(part)) is not None:
-                content.append((part.role, repointed.get(index, text) if repointed else text))
+    for item in plan.in_order():
+        if isinstance(item, Insertion):
+            content.append(("user", item.text))
+        elif (text := plan.text_of(item)) is not None:
+            content.append((item.role, repointed.get(item.index, text) if repointed else text))
     return content
 
 

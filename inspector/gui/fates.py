@@ -7,6 +7,7 @@ from typing import NamedTuple
 from inspector.gui.badges import VETO
 from inspector.gui.workspace import Workspace
 from inspector.model.labels import KIND_NAMES, PRESENCE_NAMES, describe, one_line
+from inspector.model.layers import Layer
 from inspector.model.overlay import Replace
 from inspector.model.part import Part
 from inspector.model.session import Session
@@ -41,6 +42,13 @@ _LOCK_REASONS = {
     Lock.RECENT: "Among the protected recent responses.",
     Lock.VETO: "You vetoed its cut, so no stage touches it.",
     Lock.AGENT_STATE: "Cutting it would save nothing: the agent would add it again.",
+    Lock.OPEN_WORK: "Open work, such as the newest plan or to-do list, which only you can cut.",
+}
+_LAYER_REASONS = {
+    Layer.USER: "Your side of the conversation goes only as a last resort.",
+    Layer.INSTRUCTIONS: "Instructions outlast all tool output.",
+    Layer.ANSWER: "A reply that ends a turn outlasts all tool output.",
+    Layer.TRAIL: "It stands for calls that an earlier pruning dropped.",
 }
 
 
@@ -97,7 +105,9 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
         return Fate(Outcome.CUT, "rewritten", "The new context note carries on from this one.")
     if cuts := plan.cuts_of(part):
         is_past_end = part.index >= workspace.cascade.outline.end
-        return _cut_fate(cuts[-1], "cut off" if is_past_end else None)
+        fate = _cut_fate(cuts[-1], "cut off" if is_past_end else None)
+        line = plan.line_for(part)
+        return fate._replace(reason=f"{fate.reason} In its place: {line.text}") if line else fate
     if is_pinned:
         return Fate(Outcome.PINNED, "pinned", _pin_reason(workspace, part))
     lock = workspace.cascade.locks.get(part.index)
@@ -105,7 +115,8 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
         return Fate(Outcome.PROTECTED, "you keep", _LOCK_REASONS[lock], VETO)
     if lock is not None and lock is not Lock.PINNED:
         return Fate(Outcome.PROTECTED, "protected", _LOCK_REASONS[lock])
-    return Fate(Outcome.KEPT, "kept", "Kept whole.")
+    why = _LAYER_REASONS.get(workspace.session.layers[part.index], "")
+    return Fate(Outcome.KEPT, "kept", f"Kept whole. {why}".rstrip())
 
 
 def _cut_fate(cut: Cut, word: str | None) -> Fate:

@@ -65,5 +65,5 @@ def derive_to_show(
     cascade = derived.cascade
     findings_of(cascade.weights.session)
     plan = plan_for(cascade, choices.budget)
-    _ = plan.part_tokens, plan.ledger, cascade.cuts_by_part
+    _ = plan.tokens_in_place, plan.ledger, cascade.cuts_by_part
     return derived

@@ -54,12 +54,14 @@ def short_path(path: str, folder: str | None) -> str:
 
 
 def brief_path(path: str, folder: str | None, limit: int) -> str:
-    """A path from the working folder. One that is still too long loses its start."""
+    """A path from the working folder. A long one from elsewhere is told by its last steps."""
     short = short_path(path, folder)
-    if len(short) <= limit:
+    steps = re.split(r"[/\\]", short)
+    is_from_root = not steps[0] or steps[0].endswith(":")
+    if len(short) <= (limit // 2 if is_from_root else limit) or len(steps) < 3:
         return short
-    ending = short[1 - limit :]
-    return "…" + ending[max(0, ending.replace("\\", "/").find("/")) :]
+    endings = (f"…/{'/'.join(steps[-count:])}" for count in (3, 2))
+    return next((ending for ending in endings if len(ending) <= limit), f"…/{steps[-1]}")
 
 
 def target_of(tool: ToolUse, folder: str | None, limit: int) -> str:

@@ -41,3 +41,16 @@ def open_work_in(live: Sequence[Part], parts: Sequence[Part]) -> Iterator[Part]:
 def _most_silent_prompts(start: Part, parts: Sequence[Part]) -> int:
     chars = len(start.text) + (0 if start.call is None else len(parts[start.call].text))
     return next((most for size, most in _MOST_SILENT_PROMPTS_BY_CHARS.items() if chars <= size), 0)
+
+
+def closed_work_in(live: Sequence[Part]) -> Iterator[tuple[Part, list[Part]]]:
+    """Each part that ends some work, with the parts that would show it as open without that."""
+    held: dict[Work, dict[str, list[Part]]] = {work: {} for work in Work}
+    for part in live:
+        for step in part.steps:
+            items = held[step.work]
+            if step.move is not Move.CLOSES:
+                items.setdefault(step.item, []).append(part)
+            else:
+                ended = [step.item] if step.item else list(items)
+                yield part, [holder for item in ended for holder in items.pop(item, ())]

@@ -26,9 +26,7 @@ def _clear_unmatched(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
 
 def _drop_unmatched(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
     for part in _weakest_first(draft, list(draft.remaining(Kind.TOOL_CALL, Kind.INJECTED))):
-        pair = draft.session.pair_of(part)
-        if not any(member.is_users_words for member in pair):
-            yield dropping(pair, "a weak match for the latest turn")
+        yield dropping([part], "a weak match for the latest turn")
 
 
 def _weakest_first(draft: Draft, parts: list[Part]) -> list[Part]:
@@ -91,10 +89,11 @@ def drop_calls(kept_messages: int) -> Stage[Settings]:
         title="Drop tool calls",
         description=f"Drops every tool call and result before {last}, however far below the "
         "budget that goes, as the AI SDK's pruneMessages does.",
-        told_to_model=scaffolding.STAGE.told_to_model,
+        told_to_model="Old tool calls with their results. No mark is left of them.",
         reach=Reach.LAST_RESORT,
         settings=Settings,
         suggest=suggest,
+        leaves_trail=False,
     )
 
 

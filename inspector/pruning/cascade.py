@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.pruning.choices import Budget
 from inspector.pruning.ledger import Filled, Ledger
 from inspector.pruning.note import Entry, Retrieval
 from inspector.pruning.protection import Lock, Outline
 from inspector.pruning.stage import Stage
 from inspector.pruning.steps import Cut as Cut
 from inspector.pruning.steps import Step
+from inspector.pruning.trail import Line
 from inspector.tokens.weights import Weights
 
 Counts = NDArray[np.int64]
@@ -23,13 +25,14 @@ _LEDGER_SHARE = 0.1
 def most_tokens_after(weights: Weights, step: Step) -> float:
     """Whatever the ledger will hold. The last term covers rounding."""
     size = weights.total - step.saved + weights.scaled(step.note_counted)
-    return size + (size - weights.overhead) * _LEDGER_SHARE + 2
+    return size + min(weights.scaled(step.ledger_room), size * _LEDGER_SHARE) + 2
 
 
 class Pass(StrEnum):
     WHOLE = "whole"
     OLDER = "older"
     WORKING_SET = "working_set"
+    LATE = "late"
     LAST_RESORT = "last_resort"
 
 
@@ -37,6 +40,7 @@ PASS_TITLES = {
     Pass.WHOLE: "Noise and repeats",
     Pass.OLDER: "Older history",
     Pass.WORKING_SET: "Working set",
+    Pass.LATE: "Instructions and answers",
     Pass.LAST_RESORT: "Last resort",
 }
 
@@ -74,6 +78,8 @@ class Cascade:
     """Parts whose manual edit is not applied, since it would touch a locked part."""
     retrieval: Retrieval | None
     ledger: Ledger | None
+    lines: tuple[Line, ...]
+    """Every wording of the trail's lines that any step gives."""
 
     @property
     def manual_saving(self) -> int:
@@ -97,9 +103,8 @@ class Cascade:
             return [0] * len(self.steps)
         sizes = np.array([self.size_after(step) for step in range(len(self.steps))])
         most = (sizes - self.weights.overhead) * _LEDGER_SHARE / self.weights.calibration.scale
-        allowances: list[int] = np.minimum(
-            self.ledger.wanted(len(sizes)), most.astype(int)
-        ).tolist()
+        room = np.minimum(most.astype(int), [max(0, step.ledger_room) for step in self.steps])
+        allowances: list[int] = np.minimum(self.ledger.wanted(len(sizes)), room).tolist()
         return allowances
 
     def ledger_at(self, step: int, budget: int | None) -> Filled:
@@ -108,7 +113,8 @@ class Cascade:
             return Filled()
         gap = 0 if budget is None else budget - int(self.totals[step]) - 1
         extra = min(self._allowances[step], max(0, int(gap / self.weights.calibration.scale)))
-        return self.ledger.fill(step, self._allowances[step] + extra)
+        room = min(self._allowances[step] + extra, self.steps[step].ledger_room)
+        return self.ledger.fill(step, room)
 
     @cached_property
     def totals(self) -> Counts:
@@ -125,10 +131,37 @@ class Cascade:
     def floor(self) -> int:
         return int(self._lowest_so_far[-1])
 
+    def tokens_for(self, budget: Budget) -> int:
+        return budget.tokens_of(self.weights.total, self.floor)
+
     def steps_to_fit(self, budget: int) -> int:
-        """The fewest steps that fit; if none do, those that come closest."""
-        fitting = np.searchsorted(-self._lowest_so_far, -max(budget, self.floor))
-        return self.first_step + int(fitting)
+        """The fewest steps that fit. If none do, those that come closest by cutting evidence."""
+        if budget < self.floor:
+            budget = int(self._lowest_so_far[self._evidence_end - self.first_step])
+        return self.first_step + int(np.searchsorted(-self._lowest_so_far, -budget))
+
+    @cached_property
+    def _evidence_end(self) -> int:
+        """The last step ahead of instructions, answers and the last resort.
+
+        Whoever switches all else off, or picks another strategy, has asked for those.
+        """
+        late = (Pass.LATE, Pass.LAST_RESORT)
+        ends = [r.steps.stop for r in self.rounds if r.enabled and r.in_pass not in late]
+        is_layered = any(round_.in_pass is Pass.LATE for round_ in self.rounds)
+        return (max(ends) if ends and is_layered else len(self.steps)) - 1
+
+    def lines_at(self, step: int) -> Counts:
+        """The positions in `lines` of those that stand after this step, in the copy's order."""
+        first, end, _, _, last_member = self.line_table
+        standing = np.flatnonzero((first <= step) & (step < end))
+        return standing[np.argsort(last_member[standing], kind="stable")]
+
+    @cached_property
+    def line_table(self) -> Counts:
+        """Five rows: each line's first step, end step, place, tokens and last member."""
+        rows = [(n.first_step, n.end_step, n.before, n.tokens, n.last_member) for n in self.lines]
+        return np.array(rows, dtype=np.int64).reshape(-1, 5).T
 
     def parts_cut_in(self, round_: Round) -> list[int]:
         """Forced reasoning rides on another stage's step, so this goes by the stage."""

@@ -19,20 +19,25 @@ _UNITS = {"": 1, "k": 1000, "m": 1_000_000}
 
 
 class Budget(BaseModel):
-    """A number of tokens, or a share of the session's present context."""
+    """A number of tokens, a share of the present context, or a share of what may be cut."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     tokens: int | None = Field(default=None, ge=1)
     share: float | None = Field(default=None, gt=0, le=1)
+    cut: float | None = Field(default=None, gt=0, le=1)
+    """How much to take of all that the stages could. Such a budget can always be met."""
 
     @model_validator(mode="after")
-    def _one_or_the_other(self) -> Self:
-        if (self.tokens is None) == (self.share is None):
-            raise ValueError("give either tokens or share")
+    def _just_one(self) -> Self:
+        if [self.tokens, self.share, self.cut].count(None) != 2:
+            raise ValueError("give one of tokens, share and cut")
         return self
 
-    def tokens_of(self, total: int) -> int:
+    def tokens_of(self, total: int, floor: int = 0) -> int:
+        """`floor` is the least that the stages can make of `total`."""
+        if self.cut:
+            return max(floor, total - int((total - floor) * self.cut))
         return self.tokens or int(total * (self.share or 0))
 
 
@@ -77,6 +82,8 @@ class Choices(BaseModel):
     """Every anchor above names a part as these leave it."""
     archive: bool = True
     """Whether an export stores what it cuts."""
+    ledger: bool = True
+    """Whether the note lists the names that only the cut text held."""
     window: int | None = Field(default=None, ge=1)
     repairs: tuple[str, ...] = ()
     """The keys of the problems to fix before anything is pruned."""

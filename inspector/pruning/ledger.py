@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import merge
 from itertools import pairwise
+from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,9 +17,9 @@ from inspector.model.session import Session
 from inspector.pruning.name_index import KIND_TITLES, NameIndex, Numbers, index_of
 from inspector.pruning.note import Entry, Section, entry_line, heading_line
 from inspector.pruning.steps import Cut, Step
+from inspector.pruning.trail import NEVER, Line
 from inspector.tokens.weights import Scales, Weights
 
-_NEVER = np.iinfo(np.int64).max
 _TITLES_SHARE = 0.15
 _TITLES_TOKENS = 40
 
@@ -80,6 +82,7 @@ class Ledger:
         cuts: Sequence[Cut],
         entries: Sequence[Entry],
         edited: Iterable[int],
+        lines: Iterable[Line],
     ) -> None:
         self._index = index = index_of(weights.scales, weights.session)
         self._count = weights.scales.count
@@ -87,7 +90,8 @@ class Ledger:
             _frames[index] = _Frames(index, weights.scales)
         # A name that no part holds comes from the earlier note, which the first step replaces.
         self._gone_at: Numbers = np.ones(len(index.names), dtype=np.int64)
-        for stay in _stays(weights.session, steps, cuts):
+        told = (_Stay(Kind.INJECTED, n.text, n.first_step, n.end_step) for n in lines)
+        for stay in merge(_stays(weights.session, steps, cuts), told, key=attrgetter("start")):
             positions = index.positions_in(stay.kind, stay.text)
             gone_at = self._gone_at[positions]
             # A later cut that spells a name again does not undo its absence until then.
@@ -95,8 +99,8 @@ class Ledger:
         # What the user took out by hand is meant to be gone.
         for part in (weights.session.parts[at] for at in edited):
             positions = index.positions_in(part.kind, part.text)
-            self._gone_at[positions[self._gone_at[positions] == 1]] = _NEVER
-        self._back_at: Numbers = np.full(len(index.names), _NEVER)
+            self._gone_at[positions[self._gone_at[positions] == 1]] = NEVER
+        self._back_at: Numbers = np.full(len(index.names), NEVER)
         ends = [step.entries_end for step in steps]
         for position, entry in reversed(list(enumerate(entries))):
             positions = index.positions_in(Kind.SUMMARY, entry_line(entry))
@@ -128,7 +132,7 @@ class _Stay:
     kind: Kind
     text: str
     start: int = 0
-    end: int = _NEVER
+    end: int = NEVER
 
 
 def _stays(session: Session, steps: Sequence[Step], cuts: Sequence[Cut]) -> list[_Stay]:

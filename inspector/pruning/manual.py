@@ -19,6 +19,7 @@ from inspector.pruning.redactions import MARK
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping, replacing
 from inspector.pruning.stages import inputs
 from inspector.pruning.stages.clear import stub_for
+from inspector.pruning.stages.trim import media_stub
 from inspector.pruning.steps import Cut
 
 _TRIMMED_SHARE = 0.25
@@ -41,6 +42,7 @@ STAGE: Stage[Any] = Stage(
     reach=Reach.LAST_RESORT,
     settings=Settings,
     suggest=lambda draft, settings: (),
+    leaves_trail=False,
 )
 REDACTION = replace(
     STAGE,
@@ -182,7 +184,7 @@ def _is_json(text: str) -> bool:
 
 def _stub(draft: Draft, part: Part) -> str:
     if part.media:
-        return f"[pruned: {part.text.rpartition(' (')[0] or part.text}]"
+        return media_stub(draft, part)
     if part.kind in OUTPUT_KINDS:
         return stub_for(draft, part)
     lines = counted(part.text.rstrip("\n").count("\n") + 1, "line")

@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.model.labels import one_line, short_path
-from inspector.model.part import Kind, Part
+from inspector.model.part import Action, Kind, Part
 from inspector.model.session import Session
+from inspector.pruning.coefficients import Columns, expected_need
+from inspector.pruning.listings import collapsed, prose_among
+from inspector.pruning.name_signs import Place, Sighting, name_signs
 from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
-from inspector.pruning.names import NameKind, series_of
+from inspector.pruning.names import NameKind, names_in, series_of
 from inspector.pruning.note import Section, parse_note
-from inspector.pruning.working_set import file_key
+from inspector.pruning.views import file_key
 from inspector.tokens.counting import count_texts
 from inspector.tokens.weights import Scales
 
@@ -24,15 +27,25 @@ Numbers = NDArray[np.int64]
 WITHOUT_NAMES = (Kind.REASONING, Kind.MEDIA)
 KIND_TITLES = {NameKind.PATH: "Paths", NameKind.ADDRESS: "Addresses", NameKind.ID: "Ids"}
 _FROM_FILE, _SPOKEN, _INPUT, _OUTPUT = "In ", "Mentioned", "Used in calls", "Seen in output"
-_TYPED_WORTH, _SOURCE_WORTH, _OUTPUT_WORTH = 4.0, 1.0, 0.5
-_LEAST_AGE_RESPONSES = 8
+_TYPED = (Place.PROSE, Place.TARGET, Place.INPUT)
 _MOST_OF_A_SERIES = 12
+_TARGET_CHARS = 300
 _UNLISTED = -1
 
 
-class _Source(NamedTuple):
-    worth: float
-    title: str
+class Candidates(NamedTuple):
+    """Every name that the ledger could list, as it would spell it."""
+
+    sightings: list[Sighting]
+    mentions: Mentions
+    spellings: NameNumbers
+    """The names as the texts have them."""
+    listed_as: NameNumbers
+    """For each spelling, the name that stands for it."""
+    numbers: NameNumbers
+    names: list[str]
+    costs: Numbers
+    signs: Columns
 
 
 @dataclass(eq=False)
@@ -62,47 +75,77 @@ def index_of(scales: Scales, session: Session) -> NameIndex:
     return index
 
 
-def _ranked(scales: Scales, session: Session) -> NameIndex:
-    table, folder = table_of(scales), session.working_folder
-    seen = list(_names_by_source(table, session))
-    spelt = Mentions.joining([numbers for numbers, _, _ in seen])
-    # The model knows the working folder, so a path within it is listed from there.
+def candidates_in(scales: Scales, session: Session) -> Candidates:
+    table = table_of(scales)
+    sightings = list(_sightings(table, session))
+    spelt = Mentions.joining([each.numbers for each in sightings])
     spellings = spelt.in_order()
-    shortest = table.numbers_of(short_path(table.names[n], folder) for n in spellings.tolist())
-    shortened = np.zeros(len(table.names), dtype=np.int32)
-    shortened[spellings] = shortest
-    mentions = spelt._replace(names=shortened[spelt.names])
+    # The model knows the working folder, so a path within it is listed from there.
+    short = [short_path(table.names[n], session.working_folder) for n in spellings.tolist()]
+    paths = [
+        (name, is_typed, is_target)
+        for name, number, is_typed, is_target in zip(
+            short,
+            spellings.tolist(),
+            _ever_in(_TYPED, sightings, spelt, spellings),
+            _ever_in((Place.TARGET,), sightings, spelt, spellings),
+            strict=True,
+        )
+        if table.kinds[number] is NameKind.PATH and "/" in name
+    ]
+    prose = prose_among([name for name, _, _ in paths], {name for name, _, is_in in paths if is_in})
+    used = {name for name, is_typed, _ in paths if is_typed}
+    folders = collapsed({name for name, _, _ in paths} - used - prose, used)
+    is_name = np.array([name not in prose for name in short], dtype=bool)
+    spellings = spellings[is_name]
+    listed_as = table.numbers_of(folders.get(name, name) for name in short if name not in prose)
+
+    standing_for = np.full(len(table.names), _UNLISTED, dtype=np.int32)
+    standing_for[spellings] = listed_as
+    is_listed = standing_for[spelt.names] != _UNLISTED
+    mentions = Mentions(standing_for[spelt.names][is_listed], spelt.texts[is_listed])
     numbers = mentions.in_order()
     names = [table.names[number] for number in numbers.tolist()]
+    kinds = [table.kinds[number] for number in numbers.tolist()]
+    costs = np.array(count_texts([f" {n}" for n in names], scales.profile.vocabulary), np.int64)
+    signs = name_signs(sightings, mentions, numbers, names, kinds, costs.astype(float))
+    signs["folder"] = np.array([name.endswith("/*") for name in names], dtype=float)
+    return Candidates(sightings, mentions, spellings, listed_as, numbers, names, costs, signs)
 
-    worth_by_text = np.array([source.worth / age for _, source, age in seen])
-    summed = np.bincount(mentions.names, worth_by_text[mentions.texts])[numbers]
-    worths = dict(zip(names, summed.tolist(), strict=True))
-    _credit_longer_paths(worths)
-    sizes = count_texts([f" {name}" for name in names], scales.profile.vocabulary)
-    costs = np.array(sizes, dtype=np.int64)
+
+def _ever_in(
+    places: Sequence[Place], sightings: Sequence[Sighting], mentions: Mentions, numbers: NameNumbers
+) -> list[int]:
+    is_there = np.array([each.place in places for each in sightings], dtype=np.int64)
+    found: list[int] = mentions.highest(is_there)[numbers].tolist()
+    return found
+
+
+def _ranked(scales: Scales, session: Session) -> NameIndex:
+    table = table_of(scales)
+    sightings, mentions, spellings, listed_as, numbers, names, costs, signs = candidates_in(
+        scales, session
+    )
+    worths = dict(zip(names, (expected_need("names", signs) * costs).tolist(), strict=True))
+    _credit_longer_names(worths)
     best_first = np.argsort(-np.fromiter(worths.values(), float) / costs, kind="stable")
-
-    sources = [source for _, source, _ in seen]
-    is_typed = np.array([source.worth == _TYPED_WORTH for source in sources], dtype=np.int64)
-    typed = mentions.highest(is_typed)[numbers].tolist()
+    typed = _ever_in(_TYPED, sightings, mentions, numbers)
     ranked = np.fromiter(_without_long_series(best_first.tolist(), names, typed), np.int64)
-    listed = [names[at] for at in ranked.tolist()]
-    positions = np.full(len(shortened) + 1, _UNLISTED)
+    positions = np.full(len(table.names) + 1, _UNLISTED)
     positions[numbers[ranked]] = np.arange(len(ranked))
-    positions[spellings] = positions[shortest]
-    telling = _most_telling(mentions, sources).tolist()
+    positions[spellings] = positions[listed_as]
+    telling = _most_telling(mentions, sightings).tolist()
     titles = [
-        KIND_TITLES.get(table.kinds[number] or NameKind.SYMBOL) or sources[telling[number]].title
+        KIND_TITLES.get(table.kinds[number] or NameKind.SYMBOL) or sightings[telling[number]].title
         for number in numbers[ranked].tolist()
     ]
-    return NameIndex(listed, titles, costs[ranked], table, positions)
+    return NameIndex([names[at] for at in ranked.tolist()], titles, costs[ranked], table, positions)
 
 
-def _most_telling(mentions: Mentions, sources: Sequence[_Source]) -> NDArray[np.int32]:
+def _most_telling(mentions: Mentions, sightings: Sequence[Sighting]) -> NDArray[np.int32]:
     """By name, the last file that it was seen in, or else where it was first seen."""
-    places = np.arange(len(sources))
-    is_file = np.array([source.title.startswith(_FROM_FILE) for source in sources], dtype=bool)
+    places = np.arange(len(sightings))
+    is_file = np.array([each.title.startswith(_FROM_FILE) for each in sightings], dtype=bool)
     return np.abs(mentions.highest(np.where(is_file, places, -places)))
 
 
@@ -119,22 +162,20 @@ def _without_long_series(
         yield at
 
 
-def _credit_longer_paths(worths: dict[str, float]) -> None:
-    """A path that spells out a shorter one stands for both, and then the shorter need not."""
-    paths = sorted((name for name in worths if "/" in name), key=worths.__getitem__, reverse=True)
-    for path in paths:
-        steps = path.split("/")
-        for ending in ("/".join(steps[n:]) for n in range(1, len(steps))):
-            if worths.get(ending) and worths[path]:
-                worths[path] += worths[ending]
+def _credit_longer_names(worths: dict[str, float]) -> None:
+    """A path or chain that spells out a shorter name stands for both, so the shorter need not."""
+    longer = (name for name in worths if "/" in name or "." in name)
+    for name in sorted(longer, key=worths.__getitem__, reverse=True):
+        mark = "/" if "/" in name else "."
+        steps = name.split(mark)
+        for ending in (mark.join(steps[n:]) for n in range(1, len(steps))):
+            if worths.get(ending) and worths[name]:
+                worths[name] += worths[ending]
                 worths[ending] = 0
 
 
-def _names_by_source(
-    table: NameTable, session: Session
-) -> Iterator[tuple[NameNumbers, _Source, int]]:
-    """With each source's age."""
-    age = len(session.responses) + _LEAST_AGE_RESPONSES
+def _sightings(table: NameTable, session: Session) -> Iterator[Sighting]:
+    age = len(session.responses)
     starts = {response[0].index for response in session.responses}
     for part in session.live:
         age -= part.index in starts
@@ -142,17 +183,25 @@ def _names_by_source(
             for entry in parse_note(part.text):
                 if entry.section is Section.NAMES:
                     title, _, listed = entry.text.rpartition(": ")
-                    yield table.numbers_of(listed.split()), _Source(_TYPED_WORTH, title), age
+                    yield Sighting(table.numbers_of(listed.split()), Place.PROSE, age, title)
         elif part.kind not in WITHOUT_NAMES:
-            yield table.numbers_in(part.kind, part.text), _source_of(part), age
+            place, title = _source_of(part)
+            yield Sighting(table.numbers_in(part.kind, part.text), place, age, title)
+        if part.kind is Kind.TOOL_CALL and part.tool and part.tool.action is not Action.OTHER:
+            # Whole words only, since half a name is in no text.
+            words = part.tool.target[:_TARGET_CHARS].rpartition(" ")[0]
+            is_cut = len(part.tool.target) > _TARGET_CHARS
+            target = table.numbers_of(names_in(words if is_cut else part.tool.target))
+            yield Sighting(target, Place.TARGET, age, _source_of(part)[1])
 
 
-def _source_of(part: Part) -> _Source:
-    """What the user or the agent typed is worth most."""
-    is_typed = part.kind in (Kind.USER, Kind.ASSISTANT, Kind.TOOL_CALL)
-    if part.tool and len(part.tool.paths) == 1:
+def _source_of(part: Part) -> tuple[Place, str]:
+    if part.tool is None:
+        return Place.PROSE if part.kind is not Kind.INJECTED else Place.OUTPUT, _SPOKEN
+    is_call = part.kind is Kind.TOOL_CALL
+    if len(part.tool.paths) == 1:
         file = one_line(file_key(part.tool.paths[0]), 80)
-        return _Source(_TYPED_WORTH if is_typed else _SOURCE_WORTH, _FROM_FILE + file)
-    if is_typed:
-        return _Source(_TYPED_WORTH, _INPUT if part.tool else _SPOKEN)
-    return _Source(_OUTPUT_WORTH, _OUTPUT if part.tool else _SPOKEN)
+        return Place.INPUT if is_call else Place.SOURCE, _FROM_FILE + file
+    if is_call:
+        return Place.INPUT, _INPUT
+    return Place.SOURCE if part.tool.paths else Place.OUTPUT, _OUTPUT

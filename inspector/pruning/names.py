@@ -24,6 +24,7 @@ _HOST = re.compile(r"[a-z0-9.-]+\.(?:com|org|net|io|dev|ai)")
 _TICKET_OR_HASH = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?=[0-9a-f-]{7})(?=.*\d)(?=.*[a-f])[0-9a-f-]+")
 _VERSION = re.compile(r"v?\d+\.\d+\.\d+[\w.-]*")
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[A-Za-z]-?\d")
+_CHAIN = re.compile(r"(?!self\.|this\.)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){1,2}")
 _SERIAL = re.compile(r"(?<=_)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{8,}|[\da-f-]*\d[\da-f-]*")
 _LENGTHS = range(5, 161)
 # Most words are too short for a name, or are all small letters.
@@ -59,11 +60,14 @@ def kind_of(word: str) -> NameKind | None:
         return NameKind.ID
     if "/" in word or (dot and _FILE_ENDING.fullmatch(ending)):
         return NameKind.PATH if any(map(str.isalpha, word)) else None
-    return NameKind.SYMBOL if not dot and _COMPOUND.search(word) else None
+    is_spelt_as_code = not dot or _CHAIN.fullmatch(word)
+    return NameKind.SYMBOL if is_spelt_as_code and _COMPOUND.search(word) else None
 
 
 def _names_within(word: str) -> tuple[str, ...]:
-    """A chain such as `self.store.load_all` counts by its links."""
+    """A chain such as `store.load_all` counts by its links, and as a whole too."""
+    if "." in word and kind_of(word) is NameKind.SYMBOL:
+        return word, *filter(kind_of, word.split("."))
     return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
 
 

@@ -14,9 +14,13 @@ from inspector.model.overlay import NOTE_CLOSING, NOTE_OPENING
 
 _INTRODUCTION = (
     "Session Inspector pruned this conversation to free context (note format 1). "
-    'Marks that start with "[pruned" show where text was cut; no tool or person wrote them. '
+    'Marks that start with "[pruned" show where text was cut or calls were dropped. '
+    "No tool or person wrote them, so never write or answer one. "
     "If you need cut text, get it again; do not guess it.\n"
 )
+# The promise is 2,000 o200k tokens, and some models are counted in another vocabulary.
+_CAP = 1950
+_LEDGERS_DUE = 800
 _BACKTICKS = re.compile("`+")
 _FENCE = re.compile("`{3,}")
 
@@ -35,6 +39,9 @@ class Section(Enum):
     PINS = "Pin markers, for Session Inspector only:"
 
 
+_CAPPED = (Section.CUTS, Section.RETRIEVAL, Section.FILES, Section.NAMES)
+
+
 class Entry(NamedTuple):
     section: Section
     text: str
@@ -51,22 +58,32 @@ class Retrieval(NamedTuple):
 
 
 class GrowingNote:
-    """Prices the note as entries are added, so that every step's total is exact."""
+    """Prices the note as entries are added, so that every step's total is exact.
+
+    All but pins and summaries lies under a cap, and an entry that would pass it is left out.
+    """
 
     def __init__(self, count: Callable[[str], int]) -> None:
         self.entries: dict[Entry, None] = {}
         self._count = count
         self._sections: set[Section] = set()
         self.counted = sum(map(count, (NOTE_OPENING, _INTRODUCTION, NOTE_CLOSING)))
+        self.room = _CAP - self.counted
 
     def add(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            if entry not in self.entries:
-                self.entries[entry] = None
-                self.counted += self._count(entry_line(entry))
+            if entry in self.entries:
+                continue
+            cost = self._count(entry_line(entry))
             if entry.section not in self._sections:
-                self._sections.add(entry.section)
-                self.counted += self._count(heading_line(entry.section))
+                cost += self._count(heading_line(entry.section))
+            if entry.section in _CAPPED:
+                if self.room - cost < _LEDGERS_DUE and entry.section is not Section.RETRIEVAL:
+                    continue
+                self.room -= cost
+            self.entries[entry] = None
+            self._sections.add(entry.section)
+            self.counted += cost
 
 
 def heading_line(section: Section) -> str:

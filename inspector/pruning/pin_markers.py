@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
-from inspector.model.part import REF_DIGITS, Kind, Part
+from inspector.model.part import REF_DIGITS, Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.pin_rules import Rule
 from inspector.pruning.pins import Pin, PinKind, pin_on
@@ -83,5 +83,11 @@ def _free_place(places: Sequence[int], twin: int, taken: set[int]) -> int | None
 
 
 def _markable(session: Session, parts: Iterable[Part]) -> list[Part]:
-    """Reasoning and the note may be missing from the copy, so a run does not count them."""
-    return [p for p in parts if p.kind is not Kind.REASONING and p is not session.note]
+    """A copy may lack reasoning, and has its own note and trail, so a run counts none of them."""
+    return [
+        part
+        for part in parts
+        if part.kind is not Kind.REASONING
+        and part.purpose is not Purpose.TRAIL
+        and part is not session.note
+    ]

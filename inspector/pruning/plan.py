@@ -1,11 +1,13 @@
 """A cascade stopped at one step: what the preview shows and what an export writes."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from inspector.model.overlay import DROP, Change, Insertion, Overlay, Replace, Rewrite
+from inspector.model.overlay import DROP, Change, Insertion, Overlay, Replace, Rewrite, in_order
 from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade, Counts, Cut, Round
@@ -13,6 +15,7 @@ from inspector.pruning.choices import Budget
 from inspector.pruning.ledger import Filled
 from inspector.pruning.note import render_note
 from inspector.pruning.stages import reasoning
+from inspector.pruning.trail import Line, is_member
 
 NO_CUT = -1
 NOTE = -1
@@ -62,13 +65,71 @@ class Plan:
 
     @cached_property
     def part_tokens(self) -> Counts:
-        """By part index, without the note."""
+        """By part index, without the note and the trail."""
         tokens = self.cascade.original_tokens.copy()
         is_cut = self.last_cut != NO_CUT
         tokens[is_cut] = self.cascade.cut_tokens[self.last_cut[is_cut]]
         if self.replaced_note:
             tokens[self.replaced_note.index] = 0
         return tokens
+
+    @cached_property
+    def tokens_in_place(self) -> Counts:
+        """As `part_tokens`, with each trail line credited to the last part that it stands for."""
+        _, _, _, tokens, last_members = self.cascade.line_table[:, self._standing]
+        in_place = self.part_tokens.copy()
+        in_place[last_members] += tokens
+        return in_place
+
+    @cached_property
+    def _standing(self) -> Counts:
+        return self.cascade.lines_at(self.steps_taken)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The trail: a line for each run of dropped calls, in order."""
+        return [self.cascade.lines[at] for at in self._standing.tolist()]
+
+    @property
+    def trail_tokens(self) -> int:
+        return sum(line.tokens for line in self.lines)
+
+    @cached_property
+    def trail(self) -> list[Insertion]:
+        return [Insertion(line.text, line.before) for line in self.lines]
+
+    @property
+    def insertions(self) -> list[Insertion]:
+        """The note and the trail, in order."""
+        return in_order(self.note, self.trail)
+
+    def in_order(self) -> Iterator[Part | Insertion]:
+        """The live parts, dropped ones included, with each insertion in its place."""
+        waiting = self.insertions[::-1]
+        for part in self.session.live:
+            while waiting and waiting[-1].before <= part.index:
+                yield waiting.pop()
+            yield part
+        yield from reversed(waiting)
+
+    @property
+    def trail_spans(self) -> dict[str, tuple[Part, ...]]:
+        """By the digest that each line's ref starts, the parts that the line stands for."""
+        return {line.digest: tuple(filter(self._is_told, self._under(line))) for line in self.lines}
+
+    def line_for(self, part: Part) -> Line | None:
+        """The line that stands for a dropped part, if one does."""
+        at = bisect_left(self.lines, part.index, key=lambda line: line.last_member)
+        is_under = at < len(self.lines) and part.index in self.lines[at].span
+        return self.lines[at] if is_under and self._is_told(part) else None
+
+    def _under(self, line: Line) -> tuple[Part, ...]:
+        return self.session.parts[line.span.start : line.span.stop]
+
+    def _is_told(self, part: Part) -> bool:
+        at = self.last_cut.item(part.index)
+        cut = None if at == NO_CUT else self.cascade.cuts[at]
+        return cut is not None and cut.change == DROP and cut.stage.leaves_trail and is_member(part)
 
     def parts_differing_from(self, other: "Plan") -> list[int]:
         """Of two plans for one session. Across cascades, any part may differ."""
@@ -130,8 +191,10 @@ class Plan:
         weights = self.cascade.weights
         context_before = weights.overhead + np.concatenate(([0], np.cumsum(self.part_tokens)))
         context_before[self.cascade.note_before :] += self.note_tokens
-        scale = weights.calibration.scale
-        return Rewrite(self.overlay, self.note, context_before.tolist(), scale, new_id)
+        _, _, places, tokens, _ = self.cascade.line_table[:, self._standing]
+        context_before += np.bincount(places, tokens, len(context_before)).cumsum().astype(np.int64)
+        sizes, scale = context_before.tolist(), weights.calibration.scale
+        return Rewrite(self.overlay, self.note, sizes, scale, new_id, trail=self.trail)
 
 
 def plan_for(cascade: Cascade, budget: Budget | None) -> Plan:
@@ -139,7 +202,7 @@ def plan_for(cascade: Cascade, budget: Budget | None) -> Plan:
     if budget is None:
         first, last = cascade.first_step, len(cascade.steps) - 1
         return Plan(cascade, last if cascade.totals[last] < cascade.totals[first] else first)
-    tokens = budget.tokens_of(cascade.weights.total)
+    tokens = cascade.tokens_for(budget)
     return Plan(cascade, cascade.steps_to_fit(tokens), tokens)
 
 

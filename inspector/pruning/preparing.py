@@ -10,9 +10,9 @@ from inspector.pruning.findings import findings_of
 from inspector.pruning.lines import unnumbering, without_gutters
 from inspector.pruning.name_index import WITHOUT_NAMES, index_of
 from inspector.pruning.name_table import table_of
+from inspector.pruning.need import remembered_signs
 from inspector.pruning.session_cache import forget_texts, per_text
 from inspector.pruning.stages.repeats import windows_of
-from inspector.pruning.working_set import views_of
 from inspector.tokens.weights import Scales, Weights, counting_scales, weigh_on
 
 
@@ -41,12 +41,12 @@ def _without_gutters(scales: Scales, session: Session) -> Iterator[str]:
 
 def _reading(scales: Scales, session: Session) -> Iterator[object]:
     """All that needs no count, in steps between which the work can be cancelled."""
-    yield views_of(session, len(session.parts))
     table = table_of(scales)
     for part in session.live:
         yield part.digest
         if part.kind not in WITHOUT_NAMES:
             yield table.numbers_in(part.kind, part.text)
+    yield remembered_signs(scales, session, len(session.parts))
     yield index_of(scales, session)
     for text in _without_gutters(scales, session):
         yield windows_of(scales, text)

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from inspector.errors import UsageError
 from inspector.pruning.choices import Budget, Choices
 from inspector.pruning.protection import Protection
-from inspector.pruning.stage import Reach
 from inspector.pruning.stages.registry import STAGES
 
-PRESET_FIELDS = ("budget", "protection", "stages", "stage_order", "strategy")
+PRESET_FIELDS = ("budget", "protection", "stages", "stage_order", "strategy", "ledger")
 """The choices that are about no one session."""
-_OFF: dict[str, bool | int] = {"enabled": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,31 +23,44 @@ class Preset:
         return choices.but(**{name: getattr(self.choices, name) for name in PRESET_FIELDS})
 
 
+def _off(*names: str) -> dict[str, dict[str, bool | int]]:
+    return {name: {"enabled": False} for name in names}
+
+
+def _only(*names: str) -> dict[str, dict[str, bool | int]]:
+    return _off(*(name for name in STAGES if name not in names))
+
+
+LIGHT = Preset(
+    "light",
+    "Light",
+    "Only your own edits, terminal noise and repeats. Every call and every reply stays.",
+    Choices(stages=_only("tidy", "repeats")),
+)
 MODERATE = Preset(
     "moderate",
     "Moderate",
-    "Half the present context. Protects the last 6 responses and never touches your words.",
-    Choices(
-        budget=Budget(share=0.5),
-        stages={name: _OFF for name, stage in STAGES.items() if stage.reach is Reach.LAST_RESORT},
-    ),
+    "Takes half of what it may cut. Protects the last 6 responses, and never touches your side "
+    "of the conversation or the agent's answers.",
+    Choices(budget=Budget(cut=0.5), stages=_off("replies", "truncate", "summary")),
 )
 AGGRESSIVE = Preset(
     "aggressive",
     "Aggressive",
-    "A quarter of the present context. Protects the last 3 responses and uses every stage.",
-    Choices(budget=Budget(share=0.25), protection=Protection(recent_responses=3)),
+    "Takes three quarters of what it may cut. Protects the last 3 responses and uses every stage.",
+    Choices(budget=Budget(cut=0.75), protection=Protection(recent_responses=3)),
 )
 FRESH = Preset(
     "fresh",
     "Fresh start",
-    "A new session with only the task, the pins, a summary and the last response.",
+    "A hand-off to a new session: the task, the pins, the open work, a summary and the last "
+    "response.",
     Choices(
         protection=Protection(recent_responses=1),
-        stages={name: _OFF for name in STAGES if name != "summary"},
+        stages=_only("summary"),
     ),
 )
-PRESETS = {preset.name: preset for preset in (MODERATE, AGGRESSIVE, FRESH)}
+PRESETS = {preset.name: preset for preset in (LIGHT, MODERATE, AGGRESSIVE, FRESH)}
 
 
 def preset_named(name: str, presets: Mapping[str, Preset] = PRESETS) -> Preset:

@@ -30,6 +30,7 @@ class Lock(StrEnum):
     PINNED = "pinned"
     VETO = "veto"
     AGENT_STATE = "agent_state"
+    OPEN_WORK = "open_work"
 
 
 @dataclass(frozen=True, slots=True)

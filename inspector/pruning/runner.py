@@ -1,39 +1,33 @@
 """Runs the stages. They only suggest; this widens, rejects and prices what they suggest."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
 from typing import Any
 
-from inspector.model.labels import one_line, short_path
-from inspector.model.overlay import DROP, Change, Replace
-from inspector.model.part import Action, Kind, Part
+from inspector.model.layers import Layer
+from inspector.model.overlay import DROP, Change, Overlay, Replace
+from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning import manual
 from inspector.pruning.cascade import Cascade, Pass, Round, most_tokens_after
 from inspector.pruning.choices import Budget, Choices, Strategy
+from inspector.pruning.files_to_read import files_to_read
 from inspector.pruning.ledger import Ledger
-from inspector.pruning.note import (
-    Entry,
-    GrowingNote,
-    Retrieval,
-    Section,
-    parse_note,
-)
+from inspector.pruning.need import working_set
+from inspector.pruning.note import Entry, GrowingNote, Retrieval, Section, parse_note
 from inspector.pruning.pin_carrying import pin_records, quoted_entries
 from inspector.pruning.pins import held_parts
 from inspector.pruning.protection import Lock, locks_for, outline_of
-from inspector.pruning.stage import Draft, Reach, Stage, Suggestion
+from inspector.pruning.stage import Draft, Reach, Stage, Suggestion, dropping
 from inspector.pruning.stages import reasoning
-from inspector.pruning.steps import Cut, Step
-from inspector.pruning.strategies import protection_for, schedule_for
+from inspector.pruning.steps import NO_STEP, Cut, Step
+from inspector.pruning.strategies import STRATEGIES, protection_for, schedule_for
 from inspector.pruning.summary_carrying import carried_over
-from inspector.pruning.working_set import current_views, working_set
+from inspector.pruning.widening import widened, with_ended_work
 from inspector.tokens.weights import Weights
 
-_MOST_FILES_NAMED = 30
-_REBUILT_SECTIONS = (Section.PINNED, Section.PINS, Section.NAMES)
-_OUTCOMES = frozenset(Kind) - {Kind.REASONING}
+_REBUILT_SECTIONS = (Section.PINNED, Section.PINS, Section.NAMES, Section.FILES)
 _BOUND_REASON = "this model refuses signed reasoning once anything before it has changed"
+# In a huge session, small cuts share a step, so that a line is not worded again for each.
+_MOST_STEPS = 4000
 
 
 def run_cascade(
@@ -44,7 +38,7 @@ def run_cascade(
     only_for: Budget | None = None,
 ) -> Cascade:
     """With `only_for`, it leaves out the last steps, which a plan for that budget cannot need."""
-    budget = only_for.tokens_of(weights.total) if only_for else None
+    budget = only_for.tokens_of(weights.total) if only_for and not only_for.cut else None
     return _Runner(weights, choices, retrieval).run(progress, budget)
 
 
@@ -62,7 +56,7 @@ def empty_cascade(weights: Weights, choices: Choices) -> Cascade:
         locks=locks_for(session, outline, protection, pinned),
         pinned=pinned,
         rounds=(),
-        steps=(Step(cuts_end=0, entries_end=0, saved=0, note_counted=0),),
+        steps=(NO_STEP,),
         cuts=(),
         entries=(),
         forced_saving=0,
@@ -70,6 +64,7 @@ def empty_cascade(weights: Weights, choices: Choices) -> Cascade:
         refused=(),
         retrieval=None,
         ledger=None,
+        lines=(),
     )
 
 
@@ -84,11 +79,15 @@ class _Runner:
         self.edited: set[int] = set()
         self.refused: list[int] = []
         self.draft = Draft(weights, self.outline, list(weights.tokens), retrieval is not None)
-        self.steps = [Step(cuts_end=0, entries_end=0, saved=0, note_counted=0)]
+        self.steps = [NO_STEP]
         self.cuts: list[Cut] = []
         self.saved = 0
         self.note = GrowingNote(weights.scales.count)
-        self.files_shown_by = self._files_shown_by()
+        self.earlier = list(parse_note(self.session.note.text)) if self.session.note else []
+        self.files = files_to_read(self.session, self.earlier)
+        self.unclosed = False
+        """Whether there are cuts that no step holds yet."""
+        self.saved_at_last_step = 0
 
     def run(self, progress: Progress, budget: int | None) -> Cascade:
         protection = self.protection
@@ -97,10 +96,10 @@ class _Runner:
         self._drop_bound_reasoning(note_before)
         forced_saving = self.saved
         self._apply_edits()
+        self.draft.held = self.locks.keys() | self.edited
         if quotes_changed or self.edited or self.choices.redactions:
             self._close_step()
         first_step = len(self.steps) - 1
-        self.draft.held = self.locks.keys() | self.edited
         scopes = self._scopes()
         rounds = []
         schedule = schedule_for(self.choices)
@@ -114,7 +113,8 @@ class _Runner:
                     if self._surely_fits(budget):
                         break
                 # With nothing else cut before it, the reasoning is a step of its own.
-                if stage is reasoning.STAGE and len(self.steps) == 1 and forced_saving:
+                is_due = stage is reasoning.STAGE and len(self.steps) == 1 and forced_saving
+                if is_due or self.unclosed:
                     self._close_step()
             rounds.append(Round(stage, in_pass, settings.enabled, range(first, len(self.steps))))
         return Cascade(
@@ -134,6 +134,7 @@ class _Runner:
             refused=tuple(self.refused),
             retrieval=self.retrieval,
             ledger=self._ledger(),
+            lines=tuple(self.draft.trail.lines),
         )
 
     def _surely_fits(self, budget: int | None) -> bool:
@@ -142,14 +143,14 @@ class _Runner:
         return most_tokens_after(self.weights, self.steps[-1]) <= budget
 
     def _ledger(self) -> Ledger | None:
-        if self.choices.strategy is not Strategy.CASCADE:
+        if self.choices.strategy is not Strategy.CASCADE or not self.choices.ledger:
             return None
-        return Ledger(self.weights, self.steps, self.cuts, list(self.note.entries), self.edited)
+        entries, lines = list(self.note.entries), self.draft.trail.lines
+        return Ledger(self.weights, self.steps, self.cuts, entries, self.edited, lines)
 
     def _open_note(self) -> bool:
         """True when the note must be written even if nothing is cut."""
-        session, end = self.session, self.outline.end
-        earlier = list(parse_note(session.note.text)) if session.note else []
+        session, end, earlier = self.session, self.outline.end, self.earlier
         quoted = quoted_entries(session, self.choices.pins, end)
         self.note.add(quoted)
         if self.retrieval:
@@ -158,19 +159,20 @@ class _Runner:
         kept = [entry for entry in earlier if entry.section not in _REBUILT_SECTIONS]
         most_tokens = dict(self.choices.settings("summary"))["most_tokens"]
         self.note.add(carried_over(self.weights, kept, most_tokens))
+        self.note.add(self.files.carried)
         self.note.add(pin_records(session, self.choices.pins, end))
         return set(quoted) != {entry for entry in earlier if entry.section is Section.PINNED}
 
     def _apply_edits(self) -> None:
         """They need not save anything, and no stage touches what they leave."""
         for stage, suggestion in manual.overriding(self.draft, self.choices):
-            changes = self._widened(suggestion)
+            changes = widened(self.draft, suggestion)
             self.locks = {i: lock for i, lock in self.locks.items() if i not in changes}
             self._take(stage, suggestion, self._priced(stage, suggestion, changes))
             self.edited.update(changes)
         self.draft.scope = self._middle()
         for suggestion in manual.suggestions(self.draft, self.choices, self.outline.end):
-            changes = self._widened(suggestion)
+            changes = widened(self.draft, suggestion)
             if any(index in self.locks for index in changes):
                 self.refused += suggestion.overlay
             elif changes:
@@ -180,6 +182,10 @@ class _Runner:
                 self.edited.update(changes)
         for index in manual.vetoed_parts(self.session, self.choices) - self.edited:
             self.locks.setdefault(index, Lock.VETO)
+        if STRATEGIES[self.choices.strategy].keeps_open_work:
+            for part in self._middle():
+                if self.session.layers[part.index] is Layer.OPEN_WORK:
+                    self.locks[part.index] = Lock.OPEN_WORK
 
     def _middle(self) -> list[Part]:
         taken = self.locks.keys() | self.edited
@@ -192,6 +198,7 @@ class _Runner:
             Pass.WHOLE: middle,
             Pass.OLDER: [part for part in middle if part.index not in working],
             Pass.WORKING_SET: [part for part in middle if part.index in working],
+            Pass.LATE: middle,
             Pass.LAST_RESORT: middle,
         }
 
@@ -216,18 +223,36 @@ class _Runner:
         if self.cuts:
             self.note.add([Entry(Section.CUTS, reasoning.STAGE.told_to_model)])
 
-    def _consider(self, stage: Stage[Any], suggestion: Suggestion) -> None:
-        changes = self._widened(suggestion)
+    def _consider(self, stage: Stage[Any], offered: Suggestion) -> None:
+        is_by_need = stage.reach in (Reach.OLDER, Reach.WORKING_SET)
+        if not (suggestion := with_ended_work(self.draft, offered) if is_by_need else offered):
+            return
+        changes = widened(self.draft, suggestion)
         if not self.draft.held.isdisjoint(changes):
             return
         cuts = self._priced(stage, suggestion, changes)
-        if sum(self.draft.tokens[cut.part] - cut.tokens_after for cut in cuts) > 0:
-            self._take(stage, suggestion, cuts)
+        saving = sum(self.draft.tokens[cut.part] - cut.tokens_after for cut in cuts)
+        # The line for a first small call may cost more than it saves, but then serves the next.
+        if saving <= 0 and not suggestion.shortens:
+            return
+        self._take_with_trail(stage, suggestion, cuts)
+        if outdated := self.draft.trail.outdated_lines():
+            joining = dropping(outdated, "told again by a new line")
+            self._take_with_trail(stage, joining, self._priced(stage, joining, joining.overlay))
+        is_large = self.saved - self.saved_at_last_step >= self.weights.total // _MOST_STEPS
+        if is_large or suggestion.shortens:
             self._close_step()
 
-    def _priced(
-        self, stage: Stage[Any], suggestion: Suggestion, changes: dict[int, Change]
-    ) -> list[Cut]:
+    def _take_with_trail(self, stage: Stage[Any], suggestion: Suggestion, cuts: list[Cut]) -> None:
+        trail, self.unclosed = self.draft.trail, True
+        self._take(stage, suggestion, cuts)
+        for cut in cuts:
+            if cut.change == DROP:
+                trail.drop(self.session.parts[cut.part], stage.leaves_trail)
+        if suggestion.shortens:
+            trail.shorten(*suggestion.shortens)
+
+    def _priced(self, stage: Stage[Any], suggestion: Suggestion, changes: Overlay) -> list[Cut]:
         return [
             Cut(index, change, self._price(index, change), stage, suggestion.reason)
             for index, change in sorted(changes.items())
@@ -238,32 +263,7 @@ class _Runner:
             self._record(cut)
         self.note.add([Entry(Section.CUTS, stage.told_to_model), *suggestion.entries])
         if stage.reach is not Reach.LOSSLESS:
-            self.note.add(entry for cut in cuts for entry in self.files_shown_by.get(cut.part, ()))
-
-    def _widened(self, suggestion: Suggestion) -> dict[int, Change]:
-        """A drop takes the rest of its pair along, and reasoning that would lead to nothing."""
-        session, gone = self.session, self.draft.dropped
-        changes = dict(suggestion.overlay)
-        dropped = (session.parts[index] for index, change in changes.items() if change == DROP)
-        for pair in session.pairs_of(dropped):
-            changes.update({part.index: DROP for part in pair})
-        written = [
-            session.parts[index]
-            for index, change in changes.items()
-            if change == DROP and session.parts[index].response is not None
-        ]
-        for part in {part.response: part for part in written}.values():
-            if all(changes.get(p.index) == DROP for p in self.draft.left_beside(part, _OUTCOMES)):
-                thoughts = self.draft.left_beside(part, (Kind.REASONING,))
-                changes.update({thought.index: DROP for thought in thoughts})
-        for part in written:
-            if part.kind is not Kind.REASONING:
-                response = session.response_of(part)
-                position = bisect_left(response, part.index, key=lambda member: member.index)
-                while position and response[position - 1].tied_to_next:
-                    position -= 1
-                    changes[response[position].index] = DROP
-        return {index: change for index, change in changes.items() if index not in gone}
+            self.note.add(entry for cut in cuts for entry in self.files.by_part.get(cut.part, ()))
 
     def _price(self, index: int, change: Change) -> int:
         if isinstance(change, Replace):
@@ -280,20 +280,8 @@ class _Runner:
             self.draft.dropped.add(cut.part)
 
     def _close_step(self) -> None:
-        self.steps.append(
-            Step(len(self.cuts), len(self.note.entries), self.saved, self.note.counted)
-        )
-
-    def _files_shown_by(self) -> dict[int, list[Entry]]:
-        """For each part that shows a recently used file as it stands, the entry naming the file."""
-        shown: dict[int, list[Entry]] = {}
-        for path, view in list(current_views(self.session).items())[-_MOST_FILES_NAMED:]:
-            name = one_line(short_path(path, self.session.working_folder), 200)
-            for part in self._showing(view):
-                shown.setdefault(part.index, []).append(Entry(Section.FILES, name))
-        return shown
-
-    def _showing(self, view: list[Part]) -> Iterator[Part]:
-        for call in view:
-            is_read = call.tool is not None and call.tool.action is not Action.WRITE
-            yield from self.session.pair_of(call) if is_read else (call,)
+        trail, note = self.draft.trail, self.note
+        trail.settle(len(self.steps))
+        saved = self.saved - trail.tokens
+        self.steps.append(Step(len(self.cuts), len(note.entries), saved, note.counted, note.room))
+        self.unclosed, self.saved_at_last_step = False, self.saved

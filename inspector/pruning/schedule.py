@@ -11,6 +11,7 @@ _PASSES = (
     (Pass.WHOLE, Reach.LOSSLESS),
     (Pass.OLDER, Reach.OLDER),
     (Pass.WORKING_SET, Reach.WORKING_SET),
+    (Pass.LATE, Reach.LATE),
     (Pass.LAST_RESORT, Reach.LAST_RESORT),
 )
 

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Generic, ParamSpec, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from inspector.model.layers import Layer
 from inspector.model.overlay import DROP, Overlay, Replace
 from inspector.model.part import OUTPUT_KINDS, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.note import Entry
 from inspector.pruning.protection import Outline
 from inspector.pruning.session_cache import per_text
+from inspector.pruning.trail import Run, Trail
 from inspector.tokens.weights import Weights
 
 _ResultT = TypeVar("_ResultT")
@@ -33,6 +36,8 @@ class Suggestion:
     reason: str
     """In the user's language, such as "read again at #97"."""
     entries: tuple[Entry, ...] = ()
+    shortens: tuple[Run, int] | None = None
+    """A run of the trail, and how many deeds its line may name from now on."""
 
 
 def replacing(part: Part, text: str, reason: str) -> Suggestion:
@@ -43,7 +48,7 @@ def dropping(parts: Iterable[Part], reason: str, entries: Iterable[Entry] = ()) 
     return Suggestion({part.index: DROP for part in parts}, reason, tuple(entries))
 
 
-@dataclass(slots=True)
+@dataclass
 class Draft:
     """The session as the steps so far have left it. Only the runner changes it."""
 
@@ -62,6 +67,11 @@ class Draft:
     @property
     def session(self) -> Session:
         return self.weights.session
+
+    @cached_property
+    def trail(self) -> Trail:
+        """Starts from the draft as it stands when first asked for, after the user's edits."""
+        return Trail(self.weights, self.outline.end, self.dropped, self.held, self.is_archived)
 
     def text(self, part: Part) -> str:
         return self.texts.get(part.index, part.text)
@@ -90,10 +100,12 @@ class Draft:
         """How many of this part's characters make up so many tokens."""
         return len(self.text(part)) * tokens // max(1, self.tokens[part.index])
 
-    def remaining(self, *kinds: Kind) -> Iterator[Part]:
-        """The parts in scope that are still there and hold none of the user's words."""
+    def remaining(self, *kinds: Kind, layer: Layer = Layer.EVIDENCE) -> Iterator[Part]:
+        """The parts in scope that are still there and belong to one layer."""
+        layers = self.session.layers
         for part in self.scope:
-            if part.kind in kinds and part.index not in self.dropped and not part.is_users_words:
+            is_there = part.kind in kinds and part.index not in self.dropped
+            if is_there and layers[part.index] is layer:
                 yield part
 
     def left_beside(self, part: Part, kinds: Container[Kind]) -> Iterator[Part]:
@@ -141,6 +153,8 @@ class Reach(Enum):
     """Over the older history: the middle without the working set."""
     WORKING_SET = auto()
     """Only then over what the agent is likely to need next."""
+    LATE = auto()
+    """After all evidence, over instructions and answers."""
     LAST_RESORT = auto()
     """Last, and alone allowed to touch the user's words."""
 
@@ -157,3 +171,5 @@ class Stage(Generic[SettingsT]):
     reach: Reach
     settings: type[SettingsT]
     suggest: Callable[[Draft, SettingsT], Iterable[Suggestion]]
+    leaves_trail: bool = True
+    """Whether the calls that it drops get a line where they stood."""

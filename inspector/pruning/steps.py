@@ -23,5 +23,11 @@ class Step:
     cuts_end: int
     entries_end: int
     saved: int
+    """By the cuts, less what the trail's lines take."""
     note_counted: int
     """The note without its ledger, in the vocabulary's tokens."""
+    ledger_room: int
+    """What the note's cap leaves for the ledger, in the same tokens."""
+
+
+NO_STEP = Step(cuts_end=0, entries_end=0, saved=0, note_counted=0, ledger_room=0)

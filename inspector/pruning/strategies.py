@@ -24,6 +24,7 @@ class Approach(NamedTuple):
     schedule: Callable[[Choices], list[Turn]]
     has_own_tail: bool = False
     """It says by itself how much of the end stays."""
+    keeps_open_work: bool = True
 
 
 def _alone(stage: Stage[Settings]) -> Callable[[Choices], list[Turn]]:
@@ -55,6 +56,7 @@ def _dropping_calls(kept_messages: int, fits: str) -> Approach:
         fits,
         _alone(stage),
         has_own_tail=True,
+        keeps_open_work=False,
     )
 
 

@@ -176,6 +176,10 @@ def _kept(plan: Plan) -> Iterator[Markup]:
         rows = ((index + 1, _message(plan, parts[index]), sizes[index]) for index in pinned)
         yield _section("Pinned", _table(("#", "Message", "Tokens"), rows, "pins"))
     if plan.note:
-        about = f"The context note, {plan.note_tokens:,} tokens: the one text that is added"
-        note = element("details", element("summary", about), element("pre", plan.note.text))
-        yield _section("What the model is told", note)
+        about = f"The context note, {plan.note_tokens:,} tokens"
+        told = [element("details", element("summary", about), element("pre", plan.note.text))]
+        if plan.lines:
+            about = f"The trail that stands for the dropped calls, {plan.trail_tokens:,} tokens"
+            lines = "\n".join(line.text for line in plan.lines)
+            told.append(element("details", element("summary", about), element("pre", lines)))
+        yield _section("What the model is told", *told)

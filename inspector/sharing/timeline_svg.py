@@ -174,7 +174,7 @@ def timeline_svg(
     history = [segment(part, weights.sizes[part.index]) for part in unsent]
     live = [segment(part, weights.tokens[part.index]) for part in session.live]
     now = drawing.placed([*history, overhead, *live], -sum(each.tokens for each in history))
-    kept = [segment(part, int(plan.part_tokens[part.index])) for part in session.live]
+    kept = [segment(part, int(plan.tokens_in_place[part.index])) for part in session.live]
     note_at = sum(part.index < plan.cascade.note_before for part in session.live)
     kept.insert(note_at, _Segment("Context note", Kind.SUMMARY, plan.note_tokens))
     live.insert(note_at, _Segment("", Kind.SUMMARY, 0))

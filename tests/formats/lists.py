@@ -14,6 +14,9 @@ from tests.support import exported, planned, session_of
 # Only the header of an image of 300x200 pixels.
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\x2c\0\0\0\xc8\x08\x02\0\0\0" + b"\xff" * 90
 
+CUTTING_PRESETS = ("moderate", "aggressive", "fresh")
+"""Light finds nothing to cut in a conversation without noise or repeats."""
+
 
 def long_output(name):
     return "\n".join(f"{name} line {n}: disk {n * 37} is {n * 11 % 97}% full" for n in range(60))

@@ -5,8 +5,7 @@ import pytest
 from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Presence
-from inspector.pruning.presets import PRESETS
-from tests.formats.lists import edited, kinds, long_output, part_with, pruned_copy
+from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, part_with, pruned_copy
 from tests.formats.rewrites import NOTE
 from tests.support import session_of
 
@@ -78,7 +77,7 @@ def test_reasoning_and_its_files_are_not_left_alone_in_a_message(tmp_path):
         )
         messages.append(model("tool", result(f"c{n}", long_output(n), "text")))
     _, path = pruned_copy([*messages, model("assistant", text("Done."))], "fresh", tmp_path)
-    assert kinds(session_of(path.read_bytes())) == "user summary assistant"
+    assert kinds(session_of(path.read_bytes())) == "user summary injected assistant"
 
 
 def test_version_4_keeps_its_own_keys():
@@ -142,7 +141,7 @@ def test_unfinished_calls_are_not_sent_and_a_denied_one_has_failed():
     assert part_with(session, "waiting").presence is Presence.NOT_SENT
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 def test_version_4_loses_the_copies_beside_its_parts(preset, tmp_path):
     messages = [ui("user", text("go"), content="go")]
     for n in range(12):

@@ -5,9 +5,8 @@ import pytest
 from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Action, Presence
-from inspector.pruning.presets import PRESETS
 from inspector.tokens.weights import weigh
-from tests.formats.lists import edited, kinds, long_output, part_with, pruned_copy
+from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, part_with, pruned_copy
 from tests.support import session_of
 
 
@@ -83,7 +82,7 @@ def test_clines_calls_are_answered_in_text_and_its_cached_tokens_are_added():
     assert (session.model, find_faults(session)) == ("gpt-5", [])
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 def test_a_cline_history_prunes(preset, tmp_path):
     pruned_copy(list(cline_history()), preset, tmp_path)
 

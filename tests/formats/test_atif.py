@@ -6,8 +6,7 @@ import pytest
 
 from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
-from inspector.pruning.presets import PRESETS
-from tests.formats.lists import edited, kinds, long_output, pruned_copy
+from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, pruned_copy
 from tests.support import session_of
 
 TASK = {"source": "user", "message": "Free some space."}
@@ -39,7 +38,7 @@ def test_results_that_name_no_call_are_paired(commands, outputs, calls):
     assert find_faults(session) == []
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 def test_a_copy_counts_its_steps_from_one_and_has_no_token_ids(preset, tmp_path):
     steps = [
         agent(

@@ -99,7 +99,7 @@ def test_a_thought_with_its_steps_only_signature_stays_in_the_current_turn(in_cu
     prompts = [] if in_current_turn else [turn("model", "Done"), turn("user", "More")]
     contents = [turn("user", "Go"), *step(thought, call("a")), *prompts, *TAIL]
     session = session_of(contents)
-    plan = planned(weigh(session), AGGRESSIVE.choices)
+    plan = planned(weigh(session), AGGRESSIVE.choices.but(budget=None))
     assert plan.steps_taken
     assert (plan.text_of(session.parts[1]) is not None) == in_current_turn
 

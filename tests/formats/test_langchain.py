@@ -20,8 +20,7 @@ from pydantic import TypeAdapter
 from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import OUTPUT_KINDS, Kind
-from inspector.pruning.presets import PRESETS
-from tests.formats.lists import PNG, edited, kinds, long_output, pruned_copy
+from tests.formats.lists import CUTTING_PRESETS, PNG, edited, kinds, long_output, pruned_copy
 from tests.support import SAMPLES, session_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The function `load` is in beta")
@@ -71,7 +70,7 @@ def assert_loaded_as_read(messages, copy):
     assert copy.note.text in [m.content for m in messages if isinstance(m, HumanMessage)]
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_the_real_library_loads_a_copy_of_what_it_wrote(spelling, preset, tmp_path):
     write, read = SPELLINGS[spelling]
@@ -83,7 +82,7 @@ def test_the_real_library_loads_a_copy_of_what_it_wrote(spelling, preset, tmp_pa
     assert_loaded_as_read(read(json.loads(path.read_text())), session_of(path.read_bytes()))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 def test_the_real_library_loads_a_copy_of_the_sample(preset, tmp_path):
     _, path = pruned_copy((SAMPLES / "langchain-incident.json").read_bytes(), preset, tmp_path)
     loaded = messages_from_dict(json.loads(path.read_text()))

@@ -9,8 +9,7 @@ from inspector.errors import InspectorError
 from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Action, Presence
-from inspector.pruning.presets import PRESETS
-from tests.formats.lists import edited, kinds, long_output, pruned_copy
+from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, pruned_copy
 from tests.formats.rewrites import NOTE
 from tests.support import as_lines, session_of
 
@@ -115,7 +114,7 @@ HARNESS_LOGS = {
 }
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 @pytest.mark.parametrize("name", HARNESS_LOGS)
 def test_a_harness_log_prunes_and_keeps_no_copy_of_the_cut_output(name, preset, tmp_path):
     plan, path = pruned_copy(HARNESS_LOGS[name], preset, tmp_path)

@@ -18,8 +18,15 @@ from inspector.formats.pydantic_ai import stored_sessions
 from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Kind
-from inspector.pruning.presets import PRESETS
-from tests.formats.lists import PNG, edited, kinds, long_output, part_with, pruned_copy
+from tests.formats.lists import (
+    CUTTING_PRESETS,
+    PNG,
+    edited,
+    kinds,
+    long_output,
+    part_with,
+    pruned_copy,
+)
 from tests.formats.rewrites import NEW_ID, NOTE
 from tests.support import SAMPLES, session_of
 
@@ -91,7 +98,7 @@ async def test_a_run_of_the_real_library_is_read():
     assert (len(session.usage), find_faults(session)) == (17, [])
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 @pytest.mark.parametrize("source", ["sample", "recorded"])
 async def test_the_real_library_sends_a_copy_as_previewed(source, preset, tmp_path):
     sample = (SAMPLES / "pydantic-ai-incident.json").read_bytes()

@@ -152,7 +152,9 @@ def test_learn_why_a_message_was_cut_and_get_it_back(user):
     workspace = page.workspace
     part = next(part for part in heavy_parts(page) if "docker compose logs" in part.tool.target)
     user.click_row(page.table, page.table.rows.row_of(part.index), Column.WHAT)
-    assert page.detail.reason.text() == "Old output, cleared (stage: Clear outputs)."
+    why, _, line = page.detail.reason.text().partition(" In its place: ")
+    assert why == "Dropped: a command from 9 prompts ago (stage: Drop old calls)."
+    assert "docker compose logs" in line
 
     user.click("Keep", page.detail)
     user.settle()

@@ -50,14 +50,14 @@ def test_an_unreachable_budget_says_what_holds_the_floor_up(page):
 
 
 def test_a_stage_past_the_stop_can_be_previewed(page, qtbot):
-    page.budget.tokens.setValue(110_000)
-    workspace, tree, item = page.workspace, page.cascade.tree, page.cascade.items[7]
+    page.budget.tokens.setValue(160_000)
+    workspace, tree, item = page.workspace, page.cascade.tree, page.cascade.items[6]
     at_budget = workspace.plan.tokens_after
     assert item.text(SAVING) == "not needed"
     qtbot.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(item).center())
     assert workspace.plan.tokens_after < at_budget
     assert workspace.plan.cuts[-1].stage.name == "scaffolding"
-    assert set(page.timeline.scene.stage_numbers) == {0, 8}
+    assert set(page.timeline.scene.stage_numbers) == {0, 7}
     qtbot.keyClick(tree, Qt.Key.Key_Escape)
     assert (workspace.plan.tokens_after, tree.selectedItems()) == (at_budget, [])
 
@@ -92,7 +92,7 @@ def test_a_preset_keeps_the_pins(page, qtbot, settle):
 
 
 def test_the_detail_pane_has_four_views_and_the_reason(page):
-    page.budget.tokens.setValue(110_000)
+    page.budget.tokens.setValue(150_000)
     cut = next(cut for cut in page.workspace.plan.cuts if "read again" in cut.reason)
     part = page.workspace.session.parts[cut.part]
     page.workspace.go_to(part.index)

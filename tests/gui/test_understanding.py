@@ -92,7 +92,7 @@ def test_a_message_that_the_compaction_dropped_is_pinned_back(compacted, qtbot, 
 
 
 def test_an_export_opens_beside_its_original(page, qtbot, run, tmp_path):
-    api.prune(LONG_RUN, output=tmp_path / "copy.jsonl")
+    api.prune(LONG_RUN, preset="light", output=tmp_path / "copy.jsonl")
     run(page, "Compare with an export", tmp_path / "copy.jsonl")
     dialog = page.findChild(ExportReviewDialog)
     qtbot.waitUntil(lambda: dialog.review is not None, **WAIT)

@@ -98,7 +98,7 @@ def test_a_long_series_is_sampled_but_a_member_that_was_typed_stays():
     weights = messages_weighed(
         user(f"Task {FILLER * 5}"),
         *exchange("a", rows),
-        *exchange("b", FILLER, command="refund INV-1150"),
+        *exchange("b", FILLER, command=f"echo {'a ' * 40}; refund INV-1150"),
         assistant("End"),
     )
     names = all_listed(planned(weights, only("scaffolding", "thin")))
@@ -107,7 +107,7 @@ def test_a_long_series_is_sampled_but_a_member_that_was_typed_stays():
 
 
 def test_a_path_is_listed_once_and_from_the_working_folder():
-    plan = planned(weighed(LONG_RUN), AGGRESSIVE.choices)
+    plan = planned(weighed(LONG_RUN), AGGRESSIVE.choices.but(budget=Budget(share=0.2)))
     files = {e.text for e in parse_note(plan.note.text) if e.section is Section.FILES}
     assert files
     assert not files & all_listed(plan)
@@ -118,6 +118,6 @@ def test_a_name_is_listed_while_it_is_gone_even_if_a_later_cut_spells_it_again()
     weights = conversation()
     output = next(part for part in weights.session.parts if "retryLimit" in part.text)
     cuts = [Cut(output.index, Replace(left), 1, trim.STAGE, "") for left in ("cut", "retryLimit")]
-    steps = [Step(taken, 0, 0, 0) for taken in range(3)]
-    entries = Ledger(weights, steps, cuts, [], ()).fill(1, 1000).entries
+    steps = [Step(taken, 0, 0, 0, 1000) for taken in range(3)]
+    entries = Ledger(weights, steps, cuts, [], (), ()).fill(1, 1000).entries
     assert any("retryLimit" in entry.text for entry in entries)

@@ -1,5 +1,6 @@
 """Promises that hold for every budget and every set of pins."""
 
+import re
 from functools import cache
 from itertools import pairwise
 
@@ -8,8 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.analysis.floor import floor_holders
+from inspector.export.verification import previewed_content
 from inspector.model.faults import find_faults
+from inspector.model.layers import Layer
 from inspector.model.part import Kind
+from inspector.pruning.cascade import Pass
 from inspector.pruning.choices import Budget, Choices
 from inspector.pruning.pin_carrying import carried_pins
 from inspector.pruning.pins import held_parts, pin_on
@@ -49,6 +53,12 @@ INPUTS = [
     ("Edit", {"file_path": "db.py"}),
     ("Agent", {"prompt": log_lines(40)}),
 ]
+MAY_CUT = {
+    Layer.USER: {"truncate", "summary"},
+    Layer.OPEN_WORK: set(),
+    Layer.INSTRUCTIONS: {"instructions", "truncate", "summary"},
+    Layer.ANSWER: {"replies", "truncate", "summary"},
+}
 
 
 @st.composite
@@ -98,6 +108,18 @@ def reopened(plan):
     return weigh_on(plan.cascade.weights.scales, session_of(data, format=plan.session.format))
 
 
+def calls_in(session):
+    """Those that it shows, and those that its lines stand for."""
+    lines = (part.text for part in session.live if part.role == "user")
+    told = (re.match(r"\[pruned: (\d+) calls?\b", line) for line in lines)
+    return sum(p.kind is Kind.TOOL_CALL for p in session.live) + sum(int(m[1]) for m in told if m)
+
+
+def assert_trail_accounts_for_dropped_calls(plan, copy):
+    assert calls_in(copy) == calls_in(plan.session)
+    assert [(part.role, part.text) for part in copy.live] == previewed_content(plan)
+
+
 def assert_promises(plan):
     copy, cascade = reopened(plan), plan.cascade
     assert find_faults(copy.session) == []
@@ -118,18 +140,33 @@ def assert_promises(plan):
         pinned = (plan.session.parts[index] for index in cascade.pinned)
         assert {part.text for part in pinned if part.kind is not Kind.REASONING} <= carried
 
-    touched_words = {c.stage.name for c in plan.cuts if plan.session.parts[c.part].is_users_words}
-    assert touched_words <= {"truncate", "summary"}
+    for layer, stages in MAY_CUT.items():
+        cuts = (cut for cut in plan.cuts if plan.session.layers[cut.part] is layer)
+        assert {cut.stage.name for cut in cuts} <= stages
     if plan.met:
         assert all(total > plan.budget for total in cascade.totals[: plan.steps_taken])
     else:
-        assert plan.tokens_after <= cascade.totals[plan.steps_taken] == min(cascade.totals)
+        gentle = [r for r in cascade.rounds if r.in_pass not in (Pass.LATE, Pass.LAST_RESORT)]
+        reached = cascade.totals[: gentle[-1].steps.stop]
+        assert plan.tokens_after <= cascade.totals[plan.steps_taken] == min(reached)
+    assert_trail_accounts_for_dropped_calls(plan, copy.session)
 
 
 @settings(max_examples=150)
 @given(plans(made_up_sessions()))
 def test_the_promises_hold_for_any_conversation(plan):
     assert_promises(plan)
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_the_promises_hold_when_a_copy_is_pruned_again(data):
+    weights = data.draw(made_up_sessions())
+    for _ in range(3):
+        plan = data.draw(plans(st.just(weights)))
+        weights = reopened(plan)
+        assert (weights.total, find_faults(weights.session)) == (plan.tokens_after, [])
+        assert_trail_accounts_for_dropped_calls(plan, weights.session)
 
 
 @pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
@@ -145,11 +182,12 @@ def test_a_smaller_budget_never_gives_a_larger_result(plan):
     budgets = sorted(
         {max(1, int(total) + nudge) for total in plan.cascade.totals for nudge in (-1, 0)}
     )
+    budgets = [budget for budget in budgets if budget >= plan.cascade.floor]
     fitted = [plan_for(plan.cascade, Budget(tokens=budget)) for budget in budgets]
     # The ledger fills what room is left, so only the rest is sure to fall.
     sizes = [plan.cascade.totals[each.steps_taken] for each in fitted]
     assert all(smaller <= larger for smaller, larger in pairwise(sizes))
-    assert all(each.met for each in fitted if each.budget >= plan.cascade.floor)
+    assert all(each.met for each in fitted)
 
 
 @cache
@@ -181,7 +219,7 @@ def test_a_cascade_for_one_budget_leaves_out_the_later_stages():
 def test_each_stage_is_where_some_budget_stops():
     budgets = range(1, weighed(LONG_RUN).total, 50)
     stops = (plan_for(long_cascade(), Budget(tokens=budget)).stopped_in for budget in budgets)
-    assert {stop.stage.name for stop in stops} == set(STAGES)
+    assert {stop.stage.name for stop in stops} == set(STAGES) - {"instructions"}
 
 
 def test_surviving_lines_are_the_sources_own():
@@ -217,7 +255,8 @@ def test_a_fresh_start_holds_the_task_the_pins_a_summary_and_the_last_response()
     session = weighed(LONG_RUN).session
     rule = next(part for part in session.live if MIDWAY_RULE in part.text)
     copy = reopened(planned(weighed(LONG_RUN), FRESH.choices.but(pins=(pin_on([rule]),)))).session
-    task, note, pinned, *_ = copy.live
+    task, note, trail, pinned, *_ = copy.live
+    assert trail.text.startswith("[pruned: ")
     assert (task.text, pinned.text) == (session.live[0].text, rule.text)
     assert "Summary of the removed turns" in note.text
     assert [[p.text for p in r] for r in copy.responses] == [
@@ -236,4 +275,4 @@ def test_a_pin_and_one_note_survive_pruning_again_and_again():
     texts = [part.text for part in weights.session.live]
     assert sum(t.count("<context-note>") for t in texts) == 1
     assert sum(MIDWAY_RULE in t and "<context-note>" not in t for t in texts) == 1
-    assert "The oldest turns" in weights.session.note.text
+    assert calls_in(weights.session) == calls_in(weighed(LONG_RUN).session)

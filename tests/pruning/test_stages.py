@@ -26,7 +26,7 @@ from tests.support import planned, session_of
 
 @pytest.fixture(autouse=True)
 def all_is_older_history(monkeypatch):
-    monkeypatch.setattr("inspector.pruning.working_set._SHARE_OF_MIDDLE", 0)
+    monkeypatch.setattr("inspector.pruning.need._SHARE_OF_EVIDENCE", 0)
 
 
 def test_tidy_removes_colour_and_redraws_but_keeps_line_endings():
@@ -225,8 +225,12 @@ def test_a_short_remark_goes_with_the_last_call_that_it_announced():
         user(result("c")),
     )
     texts, plan = run(only("scaffolding"), *middle)
-    assert [text for text in texts if text] == [finding]
-    assert Plan(plan.cascade, 1).text_of(plan.session.live[1]) == "Let me look."
+    assert not any(texts)
+    remark, first, second, _, _, long_remark, third, _ = plan.session.live[1:-1]
+    steps = [Plan(plan.cascade, step) for step in range(plan.steps_taken)]
+    for step in steps:
+        assert bool(step.text_of(remark)) == bool(step.text_of(first) or step.text_of(second))
+    assert any(bool(step.text_of(long_remark)) != bool(step.text_of(third)) for step in steps)
 
 
 def test_an_old_view_of_code_keeps_its_declarations_with_true_line_ranges():

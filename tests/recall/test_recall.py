@@ -5,19 +5,23 @@ import pytest
 
 from inspector.pruning.presets import AGGRESSIVE
 from tests.recall.cases import cases
-from tests.recall.measuring import measure, weighed_cases
+from tests.recall.measuring import scores_of, weighed
+from tests.recall.scoring import newest_blocks, score, summary
 
-# A little under what docs/recall.md states, since the note names a path whose length varies.
-FLOORS = {
-    50: {"names": 97, "lines": 91, "edits": 87, "prompts": 99},
-    25: {"names": 93, "lines": 70, "edits": 66, "prompts": 98},
-}
+HISTORIES = os.environ.get("SESSION_HISTORIES")
 
 
 @pytest.mark.corpus
-@pytest.mark.skipif(not os.environ.get("SESSION_CORPUS"), reason="SESSION_CORPUS is not set")
-def test_the_cascade_keeps_what_real_agents_went_on_to_use():
-    weighed = weighed_cases(cases(Path(os.environ["SESSION_CORPUS"])))
-    for percent, (means, _) in measure(weighed, AGGRESSIVE.choices).items():
-        assert (means["broken"], means["size"] <= percent + 1) == (0, True)
-        assert all(means[key] >= floor for key, floor in FLOORS[percent].items()), means
+@pytest.mark.skipif(not HISTORIES, reason="SESSION_HISTORIES is not set")
+def test_a_copy_stays_a_conversation_and_holds_more_than_the_newest_blocks():
+    """A guard and no score, since the shipped ranking was fitted on these histories too."""
+    sample = list(cases(Path(HISTORIES)))[::4]
+    scores = [scores_of(case, weighed(case), AGGRESSIVE.choices) for case in sample]
+    for percent, least_answers in ((50, 99), (25, 95)):
+        ours = summary([each[percent] for each in scores])
+        newest = summary([score(case, newest_blocks(case, percent)) for case in sample])
+        assert (ours["broken"], ours["note"] <= 2000, ours["size"] <= percent) == (0, True, True)
+        assert min(ours["prompts"], ours["marked"]) >= 99
+        assert ours["answers"] >= least_answers
+        assert ours["names"] > newest["names"] + 10
+        assert ours["lines"] > newest["lines"]

@@ -211,18 +211,13 @@ class _Copy:
         recorded = [at for at in self.source.chain if self.envelopes[at].has_usage]
         for position in recorded:
             self.patch.set((position, "message", "usage"), usage_like({}))
-        with_usage = set(recorded)
         kept = [
             (part.index, self.source.position_of(part.index))
             for part in self.source.builder.parts
-            if part.live and not self.rewrite.drops(part.index)
+            if part.live and part.response is not None and not self.rewrite.drops(part.index)
         ]
-        replies = [
-            (index, at)
-            for index, at in kept
-            if at in with_usage and not self.envelopes[at].is_synthetic
-        ]
-        if not replies:
+        replies = [(index, at) for index, at in kept if not self.envelopes[at].is_synthetic]
+        if not (recorded and replies):
             return
         last_id = self.envelopes[replies[-1][1]].response
         last = [(index, at) for index, at in replies if self.envelopes[at].response == last_id]

@@ -16,7 +16,7 @@ from inspector.gui.badges import BADGE_PX
 from inspector.gui.theme import theme
 
 NAME, SAVING, SETTINGS = range(3)
-ROW_PX = 22
+ROW_PX = 20
 GROUP = Qt.ItemDataRole.UserRole
 """Rows with the same value in this role can change places."""
 

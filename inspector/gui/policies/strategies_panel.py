@@ -15,7 +15,7 @@ from inspector.gui.widgets import ElidedLabel, button, column, row
 from inspector.gui.workspace import Workspace
 from inspector.model.labels import compact_number
 from inspector.model.progress import Progress
-from inspector.pruning.choices import Choices, Strategy
+from inspector.pruning.choices import Budget, Choices, Strategy
 from inspector.pruning.strategies import STRATEGIES
 
 _MEASURE = "Names and lines: what later calls used that an earlier prune loses."
@@ -63,7 +63,7 @@ class StrategiesPanel(ComputedPanel):
             self.rows.refresh()
             self._fit_columns()
             self._offer()
-        inputs = (workspace.weights, workspace.cascade.retrieval, _neutral(workspace.choices))
+        inputs = (workspace.weights, workspace.cascade.retrieval, _neutral(workspace))
         if inputs != self._inputs:
             self._inputs = inputs
             self.invalidate()
@@ -74,7 +74,7 @@ class StrategiesPanel(ComputedPanel):
     def work(self) -> Callable[[Progress], object]:
         workspace, known = self._workspace, None
         weights, retrieval = workspace.weights, workspace.cascade.retrieval
-        choices = _neutral(workspace.choices)
+        choices = _neutral(workspace)
         if self._compared and choices.same_cascade(self._compared[0]):
             known = self._compared[1]
         self.status.setText("Comparing…")
@@ -125,7 +125,8 @@ class StrategiesPanel(ComputedPanel):
         workspace, strategy = self._workspace, self._selected()
         self.table.setFocus()
         workspace.preview(None)
-        workspace.choose(workspace.choices.but(strategy=strategy), "change strategy")
+        choices = _neutral(workspace).but(strategy=strategy)
+        workspace.choose(choices, "change strategy")
 
     def _show_loss(self, index: QModelIndex) -> None:
         """Selects the messages that needed what is lost, so that the timeline shows them."""
@@ -133,6 +134,12 @@ class StrategiesPanel(ComputedPanel):
             self._workspace.select(loss.lost.values())
 
 
-def _neutral(choices: Choices) -> Choices:
-    """Which strategy is applied changes nothing in the comparison."""
-    return choices.model_copy(update={"strategy": Strategy.CASCADE})
+def _neutral(workspace: Workspace) -> Choices:
+    """The choices that are compared. Which strategy is applied changes nothing in them.
+
+    Each strategy may cut a different amount, so a share of that becomes a number of tokens.
+    """
+    budget = workspace.choices.budget
+    if budget and budget.cut:
+        budget = Budget(tokens=workspace.budget_plan.budget or 1)
+    return workspace.choices.model_copy(update={"strategy": Strategy.CASCADE, "budget": budget})

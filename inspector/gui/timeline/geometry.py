@@ -95,7 +95,7 @@ class AfterLayout:
     def __init__(self, now: NowLayout, plan: Plan) -> None:
         at = int(np.searchsorted(now.live, plan.cascade.note_before))
         owners = np.concatenate(([OVERHEAD], np.insert(now.live, at, NOTE)))
-        parts = np.insert(plan.part_tokens[now.live], at, plan.note_tokens)
+        parts = np.insert(plan.tokens_in_place[now.live], at, plan.note_tokens)
         widths = np.concatenate(([0, plan.cascade.weights.overhead], parts))
         self.strip = Strip(owners, np.cumsum(widths).astype(np.float64))
         self.note_middle = float(self.strip.edges[at + 1 : at + 3].mean())

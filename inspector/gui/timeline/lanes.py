@@ -76,7 +76,7 @@ class LanePainter(Canvas):
             text, tokens = "Context note", plan.note_tokens
         else:
             text = describe(weights.session.parts[owner], weights.session.working_folder)
-            tokens = weights.sizes[owner] if is_now else int(plan.part_tokens[owner])
+            tokens = weights.sizes[owner] if is_now else int(plan.tokens_in_place[owner])
         ink = ink_on(QColor(*map(int, self.scene.colours[owner])))
         line_px = self.painter.fontMetrics().height()
         hatched_px = box.height() * (1 - self.scene.kept_share[owner]) if is_now else 0

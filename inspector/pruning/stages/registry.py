@@ -6,6 +6,7 @@ from inspector.pruning.stage import Stage
 from inspector.pruning.stages import (
     clear,
     inputs,
+    instructions,
     reasoning,
     repeats,
     replies,
@@ -13,6 +14,7 @@ from inspector.pruning.stages import (
     summary,
     thin,
     tidy,
+    trail,
     trim,
     truncate,
 )
@@ -24,9 +26,11 @@ _MODULES = (
     trim,
     clear,
     inputs,
-    replies,
     scaffolding,
     thin,
+    trail,
+    instructions,
+    replies,
     truncate,
     summary,
 )

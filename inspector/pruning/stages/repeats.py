@@ -10,7 +10,6 @@ from pydantic import Field
 
 from inspector.model.blocks import blocks_in, lines_in
 from inspector.model.labels import counted
-from inspector.model.layers import Layer
 from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose
 from inspector.pruning.lines import (
     MARK_OPENING,
@@ -24,8 +23,6 @@ from inspector.pruning.session_cache import per_text
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping, replacing
 from inspector.tokens.weights import Scales
 
-# Two of these that read alike tell of two events.
-_EVENTS = (Layer.USER, Layer.TRAIL)
 _SNAPSHOTS = (Purpose.NOTICE, Purpose.TODO)
 _LEAST_PASSAGE_CHARS = 200
 _MOST_READS_COMPARED = 100
@@ -85,12 +82,7 @@ def _reminders(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         """Only a snapshot is outdated by a later one that reads differently."""
         return part.topic if part.topic and part.purpose in _SNAPSHOTS else part.text
 
-    layers = draft.session.layers
-    injected = (
-        p
-        for p in draft.session.live
-        if p.kind is Kind.INJECTED and layers[p.index] not in _EVENTS and copies.is_whole(p)
-    )
+    injected = (p for p in draft.session.live if p.kind is Kind.INJECTED and copies.is_whole(p))
     newest = {subject(part): part for part in injected}
     for part in draft.remaining(Kind.INJECTED):
         later = newest.get(subject(part), part)

@@ -25,9 +25,11 @@ def suggest(draft: Draft, settings: TrimSettings) -> Iterator[Suggestion]:
     if settings.images:
         for part in draft.remaining(Kind.MEDIA):
             if part.editable:
-                yield replacing(
-                    part, f"[pruned: {part.text.rpartition(' (')[0] or part.text}]", "old image"
-                )
+                yield replacing(part, media_stub(draft, part), "old image")
+
+
+def media_stub(draft: Draft, part: Part) -> str:
+    return f"[pruned: {part.text.rpartition(' (')[0] or part.text}{draft.ref(part)}]"
 
 
 def trims(draft: Draft, part: Part, settings: TrimSettings) -> list[Suggestion]:

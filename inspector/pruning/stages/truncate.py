@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
+from inspector.model.layers import Layer
 from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
 
 
@@ -13,11 +14,10 @@ class TruncateSettings(Settings):
 
 def suggest(draft: Draft, settings: TruncateSettings) -> Iterator[Suggestion]:
     allowance = sum(draft.tokens[part.index] for part in draft.scope) * settings.most_percent / 100
+    layers = draft.session.layers
     for exchange in draft.exchanges():
         # The summary can still quote the user's words, but only if the cascade gets that far.
-        spared = () if settings.users_words else (p for p in exchange if p.is_users_words)
-        kept = {member.index for pair in draft.session.pairs_of(spared) for member in pair}
-        removed = [part for part in exchange if part.index not in kept]
+        removed = [p for p in exchange if settings.users_words or layers[p.index] is not Layer.USER]
         allowance -= sum(draft.tokens[part.index] for part in removed)
         if allowance < 0:
             return
@@ -28,7 +28,7 @@ STAGE = Stage(
     name="truncate",
     title="Truncate old turns",
     description="Removes the oldest turns up to a limit, apart from your own words. "
-    "The context note marks the gap.",
+    "A line marks each gap.",
     told_to_model="The oldest turns after this point.",
     reach=Reach.LAST_RESORT,
     settings=TruncateSettings,

@@ -53,6 +53,7 @@ def cut_text_of(plan: Plan) -> CutText:
     runs = groupby(worded, key=lambda part: plan.text_of(part) is None)
     dropped = (tuple(run) for is_dropped, run in runs if is_dropped)
     spans = {_digest_of(run): run for run in dropped if len(run) > 1}
+    spans |= {digest: run for digest, run in plan.trail_spans.items() if len(run) > 1}
     return CutText(parts_cut_by(plan), spans, plan.session.working_folder)
 
 

@@ -3,9 +3,9 @@ import pytest
 from inspector.formats.common.shell_files import shell_files
 from inspector.model.part import Kind
 from inspector.pruning.cascade import Pass
+from inspector.pruning.need import needs_of
 from inspector.pruning.plan import plan_after
 from inspector.pruning.stages.registry import STAGES
-from inspector.pruning.working_set import needs_of
 from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
 from tests.pruning.running import only, read, run
 from tests.support import planned
@@ -15,10 +15,9 @@ def logs(count):
     return [m for n in range(count) for m in exchange(f"o{n}", log_lines(40, f"old{n}"))]
 
 
-def needs(*messages):
+def why_first_is_needed_little(*messages):
     weights = messages_weighed(user("Task"), *messages, assistant("End"))
-    found = needs_of(weights, len(weights.session.parts))
-    return {weights.session.parts[index].tool.call_id: need for index, need in found.items()}
+    return needs_of(weights, len(weights.session.parts)).why_little(weights.session.parts[1])
 
 
 def test_an_old_view_of_a_file_in_use_outlasts_newer_logs():
@@ -32,31 +31,51 @@ def test_an_old_view_of_a_file_in_use_outlasts_newer_logs():
     assert plan.text_of(weights.session.live[3]) is None
 
 
-def test_what_the_agent_wrote_goes_after_what_it_read_and_logs_go_first(monkeypatch):
-    monkeypatch.setattr("inspector.pruning.working_set._SHARE_OF_MIDDLE", 1)
+def test_a_newer_log_goes_before_what_the_agent_read_and_wrote(monkeypatch):
+    monkeypatch.setattr("inspector.pruning.need._SHARE_OF_EVIDENCE", 1)
     write = exchange("w", "ok", "Write", file_path="new.py", content=log_lines(40, "written"))
     _, plan = run(only("thin"), *write, *read("r", 1, 40), *logs(1))
-    order = [plan.session.parts[cut.part].tool.call_id for cut in plan.cuts]
-    assert list(dict.fromkeys(order)) == ["o0", "r", "w"]
+    assert plan.session.parts[plan.cuts[0].part].tool.call_id == "o0"
+
+
+def test_of_two_alike_files_the_one_that_the_user_just_named_stays_longer():
+    for named, other in (("ledger.py", "totals.py"), ("totals.py", "ledger.py")):
+        views = (
+            exchange(path, listing(1, 40, path[:6]), "Read", file_path=path)
+            for path in ("ledger.py", "totals.py")
+        )
+        middle = (*(m for view in views for m in view), *logs(8), assistant("Done."))
+        _, plan = run(only("scaffolding", "thin"), *middle, user(f"Now rework {named}"))
+        order = [part.tool.call_id for c in plan.cuts if (part := plan.session.parts[c.part]).tool]
+        assert order.index(other) < order.index(named)
 
 
 @pytest.mark.parametrize(
-    ("later", "is_outdated"),
+    ("later", "why"),
     [
-        (exchange("b", "ok", "Write", file_path="db.py", content="pass"), True),
-        (exchange("b", listing(1, 35), command="nl -ba db.py | sed -n '1,35p'"), True),
-        (exchange("b", "ok", "Edit", file_path="db.py", old_string="a", new_string="b"), False),
-        (exchange("b", "denied", "Write", file_path="db.py", content="x", failed=True), False),
-        (read("b", 41, 80), False),
+        (
+            exchange("b", "ok", "Write", file_path="db.py", content="pass"),
+            " from before its file was written anew",
+        ),
+        (
+            exchange("b", listing(1, 35), command="nl -ba db.py | sed -n '1,35p'"),
+            ", most of which later calls show again",
+        ),
+        (exchange("b", "ok", "Edit", file_path="db.py", old_string="a"), " from 1 call ago"),
+        (
+            exchange("b", "no", "Write", file_path="db.py", content="", failed=True),
+            " from 1 call ago",
+        ),
+        ([*read("b", 41, 80), assistant("Seen."), user("Go on")], " from 1 prompt ago"),
     ],
 )
-def test_a_view_is_outdated_once_it_is_replaced_or_shown_again(later, is_outdated):
-    assert needs(*read("a", 1, 40), *later)["a"].is_outdated is is_outdated
+def test_a_cut_says_why_its_piece_is_needed_little(later, why):
+    assert why_first_is_needed_little(*read("a", 1, 40), *later) == f"a view of a file{why}"
 
 
 def test_injected_instructions_outlast_every_call():
     skill = f"<system-reminder>{log_lines(30, 'skill')}</system-reminder>"
-    mild = [name for name in STAGES if name not in ("truncate", "summary")]
+    mild = [name for name in STAGES if name not in ("replies", "truncate", "summary")]
     _, plan = run(only(*mild), assistant("Hello"), user(skill), *logs(6))
     assert plan.session.parts[plan.cuts[-1].part].kind is Kind.INJECTED
 

@@ -1,0 +1,48 @@
+"""Keeps the ledger from filling with the files of a listing, or with prose that has a slash."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
+
+_LEAST_OF_A_LISTING = 12
+_LEAST_BESIDE_A_USED_FILE = 40
+_WORDS_WITH_SLASHES = re.compile(r"[A-Za-z]+(?:/[A-Za-z]+)+")
+_JOINING_WORDS = frozenset({"and", "or", "if", "either", "w"})
+
+
+def collapsed(listed: Collection[str], used: Iterable[str]) -> dict[str, str]:
+    """Maps the paths of a crowded folder, which only output showed, to `folder/*`.
+
+    That is the widest folder in which the agent `used` nothing, or else the path's own.
+    """
+    visited = {folder for path in used for folder in _folders_of(f"{path}/")}
+    unvisited = {
+        path: next((folder for folder in _folders_of(path) if folder not in visited), None)
+        for path in listed
+    }
+    folders = {path: wide or path[: path.rfind("/") + 1] for path, wide in unvisited.items()}
+    sizes = Counter(folders.values())
+    return {
+        path: f"{folder}*"
+        for path, folder in folders.items()
+        if sizes[folder] >= (_LEAST_OF_A_LISTING if unvisited[path] else _LEAST_BESIDE_A_USED_FILE)
+    }
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    """From the widest. The root is none, since it would say nothing."""
+    return (path[: slash.end()] for slash in re.finditer("(?<=[^/.~])/", path))
+
+
+def prose_among(paths: Collection[str], commanded: Collection[str]) -> set[str]:
+    """Those such as "and/or" and "input/output", which no real path or command bears out."""
+    doubtful = set(filter(_WORDS_WITH_SLASHES.fullmatch, paths))
+    certain = (path for path in paths if path not in doubtful)
+    folders = {pair for path in certain for pair in pairwise(path.split("/"))} if doubtful else ()
+    return {
+        path
+        for path in doubtful
+        if tuple((words := path.split("/"))[:2]) not in folders
+        and (path not in commanded or not _JOINING_WORDS.isdisjoint(words))
+    }
