@@ -67,6 +67,9 @@ def test_accepted_pins_push_no_other_rule_out(tmp_path):
         "let's go with the recommendations",
         "Don't commit yet.",
         "Review the diff. Do not make changes.",
+        "CI is red, make sure to fix it!",
+        "Let me write up what we agreed on.",
+        "Login failed: the token must start with abc",
         "this shouldn't need a lock",
     ],
 )

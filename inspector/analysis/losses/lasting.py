@@ -21,7 +21,8 @@ _POINTS_ELSEWHERE = re.compile(
     r"|\b(?:option|approach|alternative|variant) #?(?:\d|[A-D])\b"
     r"|\b(?:the|your) (?:first|second|third|last|latter|former|recommend\w+|suggest\w+)"
     r"(?: (?:one|option|approach))?\W*\Z"
-    r"|\bthat should never happen\b",
+    r"|\bthat should never happen\b|\bmake sure to \w+ (?:it|that|this)\W*\Z"
+    r"|\Alet me\b|\b(?:what|design|plan) we(?:'ve)? agreed\b|\A\w+ failed: ",
     re.IGNORECASE,
 )
 _LEADS_A_HEADING = re.compile(r"[\s#*_|>\d.)-]*")

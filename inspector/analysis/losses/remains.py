@@ -30,7 +30,7 @@ class Remains:
 
     @cached_property
     def _added(self) -> list[str]:
-        return [insertion.text for insertion in self.plan.rewrite("").insertions]
+        return [insertion.text for insertion in self.plan.insertions]
 
     @cached_property
     def index(self) -> TextIndex:

@@ -12,7 +12,7 @@ from inspector.model.labels import short_path
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose
 
-_LEAST_REPORT_CHARS = 1200
+_LEAST_REPORT_CHARS = 1500
 """A shorter one mostly says that a task has started or ended."""
 _NOTICE_CHARS = 200
 _TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
