@@ -22,6 +22,12 @@ def test_rules_and_notes_survive_a_fresh_start(run):
         assert (kept in copy_text(plain), kept in copy_text(pinned)) == (False, True)
 
 
+def test_the_ledger_of_names_can_be_left_out(run):
+    prune = ("prune", LONG_RUN, "--preset", "aggressive", "--json")
+    reports = [run(*prune, *flags)[1][0] for flags in ((), ("--no-ledger",))]
+    assert ["Names that only the cut text" in copy_text(each) for each in reports] == [True, False]
+
+
 def test_suggested_pins_save_the_rule_that_trimming_forgets(run):
     trim = ("prune", LONG_RUN, "--budget", "20%", "--strategy", "trim-oldest", "--json")
     [lossy], [safe] = run(*trim)[1], run(*trim, "--pin-suggested")[1]

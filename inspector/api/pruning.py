@@ -61,6 +61,7 @@ def prune(
     to: str | None = None,
     html: FilePath | None = None,
     archive: bool = True,
+    ledger: bool = True,
     overwrite: bool = False,
     dry_run: bool = False,
     format: str | None = None,
@@ -79,7 +80,11 @@ def prune(
     added = (*pins_for(Keep(pattern=pattern) for pattern in _listed(pin_text)), *pins_for(pins))
     opened = open_conversation(file, format, conversation, weigh_for_pruning)
     session = opened.weights.session
-    chosen = chosen.but(pins=(*chosen.pins, *added), archive=chosen.archive and archive)
+    chosen = chosen.but(
+        pins=(*chosen.pins, *added),
+        archive=chosen.archive and archive,
+        ledger=chosen.ledger and ledger,
+    )
     saved = saved_for(opened, ignored=ignore_saved)
     chosen, basis, concessions = with_saved(opened, chosen, saved)
     idle_rules = _idle_rules(session, added)

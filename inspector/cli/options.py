@@ -49,7 +49,7 @@ Budget = Annotated[
 ]
 Preset = Annotated[
     str | None,
-    Option(metavar="NAME", help="moderate (the default), aggressive, fresh or your own."),
+    Option(metavar="NAME", help="light, moderate (the default), aggressive, fresh or your own."),
 ]
 PinText = Annotated[
     list[str] | None,
@@ -121,6 +121,9 @@ To = Annotated[
 ]
 Archive = Annotated[
     bool, Option("--archive/--no-archive", help="Store the cut text, so that it can be retrieved.")
+]
+Ledger = Annotated[
+    bool, Option("--ledger/--no-ledger", help="List in the note the names that only cut text held.")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an output that exists.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Report, and write nothing.")]

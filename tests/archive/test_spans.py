@@ -1,11 +1,13 @@
 """One ref for many dropped calls leads to any of them in a second query."""
 
+import json
 import re
 from dataclasses import replace
 
 from inspector.model.part import Kind, Purpose
+from inspector.opening import open_session
 from inspector.store.archive import Archive, CutText
-from tests.archive.sessions import output, turns
+from tests.archive.sessions import archive_of, chat, output, pruned, saved, turns, whole
 from tests.builders import assistant, call, exchange, result, user
 from tests.support import session_of
 
@@ -54,3 +56,20 @@ def test_an_earlier_line_gives_way_to_its_calls_and_its_own_ref_still_resolves()
     stored(exchange("b", "second"), archive, NEW, [line])
     assert re.findall("first|second|pruned", archive.retrieve(NEW[:8]).text) == ["first", "second"]
     assert re.findall("first|second", archive.retrieve(OLD[:8]).text) == ["first"]
+
+
+def trail_refs(copy):
+    lines = (part.text for part in open_session(copy).session.live if part.purpose is Purpose.TRAIL)
+    return [re.search(r"ref (\w{8})\]", line)[1] for line in lines]
+
+
+def test_the_trail_refs_of_every_round_lead_to_the_dropped_output(tmp_path):
+    first = pruned(chat(tmp_path / "source.json", "apple"), "first", budget="45%")
+    grown = [*json.loads(first.read_text())["messages"], user("Go on."), *turns("pear", 20)]
+    second = pruned(saved(first, [*grown, assistant("Done.")]), "second", budget="20%")
+    for copy, words in ((first, ["apple"]), (second, ["apple", "pear"])):
+        told = "".join(whole(ref, archive_of(second)) for ref in trail_refs(copy))
+        kept = "".join(part.text for part in open_session(copy).session.live)
+        gone = [(w, n) for w in words for n in range(10) if f'run {w}-{n}"' not in kept]
+        assert gone
+        assert all(output(word, n) in told for word, n in gone)
