@@ -9,7 +9,8 @@ _FLAGS = re.IGNORECASE
 _STANDING = re.compile(
     rf"{_CLAUSE}(?:never(?! mind)|always)\s(?!\w+ed\b|\w+[^s]s\b)\w"
     r"|\b(?:from now on|going forward|at all times|under no circumstances|no matter what"
-    r"|(?:should|must|shall|can) (?:never|always)|must not|mustn't|is forbidden|not allowed to)\b"
+    r"|(?:should|must|shall) (?:never|always)|can never"
+    r"|must not|mustn't|is forbidden|not allowed to)\b"
     r"|\A(?:important|critical|rule|constraint|requirement|remember)\s*[:!,]"
     r"|\b(?:a partir de (?:ahora|agora)|de ahora en adelante|désormais|à partir de maintenant"
     r"|ab jetzt|ab sofort|auf keinen fall|niemals|d'ora in poi|никогда не|впредь)\b"

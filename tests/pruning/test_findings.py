@@ -38,6 +38,7 @@ def test_a_rule_is_found_as_its_exact_sentence(rule):
     [
         "I don't know why it never worked.",
         "Never mind.",
+        "We can always add that later.",
         "Should we never cache this?",
         "It always fails on CI.",
         'The docs say "never call this twice" somewhere.',
