@@ -5,17 +5,17 @@ A fact is judged by the whole account, so it is true whichever turns have been c
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
 
 from inspector.model.labels import brief_path, gist, one_line
 from inspector.model.layers import Layer
-from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part, Purpose, ToolUse, Work
+from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part, Purpose, ToolUse
 from inspector.pruning.findings import Topic, findings_of
 from inspector.pruning.lines import without_escapes
 from inspector.pruning.note import Entry, Section
 from inspector.pruning.open_errors import checks_of, open_errors
 from inspector.pruning.summary_facts import Fact, Lead, Stretch, code, command, quoting
-from inspector.pruning.summary_quoting import asks
+from inspector.pruning.trail_wording import Outcome, Tally, Verb
 
 _FILES_TO_A_LINE = 12
 _PATH_CHARS = 200
@@ -38,11 +38,6 @@ _TALLY = re.compile(
     r"|\ARan \d+ tests?\b|\A(?:OK|PASS|FAIL(?:ED)?)(?:\Z| \()"
 )
 _COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:tests? )?(?:fail|error|issue|problem)|\AFAIL")
-_OPEN_WORK = {
-    Work.PLAN: "the newest plan",
-    Work.TODO: "the to-do list, which has open items",
-    Work.TASK: "a task that may still be running",
-}
 
 
 def state_of(stretch: Stretch) -> Iterator[Fact]:
@@ -80,56 +75,6 @@ def files_changed_by(stretch: Stretch, result: Part) -> list[str]:
     return [code(one_line(brief_path(p, folder, _PATH_CHARS), _PATH_CHARS)) for p in paths]
 
 
-def next_step(stretch: Stretch, *, carries_a_prompt: bool) -> Iterator[Entry]:
-    """For when the whole stretch has been collapsed."""
-    layers = stretch.session.layers
-    staying = [part for part in stretch.live if part.index in stretch.in_place]
-    open_work = (part for part in staying if layers[part.index] is Layer.OPEN_WORK)
-    steps = (step for part in open_work for step in part.steps)
-    if names := dict.fromkeys(_OPEN_WORK[step.work] for step in steps):
-        yield Entry(Section.OPEN, f"{Lead.IN_PLACE} outside this note: {'; '.join(names)}.")
-    yield Entry(Section.OPEN, f"{Lead.NEXT}: {_how_it_stands(stretch, carries_a_prompt)}")
-
-
-def _how_it_stands(stretch: Stretch, carries_a_prompt: bool) -> str:
-    moves = [
-        part
-        for part in stretch.live
-        if part.is_users_words or _is_stop(part) or part.kind in (Kind.TOOL_CALL, Kind.ASSISTANT)
-    ]
-    if moves and _is_stop(moves[-1]):
-        return "the user stopped the assistant last of all. Go by what they say after that."
-    if moves and stretch.is_answer(moves[-1]) and moves[-1].index in stretch.in_place:
-        request = _request(
-            stretch, [p for p in moves if p.kind is Kind.USER][-1:], carries_a_prompt
-        )
-        question = " It ends on a question to the user." if asks(moves[-1].text) else ""
-        return f"the reply below answered {request}.{question} Go by what the user says after it."
-    unanswered = takewhile(lambda part: not stretch.is_answer(part), reversed(moves))
-    prompts = [part for part in unanswered if part.kind is Kind.USER][::-1]
-    request = _request(stretch, prompts, carries_a_prompt)
-    return f"no answer had been given to {request}. Carry on from the messages below."
-
-
-def _is_stop(part: Part) -> bool:
-    return part.purpose is Purpose.INTERRUPTION or (part.refused and not part.quotes_user)
-
-
-def _request(stretch: Stretch, prompts: Sequence[Part], carries_a_prompt: bool) -> str:
-    """Says where some prompts stand, which are the newest."""
-    later = ", and what the user said after it" if len(prompts) > 1 else ""
-    if prompts and prompts[0] in stretch:
-        if later:
-            return f"the user's last {len(prompts)} messages"
-        return f"the user's last request in the summary above{stretch.ref(prompts[0])}"
-    if prompts and prompts[0].index > stretch.first:
-        place = " below" if prompts[0].index in stretch.in_place else ", which they removed"
-        return f"the user's message{place}{later}"
-    if carries_a_prompt and not later:
-        return "the user's last request in the summary above"
-    return f"the task that stands ahead of this note{later}"
-
-
 def _rules(stretch: Stretch) -> Iterator[Fact]:
     """Their messages are quoted whole too, but a long story hides a rule."""
     for finding in findings_of(stretch.session):
@@ -141,15 +86,28 @@ def _rules(stretch: Stretch) -> Iterator[Fact]:
 
 def _changed_files(stretch: Stretch, results: Sequence[Part]) -> Iterator[Fact]:
     """A list enters with its first file, so that no file's change is cut before it is named."""
+    listed = stretch.session.note.text if stretch.session.note else ""
     last = {
-        name: result.index
-        for result in results
-        if result in stretch
-        for name in files_changed_by(stretch, result)
+        code(name): line.index
+        for line, name in _in_trail(stretch, Verb.EDITED)
+        if line in stretch and f"{name.lstrip('…')}`" not in listed
     }
+    for result in results:
+        if result in stretch:
+            last.update(dict.fromkeys(files_changed_by(stretch, result), result.index))
     names = sorted(last, key=last.__getitem__)
     for start in range(0, len(names), _FILES_TO_A_LINE):
         yield listing_files(last[names[start]], names[start : start + _FILES_TO_A_LINE])
+
+
+def _in_trail(stretch: Stretch, verb: Verb) -> Iterator[tuple[Part, str]]:
+    """What the lines of an earlier pruning say was done, each with its line."""
+    for part in stretch.live:
+        if part.purpose is Purpose.TRAIL:
+            (tally := Tally()).add(stretch.session, part)
+            for deed, (_, outcome) in tally.deeds.items():
+                if deed.verb is verb and outcome in (Outcome.DONE, Outcome.MENDED):
+                    yield part, deed.name
 
 
 def _commits(stretch: Stretch, results: Sequence[Part]) -> Iterator[Fact]:
@@ -198,6 +156,10 @@ def _checks_and_failures(stretch: Stretch, results: Sequence[Part]) -> Iterator[
     failures = {passage.part.index: passage.text for passage in open_errors(stretch.session)}
     changes = [result.index for result in results if files_changed_by(stretch, result)]
     last_runs = {sort: r.index for r in results if r.tool for sort in checks_of(r.tool)}
+    for line, name in _in_trail(stretch, Verb.RAN):
+        for sort in checks_of(ToolUse("", "", Action.RUN, name)):
+            last_runs[sort] = max(line.index, last_runs.get(sort, 0))
+    pruned_at = max((p.index for p in stretch.live if p.purpose is Purpose.TRAIL), default=-1)
     newest = max(last_runs.values(), default=0)
     outdated = max((index for index in changes if index < newest), default=-1)
     # An old build or lint says little beside a newer check, but that the tests are old says much.
@@ -215,13 +177,14 @@ def _checks_and_failures(stretch: Stretch, results: Sequence[Part]) -> Iterator[
             continue
         call = f"{stretch.call(result.tool)}{stretch.ref(result)}"
         since = "; files were changed after it" if changes and index < changes[-1] else ""
+        since += "; later calls had been pruned" if index < pruned_at else ""
         lines = [without_escapes(failures[index])] if index in failures else []
         tallies = [line for line in _tallies(result.text) if line not in lines]
         # Some other step of a command that failed may have counted no errors.
         lines += filter(_COUNTS_FAILURES.search, tallies) if is_failure else tallies
         if is_failure:
             lead, section = Lead.FAILED, Section.OPEN
-            label = f"{lead} {call}, and was not run again{since}"
+            label = f"{lead} {call}{'' if index < pruned_at else ', and was not run again'}{since}"
         else:
             lead, section = Lead.CHECKED, Section.STATE
             label = f"{lead} {call}{'' if lines else ', not marked as failed'}{since}"

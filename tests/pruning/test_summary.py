@@ -364,6 +364,30 @@ def test_pruning_again_drops_what_has_been_outdated():
     assert "the reply below answered" in next_step.text
 
 
+def test_the_state_takes_in_what_an_earlier_trail_line_tells():
+    plan = fresh(
+        *exchange("t", "E   KeyError: id", command="pytest", failed=True),
+        *exchange("d", "error: no such bucket", command="deploy now", failed=True),
+        user("[pruned: 3 calls: edited pay.py, db.py (failed); ran pytest -q]"),
+    )
+    assert told(plan, Section.STATE) == "- Changed `pay.py`\n"
+    failure, _ = entries_of(plan, Section.OPEN)
+    assert failure.text.startswith("Failed `deploy now`; later calls had been pruned.")
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "pointer"),
+    [
+        ("TodoWrite", {"todos": [{"content": "Add a runbook", "status": "pending"}]}, "to-do list"),
+        ("ExitPlanMode", {"plan": "1. Add a runbook"}, "newest plan"),
+    ],
+)
+def test_open_work_is_pointed_at_and_not_quoted_again(name, arguments, pointer):
+    plan = fresh(*exchange("o", "User has approved your plan.", name, **arguments), *work("w"))
+    assert json.dumps(copy_of(plan)).count("Add a runbook") == 1
+    assert pointer in told(plan, Section.OPEN)
+
+
 def test_a_summary_in_the_first_releases_wording_is_carried_over():
     lasting = [
         Entry(Section.SUMMARY, 'User said "ok do 2" to this from the assistant: "2. Cache it."'),

@@ -11,7 +11,7 @@ from inspector.pruning.summary import shortened_prompt, summary_facts
 from inspector.pruning.summary_carrying import carried_over
 from inspector.pruning.summary_facts import Lead, Stretch, code, is_prompt, quoting
 from inspector.pruning.summary_fitting import Room
-from inspector.pruning.summary_state import next_step
+from inspector.pruning.summary_next_step import next_step
 
 _LABEL_CHARS = 60
 _LEAD_TOKENS = 30
