@@ -192,6 +192,20 @@ def test_what_the_user_deleted_is_neither_listed_nor_suggested():
     assert suggested_pins(plan) == []
 
 
+def test_a_shortened_paste_is_missed_only_with_the_users_own_sentences():
+    asked = "Why does the nightly export stop at this point?"
+    prompt = f"{asked}\n```\n{prose('rows', 40)}\n```\nIt began on Monday."
+    last = user("Now finish the move, and tell me when it is done.")
+    weights = messages_weighed(
+        user(RULE + " And port it."), assistant("Yes"), user(prompt), assistant("No"), last
+    )
+    part = weights.session.parts[2]
+    opening, ending = Passage(part, 0, 400), Passage(part, len(prompt) - 19, len(prompt))
+    for passages, missed in (([opening], ["Part of your message"]), ([opening, ending], [])):
+        plan = trimmed(weights, *map(pin_on_passage, passages))
+        assert [lost.what for lost in forgotten_by(plan).missed] == missed
+
+
 def test_many_of_one_sort_do_not_hide_the_others():
     talk = (
         message

@@ -70,11 +70,26 @@ def test_accepted_pins_push_no_other_rule_out(tmp_path):
         "CI is red, make sure to fix it!",
         "Let me write up what we agreed on.",
         "Login failed: the token must start with abc",
+        "Nice, make sure to update the plan and push.",
+        "The log is in out.txt (don't read it all).",
         "this shouldn't need a lock",
     ],
 )
 def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
     assert possible(user(said), assistant("Yes")) == []
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Do not touch the billing module.",
+        "Make sure to run the linter before each commit.",
+        "Don't edit the generated files (they are rebuilt).",
+        "The API must stay compatible with version 2.",
+    ],
+)
+def test_a_plain_rule_is_suggested(rule):
+    assert possible(user(rule), assistant("Yes")) == [rule]
 
 
 def test_a_numbered_point_is_no_ticket():

@@ -35,7 +35,7 @@ _SLIP = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_SLIP = 1000
-_SUCCESS = re.compile(r"\A\s*[✓✔]|\b0 (?:fail|error)")
+_SUCCESS = re.compile(r"\A\s*[✓✔]|\b0 (?:fail|error)|, (?:using|falling back|retrying)\b")
 _THROWAWAY = re.compile(r"/tmp/.*|(?:.*/)?(?:debug|repro|scratch|tmp|temp_)[\w.-]*\.\w+")
 _INLINE_CODE = re.compile(r"\b(?:python[\d.]*|node|bun|ruby|perl) +(?:-[ce] |- |<<)")
 _CHECKS = {

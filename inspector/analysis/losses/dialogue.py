@@ -12,9 +12,12 @@ from inspector.model.conversation import Turn
 from inspector.model.labels import target_of
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part
+from inspector.pruning.prose import sentences_in
 
 _LEAST_ANSWER_CHARS = 600
 """A shorter one mostly says that something was done."""
+_LEAST_ACCOUNT_CHARS = 1500
+"""The same, for the answer of a turn that changed files."""
 _LEAST_EXPLANATION_CHARS = 1000
 _LEAST_ATTACHED_CHARS = 300
 """Shorter text is what a harness wraps around an attachment."""
@@ -37,18 +40,22 @@ def lost_discussions(remains: Remains) -> list[Lost]:
 def _weight_of(lost: Lost, turn: Turn) -> float:
     chars = sum(len(part.text) for part in lost.messages)
     was_asked = any(_QUESTION.search(prompt.text[:2000]) for prompt in turn.prompts)
-    changed_files = any(part.tool and part.tool.changed_files for part in turn.parts)
-    return math.log(min(chars, 6000)) + was_asked / 2 - changed_files
+    return math.log(min(chars, 6000)) + was_asked / 2 - _changes_files(turn)
+
+
+def _changes_files(turn: Turn) -> bool:
+    return any(part.tool and part.tool.changed_files for part in turn.parts)
 
 
 def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
     """One entry at most, since a prompt and its answer are one thing to a person."""
+    least_answer = _LEAST_ACCOUNT_CHARS if _changes_files(turn) else _LEAST_ANSWER_CHARS
     replies = [
         part
         for part in turn.parts
-        if _is_weighty_reply(part, remains) and remains.share_of([part]) < MOST_OF_IT
+        if _is_weighty_reply(part, least_answer, remains) and remains.share_of([part]) < MOST_OF_IT
     ]
-    cut_prompts = [part for part in turn.prompts if remains.share_of([part]) < _ALL_OF_IT]
+    cut_prompts = [part for part in turn.prompts if _is_cut(part, remains)]
     telling = [part for part in _prompts_of(turn, remains) if could_state_a_task(part.text)]
     longest = max(replies, key=lambda part: len(part.text), default=None)
     if request := next((part for part in telling if part in cut_prompts), None):
@@ -67,13 +74,21 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
         yield Lost(Loss.DISCUSSION, title_of(about.text), longest, what, (*cut_prompts, *replies))
 
 
+def _is_cut(prompt: Part, remains: Remains) -> bool:
+    """A pasted log may be shortened, as long as the user's own sentences stay."""
+    if (share := remains.share_of([prompt])) >= _ALL_OF_IT:
+        return False
+    own = (prompt.text[sentence.start : sentence.end] for sentence in sentences_in(prompt.text))
+    return not share or not all(map(remains.hold, own))
+
+
 def _prompts_of(turn: Turn, remains: Remains) -> list[Part]:
     return [part for part in turn.prompts if part.index not in remains.deleted]
 
 
-def _is_weighty_reply(part: Part, remains: Remains) -> bool:
+def _is_weighty_reply(part: Part, least_answer: int, remains: Remains) -> bool:
     is_answer = remains.session.layers[part.index] is Layer.ANSWER
-    least = _LEAST_ANSWER_CHARS if is_answer else _LEAST_EXPLANATION_CHARS
+    least = least_answer if is_answer else _LEAST_EXPLANATION_CHARS
     is_prose = part.kind is Kind.ASSISTANT and not part.text.startswith("{")
     finishes = part.kind is Kind.TOOL_CALL and is_answer
     return (is_prose or finishes) and len(part.text) >= least

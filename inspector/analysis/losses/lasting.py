@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from inspector.model.part import Action, Kind
 from inspector.model.session import Session
 from inspector.pruning.anchors import Passage
+from inspector.pruning.cues import STANDING, rule_strength
 from inspector.pruning.findings import Finding, Topic, findings_of
+from inspector.pruning.prose import sentences_in
 from inspector.pruning.session_cache import per_session
 
 _FOR_THE_MOMENT = re.compile(
     r"\b(?:for now|yet|this time|right now|at the moment)\b"
     r"|\b(?:make|change|edit|do|write|implement) (?:any )?(?:code )?"
-    r"(?:changes?|edits|anything|code)\W*\Z",
+    r"(?:changes?|edits|anything|code|files)\W*\Z",
     re.IGNORECASE,
 )
 _POINTS_ELSEWHERE = re.compile(
@@ -21,8 +23,13 @@ _POINTS_ELSEWHERE = re.compile(
     r"|\b(?:option|approach|alternative|variant) #?(?:\d|[A-D])\b"
     r"|\b(?:the|your) (?:first|second|third|last|latter|former|recommend\w+|suggest\w+)"
     r"(?: (?:one|option|approach))?\W*\Z"
-    r"|\bthat should never happen\b|\bmake sure to \w+ (?:it|that|this)\W*\Z"
+    r"|\bthat should never happen\b"
     r"|\Alet me\b|\b(?:what|design|plan) we(?:'ve)? agreed\b|\A\w+ failed: ",
+    re.IGNORECASE,
+)
+_ERRAND_OR_ASIDE = re.compile(
+    r"\b(?:make|be) sure to (?!.*\b(?:always|never|not|only|every|each|before|after|when\w*)\b)"
+    r"|\([^()]{1,30}\)",
     re.IGNORECASE,
 )
 _LEADS_A_HEADING = re.compile(r"[\s#*_|>\d.)-]*")
@@ -31,7 +38,6 @@ _NUMBER_IN_TOOLS = re.compile(r"/(?:pull|pulls|issues|merge_requests)/(\d+)")
 _NUMBER_IN_COMMAND = re.compile(r"\b(?:pr|mr|issue) [a-z]+ #?(\d+)")
 _KEY = re.compile(r"\b[A-Z]{2,10}-\d+")
 _SEARCHED_CHARS = 600
-_MOST_TICKETS = 3
 
 
 @per_session
@@ -46,12 +52,19 @@ def _stands_alone(finding: Finding) -> bool:
     text = finding.passage.text
     if finding.topic is Topic.ERROR:
         return True
-    is_passing = finding.topic is Topic.RULE and _FOR_THE_MOMENT.search(text)
+    is_passing = finding.topic is Topic.RULE and _is_passing(text, finding.strength)
     return not (is_passing or _POINTS_ELSEWHERE.search(text))
 
 
+def _is_passing(rule: str, strength: int) -> bool:
+    """Whether it holds for one request only, or reads as a rule only by an errand or an aside."""
+    rest = rule if strength == STANDING else _ERRAND_OR_ASIDE.sub("", rule)
+    is_request = rest != rule and not any(rule_strength(s.words, "") for s in sentences_in(rest))
+    return is_request or bool(_FOR_THE_MOMENT.search(rule))
+
+
 def _real_tickets(session: Session, tickets: list[Finding]) -> list[Finding]:
-    """All that the user named, and the newest few that the agent both named and worked on.
+    """All that the user named, and the newest one that the agent both named and worked on.
 
     A review numbers its own points "Issue #1" and "Bug #2", and no tracker knows those.
     """
@@ -66,7 +79,7 @@ def _real_tickets(session: Session, tickets: list[Finding]) -> list[Finding]:
         elif key in tracked:
             worked_on.setdefault(key, finding)
     others = [finding for key, finding in worked_on.items() if key not in named]
-    return [*named.values(), *others[:_MOST_TICKETS]]
+    return [*named.values(), *others[:1]]
 
 
 def _is_heading(passage: Passage) -> bool:

@@ -17,7 +17,7 @@ _LEAST_REPORT_CHARS = 1500
 _NOTICE_CHARS = 200
 _TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
 _LEAST_INSTRUCTIONS_CHARS = 500
-_LEAST_CHANGE_CHARS = 1500
+_LEAST_CHANGE_CHARS, _LEAST_SHARE_OF_CHANGES = 1500, 0.03
 """For a smaller change, a mention of the file is enough."""
 _TEST = re.compile(r"(?:\b|_)(?:test|spec)s?(?:\b|_)", re.IGNORECASE)
 _TEST_DISCOUNT = 4
@@ -119,16 +119,17 @@ def lost_changes(remains: Remains) -> list[Lost]:
     work = {path: file for path, file in files.items() if not file.is_trial} or files
     unseen = {path: file for path, file in work.items() if not file.is_shown}
     named = remains.index.held(unseen)
+    weights = {path: _weight_of(path, file) for path, file in work.items()}
+    least = max(_LEAST_CHANGE_CHARS, sum(weights.values()) * _LEAST_SHARE_OF_CHANGES)
     return [
         Lost(Loss.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
-        for path, file in sorted(unseen.items(), key=_weight_of, reverse=True)
-        if file.chars >= _LEAST_CHANGE_CHARS or path not in named
+        for path, file in sorted(unseen.items(), key=lambda item: -weights[item[0]])
+        if weights[path] >= least or path not in named
     ]
 
 
-def _weight_of(changed: tuple[str, _Changes]) -> float:
+def _weight_of(path: str, file: _Changes) -> float:
     """A test is long, and says less than what it tests."""
-    path, file = changed
     return file.chars / (_TEST_DISCOUNT if _TEST.search(path) else 1)
 
 
