@@ -14,6 +14,7 @@ from inspector.model.progress import Progress, between_blocks
 # Each report that is passed on costs a repaint.
 _REPORT_SECONDS = 0.1
 _LONGEST_WAIT_SECONDS = 0.1
+_CLOSED = "takesNoJobs"
 
 _repaint_is_over = threading.Event()
 _repaint_is_over.set()
@@ -50,6 +51,14 @@ class Job(QThread):
         self._result: object = None
         self._error: InspectorError | None = None
         self.finished.connect(self._deliver)
+
+    def start(self, priority: QThread.Priority = QThread.Priority.InheritPriority) -> None:
+        """Does nothing once an owner has closed, since nobody would wait for it."""
+        owner = self.parent()
+        while owner and not owner.property(_CLOSED):
+            owner = owner.parent()
+        if not owner:
+            super().start(priority)
 
     def run(self) -> None:
         between_blocks.set(self._give_way)
@@ -115,3 +124,9 @@ def stop_jobs(owner: QObject) -> None:
     for job in owner.findChildren(Job):
         job.cancel()
         job.wait()
+
+
+def close_jobs(owner: QObject) -> None:
+    """Stops them for good. A timer may yet ask for one between the closing and the deletion."""
+    owner.setProperty(_CLOSED, True)
+    stop_jobs(owner)

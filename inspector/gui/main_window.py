@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, 
 from inspector.errors import InspectorError
 from inspector.formats.common.document import ReadOptions
 from inspector.gui.finding.welcome import Welcome
-from inspector.gui.job import jobs_giving_way, stop_jobs
+from inspector.gui.job import close_jobs, jobs_giving_way
 from inspector.gui.memory import stored_layout, stored_preferences
 from inspector.gui.menus import Menus
 from inspector.gui.place import Place
@@ -228,7 +228,7 @@ class MainWindow(QMainWindow):
         self._remember(save_layout, Layout(geometry=geometry, splitters=self._splitters))
         for tab in self.session_tabs:
             tab.shut()
-        stop_jobs(self)
+        close_jobs(self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -10,7 +10,7 @@ from PySide6.QtGui import QUndoStack
 
 from inspector.deriving import Derived
 from inspector.errors import InspectorError
-from inspector.gui.job import Job, stop_jobs
+from inspector.gui.job import Job, close_jobs
 from inspector.gui.loading import Loaded, derive_to_show, refine
 from inspector.gui.undoing import Choose
 from inspector.gui.waiting import wait_for
@@ -195,7 +195,7 @@ class Workspace(QObject):
         self._start_cascade()
 
     def close(self) -> None:
-        stop_jobs(self)
+        close_jobs(self)
         self._job = None
         self.save_now()
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 from inspector.gui import job as jobs
-from inspector.gui.job import Job, jobs_giving_way, stop_jobs
+from inspector.gui.job import Job, close_jobs, jobs_giving_way, stop_jobs
 from inspector.model.blocks import blocks_in
 
 GIANT = "A line of the log\n" * 20_000
@@ -47,3 +47,12 @@ def test_it_waits_for_the_end_of_a_repaint(walk, monkeypatch):
         assert len(seen) == 1
     job.wait()
     assert "\n".join(seen) == GIANT
+
+
+def test_a_job_that_is_asked_for_after_its_window_closed_never_runs(qtbot):
+    window, ran = QObject(), []
+    panel = QObject(window)
+    close_jobs(window)
+    (job := Job(panel, ran.append)).start()
+    job.wait()
+    assert ran == []
