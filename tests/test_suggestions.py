@@ -72,6 +72,9 @@ def test_accepted_pins_push_no_other_rule_out(tmp_path):
         "Login failed: the token must start with abc",
         "Nice, make sure to update the plan and push.",
         "The log is in out.txt (don't read it all).",
+        "DO NOT HALLUCINATE",
+        "don't check this in",
+        "yes, let's go with A",
         "this shouldn't need a lock",
     ],
 )
@@ -90,6 +93,11 @@ def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
 )
 def test_a_plain_rule_is_suggested(rule):
     assert possible(user(rule), assistant("Yes")) == [rule]
+
+
+def test_a_rule_that_was_given_twice_is_suggested_once():
+    said = user("never push to main"), assistant("Yes"), user(RULE), assistant("Yes")
+    assert possible(*said) == [RULE]
 
 
 def test_a_numbered_point_is_no_ticket():
@@ -112,6 +120,8 @@ def test_a_numbered_point_is_no_ticket():
         ("python /tmp/try.py", "ValueError: bad row"),
         ("python -c 'import x; x.go()'", "ValueError: bad row"),
         ('grep -n "type\\|func" a.go', "error: something odd"),
+        ("npm test", "Failed: 0"),
+        ("open a.html", "error: no application can open it"),
         ("bun verify", "core:test: 0 fail"),
     ],
 )

@@ -35,7 +35,10 @@ _SLIP = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_SLIP = 1000
-_SUCCESS = re.compile(r"\A\s*[✓✔]|\b0 (?:fail|error)|, (?:using|falling back|retrying)\b")
+_SUCCESS = re.compile(
+    r"\A\s*[✓✔]|\b0 (?:fail|error)|(?i:(?:failed|failures|errors): +0\b)"
+    r"|, (?:using|falling back|retrying)\b"
+)
 _THROWAWAY = re.compile(r"/tmp/.*|(?:.*/)?(?:debug|repro|scratch|tmp|temp_)[\w.-]*\.\w+")
 _INLINE_CODE = re.compile(r"\b(?:python[\d.]*|node|bun|ruby|perl) +(?:-[ce] |- |<<)")
 _CHECKS = {
@@ -51,7 +54,7 @@ _NO_CHECKERS = frozenset({"git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmo
 _WRAPPER = re.compile(r"\w+=.*|-.*|\d+s?|sudo|env|time|timeout|bash|sh|zsh|npx|uvx?|run|exec")
 _LOOKING = re.compile(
     r"cd|ls|cat|head|tail|grep|rg|find|which|echo|printf|sed|awk|wc|nl|sort|pwd|sleep|test|true"
-    r"|diff|tee|export|source"
+    r"|diff|tee|export|source|open|xdg-open"
 )
 _GIT_LOOKING = re.compile(r"status|log|show|diff|blame|grep|config|rev-\w+|ls-\w+|merge-base")
 _GIT_PREPARING = frozenset(

@@ -21,10 +21,18 @@ _POINTS_ELSEWHERE = re.compile(
     r"\A\W*(?:(?:and|but|so|ok|okay|no|yes|hm+)\W+)?(?:this|that|these|those|it|they)"
     r" (?:is|are|was|should|shouldn't|must|needs?|has|gives|\w+s)\b"
     r"|\b(?:option|approach|alternative|variant) #?(?:\d|[A-D])\b"
+    r"|\bwith (?-i:[A-D]|\d)\W*\Z"
     r"|\b(?:the|your) (?:first|second|third|last|latter|former|recommend\w+|suggest\w+)"
     r"(?: (?:one|option|approach))?\W*\Z"
     r"|\bthat should never happen\b"
-    r"|\Alet me\b|\b(?:what|design|plan) we(?:'ve)? agreed\b|\A\w+ failed: ",
+    r"|\Alet me\b|\b(?:what|everything|design|plan) we(?:'ve)? agreed\b|\A\w+ failed: "
+    r"|\A(?:can|could) you \w+ this:|\Ado(?: not|n't) \w+ (?:this|that|it)(?: in| up)?\W*\Z"
+    r"|\b(?:that|which) (?:i|we) (?:deliberately|intentionally)\b"
+    r"|\b(?:deliberately|intentionally) \w+ (?:this|that|it) (?:for|to|as|in|out)\b",
+    re.IGNORECASE,
+)
+_EXHORTATION = re.compile(
+    r"\A\W*(?:do not|don't|never) (?:hall?ucinate|make mistakes|be lazy|(?:skip|forget)\W*\Z)",
     re.IGNORECASE,
 )
 _ERRAND_OR_ASIDE = re.compile(
@@ -37,6 +45,8 @@ _ENDS_A_HEADING = re.compile(r"[*_]*\s?(?:[:\u2014\u2013(]|- |$)", re.MULTILINE)
 _NUMBER_IN_TOOLS = re.compile(r"/(?:pull|pulls|issues|merge_requests)/(\d+)")
 _NUMBER_IN_COMMAND = re.compile(r"\b(?:pr|mr|issue) [a-z]+ #?(\d+)")
 _KEY = re.compile(r"\b[A-Z]{2,10}-\d+")
+_VERSION_CONTROL = re.compile(r"\b(?:git|gh|glab|jira)\b")
+_PUNCTUATION = " .!*\"'"
 _SEARCHED_CHARS = 600
 
 
@@ -45,7 +55,8 @@ def lasting_findings(session: Session) -> tuple[Finding, ...]:
     findings = findings_of(session)
     tickets = [finding for finding in findings if finding.topic is Topic.TICKET]
     others = (f for f in findings if f.topic is not Topic.TICKET and _stands_alone(f))
-    return (*others, *_real_tickets(session, tickets))
+    newest = {f.passage.text.casefold().strip(_PUNCTUATION): f for f in others}
+    return (*newest.values(), *_real_tickets(session, tickets))
 
 
 def _stands_alone(finding: Finding) -> bool:
@@ -53,7 +64,7 @@ def _stands_alone(finding: Finding) -> bool:
     if finding.topic is Topic.ERROR:
         return True
     is_passing = finding.topic is Topic.RULE and _is_passing(text, finding.strength)
-    return not (is_passing or _POINTS_ELSEWHERE.search(text))
+    return not (is_passing or _POINTS_ELSEWHERE.search(text) or _EXHORTATION.search(text))
 
 
 def _is_passing(rule: str, strength: int) -> bool:
@@ -98,4 +109,5 @@ def _tracked_in(session: Session) -> Iterator[str]:
             yield from _NUMBER_IN_TOOLS.findall(opening)
             if part.kind is Kind.TOOL_CALL:
                 yield from _NUMBER_IN_COMMAND.findall(opening)
-                yield from _KEY.findall(opening)
+                if part.tool.action is Action.OTHER or _VERSION_CONTROL.search(opening):
+                    yield from _KEY.findall(opening)

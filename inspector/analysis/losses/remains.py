@@ -17,6 +17,8 @@ MOST_OF_IT = 0.6
 _BREAK = re.compile(r'\n|\\.|"')
 _SAMPLES = 12
 _SAMPLE_CHARS = 60
+_LEAST_SAMPLE_CHARS = 20
+"""A shorter piece may well be in the copy by chance."""
 
 
 class Remains:
@@ -92,4 +94,5 @@ def _samples_of(text: str) -> list[str]:
     step = max(len(text) // _SAMPLES, _SAMPLE_CHARS)
     windows = (text[start : start + _SAMPLE_CHARS] for start in range(0, len(text), step))
     longest = (max(_BREAK.split(window), key=len).strip() for window in windows)
-    return [line[len(line) // 4 :] for line in longest if line]
+    samples = [line[len(line) // 4 :] for line in longest if len(line) >= _LEAST_SAMPLE_CHARS]
+    return samples or text[:_SAMPLE_CHARS].strip().splitlines()

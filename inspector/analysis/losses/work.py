@@ -14,6 +14,8 @@ from inspector.model.part import Action, Kind, Part, Purpose
 
 _LEAST_REPORT_CHARS = 1500
 """A shorter one mostly says that a task has started or ended."""
+_LEAST_SENT_CHARS = 3000
+"""For what ends no task, such as a teammate's message or the user's own command."""
 _NOTICE_CHARS = 200
 _TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
 _LEAST_INSTRUCTIONS_CHARS = 500
@@ -44,8 +46,12 @@ def lost_reports(remains: Remains) -> list[Lost]:
         elif tool and tool.target in notices:
             # It fetches the report that the task's notification holds too.
             continue
-        else:
+        elif tool or report[0].steps:
             what, about = "A background task's report", headline_of(report[0].text)
+        elif chars >= _LEAST_SENT_CHARS:
+            what, about = "A report that was sent to the agent", headline_of(report[0].text)
+        else:
+            continue
         lost = Lost(Loss.REPORT, about, report[0], in_part(what, share), group)
         weighed.append((math.log(chars) + report[0].index / len(session.parts), lost))
     return [lost for _, lost in sorted(weighed, key=lambda each: -each[0])]
