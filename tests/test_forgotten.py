@@ -46,7 +46,7 @@ def ended_early(*pins):
         *exchange("a", "def get_user(): fetch_rows()", "Read", file_path="src/db.py"),
         *exchange("b", "ok", "Write", file_path="src/queue.py", content="x"),
         *exchange("c", ERROR, failed=True, command="git commit"),
-        assistant("We decided to poll. See OPS-77 and retry_limit."),
+        assistant("We decided to poll. See OPS-77 and retry_limit for the input/output."),
     )
     plan = planned(weights, ROOMY.but(budget=Budget(tokens=10**6), pins=pins))
     return EndedEarly(plan.cascade, plan.steps_taken)

@@ -10,6 +10,7 @@ from inspector.analysis.losses.remains import Remains, spellings
 from inspector.model.labels import short_path
 from inspector.model.part import OUTPUT_KINDS, Kind, Part
 from inspector.model.progress import Progress
+from inspector.pruning.listings import prose_among
 from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
 from inspector.pruning.names import NameKind
 from inspector.tokens.weights import Weights
@@ -36,6 +37,8 @@ def lost_identifiers(remains: Remains, listed: set[str], progress: Progress) -> 
     known = listed | paths | {short_path(path, remains.session.working_folder) for path in paths}
     names = _names_by_importance(remains.plan.cascade.weights, remains.cut_parts, progress)
     progress("Looking for names", 0.5)
+    slashed = {name: part for name, part in names if "/" in name}
+    known |= prose_among(slashed, {name for name, part in slashed.items() if part.tool})
     index = remains.index
     missing = [(name, p) for name, p in names if name not in known and name not in index.words]
     held = index.held(
