@@ -1,5 +1,6 @@
 """Settings that a release has stored still open whole. These fixtures never change."""
 
+import json
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from inspector.pruning.choices import Budget
 from inspector.store.layout import load_layout
 from inspector.store.preferences import load_preferences
+from inspector.store.saved_choices import read_choices
 from inspector.store.saved_presets import find_preset
 from inspector.store.versioned import data_folder
 from inspector.summarising.remembered import remembered_endpoint
@@ -39,3 +41,15 @@ def test_summary_endpoint():
     endpoint = remembered_endpoint()
     assert (endpoint.url, endpoint.model) == ("http://localhost:11434/v1", "small")
     assert (endpoint.window, endpoint.key_variable) == (4096, "MY_KEY")
+
+
+@pytest.mark.parametrize(
+    ("thin", "trail", "instructions"),
+    [({}, True, True), ({"enabled": False}, False, False), ({"injected": False}, True, False)],
+)
+def test_what_thin_was_kept_from_cutting_stays_uncut(thin, trail, instructions, tmp_path):
+    path = tmp_path / "choices.json"
+    path.write_text(json.dumps({"version": 1, "choices": {"stages": {"thin": thin}}}))
+    choices = read_choices(path)
+    assert choices.settings("trail").enabled is trail
+    assert choices.settings("instructions").enabled is instructions

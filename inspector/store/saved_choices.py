@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from inspector.errors import InspectorError
 from inspector.pruning.choices import Choices
 from inspector.store.files import reason_for
+from inspector.store.migrations import current
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
 
 _WHAT = "saved choices"
@@ -19,7 +20,7 @@ _WHAT = "saved choices"
 class ChoicesFile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     choices: Choices
 
 
@@ -32,7 +33,8 @@ def _name_for(session_path: Path) -> str:
 
 
 def read_choices(path: Path) -> Choices:
-    return read_versioned(path, ChoicesFile, _WHAT).choices
+    stored = read_versioned(path, ChoicesFile, _WHAT)
+    return current(stored.choices, stored.version)
 
 
 def write_choices(path: Path, choices: Choices) -> None:

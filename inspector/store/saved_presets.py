@@ -9,6 +9,7 @@ from inspector.errors import UsageError
 from inspector.model.labels import one_line
 from inspector.pruning.choices import Choices
 from inspector.pruning.presets import PRESET_FIELDS, PRESETS, Preset, preset_named
+from inspector.store.migrations import current
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
 
 MOST_NAME_CHARS = 40
@@ -18,7 +19,7 @@ _WHAT = "saved presets"
 class PresetsFile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     presets: dict[str, Choices] = {}
     """By title."""
 
@@ -29,7 +30,8 @@ def presets_path() -> Path:
 
 def _stored() -> dict[str, Choices]:
     path = presets_path()
-    return read_versioned(path, PresetsFile, _WHAT).presets if path.exists() else {}
+    stored = read_versioned(path, PresetsFile, _WHAT) if path.exists() else PresetsFile()
+    return {title: current(choices, stored.version) for title, choices in stored.presets.items()}
 
 
 def saved_presets() -> dict[str, Preset]:

@@ -85,8 +85,8 @@ def test_a_bad_name_is_refused(name):
 
 def test_a_newer_store_is_kept_and_built_in_presets_still_work():
     presets_path().parent.mkdir(parents=True)
-    presets_path().write_text('{"version": 2}')
+    presets_path().write_text('{"version": 3}')
     with pytest.raises(InspectorError, match="newer"):
         save_preset("mine", Choices())
-    assert presets_path().read_text() == '{"version": 2}'
+    assert presets_path().read_text() == '{"version": 3}'
     assert find_preset("aggressive") is AGGRESSIVE
