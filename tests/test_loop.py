@@ -13,7 +13,7 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, Tool
 from inspector.api import AutoPruner, Keep, UsageError, loop_history, replay
 from inspector.model.faults import find_faults
 from inspector.tokens.weights import weigh
-from tests.builders import assistant, exchange, log_lines, user
+from tests.builders import assistant, exchange, listing, log_lines, user
 from tests.support import SAMPLES, session_of
 
 WINDOW = 8000
@@ -251,3 +251,16 @@ def test_it_imports_no_qt_and_no_agent_library():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"PySide6", "langchain_core", "pydantic_ai", "openai"} & set(done.stdout.split())
+
+
+def test_a_small_window_holds_however_many_files_the_run_touches():
+    pruner, messages = AutoPruner(window=4000), [user("Port every module.")]
+    for step in range(500):
+        path = f"src/package_{step % 37}/module_{step}.py"
+        messages += exchange(f"c{step}", listing(1, 12, f"m{step}"), "Read", file_path=path)
+        messages, report = pruner.prune(messages)
+        assert report.fits, step
+    live = session_of(messages).live
+    told = (re.match(r"\[pruned: (\d+) call", part.text) for part in live)
+    shown = sum(part.text.startswith('{"file_path') for part in live)
+    assert shown + sum(int(found[1]) for found in told if found) == 500

@@ -20,6 +20,7 @@ from inspector.tokens.weights import Weights
 
 _ResultT = TypeVar("_ResultT")
 _Arguments = ParamSpec("_Arguments")
+_SLIGHT_TOKENS = 4
 
 
 class Settings(BaseModel):
@@ -123,6 +124,10 @@ class Draft:
                     del members[position]
                 else:
                     yield members[position]
+
+    def is_slight(self, notice: Part) -> bool:
+        """Whether it is a few words, whose removal would gain nothing."""
+        return self.tokens[notice.index] <= _SLIGHT_TOKENS
 
     def is_editable_output(self, part: Part) -> bool:
         return part.kind in OUTPUT_KINDS and part.editable and not part.is_users_words

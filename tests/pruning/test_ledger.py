@@ -1,4 +1,5 @@
 import json
+from string import ascii_lowercase
 
 import pytest
 
@@ -9,9 +10,10 @@ from inspector.pruning.edits import Edit, EditKind
 from inspector.pruning.ledger import Ledger
 from inspector.pruning.names import names_in
 from inspector.pruning.note import Section, parse_note
-from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.pruning.stages import trim
 from inspector.pruning.steps import Cut, Step
+from inspector.tokens.vocabulary import count_tokens
 from inspector.tokens.weights import weigh
 from tests.builders import assistant, exchange, messages_weighed, user
 from tests.pruning.running import only
@@ -121,3 +123,46 @@ def test_a_name_is_listed_while_it_is_gone_even_if_a_later_cut_spells_it_again()
     steps = [Step(taken, 0, 0, 0, 1000) for taken in range(3)]
     entries = Ledger(weights, steps, cuts, [], (), ()).fill(1, 1000).entries
     assert any("retryLimit" in entry.text for entry in entries)
+
+
+def listed_from(output, command="find ."):
+    weights = messages_weighed(
+        user(f"Task in src/app/main.py {FILLER * 9}"),
+        *exchange("a", f"{output}\n{FILLER}", command=command),
+        assistant("End"),
+    )
+    return all_listed(planned(weights, only("scaffolding", "thin")))
+
+
+def test_a_folder_that_only_a_listing_showed_is_one_name():
+    words = ("alpha", "bravo", "delta", "gamma", "kappa", "omega")
+    vendored = "\n".join(f"vendor/{a}/{b}.go" for a in words for b in words)
+    assert listed_from(f"{vendored}\nsrc/app/routes.py") == {"vendor/*", "src/app/routes.py"}
+
+
+def test_prose_with_a_slash_is_no_name_but_a_folder_is():
+    output = "Pass input/output and/or pause/resume. See docs/guide and docs/guide/start.md."
+    assert listed_from(output) == {"docs/guide", "docs/guide/start.md"}
+
+
+def test_a_name_that_the_trail_shows_is_not_listed_again():
+    assert listed_from("retryLimit", command="pytest tests/test_tax.py") == {"retryLimit"}
+
+
+def test_the_ledger_can_be_switched_off():
+    choices = only("scaffolding", "thin")
+    assert listed(planned(conversation(), choices))
+    assert not listed(planned(conversation(), choices.but(ledger=False)))
+
+
+def test_the_note_keeps_its_cap_over_many_rounds():
+    words = [f"{a}{b}" for a in ascii_lowercase for b in ascii_lowercase]
+    messages, sizes = [user(f"Task {FILLER * 15}")], []
+    for round_ in range(12):
+        for word in words[round_ * 40 :][:40]:
+            source = " ".join(f"{word}Item{other.title()}" for other in words[:30])
+            messages += exchange(word, source, "Read", file_path=f"src/{word}/{word}.py")
+        plan = planned(messages_weighed(*messages), MODERATE.choices.but(budget=Budget(cut=0.9)))
+        messages = json.loads(plan.session.source.write(plan.rewrite("id")).data)["messages"]
+        sizes.append(count_tokens(plan.note.text))
+    assert 1800 < max(sizes) <= 2000

@@ -86,7 +86,7 @@ def _reminders(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
     newest = {subject(part): part for part in injected}
     for part in draft.remaining(Kind.INJECTED):
         later = newest.get(subject(part), part)
-        if later.index > part.index:
+        if later.index > part.index and not draft.is_slight(part):
             how = "repeated" if later.text == part.text else "brought up to date"
             yield dropping([part], f"{how} at #{later.number}")
 

@@ -10,7 +10,6 @@ from inspector.pruning.stage import Draft, Reach, Settings, Stage, Suggestion, d
 # A pair with anything else in it carries more than scaffolding: cited text, or loaded tools.
 _SCAFFOLDING = OUTPUT_KINDS | {Kind.TOOL_CALL, Kind.MEDIA}
 _LEAD_IN_CHARS = 400
-_SLIGHT_NOTICE_TOKENS = 5
 
 
 class ScaffoldingSettings(Settings):
@@ -23,7 +22,7 @@ def suggest(draft: Draft, settings: ScaffoldingSettings) -> Iterator[Suggestion]
     needs = needs_of(draft.weights, draft.outline.end)
     if settings.injected:
         for part in draft.remaining(Kind.INJECTED):
-            if not is_ranked(part) and draft.tokens[part.index] > _SLIGHT_NOTICE_TOKENS:
+            if not is_ranked(part) and not draft.is_slight(part):
                 yield dropping([part], "old notice from the agent's harness")
     for piece in sorted(pieces(draft, settings.writes, settings.injected), key=needs.worth):
         if group := to_drop(draft, piece, settings.lead_ins):
