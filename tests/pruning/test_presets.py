@@ -1,6 +1,5 @@
 """What each preset keeps without being asked. All samples are synthetic."""
 
-
 import pytest
 
 from inspector import api
