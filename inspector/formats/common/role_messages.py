@@ -23,7 +23,7 @@ from inspector.formats.common.message_list import MessageList, keys_in
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.roo_history import RooHistory
-from inspector.formats.common.text_tools import link_text_results
+from inspector.formats.common.text_tools import link_text_results, mark_stray_results
 from inspector.formats.common.usage import estimate_mark, estimated_scale, read_usage, usage_like
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Presence
@@ -153,6 +153,8 @@ class RoleMessages(ListSource):
                 else bool(message) and harness_logs.answers_are_output(self.found.body, message)
             )
             link_text_results(self.builder, reply, self.builder.parts[first:], always_output=always)
+        elif self._roo.markers:
+            mark_stray_results(self.builder, self.builder.parts[first:])
 
     def _read_usage(self, position: int, holder: JsonObject, first: int) -> None:
         if _RECORDING_KEYS.isdisjoint(holder):

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 from inspector.formats.common.authorship import kind_of_output
 from inspector.formats.common.builder import PartBuilder
+from inspector.formats.common.tool_names import action_named
 from inspector.formats.common.tool_use import tool_use
 from inspector.model.overlay import is_trail_line
-from inspector.model.part import Kind, Part, ToolUse
+from inspector.model.part import Action, Kind, Part, Purpose, ToolUse
 
 _RESULT_HEADING = re.compile(
     r"\[(?P<bracketed>[\w.-]+)(?: for '(?P<target>[^\n]*?)'(?: in '[^\n]*')?| [^\n]*)?\] Result:"
@@ -33,6 +34,8 @@ _USERS_OPENING = re.compile(
     r"\s*(?:New instructions for task|<task>|\[TASK RESUMPTION\]"
     r"|Interrupted by user:|The user added a new task:)"
 )
+_USERS_REMARK = re.compile(r"<(?:feedback|answer|user_message)>|The user denied")
+_ANSWERED_BY_USER = (Action.QUESTION, Action.PLAN, Action.FINISH)
 
 
 def link_text_results(
@@ -75,6 +78,19 @@ def link_text_results(
                 # A heading alone says whose result follows, and is no output.
                 editable=part.editable and not awaits_body,
             )
+
+
+def mark_stray_results(builder: PartBuilder, answer: Sequence[Part]) -> None:
+    """Takes for reports the results whose call a summary has replaced."""
+    awaits_body = False
+    for part in answer:
+        heading = _RESULT_HEADING.match(part.text)
+        name = heading and (heading["bracketed"] or heading["over_lines"])
+        is_output = action_named(name) not in _ANSWERED_BY_USER if name else awaits_body
+        awaits_body = bool(is_output and heading and not part.text[heading.end() :].strip())
+        is_users = _USERS_OPENING.match(part.text) or _USERS_REMARK.search(part.text)
+        if is_output and part.kind is Kind.USER and not is_users:
+            builder.revise(part.index, kind=Kind.INJECTED, purpose=Purpose.REPORT)
 
 
 def text_as_call(
