@@ -26,6 +26,16 @@ _VERSION = re.compile(r"v?\d+\.\d+\.\d+[\w.-]*")
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[A-Za-z]-?\d")
 _CHAIN = re.compile(r"(?!self\.|this\.)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){1,2}")
 _SERIAL = re.compile(r"(?<=_)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{8,}|[\da-f-]*\d[\da-f-]*")
+# A bare ending, a quantity, a memory address, or a path that every machine has.
+_COMMONPLACE = re.compile(
+    rf"\.(?:{_FILE_ENDING.pattern})|[\d.]+(?:[kKMGT]i?B|[A-Za-z]*/(?:s|op))|0x[0-9a-f]{{9,}}"
+    r"|/dev/null|(?:/usr(?:/local)?)?/s?bin(?:/(?:env|bash|sh))?|UTF-8"
+)
+_CLOSING_TAG = re.compile(r"</[\w-]++>")
+_SLASH_AFTER_CODE = re.compile(r"/(?<=[)`]/)")
+_DIFF_HEADER = re.compile(r"diff --git a/(\S++) b/|--- a/|\+\+\+ b/")
+_DRIVE = re.compile(r":\\(?<=\b[A-Za-z]:\\)")
+_LEAST_ESCAPED_BREAKS = 3
 _LENGTHS = range(5, 161)
 # Most words are too short for a name, or are all small letters.
 _LIKELY_WORD = re.compile(rf" (?=[^ ]{{{_LENGTHS.start}}})([a-z]*+[^a-z ][^ ]*+)")
@@ -51,7 +61,7 @@ class NameKind(StrEnum):
 
 def kind_of(word: str) -> NameKind | None:
     """None for a plain word or number."""
-    if len(word) not in _LENGTHS:
+    if len(word) not in _LENGTHS or _COMMONPLACE.fullmatch(word):
         return None
     _, dot, ending = word.rpartition(".")
     if "://" in word or (dot and _HOST.fullmatch(word)):
@@ -94,13 +104,32 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
         for block in blocks_of_words(text if is_json else without_escapes(text)):
             if len(found) > _MOST_NAMES_OF_A_TEXT:
                 break
-            plain = _JSON_SYNTAX.sub(" ", block) if is_json else block
+            plain = _without_syntax(block, is_json)
             by_word = map(self.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
             found |= dict.fromkeys(chain.from_iterable(filter(None, by_word)))
         return found
 
 
 _finder = NameFinder(str)
+
+
+def _without_syntax(text: str, is_json: bool) -> str:
+    """Blanks what would pass for a name or stick to one: escapes, tags and a diff's prefixes."""
+    line_break = "\\\\n" if is_json else "\\n"
+    if line_break in text:
+        text = "\n".join(_unescaped(line, line_break) for line in text.split("\n"))
+    if is_json:
+        text = _JSON_SYNTAX.sub(" ", text)
+    if " b/" in text:
+        text = _DIFF_HEADER.sub(r" \1 ", text)
+    return _SLASH_AFTER_CODE.sub(" ", _CLOSING_TAG.sub(" ", text))
+
+
+def _unescaped(line: str, line_break: str) -> str:
+    """For a line that quotes many lines as one string. A Windows path has backslashes too."""
+    if line.count(line_break) < _LEAST_ESCAPED_BREAKS or _DRIVE.search(line):
+        return line
+    return line.replace(line_break, " ").replace(f"{line_break[:-1]}t", " ")
 
 
 def _spaced(text: str) -> str:

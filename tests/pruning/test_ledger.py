@@ -47,6 +47,11 @@ def conversation():
         ("self.store.load_all(...DEFAULT_LIMIT); b.trim()", ("load_all", "DEFAULT_LIMIT")),
         ("PAY-4121 at 3fa9c1d2 in v1.20.3", ("PAY-4121", "3fa9c1d2", "v1.20.3")),
         ("see https://example.com/a?b=1.", ("https://example.com/a?b=1",)),
+        ("<usage>3</usage> *.json 12.5kbits/s 1024KiB 0x72ec35980 >/dev/null `run`/Build", ()),
+        ("diff --git a/go.mod b/go.mod\n--- a/go.mod\n+++ b/go.mod", ("go.mod",)),
+        ("GET /health from a/b.py", ("/health", "a/b.py")),
+        (r'"one\nCalculated\nsrc/db.py\n\tload_all"', ("src/db.py", "load_all")),
+        (r"C:\new_a\new_b\new_c.py", ("new_a", "new_b", "new_c.py")),
         ("Plain words, well-known 12345 and 3.14159", ()),
     ],
 )
@@ -100,7 +105,7 @@ def test_a_long_series_is_sampled_but_a_member_that_was_typed_stays():
     weights = messages_weighed(
         user(f"Task {FILLER * 5}"),
         *exchange("a", rows),
-        *exchange("b", FILLER, command=f"echo {'a ' * 40}; refund INV-1150"),
+        *exchange("b", FILLER, command=f"make {'a ' * 40}; refund INV-1150"),
         assistant("End"),
     )
     names = all_listed(planned(weights, only("scaffolding", "thin")))
