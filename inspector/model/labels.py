@@ -30,7 +30,7 @@ PRESENCE_NAMES = {
 # Controls could drive a terminal, direction overrides could disguise text, and a lone surrogate
 # cannot be encoded.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_CHANGE_OF_FOLDER = re.compile(r"\A(?:bash -lc )?(?:cd \S+ *(?:&&|;|\n)\s*)?")
+_CHANGE_OF_FOLDER = re.compile(r"\A(?:(?:ba|z)sh -lc )?(?:cd \S+ *(?:&&|;|\n)\s*)?")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WRAPPING_TAG = re.compile(r"</?(?:system-reminder|context-note|(?:local-command|bash)-[a-z]+)>")
 # Claude Code stores a slash command as elements, in either order.

@@ -15,9 +15,11 @@ from inspector.model.labels import brief_path, gist, one_line, target_of
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose, ToolUse
 from inspector.model.session import Session
+from inspector.pruning.command_gist import command_gist
 
 MOST_DEEDS = 12
 _NAME_CHARS = 60
+_COMMAND_CHARS = 600
 _MOST_FILES_OF_A_CALL = 4
 _MORE = "and more"
 
@@ -177,6 +179,8 @@ def _deeds_of(
     if files and not (outcome and tool.action is Action.RUN):
         listed = files[:_MOST_FILES_OF_A_CALL]
         return [Deed(verb, _name(brief_path(path, folder, _NAME_CHARS))) for path in listed]
+    if target and tool.action is Action.RUN:
+        return [Deed(Verb.RAN, _name(command_gist(target_of(tool, folder, _COMMAND_CHARS))))]
     if target and tool.action in _VERBS:
         return [Deed(_VERBS[tool.action], target)]
     is_bookkeeping = tool.action in (Action.TODO, Action.PLAN)
@@ -186,7 +190,11 @@ def _deeds_of(
 
 def _name(text: str) -> str:
     """Session text cannot end the mark, or pass for another of its clauses."""
-    name = one_line(text, _NAME_CHARS).replace("; ", ";").replace(", ", ",").rstrip(",;")
+    name = one_line(text, _NAME_CHARS)
+    is_cut = name.endswith("…") and not text.endswith("…")
+    if is_cut and len(words := name.rpartition(" ")[0]) > _NAME_CHARS * 2 // 3:
+        name = f"{words.rstrip(' &|;,')} …"
+    name = name.replace("; ", ";").replace(", ", ",").rstrip(",;")
     is_closed = not re.search(r"[\[\]]", re.sub(r"\[[^\[\]]*\]", "", name))
     return name if is_closed else name.replace("[", "(").replace("]", ")")
 

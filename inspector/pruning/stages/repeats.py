@@ -243,7 +243,8 @@ STAGE = Stage(
     title="Remove repeats",
     description="Cuts file reads, outputs, passages and reminders that come again. "
     "The newest copy stays.",
-    told_to_model="Older copies of reads, output and reminders that came again later.",
+    told_to_model="Older copies of reads, output and reminders that came again later. "
+    "The later copy may be cut too.",
     reach=Reach.LOSSLESS,
     settings=RepeatSettings,
     suggest=suggest,
