@@ -23,7 +23,11 @@ from inspector.formats.common.message_list import MessageList, keys_in
 from inspector.formats.common.patcher import Patch
 from inspector.formats.common.records import Records
 from inspector.formats.common.roo_history import RooHistory
-from inspector.formats.common.text_tools import link_text_results, mark_stray_results
+from inspector.formats.common.text_tools import (
+    link_text_results,
+    mark_stray_results,
+    mark_waiting_call,
+)
 from inspector.formats.common.usage import estimate_mark, estimated_scale, read_usage, usage_like
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Presence
@@ -119,6 +123,7 @@ class RoleMessages(ListSource):
         self.builder.add(origin, Kind.REASONING, "", slot, sealed_chars=sealed)
 
     def read_closing(self) -> None:
+        mark_waiting_call(self.builder)
         self._read_usage(len(self.found.messages), self.found.body, len(self.builder.parts))
         if harness_logs.COPY_KEYS.isdisjoint(keys_in(self.found.messages)):
             return

@@ -93,6 +93,19 @@ def mark_stray_results(builder: PartBuilder, answer: Sequence[Part]) -> None:
             builder.revise(part.index, kind=Kind.INJECTED, purpose=Purpose.REPORT)
 
 
+def mark_waiting_call(builder: PartBuilder) -> None:
+    """A history that ends on a written call has no result to show that it is one."""
+    if not builder.parts or (last := builder.parts[-1]).kind is not Kind.ASSISTANT:
+        return
+    closing = _CLOSING_TAG.search(last.text.rstrip()[-100:])
+    if not closing or (action := action_named(closing[1])) in _ANSWERED_BY_USER:
+        return
+    written = {part.tool.name for part in builder.parts if part.tool and not part.tool.call_id}
+    is_tool = action is not Action.OTHER or closing[1] in (*written, "execute_command")
+    if written and is_tool:
+        text_as_call(builder, [last])
+
+
 def text_as_call(
     builder: PartBuilder, reply: Sequence[Part], heading: re.Match[str] | None = None
 ) -> Part | None:
