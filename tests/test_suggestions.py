@@ -76,6 +76,11 @@ def test_accepted_pins_push_no_other_rule_out(tmp_path):
         "don't check this in",
         "yes, let's go with A",
         "this shouldn't need a lock",
+        "Don't show the border.",
+        "Make sure the page loads.",
+        "The footer should not have a shadow.",
+        "Find the cause, do not guess.",
+        "Let's use the script to fill the table.",
     ],
 )
 def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
@@ -89,6 +94,11 @@ def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
         "Make sure to run the linter before each commit.",
         "Don't edit the generated files (they are rebuilt).",
         "The API must stay compatible with version 2.",
+        "Don't push without asking.",
+        "Do not add new dependencies.",
+        "Make sure you don't edit the lock file.",
+        "Make sure it builds, and don't touch the schema.",
+        "Don't print the token, because the logs are public.",
     ],
 )
 def test_a_plain_rule_is_suggested(rule):
@@ -98,6 +108,23 @@ def test_a_plain_rule_is_suggested(rule):
 def test_a_rule_that_was_given_twice_is_suggested_once():
     said = user("never push to main"), assistant("Yes"), user(RULE), assistant("Yes")
     assert possible(*said) == [RULE]
+
+
+def test_a_stored_prompt_gives_no_rules_but_a_long_brief_does():
+    body = f"{'The job reads rows. ' * 90}\n## Rules\n- {RULE}\n"
+    assert possible(user(f"# Port the job\n## Background\n{body}")) == [RULE]
+    assert possible(user(f"# Review\n## Usage\n{body}## Output format\nA table.")) == []
+
+
+def test_the_agents_listed_decision_needs_a_reason():
+    reasoned = "Rows go in batches because the link is slow."
+    listed = assistant(f"## Design decisions\n- The worker is one binary.\n- {reasoned}")
+    assert possible(user("Plan it"), listed) == [reasoned]
+
+
+def test_the_surest_suggestions_lead():
+    said = user(f"Avoid tabs. See OPS-12. {RULE}"), assistant("Yes")
+    assert possible(*said) == [RULE, "OPS-12", "Avoid tabs."]
 
 
 def test_a_numbered_point_is_no_ticket():

@@ -3,6 +3,7 @@
 from inspector.analysis.losses.lasting import lasting_findings
 from inspector.analysis.losses.lost import Loss, Lost
 from inspector.analysis.losses.remains import Remains
+from inspector.pruning.cues import STANDING, gives_reason
 from inspector.pruning.findings import Finding, Topic
 from inspector.pruning.pins import Pin
 from inspector.pruning.plan import Plan
@@ -13,7 +14,7 @@ _SORTS = {
     Topic.ERROR: (Loss.ERROR, "A failure that nothing mended"),
     Topic.TICKET: (Loss.IDENTIFIER, "A ticket"),
 }
-"""In the order in which they are offered."""
+"""In the order in which those that are equally sure are offered."""
 
 
 def suggested_pins(plan: Plan) -> list[Lost]:
@@ -38,13 +39,21 @@ def _wordings_of(lost: Lost) -> list[str]:
 
 
 def possible_pins(remains: Remains) -> list[Lost]:
-    """By topic, and within one the surest and then the newest first."""
+    """The surest first, then by topic, then the newest."""
     topics = list(_SORTS)
     findings = sorted(
         lasting_findings(remains.session),
-        key=lambda f: (topics.index(f.topic), -f.strength, -f.passage.part.index),
+        key=lambda f: (not _is_sure(f), topics.index(f.topic), -f.strength, -f.passage.part.index),
     )
     return [_as_lost(f) for f in findings if f.passage.part.index not in remains.deleted]
+
+
+def _is_sure(finding: Finding) -> bool:
+    """A standing rule, a rule or decision with its reason, the user's ticket or a fresh failure."""
+    if finding.topic in (Topic.ERROR, Topic.TICKET):
+        return finding.strength > 1
+    is_standing = finding.topic is Topic.RULE and finding.strength == STANDING
+    return is_standing or gives_reason(finding.passage.text)
 
 
 def _as_lost(finding: Finding) -> Lost:

@@ -1,4 +1,4 @@
-"""Accepts the suggested pins, for `prune --pin-suggested`."""
+"""Accepts the suggested pins, for `prune --pin-suggested` and the window's "Pin all"."""
 
 from inspector.analysis.losses.remains import Remains
 from inspector.analysis.suggestions import pins_in_order, possible_pins, suggested_pins

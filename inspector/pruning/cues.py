@@ -7,7 +7,7 @@ _CLAUSE = r"(?:\A|[,:;(—\u2013] ?|\s-\s|\b(?:and|but|so|please|pls|just|also|r
 _FLAGS = re.IGNORECASE
 
 _STANDING = re.compile(
-    rf"{_CLAUSE}(?:never(?! mind)|always)\s(?!\w+ed\b|\w+[^s]s\b)\w"
+    rf"{_CLAUSE}(?:never(?! mind)|always)\s(?!\w+ed\b|\w+[^s]s\b|\w+:)\w"
     r"|\b(?:from now on|going forward|at all times|under no circumstances|no matter what"
     r"|(?:should|must|shall) (?:never|always)|can never"
     r"|must not|mustn't|is forbidden|not allowed to)\b"
@@ -61,7 +61,8 @@ _DECIDING = re.compile(
 )
 _USER_DECIDING = re.compile(
     rf"{_CLAUSE}(?:use|keep|switch to)\b.{{1,120}}\b(?:instead of|rather than|, not)\b"
-    r"|\b(?:let'?s|we'll|we will) (?:use|switch to)\s(?!it\b|th(?:is|at)\b)",
+    r"|\b(?:let'?s|we'll|we will) (?:use|switch to)\s"
+    r"(?!it\b|th(?:is|at)\b|.{0,60}\b(?:branch|to (?!avoid|keep|prevent)\w+)\b)",
     _FLAGS,
 )
 _RULES_HEADING = re.compile(
@@ -70,6 +71,29 @@ _RULES_HEADING = re.compile(
     _FLAGS,
 )
 _DECISIONS_HEADING = re.compile(r"(?:(?:key|design) )*decisions(?: made| taken)?", _FLAGS)
+_REASON = re.compile(
+    r"\b(?:because|since|so(?! far)|otherwise|instead of|rather than|due to"
+    r"|to (?:avoid|keep|prevent))\b",
+    _FLAGS,
+)
+# What to do about the thing in hand, or how hard to try: over once that step is done.
+_ONE_STEP = re.compile(
+    r"\b(?:do not|don't|dont) (?:"
+    r"(?:add|render|show|display|include|put|write|create|make|read|open|print|fix|do)"
+    r" (?:the|this|that|these|those|it|them)\b"
+    r"|(?:start|begin|proceed|continue|stop|wait|bother|implement|assume|guess|overthink|rush"
+    r"|need|like|get|remember|recall|believe|mind|forget to)\b(?! (?:the|any) )"
+    r"|(?:make|assume) (?:any )?(?:assumptions|details)\b|leave them\b)"
+    r"|\b(?:make|be) sure\b(?! (?:you )?(?:do not|don't))"
+    r"|(?<!\byou )(?<!\bwe )\bshould(?: not|n't)\b"
+    r"|\bwithout (?:changing|modifying|touching|breaking|editing) any other\b",
+    _FLAGS,
+)
+_RECURRING = re.compile(
+    r"\b(?:always|never|ever|every|each|whenever|before|after|unless|until|anywhere"
+    r"|without asking)\b",
+    _FLAGS,
+)
 _QUESTION = re.compile(r"[?\uff1f][\"')]*\Z")
 
 STANDING, LIMITING = 2, 1
@@ -89,10 +113,23 @@ def rule_strength(words: str, heading: str, *, in_document: bool = False) -> int
     return LIMITING if _LIMITING.search(words) else 0
 
 
+def is_about_one_step(words: str) -> bool:
+    """Whether all that limits in a sentence concerns the step in hand."""
+    if _RECURRING.search(words) or gives_reason(words):
+        return False
+    rest = _ONE_STEP.sub("_", words)
+    return rest != words and not _LIMITING.search(rest)
+
+
+def gives_reason(words: str) -> bool:
+    return bool(_REASON.search(words))
+
+
 def is_decision(words: str, heading: str, *, by_user: bool) -> bool:
     return _is_statement(words) and bool(
         _DECIDING.search(words)
-        or _DECISIONS_HEADING.fullmatch(heading)
+        # The agent lists plain descriptions under such a heading too.
+        or (_DECISIONS_HEADING.fullmatch(heading) and (by_user or gives_reason(words)))
         or (by_user and _USER_DECIDING.search(words))
     )
 

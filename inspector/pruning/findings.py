@@ -10,10 +10,10 @@ from typing import NamedTuple
 from inspector.model.part import Kind
 from inspector.model.session import Session
 from inspector.pruning.anchors import Passage
-from inspector.pruning.cues import is_decision, rule_strength
+from inspector.pruning.cues import LIMITING, is_about_one_step, is_decision, rule_strength
 from inspector.pruning.open_errors import open_errors
 from inspector.pruning.pins import in_conversation
-from inspector.pruning.prose import sentences_in
+from inspector.pruning.prose import is_template, sentences_in
 from inspector.pruning.session_cache import per_session
 
 _RECENT_RESPONSES = 20
@@ -77,10 +77,13 @@ def _is_copied(sentence: str, replies: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=1 << 13)
 def _spans_in(text: str, is_users: bool) -> tuple[tuple[Topic, int, int, int], ...]:
+    if is_users and is_template(text):
+        return ()
     spans = []
     for start, end, words, heading, in_document in sentences_in(text):
         if is_users and (strength := rule_strength(words, heading, in_document=in_document)):
-            spans.append((Topic.RULE, start, end, strength))
+            if not (strength == LIMITING and is_about_one_step(words)):
+                spans.append((Topic.RULE, start, end, strength))
         elif is_decision(words, heading, by_user=is_users and not in_document):
             spans.append((Topic.DECISION, start, end, 1 + is_users))
         tickets = _TICKET.finditer(text, start, end)

@@ -29,6 +29,17 @@ _PASTE_FOLLOWS = re.compile(
 _DIFF = re.compile(r"@@ |diff --git |--- a/")
 _DOCUMENT_HEADING = re.compile(r"^#{1,4} \S", re.MULTILINE)
 _LEAST_DOCUMENT_HEADINGS = 3
+_LEAST_TEMPLATE_CHARS = 1500
+_LEAST_TEMPLATE_SIGNS = 2
+_TEMPLATE_SIGN = re.compile(
+    r"\A(?P<role>You are )"
+    r"|^#{1,4} [^\n]{0,30}?\b(?:(?P<procedure>workflow|process|instructions|guidelines|step 1)"
+    r"|(?P<usage>usage|when to use|arguments)|(?P<reply>(?:output|response|report) format)"
+    r"|(?P<task>your (?:task|role|job))|(?P<advice>tips|red flags|common mistakes))\b"
+    r"|(?P<slot>\$ARGUMENTS|^ARGUMENTS:|\{\{?[a-z]+[-_][a-z_-]{1,30}\})"
+    r"|(?P<skill>\bthis (?:skill|command|workflow)\b)|(?P<reader>\b(?:ask|tell) the user\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 _ELEMENT = re.compile(r"(?<!`)<([A-Za-z][\w-]{2,40})(?: [^<>\n]{0,300})?>")
 # Harnesses wrap the user's words in some elements, and their own in all the others.
@@ -83,6 +94,14 @@ def sentences_in(text: str) -> Iterator[Sentence]:
             if len(sentence) <= _LONGEST_SENTENCE and not _is_code(words):
                 under = heading if lead else ""
                 yield Sentence(start, start + len(sentence), words, under, start > document_start)
+
+
+def is_template(text: str) -> bool:
+    """Whether it is a stored prompt, such as a command expands to, which some logs do not mark."""
+    if len(text) < _LEAST_TEMPLATE_CHARS or not _DOCUMENT_HEADING.search(text):
+        return False
+    signs = {found.lastgroup for found in _TEMPLATE_SIGN.finditer(text, 0, _MOST_CHARS)}
+    return len(signs) >= _LEAST_TEMPLATE_SIGNS
 
 
 def _own_text(text: str) -> str:

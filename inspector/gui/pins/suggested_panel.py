@@ -1,12 +1,14 @@
 """The rules, decisions, open errors and tickets that the export would lose without a pin."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.losses.lost import Lost
-from inspector.analysis.suggestions import pins_in_order, suggested_pins
+from inspector.analysis.suggestions import suggested_pins
+from inspector.api.suggested import with_suggested_pins
 from inspector.errors import InspectorError
 from inspector.gui.pins.latest_job import LatestJob
 from inspector.gui.pins.lost_rows import lost_row
@@ -71,4 +73,7 @@ class SuggestedPanel(QWidget):
 
 def pin_all_suggested(workspace: Workspace) -> None:
     workspace.settle()
-    add_pins(workspace, pins_in_order(suggested_pins(workspace.budget_plan)), "pin all suggested")
+    # The budget may have moved since the cascade ran.
+    derived = replace(workspace.derived, choices=workspace.choices)
+    pins = with_suggested_pins(workspace.opened, derived).choices.pins
+    add_pins(workspace, pins, "pin all suggested")
