@@ -22,11 +22,9 @@ def arrange(page: SessionPage) -> None:
     reads = [part for part in parts if part.kind is Kind.TOOL_RESULT and tokens[part.index] > 2000]
     workspace.pin([rule])
     workspace.pin([reads[2]])
-    page.budget.tokens.setValue(110_000)
     workspace.settle()
-    last_cuts = {cut.part: cut for cut in workspace.plan.cuts}.values()
-    trims = [cut.part for cut in last_cuts if cut.stage.name == "trim"]
-    workspace.go_to(max(trims, key=tokens.__getitem__))
+    dropped = (parts for parts in workspace.plan.trail_spans.values() if len(parts) > 6)
+    workspace.go_to(max(next(dropped), key=lambda part: tokens[part.index]).index)
     page.detail.tabs.setCurrentIndex(View.PRUNED)
 
 
@@ -50,7 +48,7 @@ def main() -> None:
     with staged(SAMPLE, "light") as (window, page):
         arrange(page)
         page.go_to(page.breakdown)
-        page.go_to(page.suggested)
+        page.go_to(page.forgotten)
         page.setFocus()
         save(window, "window-light")
 

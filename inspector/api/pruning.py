@@ -70,7 +70,7 @@ def prune(
     """Writes a smaller copy of the session in `file`.
 
     The pins, edits and redactions that the window saved for it apply, unless `ignore_saved`.
-    A budget that cannot be met is no error: the smallest copy is written and `met` is False.
+    A budget that cannot be met is no error: all evidence goes, and `met` is False.
     `html` names a report of what was cut. A dry run writes that alone, and asks no `summariser`.
     """
     _check_destination(output, out_dir, install=install, to=to)

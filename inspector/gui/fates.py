@@ -105,9 +105,7 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
         return Fate(Outcome.CUT, "rewritten", "The new context note carries on from this one.")
     if cuts := plan.cuts_of(part):
         is_past_end = part.index >= workspace.cascade.outline.end
-        fate = _cut_fate(cuts[-1], "cut off" if is_past_end else None)
-        line = plan.line_for(part)
-        return fate._replace(reason=f"{fate.reason} In its place: {line.text}") if line else fate
+        return _cut_fate(cuts[-1], "cut off" if is_past_end else None)
     if is_pinned:
         return Fate(Outcome.PINNED, "pinned", _pin_reason(workspace, part))
     lock = workspace.cascade.locks.get(part.index)

@@ -1,6 +1,7 @@
 """Five things that a newcomer comes to do, from the first screen on, by mouse and keys alone."""
 
 import json
+import re
 import shlex
 from collections import Counter
 
@@ -11,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector import api
+from inspector.gui.detail.views import View
 from inspector.gui.editing.redact_dialog import RedactDialog
 from inspector.gui.export_dialog import ExportDialog
 from inspector.gui.message_model import Column
@@ -152,9 +154,10 @@ def test_learn_why_a_message_was_cut_and_get_it_back(user):
     workspace = page.workspace
     part = next(part for part in heavy_parts(page) if "docker compose logs" in part.tool.target)
     user.click_row(page.table, page.table.rows.row_of(part.index), Column.WHAT)
-    why, _, line = page.detail.reason.text().partition(" In its place: ")
-    assert why == "Dropped: a command from 9 prompts ago (stage: Drop old calls)."
-    assert "docker compose logs" in line
+    why = "Dropped: a command from 9 prompts ago (stage: Drop old calls)."
+    assert page.detail.reason.text() == why
+    page.detail.tabs.setCurrentIndex(View.PRUNED)
+    assert re.search(r"\[pruned: \d calls: .* docker compose logs", page.detail.text.toPlainText())
 
     user.click("Keep", page.detail)
     user.settle()

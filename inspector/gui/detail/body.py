@@ -126,6 +126,8 @@ class DetailBody(QWidget):
         else:
             is_plain = self.plain.isChecked() or _is_same(part, self._revealed)
             showing = Showing(part, view, self._text_in(view, part), is_plain)
+            if view is View.PRUNED and (line := workspace.plan.line_for(part)):
+                showing = showing._replace(trail_line=line.text)
         earlier = self._showing
         stays = earlier and earlier.view is showing.view and _is_same(earlier.part, part)
         return showing._replace(page=min(self.page.value(), showing.pages) - 1 if stays else 0)

@@ -30,6 +30,8 @@ class Showing(NamedTuple):
     """The part's own, its pruned text (None when it is dropped), or its JSON."""
     is_plain: bool = False
     page: int = 0
+    trail_line: str | None = None
+    """What the copy says in place of a dropped part."""
 
     @property
     def pages(self) -> int:
@@ -39,6 +41,9 @@ class Showing(NamedTuple):
         part, start = self.part, self.page * PAGE_CHARS
         if part and self.view is View.DIFF:
             return _difference(part, self.text)
+        if self.trail_line:
+            told = remark("This message is not in the export. In its place, the model reads:")
+            return [told, code(added(self.trail_line, FOREIGN), "")]
         if not self.text:
             return [remark(self._why_empty())]
         text = self.text[start : start + PAGE_CHARS]
