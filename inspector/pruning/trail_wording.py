@@ -176,11 +176,13 @@ def _deeds_of(
         (Verb.EDITED, tool.changed_files) if tool.changed_files else (Verb.READ, tool.paths)
     )
     # A command that failed may have got no further than its first step.
-    if files and not (outcome and tool.action is Action.RUN):
-        listed = files[:_MOST_FILES_OF_A_CALL]
-        return [Deed(verb, _name(brief_path(path, folder, _NAME_CHARS))) for path in listed]
-    if target and tool.action is Action.RUN:
-        return [Deed(Verb.RAN, _name(command_gist(target_of(tool, folder, _COMMAND_CHARS))))]
+    listed = () if outcome and tool.action is Action.RUN else files[:_MOST_FILES_OF_A_CALL]
+    deeds = [Deed(verb, _name(brief_path(path, folder, _NAME_CHARS))) for path in listed]
+    if tool.action is Action.RUN:
+        rest = command_gist(target_of(tool, folder, _COMMAND_CHARS), files if listed else ())
+        deeds += [Deed(Verb.RAN, _name(rest))] if rest else []
+    if deeds:
+        return deeds
     if target and tool.action in _VERBS:
         return [Deed(_VERBS[tool.action], target)]
     is_bookkeeping = tool.action in (Action.TODO, Action.PLAN)

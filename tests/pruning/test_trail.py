@@ -159,3 +159,17 @@ def test_a_lines_ref_gives_its_calls_back(tmp_path):
     (line,) = lines(json.loads(copy.read_text())["messages"])
     text = api.retrieve(re.search(r"ref (\w+)\]", line)[1], archive=report.archive).text
     assert all(each in text for each in (listing(1, 40, "api"), "pytest -x", log_lines(30)))
+
+
+@pytest.mark.parametrize(
+    ("command", "deeds"),
+    [
+        ("nl -ba src/db.py | sed -n '1,80p'", "read src/db.py"),
+        ("cat src/db.py && rm -r build", "read src/db.py; ran rm -r build"),
+        ("cat > run.py <<EOF\nprint(1)\nEOF", "edited run.py"),
+        ("sed -i s/a/b/ run.py && python run.py", "edited run.py; ran python run.py"),
+    ],
+)
+def test_a_command_is_told_by_its_files_and_by_what_else_it_ran(command, deeds):
+    messages = [user("Task"), *exchange("a", log_lines(30), command=command), assistant("End")]
+    assert lines(copy_of(messages)) == [f"[pruned: 1 call: {deeds}]"]
