@@ -40,7 +40,15 @@ def assert_request_holds_preview(request, plan):
     spoken = (Kind.USER, Kind.ASSISTANT, Kind.SUMMARY)
     texts = [(part.index, text) for part, text in kept if part.kind in spoken]
     texts += [(added.before - 0.5, added.text) for added in plan.rewrite("").insertions]
+    # It sends a prompt that was typed in mid-turn as a system message, after all user-side text.
+    apart = [
+        b["text"]
+        for m in request["messages"]
+        if m["role"] == "system"
+        for b in _blocks(m["content"])
+    ]
     position = 0
     for index, text in sorted(texts, key=lambda entry: entry[0]):
-        position = sent.find(text.strip(), position)
-        assert position >= 0, f"#{index + 1} was not sent in its place"
+        found = sent.find(text.strip(), position)
+        assert found >= 0, f"#{index + 1} was not sent in its place"
+        position = position if any(text.strip() in each for each in apart) else found

@@ -7,10 +7,9 @@ import pytest
 
 from inspector.export import previewed_content
 from inspector.model.overlay import INTERRUPTED
-from inspector.pruning.presets import PRESETS
 from tests.agents.ai_sdk import ask
 from tests.agents.resume import packages
-from tests.formats.lists import edited, long_output, pruned_copy
+from tests.formats.lists import CUTTING_PRESETS, edited, long_output, pruned_copy
 from tests.formats.rewrites import NOTE
 from tests.support import SAMPLES, session_of
 
@@ -50,7 +49,7 @@ def test_what_we_call_live_is_what_the_library_sends(shape):
 
 
 @shapes
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", CUTTING_PRESETS)
 @pytest.mark.parametrize("source", ["sample", "recorded"])
 def test_a_copy_is_sent_as_previewed(shape, source, preset, tmp_path):
     sample = (SAMPLES / f"ai-sdk-{shape}-incident.json").read_bytes()

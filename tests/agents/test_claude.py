@@ -126,5 +126,7 @@ def test_a_real_session_resumes_at_half_with_its_pins(path, tmp_path):
     )
     plan = planned(weights, choices)
     assert all(plan.text_of(part) == part.text for part in pinned)
-    request = only_request(tmp_path, exported(plan, path, tmp_path), weights.session.model)
+    copy = exported(plan, path, tmp_path)
+    # With an open goal, the agent goes on to ask whether that is met.
+    request, *_ = resume("claude", tmp_path, session=copy, model=weights.session.model)
     assert_request_holds_preview(request, plan)

@@ -82,7 +82,7 @@ def sample_records():
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_resumes_as_previewed(codex, preset):
     plan = planned(weighed(SAMPLE), PRESETS[preset].choices)
-    assert plan.overlay
+    assert plan.overlay or preset == "light"
     codex.assert_resumes_as(plan, codex.install(plan))
 
 

@@ -119,7 +119,8 @@ def test_an_extreme_shape_is_counted_and_pruned(records, messages, tmp_path):
     (file := tmp_path / "extreme").write_bytes(as_lines(records()))
     report = api.prune(file, budget="50%", output=tmp_path / "copy")
     assert len(session_of(file.read_bytes()).live) == messages
-    assert report.tokens_after < report.tokens_before
+    # A talk that is shorter than the note's own words cannot be halved, so it is left alone.
+    assert (report.tokens_after < report.tokens_before) == (report.tokens_before > 1000)
 
 
 def _many_steps(count):
