@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 from staging import pause, staged
 
-from inspector.gui.session_page import SessionPage
+from inspector.gui.shell.session_page import SessionPage
 
 SETTLING_TURNS = 12
 

@@ -16,7 +16,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QStackedWidget
 
 if TYPE_CHECKING:
-    from inspector.gui.main_window import MainWindow
+    from inspector.gui.shell.main_window import MainWindow
 
 # Quick ticks slow the threads that they interrupt, so they are only for measuring stalls.
 _TICK_MS, _CALM_TICK_MS = 2, 10
@@ -82,7 +82,7 @@ def _use(*, works: bool) -> Iterator[Wait]:
     if not works:
         return
     from inspector.gui.search.finder import finder_of
-    from inspector.gui.search.matching import Query
+    from inspector.gui.search.hits import Query
 
     page.budget.slider.setValue(page.workspace.weights.total // 2)
     yield "budget", _after(_IDLE_SECONDS)

@@ -9,9 +9,9 @@ from agent_homes import fill_home
 from own_home import throw_away_home
 from PySide6.QtCore import QEventLoop, QTimer
 
-from inspector.gui.finding.session_model import Column
-from inspector.gui.launch import start_application
-from inspector.gui.main_window import MainWindow
+from inspector.gui.sessions.session_model import Column
+from inspector.gui.shell.launch import start_application
+from inspector.gui.shell.main_window import MainWindow
 
 
 def main(count: int) -> None:

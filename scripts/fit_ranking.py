@@ -18,12 +18,12 @@ import numpy as np
 
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part
-from inspector.pruning import coefficients
-from inspector.pruning.choices import Choices, Strategy
-from inspector.pruning.coefficients import Columns, Floats
-from inspector.pruning.name_index import candidates_in
-from inspector.pruning.need import needs_of
+from inspector.pruning.need import coefficients
+from inspector.pruning.need.coefficients import Columns, Floats
+from inspector.pruning.need.evidence import needs_of
+from inspector.pruning.note.name_index import candidates_in
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.session_choices import Choices, Strategy
 from inspector.tokens.weights import Weights
 from tests.recall.cases import GUTTER, Case, cases, fitting_cuts
 from tests.recall.histories import strings

@@ -6,9 +6,9 @@ from agent_homes import fill_home
 from staging import pause, staged
 
 from inspector.bundled import bundled_folder
-from inspector.gui.detail_pane import View
-from inspector.gui.main_window import MainWindow
-from inspector.gui.session_page import SessionPage
+from inspector.gui.detail.pane import View
+from inspector.gui.shell.main_window import MainWindow
+from inspector.gui.shell.session_page import SessionPage
 from inspector.model.part import Kind
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"

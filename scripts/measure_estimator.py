@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
-from inspector.opening import open_session
 from inspector.tokens.weights import Weights, weigh_on
 
 DISTANCES = (1, 50)

@@ -7,10 +7,10 @@ from pathlib import Path
 from own_home import throw_away_home
 from PySide6.QtCore import QEventLoop, QTimer
 
-from inspector.gui.launch import start_application
-from inspector.gui.main_window import MainWindow
-from inspector.gui.pacing import pace
-from inspector.gui.session_page import SessionPage
+from inspector.gui.shell.launch import start_application
+from inspector.gui.shell.main_window import MainWindow
+from inspector.gui.shell.session_page import SessionPage
+from inspector.gui.state.interpreter import pace
 
 
 def pause(milliseconds: int) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from inspector import bundled
-from inspector.export import export_plan, new_session_id
-from inspector.formats.common.document import ReadOptions
+from inspector.engine.export import export_plan, new_session_id
+from inspector.engine.opened_file import open_session
 from inspector.formats.registry import read_session
-from inspector.opening import open_session
+from inspector.jsonfile.document import ReadOptions
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.runner import run_cascade

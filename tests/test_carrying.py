@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 from inspector import api
+from inspector.engine.export import delivery, export_plan
+from inspector.engine.opened_file import open_file, open_session
 from inspector.errors import InspectorError
-from inspector.export import export_plan, writing
 from inspector.model.part import Kind
-from inspector.opening import open_file, open_session
-from inspector.pruning.edits import EditKind
-from inspector.pruning.pins import pin_on
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.pins import pin_on
 from tests.builders import SESSION_ID, ClaudeLog, call, result, think
 from tests.editing.support import SECRET, Desk
 from tests.formats.rewrites import NEW_ID
@@ -194,7 +194,7 @@ def test_a_refused_export_leaves_nothing(claude, tmp_path, monkeypatch, failing)
         raise InspectorError("Refused.")
 
     before = sorted(claude.config.rglob("*"))
-    monkeypatch.setattr(writing, failing, refuse)
+    monkeypatch.setattr(delivery, failing, refuse)
     with pytest.raises(InspectorError, match="Refused"):
         claude.export(tmp_path / "new/folder")
     assert (sorted(claude.config.rglob("*")), list(tmp_path.iterdir())) == (before, [])

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from inspector import api
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
+from inspector.engine.opened_file import open_session
 from inspector.pruning.presets import MODERATE
+from inspector.pruning.session_choices import Budget
 from inspector.store.saved_choices import choices_path, save_choices
 from tests.builders import ClaudeLog, assistant, call, user
 from tests.support import LONG_RUN, MIDWAY_RULE, SAMPLES, corpus_files

@@ -6,8 +6,8 @@ import socket
 import pytest
 from tiktoken_ext import openai_public
 
-from inspector.analysis.cache_break import cache_break
-from inspector.analysis.composition import Composition
+from inspector.analysis.usage.cache_break import cache_break
+from inspector.analysis.usage.composition import Composition
 from inspector.errors import InspectorError
 from inspector.tokens import images, vocabulary
 from inspector.tokens.calibration import Basis

@@ -5,15 +5,15 @@ import json
 import pytest
 
 from inspector import api
-from inspector.analysis.export_review import UNCHANGED, review_export, saving
-from inspector.deriving import derive
+from inspector.analysis.review.differences import UNCHANGED, review_export, saving
+from inspector.engine.derived import derive
+from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.review import review_files
 from inspector.errors import InspectorError
-from inspector.opening import open_file, open_session
-from inspector.pruning.choices import Budget
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import plan_for
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
-from inspector.pruning.protection import Protection
-from inspector.reviewing import review_files
+from inspector.pruning.session_choices import Budget
 from inspector.store.saved_choices import save_choices
 from tests.builders import ClaudeLog, assistant, call, exchange, log_lines, result, user
 from tests.support import SAMPLES, exported, planned, sample_files, weighed

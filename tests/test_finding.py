@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from inspector import api
+from inspector.engine.opened_file import open_file, open_session, read_again
 from inspector.errors import InspectorError
-from inspector.formats.common.agent_folders import lines_from_end
-from inspector.formats.common.document import ReadOptions
-from inspector.opening import open_file, open_session, read_again
+from inspector.formats.kit.agent_folders import lines_from_end
+from inspector.jsonfile.document import ReadOptions
 from inspector.tokens import counter
 from tests.builders import ClaudeLog, call, result
 from tests.formats import codex_records as codex

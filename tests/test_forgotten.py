@@ -1,17 +1,17 @@
 import pytest
 
-from inspector.analysis.forgotten import forgotten_by
-from inspector.analysis.forgotten_report import forgotten_lines, forgotten_report
+from inspector.analysis.losses.forgotten import forgotten_by
+from inspector.analysis.losses.forgotten_report import forgotten_lines, forgotten_report
 from inspector.analysis.losses.lost import Loss
-from inspector.analysis.suggestions import suggested_pins
-from inspector.export.verification import previewed_content
-from inspector.pruning.anchors import Passage
-from inspector.pruning.choices import Budget, Strategy
-from inspector.pruning.edits import Edit, EditKind, place_of
-from inspector.pruning.pins import Pin, PinKind, pin_on, pin_on_passage
+from inspector.analysis.losses.suggestions import suggested_pins
+from inspector.engine.export.verification import previewed_content
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.pruning.choices.pins import Pin, PinKind, pin_on, pin_on_passage
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
-from inspector.pruning.protection import Protection
+from inspector.pruning.session_choices import Budget, Strategy
 from inspector.sharing import html_report
 from inspector.tokens.weights import weigh
 from tests.builders import (

@@ -10,16 +10,16 @@ from codecs import BOM_UTF8
 import pytest
 
 from inspector import api, limits
+from inspector.engine.export import copy_file, export_plan, new_session_id
+from inspector.engine.export.verification import verify_copy
+from inspector.engine.opened_file import open_file, read_again
 from inspector.errors import InspectorError
-from inspector.export import copy_file, export_plan, new_session_id
-from inspector.export.verification import verify_copy
-from inspector.formats.common import unpacking
-from inspector.formats.common.document import ReadOptions
 from inspector.formats.registry import read_session
+from inspector.jsonfile import input
+from inspector.jsonfile.document import ReadOptions
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind
 from inspector.model.progress import no_progress
-from inspector.opening import open_file, read_again
 from inspector.pruning.presets import AGGRESSIVE
 from tests.builders import ClaudeLog, call, image, result, text
 from tests.formats.rewrites import written
@@ -30,7 +30,7 @@ from tests.support import LONG_RUN, as_lines, corpus_files, planned, sample_file
 def every_file_is_large(monkeypatch):
     monkeypatch.setattr(limits, "ON_DISK_BYTES", 1)
     monkeypatch.setattr(copy_file, "_HELD_BYTES", 1)
-    monkeypatch.setattr(unpacking, "_BLOCK_BYTES", 50_001)
+    monkeypatch.setattr(input, "_BLOCK_BYTES", 50_001)
 
 
 @pytest.fixture
@@ -235,7 +235,7 @@ def test_a_waiting_copy_that_finds_no_room_names_the_cause(log, no_room):
 
 def piped(data, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-    return open_file(unpacking.STANDARD_INPUT)
+    return open_file(input.STANDARD_INPUT)
 
 
 def test_a_pipe_is_not_held_in_memory(monkeypatch):

@@ -10,8 +10,9 @@ from itertools import pairwise
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
-from inspector.api import AutoPruner, Keep, UsageError, loop_history, replay
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.api import AutoPruner, Keep, UsageError, replay
+from inspector.live import history as loop_history
 from inspector.tokens.weights import weigh
 from tests.builders import assistant, exchange, listing, log_lines, user
 from tests.support import SAMPLES, session_of
@@ -104,7 +105,7 @@ def test_when_pins_fill_the_window_it_says_so_and_does_not_break_the_cache_for_n
 def test_unchanged_text_is_counted_once(monkeypatch):
     counted, count = [], loop_history.count_tokens
     monkeypatch.setattr(
-        loop_history, "count_tokens", lambda text, vocabulary: counted.append(text) or count(text)
+        history, "count_tokens", lambda text, vocabulary: counted.append(text) or count(text)
     )
     run(AutoPruner(window=WINDOW), history())
     assert log_lines(40, "job7") in counted

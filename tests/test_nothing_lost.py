@@ -9,15 +9,15 @@ from dataclasses import replace
 import pytest
 
 from inspector import api
+from inspector.engine.export import export_plan, new_session_id
+from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
-from inspector.export import export_plan, new_session_id
 from inspector.model.overlay import DROP
 from inspector.model.part import Kind
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
-from inspector.pruning.pins import held_parts, lost_pins_warning, pin_on
+from inspector.pruning.choices.pins import held_parts, lost_pins_warning, pin_on
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import MODERATE
+from inspector.pruning.session_choices import Budget
 from inspector.store.saved_choices import choices_path, read_choices, save_choices, saved_choices
 from tests.builders import assistant, user
 from tests.support import SAMPLES, planned, session_of

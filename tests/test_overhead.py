@@ -5,8 +5,8 @@ import json
 import pytest
 
 from inspector import api
-from inspector.formats.common.usage import estimate_mark
-from inspector.opening import open_session
+from inspector.engine.opened_file import open_session
+from inspector.formats.kit.usage import estimate_mark
 from inspector.tokens.weights import weigh
 from tests.builders import ClaudeLog, assistant, call, image, log_lines, result, user
 from tests.support import SAMPLES, as_lines, corpus_files, session_of

@@ -5,7 +5,7 @@ from threading import Thread
 
 import pytest
 
-from inspector.opening import open_session
+from inspector.engine.opened_file import open_session
 from tests.summariser_stand_in import StandIn
 from tests.support import LONG_RUN, MIDWAY_RULE
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from inspector import api
+from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.repair import apply_fixes
 from inspector.model.part import Kind
-from inspector.opening import open_file, open_session
-from inspector.repair import apply_fixes
 from tests.builders import (
     ClaudeLog,
     assistant,

@@ -8,20 +8,20 @@ import threading
 import numpy as np
 import pytest
 
-from inspector.analysis import text_index
-from inspector.analysis.forgotten_report import forgotten_report
-from inspector.analysis.text_index import TextIndex, appears_in
-from inspector.deriving import derive
+from inspector.analysis.losses import text_index
+from inspector.analysis.losses.forgotten_report import forgotten_report
+from inspector.analysis.losses.text_index import TextIndex, appears_in
+from inspector.engine.derived import derive
+from inspector.engine.opened_file import open_file
+from inspector.engine.warm_up import free_workings, weigh_for_pruning
 from inspector.model import blocks
 from inspector.model.part import Kind, Part
-from inspector.opening import open_file
-from inspector.pruning import names
-from inspector.pruning.lines import head_and_tail, without_gutters
-from inspector.pruning.name_table import Mentions
-from inspector.pruning.note import Section, entry_line, heading_line
+from inspector.pruning.note.entries import Section, entry_line, heading_line
 from inspector.pruning.plan import Plan
-from inspector.pruning.preparing import free_workings, weigh_for_pruning
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.text import names
+from inspector.pruning.text.lines import head_and_tail, without_gutters
+from inspector.pruning.text.name_table import Mentions
 from inspector.store.archive import Archive, CutText
 from inspector.tokens import counter
 from inspector.tokens.counter import TokenCounter

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from inspector.pruning.choices import Budget
+from inspector.pruning.session_choices import Budget
 from inspector.store.layout import load_layout
 from inspector.store.preferences import load_preferences
 from inspector.store.saved_choices import read_choices

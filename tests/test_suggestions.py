@@ -3,12 +3,12 @@ import json
 import pytest
 
 from inspector.analysis.losses.remains import Remains
-from inspector.analysis.suggestions import possible_pins, suggested_pins
+from inspector.analysis.losses.suggestions import possible_pins, suggested_pins
 from inspector.api import prune
-from inspector.pruning.choices import Budget, Strategy
-from inspector.pruning.open_errors import open_errors
-from inspector.pruning.pins import Pin, pin_on
+from inspector.pruning.choices.pins import Pin, pin_on
+from inspector.pruning.note.open_errors import open_errors
 from inspector.pruning.presets import MODERATE
+from inspector.pruning.session_choices import Budget, Strategy
 from tests.builders import assistant, exchange, log_lines, messages_weighed, user
 from tests.support import planned, unpruned
 

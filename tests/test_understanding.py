@@ -2,10 +2,10 @@
 
 import pytest
 
-from inspector.analysis.breakdown import Grouping, groups_of, headline, present_context
-from inspector.analysis.cache_break import cache_break, still_cached
-from inspector.analysis.compacted import Survival, review_compaction
-from inspector.analysis.past import Past
+from inspector.analysis.usage.breakdown import Grouping, groups_of, headline, present_context
+from inspector.analysis.usage.cache_break import cache_break, still_cached
+from inspector.analysis.usage.compacted import Survival, review_compaction
+from inspector.analysis.usage.past import Past
 from inspector.model.labels import compact_number
 from inspector.model.part import Presence
 from inspector.pruning.presets import AGGRESSIVE

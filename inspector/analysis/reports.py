@@ -5,15 +5,15 @@ from pathlib import Path
 
 from pydantic import Field
 
-from inspector.analysis.composition import Composition, counting_method
-from inspector.analysis.cost import Request, UsageTotals, requests_of, totals_of
-from inspector.analysis.floor import explain_floor, floor_holders
-from inspector.analysis.forgotten_report import ForgottenReport, forgotten_report
-from inspector.analysis.problems import Problem, lost_history_warning
+from inspector.analysis.losses.floor import explain_floor, floor_holders
+from inspector.analysis.losses.forgotten_report import ForgottenReport, forgotten_report
+from inspector.analysis.problems.diagnosis import Problem, lost_history_warning
+from inspector.analysis.usage.composition import Composition, counting_method
+from inspector.analysis.usage.cost import Request, UsageTotals, requests_of, totals_of
 from inspector.model.report import Report
 from inspector.pruning.cascade import Round
-from inspector.pruning.choices import Choices
 from inspector.pruning.plan import Plan
+from inspector.pruning.session_choices import Choices
 from inspector.tokens.weights import Weights
 from inspector.tokens.window import window_for
 

@@ -3,15 +3,14 @@
 Each command of the command line is a function here, with the same arguments and the same report.
 """
 
-from inspector.analysis.cost import Request, UsageTotals
-from inspector.analysis.forgotten_report import (
+from inspector.analysis.losses.forgotten_report import (
     ForgottenItem,
     ForgottenList,
     ForgottenReport,
     MissedItem,
     MissedList,
 )
-from inspector.analysis.replay_report import ReplayedRequest, ReplayReport, RunTotals
+from inspector.analysis.replay.report import ReplayedRequest, ReplayReport, RunTotals
 from inspector.analysis.reports import (
     CheckReport,
     FaultReport,
@@ -20,6 +19,7 @@ from inspector.analysis.reports import (
     StageReport,
     Stats,
 )
+from inspector.analysis.usage.cost import Request, UsageTotals
 from inspector.api.archive import (
     ArchiveReport,
     LoggedQuery,
@@ -35,8 +35,8 @@ from inspector.api.archive import (
 from inspector.api.files import check, list_sessions, repair, stats
 from inspector.api.keep import Keep
 from inspector.api.loop import AutoPruner, LoopReport, Pruned
-from inspector.api.pruning import prune
-from inspector.api.replaying import replay
+from inspector.api.prune_file import prune
+from inspector.api.replay_file import replay
 from inspector.errors import InspectorError, UsageError
 from inspector.store.agent_sessions import ListedSession
 from inspector.summarising.endpoint import Endpoint

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from inspector.analysis.problems import find_problems
+from inspector.analysis.problems.diagnosis import find_problems
 from inspector.analysis.reports import (
     CheckReport,
     RepairReport,
@@ -13,22 +13,22 @@ from inspector.analysis.reports import (
     session_warnings,
     stats_report,
 )
-from inspector.api.saved import saved_for
-from inspector.deriving import derive, prepare, with_redactions
-from inspector.errors import UsageError
-from inspector.export import (
+from inspector.engine.derived import derive, prepare, with_redactions
+from inspector.engine.export import (
     export_plan,
     new_session_id,
 )
-from inspector.formats.common.document import ReadOptions
-from inspector.model.damage import FaultKind
-from inspector.opening import OpenedFile, open_file
-from inspector.pruning.choices import Choices
-from inspector.pruning.pin_carrying import with_carried_pins
+from inspector.engine.opened_file import OpenedFile, open_file
+from inspector.engine.repair import Repaired, apply_fixes
+from inspector.engine.saved_decisions import saved_for
+from inspector.errors import UsageError
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.faults import FaultKind
+from inspector.pruning.choices.redactions import Redaction
+from inspector.pruning.note.pin_entries import with_carried_pins
 from inspector.pruning.plan import Plan
-from inspector.pruning.redactions import Redaction
+from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.registry import STAGES
-from inspector.repair import Repaired, apply_fixes
 from inspector.sharing import save_shared, usage_csv
 from inspector.store import agent_sessions
 from inspector.store.agent_sessions import ListedSession

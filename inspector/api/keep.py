@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from inspector.errors import UsageError
-from inspector.pruning.pin_rules import Rule
-from inspector.pruning.pins import Pin
+from inspector.pruning.choices.pin_rules import Rule
+from inspector.pruning.choices.pins import Pin
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

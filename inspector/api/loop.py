@@ -6,12 +6,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from inspector.api.files import FilePath
 from inspector.api.keep import Keep, pins_for
-from inspector.api.loop_history import Batch, Messages, Meter, batch_between
-from inspector.api.loop_tool import RETRIEVAL, ToolApi, tool_schema
+from inspector.engine.export import previewed_content
 from inspector.errors import InspectorError, UsageError
-from inspector.export import previewed_content
-from inspector.formats.common.document import ReadOptions
 from inspector.formats.message_objects import Codec, codec_for, dumped_messages, loaded_messages
+from inspector.jsonfile.document import ReadOptions
+from inspector.live.history import Batch, Messages, Meter, batch_between
+from inspector.live.tool import RETRIEVAL, ToolApi, tool_schema
 from inspector.model.report import Report
 from inspector.pruning.plan import Plan
 from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy

@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from inspector.api import archive as api
 from inspector.cli import options
-from inspector.cli.printing import print_json, say, warn
+from inspector.cli.terminal import print_json, say, warn
 from inspector.errors import InspectorError, UsageError
 from inspector.model.labels import one_line
-from inspector.store.archive.answering import ref_in
+from inspector.store.archive.answers import ref_in
 from inspector.store.archive.reports import local_time
 
 app = typer.Typer()

@@ -9,8 +9,8 @@ from pathlib import Path
 import typer
 
 from inspector import __version__, api
-from inspector.cli import archive_commands, options, printing, prune_command, replay_command
-from inspector.cli.running import Status, for_each, with_folders_opened
+from inspector.cli import archive_commands, options, prune_command, replay_command, terminal
+from inspector.cli.outcomes import Status, for_each, with_folders_opened
 from inspector.cli.window import open_window
 
 app = typer.Typer(
@@ -62,9 +62,9 @@ def stats(
     )
 
     def show(report: api.Stats) -> Status:
-        (printing.print_json if as_json else printing.print_stats)(report)
+        (terminal.print_json if as_json else terminal.print_stats)(report)
         if requests and not as_json:
-            printing.print_requests(report)
+            terminal.print_requests(report)
         return Status.DONE
 
     for_each(files, work, show, as_json=as_json)
@@ -82,7 +82,7 @@ def check(
     work = partial(api.check, format=format, conversation=conversation)
 
     def show(report: api.CheckReport) -> Status:
-        (printing.print_json if as_json else printing.print_checked)(report)
+        (terminal.print_json if as_json else terminal.print_checked)(report)
         return Status.FELL_SHORT if report.faults else Status.DONE
 
     for_each(with_folders_opened(files), work, show, as_json=as_json)
@@ -112,7 +112,7 @@ def repair(
     )
 
     def show(report: api.RepairReport) -> Status:
-        (printing.print_json if as_json else printing.print_repaired)(report)
+        (terminal.print_json if as_json else terminal.print_repaired)(report)
         return Status.FELL_SHORT if report.faults else Status.DONE
 
     for_each([file], work, show, as_json=as_json)
@@ -123,10 +123,10 @@ def list_(as_json: options.AsJson = False) -> None:
     """List the sessions of the installed agents, newest first."""
     sessions = api.list_sessions()
     if not as_json:
-        printing.print_listed(sessions)
+        terminal.print_listed(sessions)
         return
     for session in sessions:
-        printing.print_json(session)
+        terminal.print_json(session)
 
 
 app.add_typer(prune_command.app)
@@ -146,7 +146,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     commands = typer.main.get_group(app).commands
     if not arguments or arguments[0] not in (*commands, "-h", "--help"):
         if arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
-            printing.print_failure(
+            terminal.print_failure(
                 f"{arguments[0]!r} is no file, and no command ({', '.join(sorted(commands))})."
             )
             sys.exit(Status.WRONG_USAGE)
@@ -154,5 +154,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="session-inspector")
     except api.InspectorError as error:
-        printing.print_failure(str(error))
+        terminal.print_failure(str(error))
         sys.exit(Status.WRONG_USAGE if isinstance(error, api.UsageError) else Status.FILE_FAILED)

@@ -5,8 +5,8 @@ from functools import partial
 import typer
 
 from inspector import api
-from inspector.cli import options, printing
-from inspector.cli.running import Status, for_each, with_folders_opened
+from inspector.cli import options, terminal
+from inspector.cli.outcomes import Status, for_each, with_folders_opened
 
 app = typer.Typer()
 
@@ -81,7 +81,7 @@ def prune(
     )
 
     def show(report: api.PruneReport) -> Status:
-        (printing.print_json if as_json else printing.print_pruned)(report)
+        (terminal.print_json if as_json else terminal.print_pruned)(report)
         return Status.DONE if report.met else Status.FELL_SHORT
 
     for_each(files, work, show, as_json=as_json)

@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from inspector.analysis.replay_report import ASSUMPTIONS, ReplayReport, comparison_rows
+from inspector.analysis.replay.report import ASSUMPTIONS, ReplayReport, comparison_rows
 from inspector.api.keep import Keep
-from inspector.api.replaying import replay
-from inspector.cli import options, printing
-from inspector.cli.running import Status, for_each, with_folders_opened
+from inspector.api.replay_file import replay
+from inspector.cli import options, terminal
+from inspector.cli.outcomes import Status, for_each, with_folders_opened
 from inspector.errors import UsageError
 from inspector.model.labels import counted
-from inspector.pruning.choices import parse_budget
 from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT
+from inspector.pruning.session_choices import parse_budget
 from inspector.tokens.window import THRESHOLD
 
 app = typer.Typer()
@@ -60,7 +60,7 @@ def replay_files(
     )
 
     def show(report: ReplayReport) -> Status:
-        (printing.print_json if as_json else _print_replayed)(report)
+        (terminal.print_json if as_json else _print_replayed)(report)
         return Status.DONE
 
     for_each(with_folders_opened(files), work, show, as_json=as_json)
@@ -84,12 +84,12 @@ def _share(text: str) -> float:
 
 
 def _print_replayed(report: ReplayReport) -> None:
-    printing.say(report.file, "bold")
-    printing.say(
+    terminal.say(report.file, "bold")
+    terminal.say(
         f"{counted(len(report.requests), 'request')}, pruned past {report.threshold:.0%} of "
         f"{report.window:,} tokens, by {report.aggressiveness:.0%} each time"
     )
-    table = printing.plain_table("left", "right", "right", "right")
+    table = terminal.plain_table("left", "right", "right", "right")
     table.add_row("", "Recorded", "Pruned", style="dim")
     for cells in comparison_rows(report):
         table.add_row(*cells)
@@ -97,8 +97,8 @@ def _print_replayed(report: ReplayReport) -> None:
     batches = [(n, request) for n, request in enumerate(report.requests, 1) if request.tokens_cut]
     for number, request in batches[:_MOST_BATCHES_LISTED]:
         before = request.pruned_tokens + request.tokens_cut
-        printing.say(f"Before request {number}: {before:,} -> {request.pruned_tokens:,} tokens")
+        terminal.say(f"Before request {number}: {before:,} -> {request.pruned_tokens:,} tokens")
     if len(batches) > _MOST_BATCHES_LISTED:
-        printing.say(f"... and {len(batches) - _MOST_BATCHES_LISTED:,} more; --json has them all.")
-    printing.say(ASSUMPTIONS, "dim")
-    printing.warn(report.warnings)
+        terminal.say(f"... and {len(batches) - _MOST_BATCHES_LISTED:,} more; --json has them all.")
+    terminal.say(ASSUMPTIONS, "dim")
+    terminal.warn(report.warnings)

@@ -4,9 +4,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats.common.document import ReadOptions
-from inspector.formats.common.unpacking import STANDARD_INPUT
 from inspector.formats.registry import format_named
+from inspector.jsonfile.document import ReadOptions
+from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.qt_support import missing_library_advice
 from inspector.tokens.counting import counting_elsewhere
 
@@ -31,7 +31,7 @@ def open_window(
     )
     with counting_elsewhere():
         try:
-            from inspector.gui.launch import launch
+            from inspector.gui.shell.launch import launch
         except ImportError as error:
             raise InspectorError(missing_library_advice(str(error))) from error
         return launch(files, options, screenshot, theme.value if theme else None)

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from inspector.child_process import end_with_parent, starting_safely
 from inspector.errors import InspectorError, NameTakenError, UsageError, unexpected
-from inspector.formats.common.unpacking import STANDARD_INPUT
+from inspector.jsonfile.input import STANDARD_INPUT
 
 ReportT = TypeVar("ReportT")
 

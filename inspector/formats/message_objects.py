@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from inspector.errors import UsageError
-from inspector.formats import langchain, pydantic_ai
-from inspector.formats.common.json_values import parse
+from inspector.formats.lists import langchain, pydantic_ai
+from inspector.jsonfile.values import parse
 
 
 class Codec(NamedTuple):

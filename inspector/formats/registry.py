@@ -6,9 +6,9 @@ from itertools import chain, compress
 from typing import Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats import claude_code
-from inspector.formats.common.agent_folders import Environment, StoredSession
-from inspector.formats.common.document import (
+from inspector.formats.agents import claude_code
+from inspector.formats.kit.agent_folders import Environment, StoredSession
+from inspector.jsonfile.document import (
     Document,
     Keeping,
     ReadOptions,
@@ -16,8 +16,8 @@ from inspector.formats.common.document import (
     load_log,
     unwrapped,
 )
-from inspector.formats.common.json_values import JsonObject, as_object
-from inspector.formats.common.open_log import Fetch, OpenLog
+from inspector.jsonfile.open_log import Fetch, OpenLog
+from inspector.jsonfile.values import JsonObject, as_object
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 
@@ -66,10 +66,10 @@ def known_formats() -> Iterator[Format]:
 def _groups() -> Iterator[tuple[Format, ...]]:
     """Each is imported only once the one ahead of it has been passed."""
     yield (claude_code,)
-    from inspector.formats import codex, gemini_cli, opencode, pi
+    from inspector.formats.agents import codex, gemini_cli, opencode, pi
 
     yield (codex, gemini_cli, opencode, pi)
-    from inspector.formats import (
+    from inspector.formats.lists import (
         ai_sdk_model,
         ai_sdk_ui,
         anthropic_messages,
@@ -114,7 +114,7 @@ def read_log(
 
     Where it holds one of the `known` texts, the session shares that string.
     """
-    from inspector.formats import codex, pi
+    from inspector.formats.agents import codex, pi
 
     def lighten(record: JsonObject, fetch: Fetch) -> None:
         # The format is not known yet, so each goes by the shape of the record.

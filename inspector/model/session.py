@@ -17,7 +17,7 @@ from inspector.model.conversation import (
     messages_in,
     turns_in,
 )
-from inspector.model.damage import Damage
+from inspector.model.faults import Damage
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
 from inspector.model.part import Kind, Part

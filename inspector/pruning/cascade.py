@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.pruning.choices import Budget
+from inspector.pruning.choices.protection import Lock, Outline
 from inspector.pruning.ledger import Filled, Ledger
-from inspector.pruning.note import Entry, Retrieval
-from inspector.pruning.protection import Lock, Outline
-from inspector.pruning.stage import Stage
+from inspector.pruning.note.entries import Entry, Retrieval
+from inspector.pruning.session_choices import Budget
+from inspector.pruning.stages.stage import Stage
 from inspector.pruning.steps import Cut as Cut
 from inspector.pruning.steps import Step
-from inspector.pruning.trail import Line
+from inspector.pruning.trail.runs import Line
 from inspector.tokens.weights import Weights
 
 Counts = NDArray[np.int64]

@@ -14,10 +14,10 @@ import numpy as np
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind
 from inspector.model.session import Session
-from inspector.pruning.name_index import KIND_TITLES, NameIndex, Numbers, index_of
-from inspector.pruning.note import Entry, Section, entry_line, heading_line
+from inspector.pruning.note.entries import Entry, Section, entry_line, heading_line
+from inspector.pruning.note.name_index import KIND_TITLES, NameIndex, Numbers, index_of
 from inspector.pruning.steps import Cut, Step
-from inspector.pruning.trail import NEVER, Line
+from inspector.pruning.trail.runs import NEVER, Line
 from inspector.tokens.weights import Scales, Weights
 
 _TITLES_SHARE = 0.15

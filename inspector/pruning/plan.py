@@ -11,11 +11,11 @@ from inspector.model.overlay import DROP, Change, Insertion, Overlay, Replace, R
 from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade, Counts, Cut, Round
-from inspector.pruning.choices import Budget
 from inspector.pruning.ledger import Filled
-from inspector.pruning.note import render_note
-from inspector.pruning.stages import reasoning
-from inspector.pruning.trail import Line, is_member
+from inspector.pruning.note.entries import render_note
+from inspector.pruning.session_choices import Budget
+from inspector.pruning.stages.noise import reasoning
+from inspector.pruning.trail.runs import Line, is_member
 
 NO_CUT = -1
 NOTE = -1

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from inspector.errors import UsageError
-from inspector.pruning.choices import Budget, Strategy
-from inspector.pruning.note import Retrieval
-from inspector.pruning.pin_carrying import with_carried_pins
-from inspector.pruning.pins import Pin
+from inspector.pruning.choices.pins import Pin
+from inspector.pruning.choices.protection import Protection
+from inspector.pruning.note.entries import Retrieval
+from inspector.pruning.note.pin_entries import with_carried_pins
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.presets import MODERATE
-from inspector.pruning.protection import Protection
 from inspector.pruning.runner import run_cascade
+from inspector.pruning.session_choices import Budget, Strategy
 from inspector.tokens.weights import Weights
 from inspector.tokens.window import THRESHOLD
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from inspector.errors import UsageError
-from inspector.pruning.choices import Budget, Choices
-from inspector.pruning.protection import Protection
+from inspector.pruning.choices.protection import Protection
+from inspector.pruning.session_choices import Budget, Choices
 from inspector.pruning.stages.registry import STAGES
 
 PRESET_FIELDS = ("budget", "protection", "stages", "stage_order", "strategy", "ledger")

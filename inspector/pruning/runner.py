@@ -6,22 +6,22 @@ from inspector.model.layers import Layer
 from inspector.model.overlay import DROP, Change, Overlay, Replace
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
-from inspector.pruning import manual
+from inspector.pruning import user_cuts
 from inspector.pruning.cascade import Cascade, Pass, Round, most_tokens_after
-from inspector.pruning.choices import Budget, Choices, Strategy
-from inspector.pruning.files_to_read import files_to_read
+from inspector.pruning.choices.pins import held_parts
+from inspector.pruning.choices.protection import Lock, locks_for, outline_of
+from inspector.pruning.companions import widened, with_ended_work
 from inspector.pruning.ledger import Ledger
-from inspector.pruning.need import working_set
-from inspector.pruning.note import Entry, GrowingNote, Retrieval, Section, parse_note
-from inspector.pruning.pin_carrying import pin_records, quoted_entries
-from inspector.pruning.pins import held_parts
-from inspector.pruning.protection import Lock, locks_for, outline_of
-from inspector.pruning.stage import Draft, Reach, Stage, Suggestion, dropping
-from inspector.pruning.stages import reasoning
+from inspector.pruning.need.evidence import working_set
+from inspector.pruning.note.entries import Entry, GrowingNote, Retrieval, Section, parse_note
+from inspector.pruning.note.files_to_read import files_to_read
+from inspector.pruning.note.pin_entries import pin_records, quoted_entries
+from inspector.pruning.note.summary.earlier import carried_over
+from inspector.pruning.session_choices import Budget, Choices, Strategy
+from inspector.pruning.stages.noise import reasoning
+from inspector.pruning.stages.stage import Draft, Reach, Stage, Suggestion, dropping
 from inspector.pruning.steps import NO_STEP, Cut, Step
 from inspector.pruning.strategies import STRATEGIES, protection_for, schedule_for
-from inspector.pruning.summary_carrying import carried_over
-from inspector.pruning.widening import widened, with_ended_work
 from inspector.tokens.weights import Weights
 
 _REBUILT_SECTIONS = (Section.PINNED, Section.PINS, Section.NAMES, Section.FILES)
@@ -45,7 +45,7 @@ def run_cascade(
 def empty_cascade(weights: Weights, choices: Choices) -> Cascade:
     """Says what is protected and pinned, and has no step."""
     session, protection = weights.session, protection_for(choices)
-    outline = outline_of(session, manual.end_of(session, choices))
+    outline = outline_of(session, user_cuts.end_of(session, choices))
     pinned = held_parts(session, choices.pins)
     return Cascade(
         weights=weights,
@@ -72,7 +72,7 @@ class _Runner:
     def __init__(self, weights: Weights, choices: Choices, retrieval: Retrieval | None) -> None:
         self.weights, self.session, self.choices = weights, weights.session, choices
         self.retrieval = retrieval
-        self.outline = outline_of(self.session, manual.end_of(self.session, choices))
+        self.outline = outline_of(self.session, user_cuts.end_of(self.session, choices))
         self.protection = protection_for(choices)
         self.pinned = held_parts(self.session, choices.pins)
         self.locks = locks_for(self.session, self.outline, self.protection, self.pinned)
@@ -165,22 +165,22 @@ class _Runner:
 
     def _apply_edits(self) -> None:
         """They need not save anything, and no stage touches what they leave."""
-        for stage, suggestion in manual.overriding(self.draft, self.choices):
+        for stage, suggestion in user_cuts.overriding(self.draft, self.choices):
             changes = widened(self.draft, suggestion)
             self.locks = {i: lock for i, lock in self.locks.items() if i not in changes}
             self._take(stage, suggestion, self._priced(stage, suggestion, changes))
             self.edited.update(changes)
         self.draft.scope = self._middle()
-        for suggestion in manual.suggestions(self.draft, self.choices, self.outline.end):
+        for suggestion in user_cuts.suggestions(self.draft, self.choices, self.outline.end):
             changes = widened(self.draft, suggestion)
             if any(index in self.locks for index in changes):
                 self.refused += suggestion.overlay
             elif changes:
                 self._take(
-                    manual.STAGE, suggestion, self._priced(manual.STAGE, suggestion, changes)
+                    user_cuts.STAGE, suggestion, self._priced(user_cuts.STAGE, suggestion, changes)
                 )
                 self.edited.update(changes)
-        for index in manual.vetoed_parts(self.session, self.choices) - self.edited:
+        for index in user_cuts.vetoed_parts(self.session, self.choices) - self.edited:
             self.locks.setdefault(index, Lock.VETO)
         if STRATEGIES[self.choices.strategy].keeps_open_work:
             for part in self._middle():

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from inspector.pruning.cascade import Pass
-from inspector.pruning.choices import Choices
-from inspector.pruning.stage import Reach, Settings, Stage
+from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.registry import STAGES
+from inspector.pruning.stages.stage import Reach, Settings, Stage
 
 _PASSES = (
     (Pass.WHOLE, Reach.LOSSLESS),

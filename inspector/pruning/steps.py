@@ -4,7 +4,7 @@ from typing import Any
 
 from inspector.model.overlay import Change
 from inspector.model.values import value_type
-from inspector.pruning.stage import Stage
+from inspector.pruning.stages.stage import Stage
 
 
 @value_type

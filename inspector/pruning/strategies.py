@@ -7,13 +7,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from inspector.errors import UsageError
-from inspector.pruning.baselines import CLEAR_UNMATCHED, DROP_UNMATCHED, TRIM_OLDEST, drop_calls
 from inspector.pruning.cascade import Pass
-from inspector.pruning.choices import Choices, Strategy
-from inspector.pruning.protection import Protection
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.schedule import Turn, cascade_schedule
-from inspector.pruning.stage import Settings, Stage
+from inspector.pruning.session_choices import Choices, Strategy
+from inspector.pruning.stages.baselines import (
+    CLEAR_UNMATCHED,
+    DROP_UNMATCHED,
+    TRIM_OLDEST,
+    drop_calls,
+)
 from inspector.pruning.stages.registry import STAGES
+from inspector.pruning.stages.stage import Settings, Stage
 
 
 class Approach(NamedTuple):

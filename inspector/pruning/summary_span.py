@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices import Choices
-from inspector.pruning.edits import RangeSummary, parts_at, place_of
-from inspector.pruning.names import names_in
+from inspector.pruning.choices.edits import RangeSummary, parts_at, place_of
 from inspector.pruning.plan import Plan
-from inspector.pruning.stages import summary as summary_stage
+from inspector.pruning.session_choices import Choices
+from inspector.pruning.stages.dialogue import summary as summary_stage
+from inspector.pruning.text.names import names_in
 
 
 def replaceable(cascade: Cascade, choices: Choices, parts: Iterable[Part]) -> list[Part]:

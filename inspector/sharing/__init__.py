@@ -1,7 +1,7 @@
 """A report, a picture and a table to hand to others. Session text stays text in each."""
 
 from inspector.sharing.report import html_report
-from inspector.sharing.saving import save_shared
+from inspector.sharing.shared_file import save_shared
 from inspector.sharing.timeline_svg import timeline_svg
 from inspector.sharing.usage_csv import usage_csv
 

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from inspector.analysis.breakdown import Grouping, groups_of, present_context
-from inspector.analysis.cache_break import ASSUMPTIONS, cache_break_of, rough_dollars
-from inspector.analysis.composition import counting_method
-from inspector.analysis.floor import explain_floor, overridden_locks
-from inspector.analysis.forgotten import NOTHING_LOST, missed_in
+from inspector.analysis.losses.floor import explain_floor, overridden_locks
+from inspector.analysis.losses.forgotten import NOTHING_LOST, missed_in
+from inspector.analysis.usage.breakdown import Grouping, groups_of, present_context
+from inspector.analysis.usage.cache_break import ASSUMPTIONS, cache_break_of, rough_dollars
+from inspector.analysis.usage.composition import counting_method
 from inspector.bundled import bundled_folder
 from inspector.model.labels import compact_number, counted, describe, one_line
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind, Part
 from inspector.pruning.cascade import Cut
-from inspector.pruning.lines import is_stub, without_escapes
 from inspector.pruning.plan import Plan
+from inspector.pruning.text.lines import is_stub, without_escapes
 from inspector.sharing.markup import Markup, element, lines
 from inspector.sharing.palette import PAPER, ink_on, stage_mark
 from inspector.sharing.timeline_svg import timeline_svg

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inspector.analysis.composition import CATEGORY_NAMES, OVERHEAD
+from inspector.analysis.usage.composition import CATEGORY_NAMES, OVERHEAD
 from inspector.model.labels import compact_number, describe, one_line
 from inspector.model.part import Kind, Part
 from inspector.pruning.plan import Plan

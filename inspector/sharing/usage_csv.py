@@ -4,8 +4,8 @@ import csv
 import io
 import re
 
-from inspector.analysis.cost import requests_of
-from inspector.analysis.past import past_requests
+from inspector.analysis.usage.cost import requests_of
+from inspector.analysis.usage.past import past_requests
 from inspector.model.labels import describe, one_line
 from inspector.model.part import Kind
 from inspector.model.session import Session

@@ -9,7 +9,7 @@ from itertools import repeat
 from pathlib import Path
 
 from inspector.errors import InspectorError
-from inspector.formats.common.agent_folders import Environment, StoredSession
+from inspector.formats.kit.agent_folders import Environment, StoredSession
 from inspector.formats.registry import AgentFormat, known_formats
 from inspector.model.labels import gist, one_line
 from inspector.model.report import Report

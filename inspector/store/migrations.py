@@ -1,6 +1,6 @@
 """Brings the choices that an earlier release stored up to date."""
 
-from inspector.pruning.choices import Choices
+from inspector.pruning.session_choices import Choices
 
 
 def current(choices: Choices, version: int) -> Choices:

@@ -13,9 +13,9 @@ from inspector.errors import InspectorError
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
-from inspector.pruning.choices import Choices
-from inspector.pruning.edits import EditKind
-from inspector.pruning.note import Retrieval, Section, parse_note
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.note.entries import Retrieval, Section, parse_note
+from inspector.pruning.session_choices import Choices
 from inspector.store.archive.folder import (
     ID_DIGITS,
     ID_PATTERN,

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from inspector.errors import InspectorError
-from inspector.pruning.choices import Choices
+from inspector.pruning.session_choices import Choices
 from inspector.store.files import reason_for
 from inspector.store.migrations import current
 from inspector.store.versioned import data_folder, read_versioned, write_versioned

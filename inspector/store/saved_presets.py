@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict
 
 from inspector.errors import UsageError
 from inspector.model.labels import one_line
-from inspector.pruning.choices import Choices
 from inspector.pruning.presets import PRESET_FIELDS, PRESETS, Preset, preset_named
+from inspector.pruning.session_choices import Choices
 from inspector.store.migrations import current
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from inspector.model.part import Kind, Part
-from inspector.pruning.lines import head_and_tail, unnumbering, without_escapes
+from inspector.pruning.text.lines import head_and_tail, unnumbering, without_escapes
 
 _TOOL_CHARS = 2000
 _ERROR_LINES = 5

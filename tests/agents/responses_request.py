@@ -3,8 +3,8 @@
 import json
 import re
 
-from inspector.export import previewed_content
-from inspector.formats.common.responses_items import ENCRYPTED_SUMMARY
+from inspector.engine.export import previewed_content
+from inspector.formats.dialects.responses_items import ENCRYPTED_SUMMARY
 from tests.agents.sandbox import PROMPT
 
 IMAGE = "<image>"

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from inspector.export import previewed_content
+from inspector.engine.export import previewed_content
 from inspector.model.overlay import INTERRUPTED
 from tests.agents.ai_sdk import ask
 from tests.agents.resume import packages

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from inspector import api
-from inspector.export import writing
-from inspector.formats import gemini_cli, opencode
-from inspector.opening import open_session
+from inspector.engine.export import delivery
+from inspector.engine.opened_file import open_session
+from inspector.formats.agents import gemini_cli, opencode
 from tests.agents import test_opencode
 from tests.agents.anthropic_request import sent_blocks
 from tests.agents.resume import resume
@@ -146,7 +146,7 @@ def test_opencode_finds_its_to_do_list_and_its_subagent(home, tmp_path, monkeypa
     resume("opencode", tmp_path, commands=[[*test_opencode.TURN, "--title", "Docs"]], calls=calls)
     [original] = opencode.stored_sessions({"HOME": str(home)})
     test_opencode.latest_export(tmp_path)
-    monkeypatch.setattr(writing, "run_import", run_import)
+    monkeypatch.setattr(delivery, "run_import", run_import)
     new_id = api.prune(tmp_path / "exported.json", install=True).resume_command.split()[-1]
     resume("opencode", tmp_path, commands=[["session", "delete", original.id]])
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from inspector import api
+from inspector.engine.opened_file import open_session
 from inspector.model.part import Kind
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
-from inspector.pruning.pins import pin_on
+from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
+from inspector.pruning.session_choices import Budget
 from tests.agents.anthropic_request import assert_request_holds_preview, sent_blocks
 from tests.agents.resume import resume
 from tests.builders import ClaudeLog, call, listing, log_lines, result, think

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from inspector.export import export_plan, new_session_id
-from inspector.formats.codex import stored_sessions
+from inspector.engine.export import export_plan, new_session_id
+from inspector.engine.opened_file import open_session
+from inspector.formats.agents.codex import stored_sessions
 from inspector.model.part import Kind
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
 from inspector.pruning.presets import AGGRESSIVE, MODERATE, PRESETS
+from inspector.pruning.session_choices import Budget
 from tests.agents.codex import is_compaction
 from tests.agents.responses_request import assert_request_holds_preview, sent_content
 from tests.agents.resume import resume

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from inspector.model.part import Kind
-from inspector.pruning.edits import EditKind
+from inspector.pruning.choices.edits import EditKind
 from tests.agents.anthropic_request import assert_request_holds_preview
 from tests.agents.resume import resume
 from tests.agents.test_codex import SAMPLE, Codex

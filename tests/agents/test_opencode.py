@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from inspector.export import new_session_id
-from inspector.formats import opencode
+from inspector.engine.export import new_session_id
+from inspector.engine.opened_file import open_session
+from inspector.formats.agents import opencode
 from inspector.model.overlay import Replace
 from inspector.model.part import OUTPUT_KINDS, Kind
-from inspector.opening import open_session
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
 from tests.agents.anthropic_request import assert_request_holds_preview, sent_blocks
 from tests.agents.resume import resume

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from inspector.export import new_session_id
-from inspector.formats import pi
-from inspector.opening import open_session
+from inspector.engine.export import new_session_id
+from inspector.engine.opened_file import open_session
+from inspector.formats.agents import pi
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
 from tests.agents.anthropic_request import assert_request_holds_preview
 from tests.agents.resume import packages, resume

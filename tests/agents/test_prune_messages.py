@@ -6,8 +6,8 @@ import random
 import pytest
 
 from inspector.model.overlay import is_note
-from inspector.pruning.choices import Strategy
 from inspector.pruning.presets import MODERATE
+from inspector.pruning.session_choices import Strategy
 from inspector.tokens.weights import weigh
 from tests.agents.ai_sdk import ask
 from tests.agents.resume import packages

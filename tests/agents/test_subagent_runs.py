@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.opening import open_session
+from inspector.engine.opened_file import open_session
 from tests.agents.resume import resume
 from tests.builders import ClaudeLog
 

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
+from inspector.engine.opened_file import open_session
 from inspector.model.part import Kind, Purpose
-from inspector.opening import open_session
 from inspector.tokens.weights import weigh
 from tests.agents import test_ai_sdk, test_gemini, test_opencode, test_pi
 from tests.agents.anthropic_request import sent_blocks

@@ -14,11 +14,11 @@ import traceback
 from contextlib import closing
 from pathlib import Path
 
+from inspector.engine.export import export_plan, new_session_id, previewed_content
+from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError, NameTakenError
-from inspector.export import export_plan, new_session_id, previewed_content
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.session_choices import Budget
 from inspector.store.archive import Archive, cut_text_of
 from inspector.store.archive.folder import archive_path
 from inspector.store.saved_choices import save_choices, saved_choices

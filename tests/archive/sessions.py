@@ -6,9 +6,9 @@ from pathlib import Path
 
 from inspector import api
 from inspector.api.archive import retrieve
-from inspector.deriving import derive
-from inspector.opening import open_file, open_session
-from inspector.pruning.note import Section, parse_note
+from inspector.engine.derived import derive
+from inspector.engine.opened_file import open_file, open_session
+from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.plan import plan_for
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.store.archive import Archive, CutText

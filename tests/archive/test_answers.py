@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from inspector.errors import UsageError
 from inspector.model.part import Kind, Part
-from inspector.pruning.ranking import rank
+from inspector.pruning.text.search import rank
 from inspector.store.archive import Archive, CutText
-from inspector.store.archive.paging import PAGE_CHARS
+from inspector.store.archive.pages import PAGE_CHARS
 from tests.archive.sessions import holding
 from tests.builders import log_lines
 

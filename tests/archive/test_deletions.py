@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.pruning.edits import EditKind
+from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.presets import FRESH
 from inspector.store.archive.folder import archive_path
 from tests.archive.sessions import archive_of, output, turns, whole

@@ -11,13 +11,13 @@ import pytest
 
 from inspector import api
 from inspector.api import archive as archives
+from inspector.engine.export import export_plan, new_session_id
+from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
-from inspector.export import export_plan, new_session_id
-from inspector.opening import open_session
-from inspector.pruning.anchors import anchors_on
-from inspector.pruning.choices import Budget
-from inspector.pruning.edits import RangeSummary
+from inspector.pruning.choices.anchors import anchors_on
+from inspector.pruning.choices.edits import RangeSummary
 from inspector.pruning.presets import AGGRESSIVE, MODERATE
+from inspector.pruning.session_choices import Budget
 from inspector.store.archive import Archive, cut_text_of
 from inspector.store.archive.folder import archive_path
 from inspector.store.retrieval import inherited_id

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspector import api, limits
-from inspector.export import export_plan, new_session_id
+from inspector.engine.export import export_plan, new_session_id
 from inspector.store.archive import Archive, CutText
 from inspector.store.archive.folder import archives_folder
 from tests.archive.sessions import archive_of, plan_of, pruned, saved, turns

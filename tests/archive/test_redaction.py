@@ -5,8 +5,8 @@ import json
 import pytest
 
 from inspector.api.archive import retrieve
+from inspector.engine.export import export_plan, install_plan, new_session_id
 from inspector.errors import InspectorError
-from inspector.export import export_plan, install_plan, new_session_id
 from inspector.store.archive.folder import archive_path, archives_folder
 from tests.archive.sessions import (
     agent_session,

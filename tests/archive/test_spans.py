@@ -4,8 +4,8 @@ import json
 import re
 from dataclasses import replace
 
+from inspector.engine.opened_file import open_session
 from inspector.model.part import Kind, Purpose
-from inspector.opening import open_session
 from inspector.store.archive import Archive, CutText
 from tests.archive.sessions import archive_of, chat, output, pruned, saved, turns, whole
 from tests.builders import assistant, call, exchange, result, user

@@ -2,14 +2,14 @@
 
 from functools import cache
 
-from inspector.deriving import derive, with_redactions
-from inspector.export import export_plan, new_session_id
-from inspector.opening import open_file
-from inspector.pruning.choices import Budget, Choices
-from inspector.pruning.editing import with_edit
-from inspector.pruning.edits import place_of
+from inspector.engine.derived import derive, with_redactions
+from inspector.engine.edit_attempts import with_edit
+from inspector.engine.export import export_plan, new_session_id
+from inspector.engine.opened_file import open_file
+from inspector.pruning.choices.edits import place_of
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import plan_for
-from inspector.pruning.protection import Protection
+from inspector.pruning.session_choices import Budget, Choices
 from inspector.pruning.stages.registry import STAGES
 from tests.support import as_lines
 

@@ -6,14 +6,14 @@ import re
 
 import pytest
 
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.engine.edit_attempts import with_edit
+from inspector.engine.opened_file import open_session
 from inspector.model.part import Action, Kind
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
-from inspector.pruning.editing import with_edit
-from inspector.pruning.edits import EditKind
-from inspector.pruning.pins import pin_on
-from inspector.pruning.protection import Protection
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.pins import pin_on
+from inspector.pruning.choices.protection import Protection
+from inspector.pruning.session_choices import Budget
 from tests.editing.support import ONLY_EDITS, Desk, opened_once
 from tests.support import corpus_files, sample_files
 

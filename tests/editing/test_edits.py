@@ -2,15 +2,15 @@ import json
 
 import pytest
 
-from inspector.formats.codex.records import type_of
+from inspector.engine.edit_attempts import restored, way_through, without_lost_edits
+from inspector.engine.opened_file import open_file
+from inspector.formats.agents.codex.records import type_of
 from inspector.model.part import Kind
-from inspector.opening import open_file
-from inspector.pruning.choices import Budget
-from inspector.pruning.editing import restored, way_through, without_lost_edits
-from inspector.pruning.edits import EditKind
-from inspector.pruning.pin_rules import Rule
-from inspector.pruning.pins import Pin, pin_on
-from inspector.pruning.protection import Protection
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.pin_rules import Rule
+from inspector.pruning.choices.pins import Pin, pin_on
+from inspector.pruning.choices.protection import Protection
+from inspector.pruning.session_choices import Budget
 from tests.builders import (
     ClaudeLog,
     assistant,

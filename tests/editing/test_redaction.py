@@ -3,17 +3,17 @@ from urllib.parse import quote
 
 import pytest
 
-from inspector.deriving import redact_patterns
+from inspector.engine.derived import redact_patterns
+from inspector.engine.opened_file import open_file
+from inspector.engine.redaction.secrets import likely_secrets
 from inspector.errors import InspectorError
 from inspector.model.part import Kind
-from inspector.opening import open_file
-from inspector.pruning.anchors import Passage
-from inspector.pruning.edits import EditKind, RangeSummary, place_of
-from inspector.pruning.pin_rules import Rule
-from inspector.pruning.pins import Pin, pin_on, pin_on_passage
-from inspector.pruning.protection import Protection
-from inspector.pruning.redactions import MARK, Scrubber
-from inspector.redaction.secrets import likely_secrets
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.edits import EditKind, RangeSummary, place_of
+from inspector.pruning.choices.pin_rules import Rule
+from inspector.pruning.choices.pins import Pin, pin_on, pin_on_passage
+from inspector.pruning.choices.protection import Protection
+from inspector.pruning.choices.redactions import MARK, Scrubber
 from tests.builders import (
     ClaudeLog,
     assistant,

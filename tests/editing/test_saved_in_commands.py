@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from inspector import api
-from inspector.opening import open_file, open_session
-from inspector.pruning.choices import Budget
-from inspector.pruning.edits import EditKind
-from inspector.pruning.pins import pin_on
+from inspector.engine.opened_file import open_file, open_session
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.pins import pin_on
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.presets import MODERATE
-from inspector.pruning.protection import Protection
+from inspector.pruning.session_choices import Budget
 from inspector.pruning.summary_span import with_summary
 from inspector.store.saved_choices import choices_path, save_choices, write_choices
 from inspector.store.versioned import data_folder

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector import api
-from inspector.pruning.redactions import MARK, Scrubber
-from inspector.redaction.haystack import Haystack
-from inspector.redaction.secrets import likely_secrets
+from inspector.engine.redaction.haystack import Haystack
+from inspector.engine.redaction.secrets import likely_secrets
+from inspector.pruning.choices.redactions import MARK, Scrubber
 from inspector.store.archive.folder import archives_folder
 from tests.archive.sessions import output, pruned, saved, turns
 from tests.builders import assistant, exchange, user

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from inspector import api
+from inspector.engine.opened_file import open_file
 from inspector.errors import InspectorError, UsageError
-from inspector.opening import open_file
-from inspector.pruning.choices import Budget, Choices
-from inspector.pruning.edits import EditKind
-from inspector.pruning.pins import Pin
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.pins import Pin
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.saved_choices import read_choices, write_choices
 from inspector.store.saved_presets import delete_preset, find_preset, presets_path, save_preset
 from tests.builders import assistant, user

@@ -2,10 +2,10 @@
 
 import json
 
-from inspector.export import previewed_content
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.engine.export import previewed_content
+from inspector.engine.opened_file import open_session
 from inspector.model.overlay import DROP, INTERRUPTED, Insertion, Replace
-from inspector.opening import open_session
 from inspector.pruning.presets import PRESETS
 from inspector.tokens.weights import weigh
 from tests.formats.rewrites import NOTE, written

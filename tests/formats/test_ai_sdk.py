@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Presence
 from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, part_with, pruned_copy

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
 from inspector.model.overlay import INTERRUPTED
 from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, pruned_copy
 from tests.support import session_of

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from inspector.formats.claude_code import stored_sessions
+from inspector.formats.agents.claude_code import stored_sessions
 from inspector.model.part import Kind, Presence
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.tokens.weights import weigh

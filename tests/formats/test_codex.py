@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from inspector.formats.common.responses_items import ENCRYPTED_SUMMARY
-from inspector.model.damage import FaultKind
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.formats.dialects.responses_items import ENCRYPTED_SUMMARY
+from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Kind, Presence
 from inspector.tokens.weights import weigh

@@ -2,9 +2,9 @@
 
 import pytest
 
+from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
-from inspector.formats.codex import stored_sessions
-from inspector.opening import open_session
+from inspector.formats.agents.codex import stored_sessions
 from tests.formats.codex_records import THREAD, header, numbered, turn
 from tests.formats.rewrites import NEW_ID, live_texts, written
 from tests.support import as_lines, session_of

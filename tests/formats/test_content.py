@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from inspector.formats.common.usage import read_usage
-from inspector.model.damage import FaultKind
+from inspector.formats.kit.usage import read_usage
+from inspector.model.faults import FaultKind
 from inspector.tokens.weights import weigh
 from tests.support import session_of, unpruned
 

@@ -7,18 +7,18 @@ from functools import partial
 
 import pytest
 
-from inspector.export import previewed_content
-from inspector.formats.common.builder import PartBuilder
+from inspector.analysis.problems.structure import find_faults
+from inspector.engine.export import previewed_content
+from inspector.engine.opened_file import open_session
+from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.registry import known_formats
-from inspector.model.damage import FaultKind
-from inspector.model.faults import find_faults
+from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP
 from inspector.model.part import OUTPUT_KINDS, Kind
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
-from inspector.pruning.pin_carrying import carried_pins
-from inspector.pruning.pins import held_parts, pin_on
+from inspector.pruning.choices.pins import held_parts, pin_on
+from inspector.pruning.note.pin_entries import carried_pins
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
+from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
 from tests.support import (
     corpus_files,

@@ -4,12 +4,12 @@ import re
 import pytest
 
 from inspector import api
-from inspector.export.verification import verify_conversion
+from inspector.analysis.problems.structure import find_faults
+from inspector.engine.export.verification import verify_conversion
+from inspector.engine.opened_file import open_session
 from inspector.formats.conversion import CONVERSIONS
-from inspector.model.faults import find_faults
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind
-from inspector.opening import open_session
 from tests.builders import assistant, call, exchange, image, text, think, user
 from tests.support import corpus_files, sample_files, session_of, weighed
 

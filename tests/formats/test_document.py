@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats import anthropic_messages, openai_chat, registry
-from inspector.formats.common.patcher import Patch
+from inspector.formats import registry
+from inspector.formats.lists import anthropic_messages, openai_chat
 from inspector.formats.registry import AmbiguousFormatError, read_session
+from inspector.jsonfile.patcher import Patch
 from tests.builders import assistant, user
 from tests.support import SAMPLES, as_lines, session_of, weighed
 

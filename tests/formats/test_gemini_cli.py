@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from inspector.formats import gemini_cli
-from inspector.model.damage import FaultKind
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.formats.agents import gemini_cli
+from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Replace
 from inspector.model.part import Kind, Presence
 from tests.formats.rewrites import NEW_ID, index_of, live_texts, presence_of, rewritten, written

@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from inspector.model.damage import FaultKind
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Kind
-from inspector.pruning.choices import Budget
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.pruning.runner import run_cascade
+from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
 from tests.formats.rewrites import NEW_ID, NOTE, index_of, live_texts, rewritten, written
 from tests.support import as_lines, planned, session_of

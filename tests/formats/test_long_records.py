@@ -10,16 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector import limits
+from inspector.engine.export import copy_file, export_plan, new_session_id
+from inspector.engine.opened_file import open_file
 from inspector.errors import InspectorError
-from inspector.export import copy_file, export_plan, new_session_id
-from inspector.formats.common.document import load_document
-from inspector.formats.common.json_values import dig, dumps, parse
-from inspector.formats.common.long_record import parse_record, patched_record, read_in_pieces
-from inspector.formats.common.open_log import OpenLog
-from inspector.formats.common.patcher import Patch
-from inspector.formats.common.records import Records
+from inspector.jsonfile.document import load_document
+from inspector.jsonfile.long_record import parse_record, patched_record, read_in_pieces
+from inspector.jsonfile.open_log import OpenLog
+from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.records import Records
+from inspector.jsonfile.values import dig, dumps, parse
 from inspector.model import blocks
-from inspector.opening import open_file
 from inspector.pruning.presets import AGGRESSIVE
 from tests.inputs.mutation import ODD_TEXT
 from tests.inputs.spelt_json import fuzzing, paths_in, spelt_containers

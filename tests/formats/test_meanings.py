@@ -2,8 +2,8 @@
 
 import pytest
 
-from inspector.formats.common.shell_files import shell_files
-from inspector.formats.common.tool_use import tool_use
+from inspector.formats.kit.intent.shell_files import shell_files
+from inspector.formats.kit.intent.tool_use import tool_use
 from inspector.model.part import Action, Gutter, Kind, Purpose
 from tests.builders import ClaudeLog, assistant, call, exchange, result, user
 from tests.support import session_of

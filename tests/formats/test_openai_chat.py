@@ -5,8 +5,8 @@ from itertools import product
 
 import pytest
 
+from inspector.analysis.problems.structure import find_faults
 from inspector.errors import InspectorError
-from inspector.model.faults import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Action, Presence
 from tests.formats.lists import CUTTING_PRESETS, edited, kinds, long_output, pruned_copy

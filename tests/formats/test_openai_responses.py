@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from inspector.analysis.problems.structure import find_faults
 from inspector.errors import InspectorError
-from inspector.model.faults import find_faults
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Action, Kind
 from inspector.pruning.plan import Plan

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from inspector.formats import opencode
-from inspector.model.damage import FaultKind
+from inspector.formats.agents import opencode
+from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Kind, Presence
 from inspector.tokens.weights import weigh

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from inspector.formats import pi
-from inspector.model.damage import FaultKind
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.formats.agents import pi
+from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Kind, Presence
 from tests.formats.rewrites import (

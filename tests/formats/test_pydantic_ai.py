@@ -14,8 +14,8 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models.function import FunctionModel
 
-from inspector.formats.pydantic_ai import stored_sessions
-from inspector.model.faults import find_faults
+from inspector.analysis.problems.structure import find_faults
+from inspector.formats.lists.pydantic_ai import stored_sessions
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Kind
 from tests.formats.lists import (

@@ -1,7 +1,7 @@
 import pytest
 
-from inspector.gui.launch import start_application
-from inspector.gui.main_window import MainWindow
+from inspector.gui.shell.launch import start_application
+from inspector.gui.shell.main_window import MainWindow
 from tests.support import LONG_RUN
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, QPointF, QTimer
 
-from inspector.gui.launch import start_application
-from inspector.gui.main_window import MainWindow
+from inspector.gui.shell.launch import start_application
+from inspector.gui.shell.main_window import MainWindow
 from tests.gui.gestures import heavy_parts
 
 

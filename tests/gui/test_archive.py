@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from inspector.api import archive as archives
-from inspector.opening import open_session
+from inspector.engine.opened_file import open_session
 from inspector.store.archive.folder import archive_path
 from tests.archive.sessions import agent_session, archive_of, output, pruned
 

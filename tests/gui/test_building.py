@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.main_window import MainWindow
-from inspector.gui.session_page import SessionPage
+from inspector.gui.shell.main_window import MainWindow
+from inspector.gui.shell.session_page import SessionPage
 from inspector.store.saved_choices import saved_choices
 from tests.support import LONG_RUN
 

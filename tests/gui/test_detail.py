@@ -6,13 +6,13 @@ from PySide6.QtCore import QBuffer, QIODevice, Qt
 from PySide6.QtGui import QColor, QImage, QTextCursor
 
 from inspector.errors import InspectorError
-from inspector.gui.detail.arranging import PAGE_CHARS
 from inspector.gui.detail.blocks import Look
+from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.pictures import decoded
 from inspector.gui.detail.views import Showing, View, cut_stretches
-from inspector.gui.theme import theme
+from inspector.gui.widgets.theme import theme
 from inspector.model.part import Kind, Media, Part
-from inspector.pruning.lines import head_and_tail, without_gutters
+from inspector.pruning.text.lines import head_and_tail, without_gutters
 from tests.builders import assistant, exchange, image, listing, messages_weighed, user
 
 

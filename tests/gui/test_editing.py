@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from inspector import api
-from inspector.gui.actions import actions_of
-from inspector.gui.cascade_panel import NAME, SAVING
-from inspector.gui.editing.choice_files import load_from, save_to
-from inspector.gui.editing.redact_dialog import VALUE, WHAT, RedactDialog
-from inspector.gui.editing.rewrite_dialog import RewriteDialog
-from inspector.gui.editing.toast import Toast
-from inspector.opening import open_session
-from inspector.pruning.anchors import Passage
-from inspector.pruning.choices import Budget, Strategy
-from inspector.pruning.pins import Pin
-from inspector.pruning.redactions import MARK
+from inspector.engine.opened_file import open_session
+from inspector.gui.cascade.panel import NAME, SAVING
+from inspector.gui.edits.choice_files import load_from, save_to
+from inspector.gui.edits.redact_dialog import VALUE, WHAT, RedactDialog
+from inspector.gui.edits.rewrite_dialog import RewriteDialog
+from inspector.gui.edits.toast import Toast
+from inspector.gui.widgets.actions import actions_of
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.pins import Pin
+from inspector.pruning.choices.redactions import MARK
+from inspector.pruning.session_choices import Budget, Strategy
 from inspector.store.saved_choices import choices_path, saved_choices
 from tests.builders import ClaudeLog, call, log_lines, result
 from tests.editing.support import SECRET
@@ -228,9 +228,9 @@ CRASHING = """
 import sys
 from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QTimer
-from inspector.gui.place import Place
-from inspector.gui.loading import load
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.origin import Place
+from inspector.gui.state.loaded import load
+from inspector.gui.state.workspace import Workspace
 from inspector.model.progress import no_progress
 from inspector.store.saved_choices import choices_path
 

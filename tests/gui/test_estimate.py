@@ -6,13 +6,13 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
-from inspector.gui import loading
-from inspector.gui.place import Place
+from inspector.gui.state import loaded
+from inspector.gui.state.origin import Place
 from inspector.model.progress import no_progress
-from inspector.opening import open_session
+from inspector.pruning.choices.protection import Lock
 from inspector.pruning.presets import MODERATE
-from inspector.pruning.protection import Lock
 from inspector.store.saved_choices import save_choices
 from tests.support import LONG_RUN
 
@@ -20,15 +20,15 @@ from tests.support import LONG_RUN
 @pytest.fixture
 def may_count(monkeypatch):
     """Makes any session large, and holds its count back until this is set."""
-    gate, weigh = threading.Event(), loading.weigh_for_pruning
+    gate, weigh = threading.Event(), loaded.weigh_for_pruning
 
     def held(session, progress):
         while not gate.wait(0.01):
             progress("Counting tokens", 0.5)
         return weigh(session, progress)
 
-    monkeypatch.setattr(loading, "LEAST_ESTIMATED_TOKENS", 0)
-    monkeypatch.setattr(loading, "weigh_for_pruning", held)
+    monkeypatch.setattr(loaded, "LEAST_ESTIMATED_TOKENS", 0)
+    monkeypatch.setattr(loaded, "weigh_for_pruning", held)
     return gate
 
 
@@ -109,7 +109,7 @@ def test_a_count_that_fails_shows_its_reason(window, estimated, may_count, monke
     def fail(*arguments):
         raise InspectorError("The vocabulary is damaged.")
 
-    monkeypatch.setattr(loading, "derive", fail)
+    monkeypatch.setattr(loaded, "derive", fail)
     with qtbot.waitSignal(window.tab_settled, timeout=30_000):
         may_count.set()
     assert window.page is None
@@ -124,7 +124,7 @@ def test_closing_the_tab_ends_the_count(window, estimated):
 
 
 def test_no_estimate_shows_what_the_saved_choices_change(monkeypatch):
-    monkeypatch.setattr(loading, "LEAST_ESTIMATED_TOKENS", 0)
-    assert loading.load(Place(LONG_RUN), no_progress).is_estimate
+    monkeypatch.setattr(loaded, "LEAST_ESTIMATED_TOKENS", 0)
+    assert loaded.load(Place(LONG_RUN), no_progress).is_estimate
     save_choices(LONG_RUN, MODERATE.choices.but(repairs=("any",)), 0)
-    assert not loading.load(Place(LONG_RUN), no_progress).is_estimate
+    assert not loaded.load(Place(LONG_RUN), no_progress).is_estimate

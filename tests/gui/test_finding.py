@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 from PySide6.QtCore import Qt
 
-from inspector.gui import following
-from inspector.gui.finding.session_model import Column
-from inspector.gui.job import Job
+from inspector.gui.sessions.session_model import Column
+from inspector.gui.state import follower
+from inspector.gui.state.job import Job
 from inspector.store.preferences import load_preferences
 from tests.builders import ClaudeLog, assistant, call, result, user
 from tests.support import LONG_RUN, SAMPLES, as_lines
@@ -44,7 +44,7 @@ def three_sessions(throw_away_home):
 
 @pytest.fixture
 def catch_up(qtbot, monkeypatch):
-    monkeypatch.setattr(following, "_REST_PER_SECOND_OF_WORK", 0)
+    monkeypatch.setattr(follower, "_REST_PER_SECOND_OF_WORK", 0)
 
     def run(page):
         qtbot.waitUntil(lambda: page.workspace.is_settled, timeout=30_000)

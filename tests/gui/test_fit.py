@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from inspector.gui.message_model import Column
+from inspector.gui.messages.model import Column
 from inspector.model.labels import gist
 from tests.builders import ClaudeLog
 from tests.gui.gestures import heavy_parts

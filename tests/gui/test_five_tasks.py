@@ -12,12 +12,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector import api
+from inspector.engine.opened_file import open_session
 from inspector.gui.detail.views import View
-from inspector.gui.editing.redact_dialog import RedactDialog
-from inspector.gui.export_dialog import ExportDialog
-from inspector.gui.message_model import Column
-from inspector.opening import open_session
-from inspector.pruning.redactions import MARK
+from inspector.gui.edits.redact_dialog import RedactDialog
+from inspector.gui.export.dialog import ExportDialog
+from inspector.gui.messages.model import Column
+from inspector.pruning.choices.redactions import MARK
 from tests.gui.gestures import LEFT, heavy_parts, rule_of
 from tests.support import LONG_RUN, MIDWAY_RULE, as_lines
 from tests.test_finding import put

@@ -9,13 +9,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QMenu, QMessageBox, QWidget
 
-from inspector.gui.actions import Menu, actions_of
 from inspector.gui.commands.palette import CommandPalette
 from inspector.gui.commands.sheet import ShortcutSheet
-from inspector.gui.launch import fit_screen
-from inspector.gui.main_window import MainWindow
-from inspector.gui.theme import DARK, LIGHT, apply_theme, theme
-from inspector.gui.unexpected import show_unexpected
+from inspector.gui.shell.launch import fit_screen
+from inspector.gui.shell.main_window import MainWindow
+from inspector.gui.shell.unexpected import show_unexpected
+from inspector.gui.widgets.actions import Menu, actions_of
+from inspector.gui.widgets.theme import DARK, LIGHT, apply_theme, theme
 from inspector.store.layout import load_layout
 from inspector.store.saved_choices import saved_choices
 from inspector.store.versioned import data_folder

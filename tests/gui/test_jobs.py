@@ -5,8 +5,8 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from inspector.gui import job as jobs
-from inspector.gui.job import Job, close_jobs, jobs_giving_way, stop_jobs
+from inspector.gui.state import job as jobs
+from inspector.gui.state.job import Job, close_jobs, jobs_giving_way, stop_jobs
 from inspector.model.blocks import blocks_in
 
 GIANT = "A line of the log\n" * 20_000

@@ -7,11 +7,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from inspector import api
-from inspector.export import previewed_content
-from inspector.gui.cascade_panel import NAME, SAVING
-from inspector.gui.detail_pane import View
-from inspector.gui.theme import apply_theme, theme
-from inspector.opening import open_session
+from inspector.engine.export import previewed_content
+from inspector.engine.opened_file import open_session
+from inspector.gui.cascade.panel import NAME, SAVING
+from inspector.gui.detail.pane import View
+from inspector.gui.widgets.theme import apply_theme, theme
 from tests.builders import ClaudeLog, assistant, call, user
 from tests.gui.gestures import LEFT, drag, rule_of
 from tests.support import LONG_RUN, sample_files

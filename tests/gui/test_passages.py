@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QMenu
 
-from inspector.gui.actions import ActionSpec, Menu, make_action
-from inspector.gui.detail.arranging import PAGE_CHARS
 from inspector.gui.detail.blocks import text_of
+from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.markdown import markdown_blocks
+from inspector.gui.detail.pane import View
 from inspector.gui.detail.traced import traced
-from inspector.gui.detail_pane import View
-from inspector.pruning.anchors import Passage
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.pruning.choices.anchors import Passage
 from tests.builders import assistant, exchange, log_lines, user
 
 AWKWARD = (

@@ -6,10 +6,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
-from inspector.pruning import pin_rules
-from inspector.pruning.anchors import Passage
-from inspector.pruning.choices import Budget, Strategy
-from inspector.pruning.pins import Pin, PinKind
+from inspector.pruning.choices import pin_rules
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.pins import Pin, PinKind
+from inspector.pruning.session_choices import Budget, Strategy
 from tests.builders import ClaudeLog, assistant, exchange, user
 from tests.gui.gestures import LEFT, PLAIN
 from tests.support import LONG_RUN, MIDWAY_RULE

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QImage
 
-from inspector.opening import open_session
+from inspector.engine.opened_file import open_session
 from tests.support import LONG_RUN, ROOT, weighed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these need Linux")

@@ -2,16 +2,16 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
 
-from inspector import opening
+from inspector.engine import opened_file
 from inspector.errors import UsageError
-from inspector.gui.message_model import Column
-from inspector.gui.search import matching
+from inspector.gui.messages.model import Column
+from inspector.gui.search import hits
 from inspector.gui.search.filters import FateFilter, Filters
-from inspector.gui.search.matching import Query, find_hits
-from inspector.gui.theme import theme
+from inspector.gui.search.hits import Query, find_hits
 from inspector.gui.timeline.bands import rgb
+from inspector.gui.widgets.theme import theme
 from inspector.model.part import Kind
-from inspector.pruning.choices import Budget
+from inspector.pruning.session_choices import Budget
 from tests.builders import ClaudeLog, call, log_lines, result
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -60,12 +60,12 @@ def test_text_case_and_patterns():
 
 
 def test_past_the_cap_each_message_keeps_one_hit(monkeypatch):
-    monkeypatch.setattr(matching, "MOST_HITS", 150)
+    monkeypatch.setattr(hits, "MOST_HITS", 150)
     assert len(found(Query("compiled"))) == 150 + 8
 
 
 def test_a_pattern_that_backtracks_is_stopped(monkeypatch):
-    monkeypatch.setattr(matching, "_SECONDS_FOR_ONE", 0.05)
+    monkeypatch.setattr(hits, "_SECONDS_FOR_ONE", 0.05)
     parts = ClaudeLog().user("a", "a" * 80 + "!").session().parts
     with pytest.raises(UsageError, match="takes too long"):
         find_hits(parts, Query("(a|aa)+$", is_pattern=True))
@@ -165,7 +165,7 @@ def test_zoom_scroll_selection_and_hit_stay_when_the_file_grows(page, search, qt
     before = state()
     longer = make_log().user("more", "one more needle").assistant("ok").saved(tmp_path)
     with qtbot.waitSignal(workspace.session_changed, timeout=30_000):
-        workspace.take_file(opening.open_file(longer))
+        workspace.take_file(opened_file.open_file(longer))
     assert search("needle") == "1/5"
     assert state() == before
     assert table.rows.rowCount() == 24

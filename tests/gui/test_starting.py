@@ -10,9 +10,9 @@ import weakref
 import pytest
 from PySide6.QtCore import QObject
 
-from inspector.gui import pacing
-from inspector.gui.job import Job
-from inspector.gui.pacing import Collector
+from inspector.gui.state import interpreter
+from inspector.gui.state.interpreter import Collector
+from inspector.gui.state.job import Job
 from tests.support import LONG_RUN
 
 
@@ -68,10 +68,10 @@ def test_a_user_who_never_pauses_does_not_put_it_off_for_ever(collector):
 
 def test_what_a_load_leaves_uncollected_goes_in_the_next_lull(collector):
     usual = gc.get_threshold()
-    gc.set_threshold(usual[0], pacing._NEVER, pacing._NEVER)
+    gc.set_threshold(usual[0], interpreter._NEVER, interpreter._NEVER)
     gc.enable()
     try:
-        with pacing.uncollected():
+        with interpreter.uncollected():
             left = weakref.ref(Knot())
         assert gc.isenabled()
         gc.collect()

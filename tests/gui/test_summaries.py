@@ -5,8 +5,8 @@ import re
 import pytest
 from PySide6.QtCore import Qt
 
-from inspector.deriving import with_redactions
-from inspector.gui.job import Job
+from inspector.engine.derived import with_redactions
+from inspector.gui.state.job import Job
 from inspector.gui.summaries.dialog import SummaryDialog
 from inspector.pruning.presets import FRESH
 from tests.builders import ClaudeLog, call, log_lines, result

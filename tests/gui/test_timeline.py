@@ -3,11 +3,11 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
-from inspector.gui.pin_drag import PinData
-from inspector.gui.theme import theme
+from inspector.gui.pins.drag import PinData
 from inspector.gui.timeline.bands import rgb
 from inspector.gui.timeline.canvas import Canvas
-from inspector.pruning.choices import Budget
+from inspector.gui.widgets.theme import theme
+from inspector.pruning.session_choices import Budget
 from tests.builders import ClaudeLog, log_lines
 from tests.gui.gestures import LEFT, drag, drop, heavy_parts, rule_of, wheel
 

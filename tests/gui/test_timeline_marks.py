@@ -3,14 +3,14 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.fates import fate_of
-from inspector.gui.looking_back.moment_dialog import MomentDialog
-from inspector.gui.pin_drag import PinData
+from inspector.gui.past.moment_dialog import MomentDialog
+from inspector.gui.pins.drag import PinData
+from inspector.gui.state.fates import fate_of
 from inspector.gui.timeline.pin_marks import Holds
-from inspector.pruning.anchors import Passage
-from inspector.pruning.edits import Edit, EditKind, place_of
-from inspector.pruning.pin_rules import Rule
-from inspector.pruning.pins import Pin, pin_on_passage
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.pruning.choices.pin_rules import Rule
+from inspector.pruning.choices.pins import Pin, pin_on_passage
 from tests.builders import ClaudeLog, call, log_lines, result
 from tests.gui.gestures import LEFT, drag, drop
 

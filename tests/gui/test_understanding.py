@@ -6,13 +6,13 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from inspector import api
-from inspector.analysis.breakdown import Grouping
-from inspector.gui.actions import actions_of
-from inspector.gui.editing.redacting import Redactor
-from inspector.gui.looking_back.compaction_dialog import CompactionDialog
-from inspector.gui.looking_back.export_review_dialog import ExportReviewDialog
-from inspector.gui.looking_back.moment_dialog import MomentDialog
-from inspector.pruning.choices import Budget
+from inspector.analysis.usage.breakdown import Grouping
+from inspector.gui.edits.redactor import Redactor
+from inspector.gui.past.compaction_dialog import CompactionDialog
+from inspector.gui.past.export_review_dialog import ExportReviewDialog
+from inspector.gui.past.moment_dialog import MomentDialog
+from inspector.gui.widgets.actions import actions_of
+from inspector.pruning.session_choices import Budget
 from tests.support import LONG_RUN
 from tests.test_understanding import compacted_log
 

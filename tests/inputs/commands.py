@@ -1,7 +1,7 @@
 """Takes a file through the commands, as far as each will have it."""
 
 from inspector import api
-from inspector.cli import printing
+from inspector.cli import terminal
 from inspector.formats.registry import read_session
 
 
@@ -27,11 +27,11 @@ def run_commands(file, random):
         )
     )
     commands = (
-        (printing.print_stats, api.stats, {"csv": file.with_name("usage.csv"), "overwrite": True}),
-        (printing.print_checked, api.check, {}),
-        (printing.print_repaired, api.repair, out),
-        (printing.print_pruned, api.prune, out | options),
-        (printing.print_json, api.replay, {"window": 4000}),
+        (terminal.print_stats, api.stats, {"csv": file.with_name("usage.csv"), "overwrite": True}),
+        (terminal.print_checked, api.check, {}),
+        (terminal.print_repaired, api.repair, out),
+        (terminal.print_pruned, api.prune, out | options),
+        (terminal.print_json, api.replay, {"window": 4000}),
     )
     refusals = []
     for show, command, arguments in commands:
@@ -41,5 +41,5 @@ def run_commands(file, random):
             refusals.append(f"{command.__name__}: {error}")
         else:
             show(report)
-            printing.print_json(report)
+            terminal.print_json(report)
     return refusals

@@ -5,7 +5,7 @@ import json
 import re
 from functools import cache
 
-from inspector.formats.common.document import load_document
+from inspector.jsonfile.document import load_document
 from tests.support import ROOT
 
 ODD_TEXT = "half \ud83d pair, <|endoftext|>, \0\x1b[2J\u2028 Zoë 中文"

@@ -15,7 +15,7 @@ import pytest
 from inspector import api
 from inspector.errors import InspectorError
 from inspector.model.part import Kind
-from inspector.pruning.pin_carrying import carried_pins
+from inspector.pruning.note.pin_entries import carried_pins
 from tests.builders import assistant, exchange, log_lines, user
 from tests.support import ROOT, SAMPLES, as_lines, sample_files, session_of
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 import pytest
 
 from inspector import api
-from inspector.formats.common.document import load_document
-from inspector.formats.common.patcher import Patch
 from inspector.formats.registry import read_session
+from inspector.jsonfile.document import load_document
+from inspector.jsonfile.patcher import Patch
 from inspector.model.part import Kind
 from tests.builders import assistant, exchange, user
 from tests.support import SAMPLES, as_lines, sample_files, session_of

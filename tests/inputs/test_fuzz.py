@@ -9,8 +9,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from inspector.errors import InspectorError
-from inspector.formats.common.json_values import dig, dumps, parse
-from inspector.formats.common.patcher import Patch
+from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.values import dig, dumps, parse
 from tests.inputs.commands import read_whole, run_commands
 from tests.inputs.mutation import ODD_TEXT, mutated, seed_of
 from tests.inputs.spelt_json import fuzzing, paths_in, spelt_containers

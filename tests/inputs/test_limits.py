@@ -11,7 +11,7 @@ import pytest
 
 from inspector import api, limits
 from inspector.errors import InspectorError, UsageError
-from inspector.pruning import pin_rules
+from inspector.pruning.choices import pin_rules
 from tests.builders import ClaudeLog, assistant, exchange, image, log_lines, user
 from tests.support import ROOT, as_lines, session_of
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from inspector import api
-from inspector.formats.common.document import load_document
+from inspector.jsonfile.document import load_document
 from inspector.model.part import Kind
 from tests.builders import assistant, exchange, log_lines, user
 from tests.inputs.mutation import places_in

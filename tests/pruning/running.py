@@ -1,8 +1,8 @@
 """Runs chosen stages to their end on a small conversation."""
 
-from inspector.pruning.choices import Choices
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import Plan
-from inspector.pruning.protection import Protection
+from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.registry import STAGES
 from tests.builders import assistant, exchange, listing, messages_weighed, user
 from tests.support import planned

@@ -1,7 +1,7 @@
 import pytest
 
-from inspector.pruning.command_gist import command_gist
-from inspector.pruning.trail_wording import Tally
+from inspector.pruning.text.command_gist import command_gist
+from inspector.pruning.trail.tally import Tally
 from tests.builders import exchange, messages_weighed, user
 
 

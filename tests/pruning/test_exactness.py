@@ -2,8 +2,8 @@
 
 import pytest
 
-from inspector.pruning.lines import error_line, head_and_tail
-from inspector.pruning.pin_rules import parts_matching
+from inspector.pruning.choices.pin_rules import parts_matching
+from inspector.pruning.text.lines import error_line, head_and_tail
 from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
 from tests.pruning.running import only, read, run
 

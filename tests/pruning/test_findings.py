@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.pruning.findings import Topic, findings_of
+from inspector.pruning.note.findings import Topic, findings_of
 from tests.builders import ClaudeLog, assistant, exchange, messages_weighed, user
 
 FAILURE = "collected 3 items\nFAILED tests/test_db.py::test_lock - TimeoutError\n1 failed"

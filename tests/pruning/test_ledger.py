@@ -4,15 +4,15 @@ from string import ascii_lowercase
 import pytest
 
 from inspector.model.overlay import Replace
-from inspector.pruning.anchors import anchor_on
-from inspector.pruning.choices import Budget
-from inspector.pruning.edits import Edit, EditKind
+from inspector.pruning.choices.anchors import anchor_on
+from inspector.pruning.choices.edits import Edit, EditKind
 from inspector.pruning.ledger import Ledger
-from inspector.pruning.names import names_in
-from inspector.pruning.note import Section, parse_note
+from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.presets import AGGRESSIVE, MODERATE
-from inspector.pruning.stages import trim
+from inspector.pruning.session_choices import Budget
+from inspector.pruning.stages.evidence import trim
 from inspector.pruning.steps import Cut, Step
+from inspector.pruning.text.names import names_in
 from inspector.tokens.vocabulary import count_tokens
 from inspector.tokens.weights import weigh
 from tests.builders import assistant, exchange, messages_weighed, user

@@ -1,9 +1,9 @@
 import pytest
 
-from inspector.formats.common.shell_files import shell_files
+from inspector.formats.kit.intent.shell_files import shell_files
 from inspector.model.part import Kind
 from inspector.pruning.cascade import Pass
-from inspector.pruning.need import needs_of
+from inspector.pruning.need.evidence import needs_of
 from inspector.pruning.plan import plan_after
 from inspector.pruning.stages.registry import STAGES
 from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
@@ -32,7 +32,7 @@ def test_an_old_view_of_a_file_in_use_outlasts_newer_logs():
 
 
 def test_a_newer_log_goes_before_what_the_agent_read_and_wrote(monkeypatch):
-    monkeypatch.setattr("inspector.pruning.need._SHARE_OF_EVIDENCE", 1)
+    monkeypatch.setattr("inspector.pruning.need.evidence._SHARE_OF_EVIDENCE", 1)
     write = exchange("w", "ok", "Write", file_path="new.py", content=log_lines(40, "written"))
     _, plan = run(only("thin"), *write, *read("r", 1, 40), *logs(1))
     assert plan.session.parts[plan.cuts[0].part].tool.call_id == "o0"

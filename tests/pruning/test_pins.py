@@ -8,13 +8,10 @@ from hypothesis import strategies as st
 
 from inspector import api
 from inspector.errors import UsageError
-from inspector.pruning import pin_rules
-from inspector.pruning.anchors import Passage, Span
-from inspector.pruning.choices import Budget
-from inspector.pruning.note import Section, parse_note
-from inspector.pruning.pin_carrying import carried_pins, quoted_entries, with_carried_pins
-from inspector.pruning.pin_rules import Rule, parts_matching, parts_under
-from inspector.pruning.pins import (
+from inspector.pruning.choices import pin_rules
+from inspector.pruning.choices.anchors import Passage, Span
+from inspector.pruning.choices.pin_rules import Rule, parts_matching, parts_under
+from inspector.pruning.choices.pins import (
     Pin,
     PinKind,
     held_parts,
@@ -24,7 +21,10 @@ from inspector.pruning.pins import (
     with_pin,
     without_pins,
 )
+from inspector.pruning.note.entries import Section, parse_note
+from inspector.pruning.note.pin_entries import carried_pins, quoted_entries, with_carried_pins
 from inspector.pruning.presets import FRESH, MODERATE
+from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
 from tests.builders import (
     ClaudeLog,

@@ -3,13 +3,13 @@
 import pytest
 
 from inspector import api
+from inspector.engine.opened_file import open_session
 from inspector.model.layers import Layer
 from inspector.model.part import Kind
-from inspector.opening import open_session
-from inspector.pruning.choices import Budget
 from inspector.pruning.plan import plan_for
 from inspector.pruning.presets import AGGRESSIVE, FRESH, LIGHT, MODERATE
 from inspector.pruning.runner import run_cascade
+from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
 from tests.builders import ClaudeLog, assistant, call, exchange, image, log_lines, result, user
 from tests.support import LONG_RUN, corpus_files, planned, session_of, weighed

@@ -8,19 +8,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inspector.analysis.floor import floor_holders
-from inspector.export.verification import previewed_content
-from inspector.model.faults import find_faults
+from inspector.analysis.losses.floor import floor_holders
+from inspector.analysis.problems.structure import find_faults
+from inspector.engine.export.verification import previewed_content
 from inspector.model.layers import Layer
 from inspector.model.part import Kind
 from inspector.pruning.cascade import Pass
-from inspector.pruning.choices import Budget, Choices
-from inspector.pruning.pin_carrying import carried_pins
-from inspector.pruning.pins import held_parts, pin_on
+from inspector.pruning.choices.pins import held_parts, pin_on
+from inspector.pruning.choices.protection import Protection
+from inspector.pruning.note.pin_entries import carried_pins
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
-from inspector.pruning.protection import Protection
 from inspector.pruning.runner import run_cascade
+from inspector.pruning.session_choices import Budget, Choices
 from inspector.pruning.stages.registry import STAGES
 from inspector.tokens.weights import weigh_on
 from tests.builders import (

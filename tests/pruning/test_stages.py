@@ -3,9 +3,9 @@ import json
 import pytest
 
 from inspector.model.part import Kind
-from inspector.pruning.choices import Budget
-from inspector.pruning.pins import pin_on
+from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.plan import Plan
+from inspector.pruning.session_choices import Budget
 from inspector.pruning.stages.registry import STAGES
 from inspector.tokens.weights import weigh
 from tests.builders import (
@@ -26,7 +26,7 @@ from tests.support import planned, session_of
 
 @pytest.fixture(autouse=True)
 def all_is_older_history(monkeypatch):
-    monkeypatch.setattr("inspector.pruning.need._SHARE_OF_EVIDENCE", 0)
+    monkeypatch.setattr("inspector.pruning.need.evidence._SHARE_OF_EVIDENCE", 0)
 
 
 def test_tidy_removes_colour_and_redraws_but_keeps_line_endings():

@@ -2,13 +2,13 @@
 
 import pytest
 
-from inspector.analysis.comparison import compare
-from inspector.analysis.comparison_uses import uses_after
+from inspector.analysis.replay.comparison import compare
+from inspector.analysis.replay.later_uses import uses_after
 from inspector.errors import UsageError
-from inspector.pruning.choices import Budget, Choices, Strategy
-from inspector.pruning.pins import pin_on
+from inspector.pruning.choices.pins import pin_on
+from inspector.pruning.choices.protection import Protection
 from inspector.pruning.presets import MODERATE
-from inspector.pruning.protection import Protection
+from inspector.pruning.session_choices import Budget, Choices, Strategy
 from inspector.pruning.strategies import strategy_named
 from tests.builders import assistant, exchange, log_lines, messages_weighed, user
 from tests.support import LONG_RUN, exported, planned, weighed

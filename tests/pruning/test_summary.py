@@ -8,15 +8,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.model.overlay import NOTE_CLOSING
-from inspector.pruning.choices import Budget
-from inspector.pruning.edits import Edit, EditKind, place_of
-from inspector.pruning.note import Entry, Retrieval, Section, entry_line, parse_note, render_note
-from inspector.pruning.pins import pin_on
+from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.pruning.choices.pins import pin_on
+from inspector.pruning.note.entries import (
+    Entry,
+    Retrieval,
+    Section,
+    entry_line,
+    parse_note,
+    render_note,
+)
+from inspector.pruning.note.summary.hand_off import quoted_prompts, quoted_summary
+from inspector.pruning.note.summary.quotations import GAP, ending_of
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.presets import FRESH
 from inspector.pruning.runner import run_cascade
-from inspector.pruning.summary import quoted_prompts, quoted_summary
-from inspector.pruning.summary_quoting import GAP, ending_of
+from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
 from tests.builders import (
     ClaudeLog,

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from inspector import api
-from inspector.pruning.anchors import anchor_on
-from inspector.pruning.choices import Budget, Strategy
-from inspector.pruning.edits import Edit, EditKind
-from inspector.pruning.pins import pin_on
+from inspector.pruning.choices.anchors import anchor_on
+from inspector.pruning.choices.edits import Edit, EditKind
+from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.session_choices import Budget, Strategy
 from tests.builders import (
     assistant,
     call,

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from inspector.pruning.choices import Budget
 from inspector.pruning.plan import plan_for
 from inspector.pruning.runner import run_cascade
+from inspector.pruning.session_choices import Budget
 from inspector.store.retrieval import retrieval_for
 from inspector.tokens.weights import weigh
 from tests.recall.histories import as_blocks, as_messages

@@ -12,7 +12,7 @@ from inspector.model.conversation import Turn
 from inspector.model.labels import target_of
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part
-from inspector.pruning.prose import sentences_in
+from inspector.pruning.text.prose import sentences_in
 
 _LEAST_ANSWER_CHARS = 600
 """A shorter one mostly says that something was done."""

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from inspector.model.part import Action, Kind
 from inspector.model.session import Session
-from inspector.pruning.anchors import Passage
-from inspector.pruning.cues import STANDING, rule_strength
-from inspector.pruning.findings import Finding, Topic, findings_of
-from inspector.pruning.prose import sentences_in
-from inspector.pruning.session_cache import per_session
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.note.findings import Finding, Topic, findings_of
+from inspector.pruning.text.cache import per_session
+from inspector.pruning.text.cues import STANDING, rule_strength
+from inspector.pruning.text.prose import sentences_in
 
 _FOR_THE_MOMENT = re.compile(
     r"\b(?:for now|yet|this time|right now|at the moment)\b"

@@ -4,8 +4,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from inspector.model.part import Part
-from inspector.pruning.anchors import Passage
-from inspector.pruning.pins import Pin, PinKind, pin_on, pin_on_passage
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.pins import Pin, PinKind, pin_on, pin_on_passage
 
 
 class Loss(StrEnum):

@@ -10,9 +10,9 @@ from inspector.analysis.losses.remains import Remains, spellings
 from inspector.model.labels import short_path
 from inspector.model.part import OUTPUT_KINDS, Kind, Part
 from inspector.model.progress import Progress
-from inspector.pruning.listings import prose_among
-from inspector.pruning.name_table import Mentions, NameNumbers, NameTable, table_of
-from inspector.pruning.names import NameKind
+from inspector.pruning.text.listings import prose_among
+from inspector.pruning.text.name_table import Mentions, NameNumbers, NameTable, table_of
+from inspector.pruning.text.names import NameKind
 from inspector.tokens.weights import Weights
 
 _JSON_KEY = re.compile(r'"(\w+)":')

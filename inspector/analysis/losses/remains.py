@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from inspector.analysis.text_index import TextIndex
+from inspector.analysis.losses.text_index import TextIndex
 from inspector.model.part import Kind, Part
-from inspector.pruning.manual import is_deletion
-from inspector.pruning.pin_carrying import as_quoted
+from inspector.pruning.note.pin_entries import as_quoted
 from inspector.pruning.plan import Plan
+from inspector.pruning.user_cuts import is_deletion
 
 MOST_OF_IT = 0.6
 """With this share of its text in the copy, a message is not missed."""

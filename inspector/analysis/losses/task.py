@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from inspector.analysis.losses.remains import Remains
 from inspector.model.part import Kind, Part
-from inspector.pruning.note import Section, parse_note
-from inspector.pruning.pins import prompts_of
+from inspector.pruning.choices.pins import prompts_of
+from inspector.pruning.note.entries import Section, parse_note
 
 _LEAST_TASK_WORDS = 6
 _LEAST_TASK_CHARS = 40

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from inspector.formats.common.json_values import JsonObject, dumps
 from inspector.formats.conversion.turns import Call, Content, Turn, Turns
+from inspector.jsonfile.values import JsonObject, dumps
 from inspector.model.part import Media
 from inspector.model.session import Session, Written
 

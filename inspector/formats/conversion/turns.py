@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from inspector.formats.common.json_values import JsonObject, as_list, as_object, as_text, parse
+from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, parse
 from inspector.model.conversation import Message, Speaker
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import OUTPUT_KINDS, Kind, Media, Part

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QTreeWidget, Q
 
 from inspector.errors import InspectorError
 from inspector.gui.archive.reader import Reader
-from inspector.gui.job import Job
-from inspector.gui.widgets import named, tooltip
+from inspector.gui.state.job import Job
+from inspector.gui.widgets.builders import named, tooltip
 from inspector.model.labels import one_line
 from inspector.store.archive import Archive, LoggedQuery, Match
-from inspector.store.archive.paging import best_position
+from inspector.store.archive.pages import best_position
 from inspector.store.archive.reports import local_time, readable
 
 _MOST_ROWS = 500

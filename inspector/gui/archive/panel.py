@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMessageBox, QWid
 
 from inspector.errors import InspectorError
 from inspector.gui.archive.browser import Browser
-from inspector.gui.widgets import STRETCH, button, column, label, named, row, tooltip
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row, tooltip
 from inspector.model.labels import one_line, printable
 from inspector.store.archive import Archive, ArchiveReport, folder
 from inspector.store.archive.reports import local_time

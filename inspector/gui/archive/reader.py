@@ -6,10 +6,18 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QTextEdit, QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.theme import code_font, theme, translucent
-from inspector.gui.widgets import ElidedLabel, button, column, label, named, on_theme_change, row
+from inspector.gui.widgets.builders import (
+    ElidedLabel,
+    button,
+    column,
+    label,
+    named,
+    on_theme_change,
+    row,
+)
+from inspector.gui.widgets.theme import code_font, theme, translucent
 from inspector.store.archive import Archive, Retrieved
-from inspector.store.archive.paging import best_position, term_pattern
+from inspector.store.archive.pages import best_position, term_pattern
 from inspector.store.archive.reports import readable
 from inspector.store.archive.spans import saved_as
 

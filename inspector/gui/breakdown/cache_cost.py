@@ -4,12 +4,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.cache_break import ASSUMPTIONS, cache_break_of
-from inspector.analysis.cost import list_price
-from inspector.gui.job import Job
-from inspector.gui.theme import small_font
-from inspector.gui.widgets import STRETCH, ElidedLabel, column, tooltip
-from inspector.gui.workspace import Workspace
+from inspector.analysis.usage.cache_break import ASSUMPTIONS, cache_break_of
+from inspector.analysis.usage.cost import list_price
+from inspector.gui.state.job import Job
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, tooltip
+from inspector.gui.widgets.theme import small_font
 from inspector.model.session import Usage
 
 # The price table is slow to load, so the session gets to be counted and painted first.

@@ -4,11 +4,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.breakdown import present_context
+from inspector.analysis.usage.breakdown import present_context
 from inspector.gui.breakdown.view import BreakdownView
-from inspector.gui.looking_back.jumps import jump_to
-from inspector.gui.widgets import column
-from inspector.gui.workspace import Workspace
+from inspector.gui.past.jumps import jump_to
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import column
 from inspector.tokens.weights import Weights
 
 # It waits for the budget's slider to rest.

@@ -8,10 +8,10 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from inspector.gui.badges import draw_swatch
-from inspector.gui.message_model import ROOT, Index
-from inspector.gui.message_table import style_table
-from inspector.gui.widgets import tooltip
+from inspector.gui.messages.model import ROOT, Index
+from inspector.gui.messages.table import style_table
+from inspector.gui.widgets.badges import draw_swatch
+from inspector.gui.widgets.builders import tooltip
 
 RowT = TypeVar("RowT")
 _Role = Qt.ItemDataRole

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.analysis.breakdown import Context, Group, Grouping, Member
-from inspector.analysis.composition import CATEGORY_HINTS
-from inspector.gui.theme import blend, ink_on, small_font, theme
-from inspector.gui.widgets import tooltip
+from inspector.analysis.usage.breakdown import Context, Group, Grouping, Member
+from inspector.analysis.usage.composition import CATEGORY_HINTS
+from inspector.gui.widgets.builders import tooltip
+from inspector.gui.widgets.theme import blend, ink_on, small_font, theme
 from inspector.model.labels import KIND_NAMES, compact_number, describe
 from inspector.pruning.plan import Plan
 

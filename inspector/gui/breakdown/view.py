@@ -5,11 +5,11 @@ from collections.abc import Collection
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QSplitter, QToolButton, QWidget
 
-from inspector.analysis.breakdown import Context, Group, Grouping, groups_of, headline
+from inspector.analysis.usage.breakdown import Context, Group, Grouping, groups_of, headline
 from inspector.gui.breakdown.table import Column, SortedTable, swatch
 from inspector.gui.breakdown.treemap import Tile, Treemap
-from inspector.gui.theme import theme
-from inspector.gui.widgets import ElidedLabel, column, label, named, row
+from inspector.gui.widgets.builders import ElidedLabel, column, label, named, row
+from inspector.gui.widgets.theme import theme
 from inspector.pruning.plan import Plan
 
 _USE_COLUMN, _AFTER_COLUMN = 1, 4

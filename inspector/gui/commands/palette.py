@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from inspector.gui.actions import Action
-from inspector.gui.filter_box import FilterBox
-from inspector.gui.theme import theme
-from inspector.gui.widgets import ElidedLabel, column, named
+from inspector.gui.widgets.actions import Action
+from inspector.gui.widgets.builders import ElidedLabel, column, named
+from inspector.gui.widgets.filter_box import FilterBox
+from inspector.gui.widgets.theme import theme
 
 _BELOW_TOP_PX = 70
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QWidget
 
-from inspector.gui.actions import Action
-from inspector.gui.widgets import STRETCH, button, column, framed, label, named, row
+from inspector.gui.widgets.actions import Action
+from inspector.gui.widgets.builders import STRETCH, button, column, framed, label, named, row
 
 _COLUMNS = 3
 _MOST_KEYS = 2

@@ -4,19 +4,27 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSpinBox, QStackedWidget, QTabBar, QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.actions import ActionSpec, Menu, actions_of, fill_menu, make_action
-from inspector.gui.detail.arranging import PAGE_CHARS
 from inspector.gui.detail.blocks import remark
+from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.pictures import Picture, decoded
 from inspector.gui.detail.text_view import TextView
 from inspector.gui.detail.views import Showing, View, cut_stretches
-from inspector.gui.fates import passages_in
 from inspector.gui.search.finder import finder_of
-from inspector.gui.theme import theme, translucent
-from inspector.gui.widgets import STRETCH, column, label, named, on_theme_change, row, tool_button
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.fates import passages_in
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, fill_menu, make_action
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    column,
+    label,
+    named,
+    on_theme_change,
+    row,
+    tool_button,
+)
+from inspector.gui.widgets.theme import theme, translucent
 from inspector.model.part import Kind, Part
-from inspector.pruning.anchors import Passage
+from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.plan import NOTE
 
 NO_PASSAGE = (

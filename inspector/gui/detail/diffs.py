@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inspector.gui.detail.blocks import MOST_BLOCKS, Block, Look, Span, Style, remark
 from inspector.gui.detail.traced import FOREIGN, Range, Traced, added, displayable, joined
 from inspector.model.labels import counted
-from inspector.pruning.lines import bare_line, without_escapes
+from inspector.pruning.text.lines import bare_line, without_escapes
 
 # Matching takes time in proportion to the product of the two lengths.
 _MOST_LINE_PAIRS = 1_000_000

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QFontMetricsF, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from inspector.gui.detail.blocks import Block
+from inspector.gui.detail.rich_text import Sheet
 from inspector.gui.detail.traced import Range
-from inspector.gui.detail.writing import Sheet
-from inspector.gui.theme import code_font
+from inspector.gui.widgets.theme import code_font
 
 _SLICE_SECONDS = 0.008
 _MOST_MARKS = 400

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.gui.actions import ActionSpec, Menu, make_action
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
-from inspector.gui.pins.pinning import add_pins, remove_pin, toggle_pin
+from inspector.gui.pins.pinner import add_pins, remove_pin, toggle_pin
 from inspector.gui.pins.suggested_panel import pin_all_suggested
-from inspector.gui.workspace import Workspace
-from inspector.pruning.pins import passage_of, pin_on_passage
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.pruning.choices.pins import passage_of, pin_on_passage
 
 
 def add_pin_actions(page: QWidget, workspace: Workspace) -> None:

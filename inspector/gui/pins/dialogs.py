@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.errors import InspectorError
-from inspector.gui.pins.latest_job import LatestJob
-from inspector.gui.pins.pinning import add_pins, replace_pin
-from inspector.gui.theme import code_font
-from inspector.gui.widgets import (
+from inspector.gui.pins.pinner import add_pins, replace_pin
+from inspector.gui.state.latest_job import LatestJob
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import (
     STRETCH,
     ElidedLabel,
     button,
@@ -26,11 +26,11 @@ from inspector.gui.widgets import (
     row,
     set_look,
 )
-from inspector.gui.workspace import Workspace
+from inspector.gui.widgets.theme import code_font
 from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, printable
 from inspector.model.part import Part
-from inspector.pruning.pin_rules import Rule, RuleBasis, checked_rule
-from inspector.pruning.pins import Pin, PinKind, held_parts
+from inspector.pruning.choices.pin_rules import Rule, RuleBasis, checked_rule
+from inspector.pruning.choices.pins import Pin, PinKind, held_parts
 
 _WIDTH_PX = 520
 _MATCHES_SHOWN = 4

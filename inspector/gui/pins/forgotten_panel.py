@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.forgotten import NOTHING_LOST, Forgotten, forgotten_by
+from inspector.analysis.losses.forgotten import NOTHING_LOST, Forgotten, forgotten_by
 from inspector.analysis.losses.lost import Lost
 from inspector.analysis.losses.task import TaskWarning
 from inspector.errors import InspectorError
-from inspector.gui.pins.latest_job import LatestJob
 from inspector.gui.pins.lost_rows import lost_row
-from inspector.gui.pins.pinning import HINT_CHARS, TITLE_CHARS, add_pins, pin_command
+from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command
 from inspector.gui.pins.row_list import RowList
 from inspector.gui.pins.rows import Row
-from inspector.gui.widgets import button, column
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.latest_job import LatestJob
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import button, column
 from inspector.model.labels import counted, describe
-from inspector.pruning.pins import PinKind, pin_on
+from inspector.pruning.choices.pins import PinKind, pin_on
 
 _FIRST_SHOWN = 12
 _MORE_SHOWN = 50

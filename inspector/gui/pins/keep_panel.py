@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QMenu, QSpinBox, QToolButton, QWidget
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
 from inspector.gui.pins.pin_rows import pin_row
 from inspector.gui.pins.row_list import RowList
-from inspector.gui.theme import icon, theme
-from inspector.gui.widgets import STRETCH, column, label, named, on_theme_change, row
-from inspector.gui.workspace import Workspace
-from inspector.pruning.pins import Pin
-from inspector.pruning.protection import Protection
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import STRETCH, column, label, named, on_theme_change, row
+from inspector.gui.widgets.theme import icon, theme
+from inspector.pruning.choices.pins import Pin
+from inspector.pruning.choices.protection import Protection
 
 _SPIN_FRAME_PX = 34
 

@@ -3,11 +3,11 @@
 from functools import partial
 
 from inspector.analysis.losses.lost import Loss, Lost
-from inspector.gui.pins.pinning import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
+from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
 from inspector.gui.pins.rows import Row
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import one_line
-from inspector.pruning.lines import without_escapes
+from inspector.pruning.text.lines import without_escapes
 
 _LOOKS = {
     Loss.CONSTRAINT: ("gavel", "warning"),

@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
-from inspector.gui.pins.pinning import HINT_CHARS, TITLE_CHARS, place_of, remove_pin, replace_pin
+from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, place_of, remove_pin, replace_pin
 from inspector.gui.pins.rows import Command, Row
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import compact_number, counted, describe, one_line
-from inspector.pruning.pin_rules import Rule, undecided_parts
-from inspector.pruning.pins import Pin, PinKind, anchored_parts, held_parts, passage_of
+from inspector.pruning.choices.pin_rules import Rule, undecided_parts
+from inspector.pruning.choices.pins import Pin, PinKind, anchored_parts, held_parts, passage_of
 
 _QUOTED = "Quoted word for word in the context note."
 _RULE_TITLES = {"pattern": "Text matches", "tool": "Tool is", "path": "Path is"}

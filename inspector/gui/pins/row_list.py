@@ -16,8 +16,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QToolTip
 
 from inspector.gui.pins.rows import Command, Row, RowDelegate
-from inspector.gui.theme import theme
-from inspector.gui.widgets import tooltip
+from inspector.gui.widgets.builders import tooltip
+from inspector.gui.widgets.theme import theme
 
 _ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _EMPTY_MARGIN_PX = 12

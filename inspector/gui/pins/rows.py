@@ -8,7 +8,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QS
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from inspector.gui.theme import icon, small_font, theme, translucent
+from inspector.gui.widgets.theme import icon, small_font, theme, translucent
 
 _PAD_PX = 4
 _ICON_PX = 16

@@ -7,15 +7,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.losses.lost import Lost
-from inspector.analysis.suggestions import suggested_pins
-from inspector.api.suggested import with_suggested_pins
+from inspector.analysis.losses.suggestions import suggested_pins
+from inspector.engine.suggested_pins import with_suggested_pins
 from inspector.errors import InspectorError
-from inspector.gui.pins.latest_job import LatestJob
 from inspector.gui.pins.lost_rows import lost_row
-from inspector.gui.pins.pinning import add_pins
+from inspector.gui.pins.pinner import add_pins
 from inspector.gui.pins.row_list import RowList
-from inspector.gui.widgets import STRETCH, button, column, label, row
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.latest_job import LatestJob
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import STRETCH, button, column, label, row
 from inspector.model.labels import compact_number
 
 _LOOKING = "Looking…"

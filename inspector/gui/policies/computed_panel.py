@@ -8,8 +8,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.job import Job
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.job import Job
+from inspector.gui.state.workspace import Workspace
 from inspector.model.progress import Progress
 
 _QUIET_MS = 200

@@ -7,19 +7,28 @@ from functools import cached_property
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSpinBox
 
-from inspector.analysis.replay import Recording, recording_of, replayed
-from inspector.analysis.replay_report import (
+from inspector.analysis.replay.report import (
     ASSUMPTIONS,
     ReplayReport,
     comparison_rows,
     replay_report,
     trial_window,
 )
+from inspector.analysis.replay.run import Recording, recording_of, replayed
 from inspector.errors import InspectorError
 from inspector.gui.policies.computed_panel import ComputedPanel
 from inspector.gui.policies.replay_plot import ReplayPlot
-from inspector.gui.widgets import STRETCH, ElidedLabel, button, column, label, named, row, tooltip
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    label,
+    named,
+    row,
+    tooltip,
+)
 from inspector.model.labels import compact_number
 from inspector.model.progress import Progress
 from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy

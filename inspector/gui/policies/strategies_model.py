@@ -6,13 +6,13 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 
-from inspector.analysis.comparison import Loss, Outcome
-from inspector.analysis.cost import PRICE_NOTE, dollars
-from inspector.gui.message_model import ROOT, Index
-from inspector.gui.theme import theme
-from inspector.gui.widgets import tooltip
+from inspector.analysis.replay.comparison import Loss, Outcome
+from inspector.analysis.usage.cost import PRICE_NOTE, dollars
+from inspector.gui.messages.model import ROOT, Index
+from inspector.gui.widgets.builders import tooltip
+from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number, one_line
-from inspector.pruning.choices import Strategy
+from inspector.pruning.session_choices import Strategy
 from inspector.pruning.strategies import STRATEGIES
 
 _REWOUND = (

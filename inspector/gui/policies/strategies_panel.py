@@ -6,16 +6,16 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from inspector.analysis.comparison import Comparison, Outcome, compare
+from inspector.analysis.replay.comparison import Comparison, Outcome, compare
 from inspector.errors import InspectorError
-from inspector.gui.message_table import style_table
+from inspector.gui.messages.table import style_table
 from inspector.gui.policies.computed_panel import ComputedPanel
 from inspector.gui.policies.strategies_model import FITS, StrategiesModel
-from inspector.gui.widgets import ElidedLabel, button, column, row
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import ElidedLabel, button, column, row
 from inspector.model.labels import compact_number
 from inspector.model.progress import Progress
-from inspector.pruning.choices import Budget, Choices, Strategy
+from inspector.pruning.session_choices import Budget, Choices, Strategy
 from inspector.pruning.strategies import STRATEGIES
 
 _MEASURE = "Names and lines: what later calls used that an earlier prune loses."

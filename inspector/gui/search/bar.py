@@ -4,14 +4,22 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
 
-from inspector.gui.actions import ActionSpec, Menu, make_action
 from inspector.gui.search.filter_menu import FilterMenu, describe_filters
 from inspector.gui.search.filters import Filters
 from inspector.gui.search.finder import finder_of
-from inspector.gui.search.matching import Query
-from inspector.gui.theme import icon, theme
-from inspector.gui.widgets import label, named, on_theme_change, row, set_look, tool_button, tooltip
-from inspector.gui.workspace import Workspace
+from inspector.gui.search.hits import Query
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.gui.widgets.builders import (
+    label,
+    named,
+    on_theme_change,
+    row,
+    set_look,
+    tool_button,
+    tooltip,
+)
+from inspector.gui.widgets.theme import icon, theme
 from inspector.model.labels import counted
 
 _WIDTH_PX = 280

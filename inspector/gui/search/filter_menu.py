@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from inspector.gui.search.filters import FateFilter, Filters
 from inspector.gui.search.finder import Finder
-from inspector.gui.widgets import menu_text
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import menu_text
 from inspector.model.labels import KIND_NAMES, one_line
 
 _LEAST_SIZES = (0, 100, 500, 1000, 5000, 10_000)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.model.part import Kind
-from inspector.pruning.manual import STAGES as OWN_STAGES
+from inspector.pruning.choices.protection import Lock
 from inspector.pruning.plan import NO_CUT, Plan
-from inspector.pruning.protection import Lock
+from inspector.pruning.user_cuts import STAGES as OWN_STAGES
 from inspector.tokens.weights import Weights
 
 Mask = NDArray[np.bool_]

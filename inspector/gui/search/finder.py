@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.errors import InspectorError
-from inspector.gui.job import Job
 from inspector.gui.search.filters import Facets, Filters
-from inspector.gui.search.matching import MOST_HITS, NO_HITS, Hits, Query, find_hits
-from inspector.gui.workspace import Workspace
+from inspector.gui.search.hits import MOST_HITS, NO_HITS, Hits, Query, find_hits
+from inspector.gui.state.job import Job
+from inspector.gui.state.workspace import Workspace
 from inspector.model.part import Part
-from inspector.pruning.anchors import Passage
+from inspector.pruning.choices.anchors import Passage
 
 _TYPING_PAUSE_MS = 150
 

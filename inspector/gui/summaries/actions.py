@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from inspector.gui.actions import ActionSpec, Menu, make_action
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.summaries.dialog import SummaryDialog
 from inspector.gui.summaries.scopes import scopes_of
-from inspector.gui.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 
 
 def add_summary_actions(page: QWidget, workspace: Workspace) -> None:

@@ -6,16 +6,25 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QComboBox, QDialog, QPushButton, QRadioButton, QSplitter, QWidget
 
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.summaries.dropped_view import DroppedView
 from inspector.gui.summaries.editor import SummaryEditor
 from inspector.gui.summaries.model_form import ModelForm
 from inspector.gui.summaries.scopes import Scope
 from inspector.gui.summaries.span_view import SpanView
-from inspector.gui.widgets import STRETCH, button, column, framed, label, named, row, set_look
-from inspector.gui.workspace import Workspace
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    button,
+    column,
+    framed,
+    label,
+    named,
+    row,
+    set_look,
+)
 from inspector.model.labels import counted
-from inspector.pruning.stages.summary import SummarySettings
-from inspector.pruning.summary import quoted_summary
+from inspector.pruning.note.summary.hand_off import quoted_summary
+from inspector.pruning.stages.dialogue.summary import SummarySettings
 from inspector.pruning.summary_span import with_summary, without_summary
 from inspector.tokens.counting import count_texts
 

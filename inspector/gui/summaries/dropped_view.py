@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QModelIndex, QStringListModel, Signal
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
-from inspector.gui.theme import code_font
-from inspector.gui.widgets import STRETCH, button, column, label, named, row
+from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
+from inspector.gui.widgets.theme import code_font
 from inspector.model.labels import counted
 from inspector.model.part import Part
 from inspector.pruning.summary_span import dropped_names, names_of

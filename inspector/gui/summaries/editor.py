@@ -5,10 +5,10 @@ import re
 from PySide6.QtGui import QColor, QFont, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from inspector.gui.theme import theme
+from inspector.gui.widgets.theme import theme
 from inspector.model.labels import printable
-from inspector.pruning.summary_facts import Lead
-from inspector.pruning.summary_quoting import GAP
+from inspector.pruning.note.summary.facts import Lead
+from inspector.pruning.note.summary.quotations import GAP
 
 _NAMES_LEAD = "- Names: "
 _FENCE = re.compile("`{3,}")

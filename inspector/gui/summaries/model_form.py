@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar, QSpinBox, QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.job import Job
-from inspector.gui.widgets import button, column, label, named, row, set_look
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.job import Job
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import button, column, label, named, row, set_look
 from inspector.model.labels import counted, printable
 from inspector.model.part import Part
 from inspector.summarising.endpoint import DEFAULT_WINDOW, LEAST_WINDOW, Endpoint
@@ -125,7 +125,7 @@ class ModelForm(QWidget):
             self._say(str(error), "bad")
             return
         # Imported late, since asyncio would slow every launch.
-        from inspector.summarising.writing import model_summary
+        from inspector.summarising.model_summary import model_summary
 
         # The workspace owns it, so that closing the session stops it too.
         work = partial(model_summary, self._workspace.weights, self._span, self._asked)

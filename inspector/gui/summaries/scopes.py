@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inspector.gui.workspace import Workspace
+from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import counted
 from inspector.model.part import Part
-from inspector.pruning.edits import RangeSummary, parts_at
-from inspector.pruning.protection import Lock
+from inspector.pruning.choices.edits import RangeSummary, parts_at
+from inspector.pruning.choices.protection import Lock
 from inspector.pruning.summary_span import covered_by_cascade, replaceable, without_summary
 
 _LOCK_WORDS = {Lock.PINNED: "pinned", Lock.VETO: "vetoed"}

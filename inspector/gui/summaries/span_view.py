@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 
 from inspector.gui.breakdown.table import swatch
 from inspector.gui.summaries.scopes import Scope
-from inspector.gui.theme import code_font, theme
-from inspector.gui.widgets import column, framed, named
+from inspector.gui.widgets.builders import column, framed, named
+from inspector.gui.widgets.theme import code_font, theme
 from inspector.model.labels import KIND_NAMES, describe, printable
 from inspector.model.part import Part
 from inspector.tokens.weights import Weights

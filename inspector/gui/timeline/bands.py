@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
-from inspector.gui.theme import theme
 from inspector.gui.timeline.geometry import OVERHEAD, Flags, Floats, Ints, Strip
+from inspector.gui.widgets.theme import theme
 from inspector.model.part import Kind
 from inspector.model.session import Session
 from inspector.pruning.plan import NOTE
-from inspector.pruning.session_cache import per_session
+from inspector.pruning.text.cache import per_session
 from inspector.tokens.weights import Weights
 
 Colours = NDArray[np.float32]

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from inspector.gui.theme import theme
 from inspector.gui.timeline.frame import Frame
 from inspector.gui.timeline.scene import Scene
-from inspector.gui.widgets import directed
+from inspector.gui.widgets.builders import directed
+from inspector.gui.widgets.theme import theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 

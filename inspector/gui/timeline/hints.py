@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QPointF
 
-from inspector.analysis.composition import CATEGORY_HINTS
-from inspector.gui.fates import hover_lines
+from inspector.analysis.usage.composition import CATEGORY_HINTS
+from inspector.gui.state.fates import hover_lines
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.geometry import OVERHEAD
 from inspector.gui.timeline.pin_marks import Holds, PinMark
 from inspector.gui.timeline.plot import TimelinePlot
 from inspector.gui.timeline.requests import describe_request
-from inspector.gui.workspace import Workspace
 from inspector.model.labels import counted, one_line
 from inspector.pruning.plan import NOTE
 

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QGuiApplication, QKeyEvent
 
-from inspector.gui.actions import ActionSpec
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.geometry import Ints
 from inspector.gui.timeline.plot import TimelinePlot
-from inspector.gui.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec
 
 _ZOOM_STEP = 1.5
 _PAN_SHARE = 0.15

@@ -4,8 +4,6 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from inspector.gui.badges import BADGE_NAMES, draw_stage_sign, stage_colour
-from inspector.gui.theme import ink_on, small_font
 from inspector.gui.timeline.bands import (
     column_segments,
     flag_image,
@@ -15,6 +13,8 @@ from inspector.gui.timeline.bands import (
 )
 from inspector.gui.timeline.canvas import Canvas
 from inspector.gui.timeline.geometry import OVERHEAD, Strip
+from inspector.gui.widgets.badges import BADGE_NAMES, draw_stage_sign, stage_colour
+from inspector.gui.widgets.theme import ink_on, small_font
 from inspector.model.labels import compact_number, describe
 from inspector.pruning.plan import NOTE
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.gui.badges import draw_pin
-from inspector.gui.theme import small_font, theme, translucent
 from inspector.gui.timeline.bands import flag_image, widened
 from inspector.gui.timeline.frame import Frame
 from inspector.gui.timeline.plot import GUTTER_PX, TimelinePlot
+from inspector.gui.widgets.badges import draw_pin
+from inspector.gui.widgets.theme import small_font, theme, translucent
 
 _HANDLE_PX = 5
 

@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QFrame
 
-from inspector.gui.actions import ActionSpec, Menu, make_action
-from inspector.gui.pin_drag import PinTray
+from inspector.gui.pins.drag import PinTray
 from inspector.gui.timeline.keys import selection_actions, view_actions
 from inspector.gui.timeline.minimap import Minimap
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.timeline.view import TimelineView
-from inspector.gui.widgets import ElidedLabel, column, label, row, tool_button
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.gui.widgets.builders import ElidedLabel, column, label, row, tool_button
 
 
 class TimelinePanel(QFrame):

@@ -8,8 +8,8 @@ import numpy as np
 from inspector.gui.timeline.geometry import NowLayout
 from inspector.model.part import Part
 from inspector.model.session import Session
-from inspector.pruning.anchors import Passage
-from inspector.pruning.pins import Pin, anchored_parts, held_parts, passage_of
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.pins import Pin, anchored_parts, held_parts, passage_of
 
 
 class Holds(Enum):

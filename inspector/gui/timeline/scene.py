@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QImage
 
-from inspector.gui.badges import BADGE_NAMES, VETO, stage_colour, stage_number
 from inspector.gui.search.finder import finder_of
-from inspector.gui.theme import theme
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.bands import band_image, faded, packed, part_colours, rgb
 from inspector.gui.timeline.geometry import AfterLayout, Flags, Ints, NowLayout, Strip
 from inspector.gui.timeline.pin_marks import pin_marks
 from inspector.gui.timeline.requests import Requests
-from inspector.gui.workspace import Workspace
+from inspector.gui.widgets.badges import BADGE_NAMES, VETO, stage_colour, stage_number
+from inspector.gui.widgets.theme import theme
 from inspector.pruning.cascade import Cascade
+from inspector.pruning.choices.protection import Lock
 from inspector.pruning.plan import NO_CUT
-from inspector.pruning.protection import Lock
 from inspector.pruning.strategies import protection_for
 
 _DIMMED = 0.28

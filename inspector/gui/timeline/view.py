@@ -18,14 +18,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.gui.message_menu import show_message_menu
-from inspector.gui.pin_drag import drag_pin, dragged_pin, drop_pin, is_drag
+from inspector.gui.messages.menu import show_message_menu
+from inspector.gui.pins.drag import drag_pin, dragged_pin, drop_pin, is_drag
 from inspector.gui.timeline.hints import hint_at
 from inspector.gui.timeline.keys import move, wasd_letter
 from inspector.gui.timeline.pin_marks import Holds
 from inspector.gui.timeline.plot import TimelinePlot
 from inspector.gui.timeline.scene import Scene
-from inspector.gui.widgets import tooltip
+from inspector.gui.widgets.builders import tooltip
 from inspector.model.part import Part
 from inspector.pruning.plan import NOTE
 
@@ -213,7 +213,7 @@ class TimelineView(TimelinePlot):
                 part.index for part in mark.held if part.live or workspace.shows_history
             )
         elif usage := self.request_at(point):
-            from inspector.gui.looking_back.moment_dialog import show_context_at
+            from inspector.gui.past.moment_dialog import show_context_at
 
             show_context_at(self, workspace, usage)
         elif owner < 0:

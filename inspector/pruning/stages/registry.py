@@ -2,22 +2,10 @@
 
 from typing import Any
 
-from inspector.pruning.stage import Stage
-from inspector.pruning.stages import (
-    clear,
-    inputs,
-    instructions,
-    reasoning,
-    repeats,
-    replies,
-    scaffolding,
-    summary,
-    thin,
-    tidy,
-    trail,
-    trim,
-    truncate,
-)
+from inspector.pruning.stages.dialogue import instructions, replies, summary, truncate
+from inspector.pruning.stages.evidence import clear, inputs, scaffolding, thin, trail, trim
+from inspector.pruning.stages.noise import reasoning, repeats, tidy
+from inspector.pruning.stages.stage import Stage
 
 _MODULES = (
     tidy,

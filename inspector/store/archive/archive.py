@@ -14,9 +14,9 @@ from inspector.model.blocks import is_giant
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part, Purpose
-from inspector.pruning.ranking import is_indexable
-from inspector.pruning.redactions import Scrubber
-from inspector.store.archive import answering, scrubbing
+from inspector.pruning.choices.redactions import Scrubber
+from inspector.pruning.text.search import is_indexable
+from inspector.store.archive import answers, word_index
 from inspector.store.archive.cut_text import Copy, CutText
 from inspector.store.archive.database import Database, from_blob, to_blob
 from inspector.store.archive.media import MediaFolder, archived_text
@@ -49,7 +49,7 @@ class Archive:
         ):
             rows, unindexed = _store_parts(database, cut)
             _store_spans(database, cut, rows)
-            indexing = pool.submit(scrubbing.index_rows, database, unindexed)
+            indexing = pool.submit(word_index.index_rows, database, unindexed)
             copies: list[Copy] = []
             try:
                 yield copies.append
@@ -62,9 +62,9 @@ class Archive:
                 database.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", fields)
 
     @contextmanager
-    def _contents(self) -> Iterator[answering.Contents]:
+    def _contents(self) -> Iterator[answers.Contents]:
         with self._database.reading() as database:
-            yield answering.Contents(database, self._media.files() if self._media else {})
+            yield answers.Contents(database, self._media.files() if self._media else {})
 
     def retrieve(self, query: str, page: int = 1, *, log: bool = True) -> Retrieved:
         """A log that cannot be written, as in an agent's sandbox, does not stop the answer."""
@@ -120,7 +120,7 @@ class Archive:
     def scrub(self, values: Sequence[str]) -> bool:
         """Takes the values out of the texts, the documents, the index, the log and free pages."""
         with self._database.writing() as database:
-            changed = scrubbing.scrub(database, values)
+            changed = word_index.scrub(database, values)
             changed += self._media.scrub(Scrubber(values)) if self._media else 0
         if changed:
             self._database.compact()
@@ -168,14 +168,14 @@ def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], li
             if is_indexable(label) and is_indexable(text):
                 unindexed.append(row)
             else:
-                scrubbing.index_text(database, row, label, text)
+                word_index.index_text(database, row, label, text)
         elif database.execute("SELECT body FROM texts WHERE id = ?", (row,)).fetchone() != (body,):
             # It was scrubbed for a redaction that this export does without.
             database.execute("UPDATE texts SET body = ? WHERE id = ?", (body, row))
             restored = True
         rows[part.index] = row
     if restored:
-        scrubbing.rebuild_index(database)
+        word_index.rebuild_index(database)
     return rows, [] if restored else unindexed
 
 
@@ -200,9 +200,9 @@ def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> No
 
 def _label(part: Part, folder: str | None) -> str:
     if part.kind is Kind.SUMMARY and is_note(part.text):
-        return answering.NOTE_LABEL
+        return answers.NOTE_LABEL
     if part.purpose is Purpose.TRAIL:
-        return answering.TRAIL_LABEL
+        return answers.TRAIL_LABEL
     kind = "User" if part.kind is Kind.USER else KIND_NAMES[part.kind]
     # An image is best known by the call that showed it.
     subject = replace(part, kind=Kind.TOOL_RESULT) if part.media else part

@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from inspector.model.part import Part
-from inspector.pruning.manual import is_deletion
 from inspector.pruning.plan import Plan
+from inspector.pruning.user_cuts import is_deletion
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from inspector.errors import InspectorError
 from inspector.model.blocks import utf8_of
-from inspector.pruning.ranking import CREATE_INDEX
+from inspector.pruning.text.search import CREATE_INDEX
 from inspector.store.files import OWNER_ONLY, make_private_folder, reason_for
 
 VERSION = 1

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from inspector.errors import InspectorError
 from inspector.model.part import Media, Part
-from inspector.pruning.redactions import Scrubber
+from inspector.pruning.choices.redactions import Scrubber
 from inspector.store.files import make_private_folder, reason_for, write_atomically
 
 _DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from inspector.model.labels import counted, printable
 from inspector.model.report import Report
-from inspector.pruning.lines import without_escapes
+from inspector.pruning.text.lines import without_escapes
 from inspector.store.archive.spans import saved_as
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.model.labels import counted, gist
 from inspector.model.part import Kind
-from inspector.store.archive.paging import PAGE_CHARS, page_starts
+from inspector.store.archive.pages import PAGE_CHARS, page_starts
 
 _GIST_CHARS = 80
 _ROLES = {Kind.TOOL_CALL: "input", Kind.TOOL_RESULT: "output", Kind.ERROR: "error"}

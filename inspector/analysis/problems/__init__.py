@@ -1,0 +1,1 @@
+"""What stops a session from resuming."""

@@ -1,0 +1,1 @@
+"""What another policy or strategy would have done to a session."""

@@ -1,0 +1,1 @@
+"""Where the context and the money went."""

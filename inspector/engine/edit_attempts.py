@@ -1,0 +1,182 @@
+"""Adds edits to the choices and takes them out again, and finds the way past a lock."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from inspector.engine.unapplied_edits import untouched_draft
+from inspector.model.part import Kind, Part
+from inspector.model.session import Session
+from inspector.pruning import user_cuts
+from inspector.pruning.cascade import Cascade
+from inspector.pruning.choices.edits import Edit, EditKind, part_at, parts_at, place_of
+from inspector.pruning.choices.pins import held_parts, without_pins
+from inspector.pruning.choices.protection import Lock, Protection, locks_for
+from inspector.pruning.session_choices import Choices
+
+_LOCK_CLAUSES = {
+    Lock.SYSTEM: "is the system prompt, which is never cut",
+    Lock.OPENING: "is in the protected opening",
+    Lock.RECENT: "is among the protected recent responses",
+    Lock.PINNED: "is pinned",
+    Lock.AGENT_STATE: "is context that the agent would add again",
+}
+
+
+@dataclass(slots=True)
+class Attempt:
+    choices: Choices
+    done: list[Part] = field(default_factory=list)
+    locked: list[Part] = field(default_factory=list)
+    reasons: dict[int, str] = field(default_factory=dict)
+    """For each part that was left alone, a clause that can follow its number."""
+
+
+class WayThrough(NamedTuple):
+    choices: Choices
+    what: str
+    """Such as "Unpin"."""
+
+
+def with_edit(
+    cascade: Cascade,
+    choices: Choices,
+    parts: Iterable[Part],
+    kind: EditKind,
+    text: str | None = None,
+) -> Attempt:
+    """It takes the place of any earlier edit of the same parts."""
+    session, draft, attempt = cascade.weights.session, untouched_draft(cascade), Attempt(choices)
+    summarised = {p.index for s in choices.summaries for p in parts_at(session, s.anchors)}
+    for part in parts:
+        try:
+            _check_present(cascade, part, kind, summarised)
+            if kind is not EditKind.KEEP:
+                user_cuts.edited(draft, part, kind, text)
+        except user_cuts.UnfitEditError as error:
+            attempt.reasons[part.index] = str(error)
+            continue
+        if kind is not EditKind.KEEP and is_locked(cascade, part):
+            attempt.locked.append(part)
+            attempt.reasons[part.index] = lock_clause(cascade, part)
+        else:
+            attempt.done.append(part)
+    earlier = _edits_apart_from(session, choices, attempt.done, whole_pairs=kind is EditKind.DROP)
+    added = (Edit(kind=kind, anchor=place_of(session, part), text=text) for part in attempt.done)
+    attempt.choices = choices.but(edits=(*earlier, *added))
+    return attempt
+
+
+def is_locked(cascade: Cascade, part: Part) -> bool:
+    """A veto holds back only the stages."""
+    return cascade.locks.get(part.index) in _LOCK_CLAUSES
+
+
+def lock_clause(cascade: Cascade, part: Part) -> str:
+    if part is cascade.outline.task:
+        return "is the task, which is always protected"
+    return _LOCK_CLAUSES[cascade.locks[part.index]]
+
+
+def _check_present(cascade: Cascade, part: Part, kind: EditKind, summarised: set[int]) -> None:
+    if not part.live:
+        raise user_cuts.UnfitEditError("is not sent to the model as it is")
+    if part.index >= cascade.outline.end:
+        raise user_cuts.UnfitEditError("lies after the end that you set; restore it first")
+    if part.index in summarised and part.index not in cascade.locks:
+        raise user_cuts.UnfitEditError("is replaced by your summary; restore it first")
+    cuts = (cascade.cuts[at] for at in cascade.cuts_by_part.get(part.index, ()))
+    if kind is EditKind.KEEP and any(cut.stage is user_cuts.REDACTION for cut in cuts):
+        raise user_cuts.UnfitEditError("is signed, and a redaction has voided the signature")
+    is_bound = part.kind is Kind.REASONING and cascade.weights.scales.profile.binds_reasoning
+    if (
+        kind is EditKind.KEEP
+        and is_bound
+        and part.sealed_chars
+        and part.index >= cascade.note_before
+    ):
+        raise user_cuts.UnfitEditError(
+            "is signed reasoning, which this model refuses after any change"
+        )
+
+
+def _edits_apart_from(
+    session: Session, choices: Choices, parts: list[Part], *, whole_pairs: bool = False
+) -> list[Edit]:
+    """Leaves out the parts' own edits, and the drops that took them along."""
+    own = {part.index for part in parts}
+    paired = {other.index for part in parts for other in session.pair_of(part)}
+    reasoning = (part for part in parts if part.kind is Kind.REASONING and not whole_pairs)
+    led_to = {
+        other.index
+        for part in reasoning
+        for later in session.response_of(part)
+        for other in session.pair_of(later)
+    }
+
+    def stays(edit: Edit) -> bool:
+        part = part_at(session, edit.anchor)
+        if part is None:
+            return True
+        if edit.kind is EditKind.DROP:
+            return part.index not in paired and part.index not in led_to
+        return part.index not in (paired if whole_pairs else own)
+
+    return list(filter(stays, choices.edits))
+
+
+def restored(cascade: Cascade, choices: Choices, parts: list[Part]) -> Choices:
+    """Without the edits, vetoes, summaries and the cut-off that touch these parts."""
+    session = cascade.weights.session
+    indices = {other.index for part in parts for other in session.pair_of(part)}
+    summaries = (
+        summary
+        for summary in choices.summaries
+        if indices.isdisjoint(part.index for part in parts_at(session, summary.anchors))
+    )
+    runs_on = any(part.live and part.index >= cascade.outline.end for part in parts)
+    return choices.but(
+        edits=tuple(_edits_apart_from(session, choices, parts)),
+        summaries=tuple(summaries),
+        ends_after=None if runs_on else choices.ends_after,
+    )
+
+
+def without_lost_edits(session: Session, choices: Choices) -> Choices:
+    """Forgets what points at messages that have changed or left the context."""
+    summaries = (
+        summary.model_copy(update={"anchors": anchors})
+        for summary in choices.summaries
+        if (anchors := tuple(place for place in summary.anchors if part_at(session, place)))
+    )
+    end = choices.ends_after
+    return choices.but(
+        edits=tuple(edit for edit in choices.edits if part_at(session, edit.anchor)),
+        summaries=tuple(summaries),
+        ends_after=end if end and part_at(session, end) else None,
+    )
+
+
+def way_through(cascade: Cascade, choices: Choices, parts: list[Part]) -> WayThrough | None:
+    """The least unpinning and moving of edges that frees those of the parts that can be freed."""
+    session, outline = cascade.weights.session, cascade.outline
+    unpinned = without_pins(session, choices.pins, parts)
+    least = locks_for(
+        session, outline, Protection(recent_responses=1), held_parts(session, unpinned)
+    )
+    freed = [part for part in parts if part.index not in least]
+    if not freed:
+        return None
+    indices = [other.index for part in freed for other in session.pair_of(part)]
+    opening, recent = choices.protection.opening_responses, choices.protection.recent_responses
+    opening_ends, starts = outline.opening_ends[: opening + 1], outline.exchange_starts
+    if opening_ends[-1] > min(indices):
+        opening = max(0, sum(end <= min(indices) for end in opening_ends) - 1)
+    recent = max(1, min(recent, sum(start > max(indices) for start in starts)))
+    protection = Protection(opening_responses=opening, recent_responses=recent)
+    pins = without_pins(session, choices.pins, freed)
+    steps = ["unpin"] * (pins != choices.pins) + ["move the edge"] * (
+        protection != choices.protection
+    )
+    what = ", ".join(steps).capitalize()
+    return WayThrough(choices.but(pins=pins, protection=protection), what) if steps else None

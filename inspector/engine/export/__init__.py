@@ -1,0 +1,21 @@
+"""Writes a plan to a new file, after proving that the file says what the preview showed."""
+
+from inspector.engine.export.delivery import (
+    Exported,
+    export_plan,
+    free_name,
+    install_plan,
+    kept_name,
+    new_session_id,
+)
+from inspector.engine.export.verification import previewed_content
+
+__all__ = [
+    "Exported",
+    "export_plan",
+    "free_name",
+    "install_plan",
+    "kept_name",
+    "new_session_id",
+    "previewed_content",
+]

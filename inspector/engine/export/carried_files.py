@@ -1,0 +1,115 @@
+"""Copies the files of a session's folders for its copy, and can take them away again."""
+
+import os
+import re
+import stat
+from collections.abc import Container, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+
+from inspector import limits
+from inspector.engine.export.carried_text import UnredactableError, redacted
+from inspector.model.belongings import Folder
+from inspector.pruning.choices.redactions import Scrubber
+from inspector.store.files import write_atomically
+
+# A path opens a line or follows a space or a quote. It may hold spaces, but none ahead of a slash.
+_ABSOLUTE = r"""(?<![^\s"'`(])(?:[A-Za-z]:)?[/\\](?:(?!\s[/\\])[^\n"]){0,1000}?"""
+_FILE_NAME = r"[\w-]+(?:\.\w+)*"
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    old: Path
+    new: Path
+    redacted: bytes | None
+
+    def pieces(self) -> Iterator[bytes]:
+        if self.redacted is not None:
+            yield self.redacted
+            return
+        with self.old.open("rb") as file:
+            yield from iter(partial(file.read, limits.MIB), b"")
+
+
+class CarriedFiles:
+    """What is copied depends on the folder's listing alone, never on a path in the session."""
+
+    def __init__(self, folder: Folder, deleted: Container[str], scrubber: Scrubber) -> None:
+        """`deleted` holds the names that only messages which the user deleted mention."""
+        self.folder = folder
+        self.left_out = 0
+        """The files that cannot be read, or be freed of a redacted value."""
+        self._files: dict[str, _File] = {}
+        for old in _ordinary_files(folder):
+            name = old.relative_to(folder.old).as_posix()
+            if old.name.partition(".")[0].removeprefix("agent-") in deleted:
+                continue
+            try:
+                self._files[name] = _File(old, folder.new / name, self._redacted(old, scrubber))
+            except (OSError, UnredactableError):
+                self.left_out += 1
+        # Whatever leads up to the folder, since the agent's home may have moved.
+        ending = r"[/\\]".join(map(re.escape, folder.old.parts[-2:]))
+        self._cited = re.compile(rf"{_ABSOLUTE}{ending}[/\\]({_FILE_NAME})")
+
+    def __bool__(self) -> bool:
+        return bool(self._files)
+
+    def _redacted(self, path: Path, scrubber: Scrubber) -> bytes | None:
+        """None when the file can be copied as it is."""
+        with path.open("rb") as file:
+            text = file.read().decode(errors="surrogateescape") if scrubber.forms else ""
+        if scrubber.holds(str(path.relative_to(self.folder.old))):
+            raise UnredactableError
+        clean = redacted(text, scrubber, is_json=path.suffix in (".json", ".jsonl"))
+        if clean == text:
+            return None
+        if self.folder.is_verbatim or "\0" in text:
+            raise UnredactableError
+        return clean.encode(errors="surrogateescape")
+
+    def repointed(self, text: str) -> str:
+        """With each path of a carried file leading to its copy."""
+
+        def new_path(found: re.Match[str]) -> str:
+            return str(file.new) if (file := self._files.get(found[1])) else found[0]
+
+        may_cite = self.folder.is_cited and all(name in text for name in self.folder.old.parts[-2:])
+        return self._cited.sub(new_path, text) if may_cite else text
+
+    def write(self, undo: ExitStack, finish: ExitStack, *, overwrite: bool) -> None:
+        """A file that is replaced cannot be brought back, so that waits for `finish`."""
+        for file in self._files.values():
+            if overwrite and os.path.lexists(file.new):
+                finish.callback(write_atomically, file.new, file.pieces(), replace=True)
+                continue
+            missing = takewhile(lambda folder: not os.path.lexists(folder), file.new.parents)
+            for folder in reversed(list(missing)):
+                undo.callback(_remove, folder)
+            write_atomically(file.new, file.pieces(), replace=False)
+            undo.callback(_remove, file.new)
+
+
+def _ordinary_files(folder: Folder) -> Iterator[Path]:
+    """No link is followed, so none leads out of the session's own folder."""
+    old, real = folder.old, os.path.realpath
+    if Path(real(old)) != Path(real(folder.root), folder.name) or real(old) == real(folder.new):
+        return
+    for parent, _, names in os.walk(old):
+        for path in (Path(parent, name) for name in sorted(names) if not name.endswith(".lock")):
+            with suppress(OSError):
+                if stat.S_ISREG(path.lstat().st_mode):
+                    yield path
+
+
+def _remove(path: Path) -> None:
+    """A folder goes only if it is empty."""
+    with suppress(OSError):
+        if path.is_dir():
+            path.rmdir()
+        else:
+            path.unlink()

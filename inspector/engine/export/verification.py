@@ -1,0 +1,106 @@
+"""Reads a copy back and holds it against the preview."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from inspector.analysis.problems.structure import Fault, find_faults
+from inspector.engine.export.copy_file import CopyFile
+from inspector.errors import InspectorError
+from inspector.formats.registry import read_session
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.labels import counted
+from inspector.model.overlay import Insertion
+from inspector.model.part import Kind
+from inspector.model.progress import Progress
+from inspector.model.session import Session
+from inspector.pruning.choices.redactions import MARK, Scrubber
+from inspector.pruning.plan import Plan
+from inspector.tokens.weights import weigh_again
+
+
+def previewed_content(
+    plan: Plan, repointed: Mapping[int, str] | None = None
+) -> list[tuple[str, str]]:
+    """The role and text of each part of the copy, in order."""
+    content: list[tuple[str, str]] = []
+    for item in plan.in_order():
+        if isinstance(item, Insertion):
+            content.append(("user", item.text))
+        elif (text := plan.text_of(item)) is not None:
+            content.append((item.role, repointed.get(item.index, text) if repointed else text))
+    return content
+
+
+def verify_copy(
+    plan: Plan, file: CopyFile, progress: Progress, repointed: Mapping[int, str]
+) -> tuple[Session, list[str]]:
+    """The copy, and a sentence for each check that it passed.
+
+    `repointed` holds the results whose paths lead to the copy's own files, by index.
+    """
+    refusal = "Nothing was written, because the copy"
+    options = ReadOptions(format=plan.session.format, conversation=plan.session.conversation)
+    previewed = previewed_content(plan, repointed)
+    try:
+        copy = file.read(options, (text for _, text in previewed), progress)
+    except InspectorError as error:
+        raise InspectorError(f"{refusal} does not read back: {error}.") from error
+    found = [(part.role, part.text) for part in copy.live]
+    for position, (expected, actual) in enumerate(zip_longest(previewed, found), 1):
+        if expected != actual:
+            raise InspectorError(f"{refusal} differs from the preview at its message {position}.")
+    inherited = Counter(map(_fault_key, find_faults(plan.session)))
+    for fault in find_faults(copy):
+        inherited[_fault_key(fault)] -= 1
+        if inherited[_fault_key(fault)] < 0:
+            raise InspectorError(f"{refusal} would have a new fault: {fault}.")
+    locked = [plan.session.parts[index] for index in plan.cascade.locks]
+    voided = [p for p in locked if p.kind is Kind.REASONING and plan.text_of(p) is None]
+    held = [p for p in locked if p is not plan.replaced_note and p not in voided]
+    if any(plan.text_of(part) != part.text for part in held):
+        raise InspectorError(f"{refusal} would change pinned or protected content.")
+    pinned = sum(part.index in plan.cascade.pinned for part in held)
+    tokens = weigh_again(plan.cascade.weights, copy, progress).total
+    agreement = (
+        "as previewed" if tokens == plan.tokens_after else f"previewed as {plan.tokens_after:,}"
+    )
+    kept = f"{pinned:,} pinned and {len(held) - pinned:,}" if pinned else f"{len(held):,}"
+    but = (
+        f", but {len(repointed):,} now name the copy's own files or subagents" if repointed else ""
+    )
+    return copy, [
+        f"Read back: all {counted(len(found), 'message')} match the preview{but}.",
+        f"{kept} protected messages survive word for word.",
+        "No new structural fault, such as a call parted from its result.",
+        f"The copy counts {tokens:,} tokens, {agreement}.",
+    ]
+
+
+def verify_conversion(copy: Session, data: bytes, name: str) -> str:
+    converted = read_session(data, ReadOptions(format=name))
+    if faults := find_faults(converted):
+        raise InspectorError(f"Nothing was written, because once converted {faults[0]}.")
+    texts = {part.text for part in converted.live}
+    spoken = (part for part in copy.live if part.kind in (Kind.USER, Kind.ASSISTANT, Kind.SUMMARY))
+    if lost := next((part for part in spoken if part.text not in texts), None):
+        raise InspectorError(f"Nothing was written, because converting would lose #{lost.number}.")
+    return f"As {converted.format_title}, it holds every prompt and reply and has no fault."
+
+
+def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[str]) -> str:
+    """Looks at the text, and at the bytes for the fields that no reader shows."""
+    refusal = "Nothing was written, because a redacted value is still in"
+    retrieval = plan.cascade.retrieval if plan.note else None
+    texts = "\0".join(part.text for part in copy.parts)
+    scrubber = Scrubber(redacted)
+    if retrieval and scrubber.holds(retrieval.instruction):
+        raise InspectorError(f"{refusal} the retrieval command; export without an archive.")
+    is_in_bytes = any(form.encode(errors="surrogatepass") in data for form in scrubber.forms)
+    if is_in_bytes or any(map(scrubber.holds, texts.split(MARK))):
+        raise InspectorError(f"{refusal} the copy.")
+    return f"No redacted value is left in the copy ({len(redacted):,} looked for)."
+
+
+def _fault_key(fault: Fault) -> tuple[str, str]:
+    return fault.kind, fault.part.tool.call_id if fault.part.tool else ""

@@ -1,0 +1,120 @@
+"""From a path to a weighed session."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from inspector.errors import InspectorError, UsageError
+from inspector.formats.registry import AmbiguousFormatError, read_log, read_session
+from inspector.jsonfile.document import ReadOptions, without_torn_end
+from inspector.jsonfile.input import Input, can_be_read_again, large_log, open_input
+from inspector.jsonfile.open_log import OpenLog
+from inspector.model.progress import Progress, no_progress
+from inspector.model.session import Session
+from inspector.store.files import reason_for
+from inspector.tokens.weights import Weigh, Weights, weigh, weigh_again
+
+
+@dataclass(frozen=True, eq=False)
+class OpenedFile:
+    path: Path
+    options: ReadOptions
+    weights: Weights
+    kept: Input | None
+    """Only from a pipe, or from a small file that a repair may have to read again."""
+    stamp: tuple[int, int] | None = None
+    """The file's size and time of change just before it was read."""
+
+    def as_read(self) -> bytes:
+        """Raises OSError."""
+        return self._input().whole()
+
+    def read_with(self, options: ReadOptions, progress: Progress) -> Session:
+        try:
+            return _read(self._input(), options, progress, is_growing=False)[0]
+        except OSError as error:
+            raise InspectorError(f"Cannot open {self.path}: {reason_for(error)}.") from error
+
+    def _input(self) -> Input:
+        """A log that has grown since still starts with what was read."""
+        if self.kept:
+            return self.kept
+        log, size_bytes = open_input(self.path)
+        return Input(log, min(size_bytes, self.stamp[0]) if self.stamp else size_bytes)
+
+    def has_changed(self) -> bool:
+        return stamp_of(self.path) != self.stamp
+
+
+def stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+class ChooseFormatError(InspectorError):
+    def __init__(self, message: str, candidates: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+
+def open_file(
+    path: Path,
+    options: ReadOptions | None = None,
+    progress: Progress = no_progress,
+    weigh: Weigh = weigh,
+) -> OpenedFile:
+    return _open(path, replace(options or ReadOptions(), path=path), progress, weigh)
+
+
+def read_again(opened: OpenedFile, progress: Progress = no_progress) -> OpenedFile:
+    """For a file that its agent is writing. Text that has been counted is not counted again."""
+    return _open(
+        opened.path, opened.options, progress, partial(weigh_again, opened.weights), is_growing=True
+    )
+
+
+def _open(
+    path: Path,
+    options: ReadOptions,
+    progress: Progress,
+    weigh: Weigh,
+    *,
+    is_growing: bool = False,
+) -> OpenedFile:
+    progress("Reading", 0)
+    stamp = stamp_of(path)
+    try:
+        stored = open_input(path)
+        session, kept = _read(stored, options, progress, is_growing)
+    except OSError as error:
+        raise InspectorError(f"Cannot open {path}: {reason_for(error)}.") from error
+    except MemoryError:
+        raise InspectorError(f"Cannot open {path}: there is not enough memory for it.") from None
+    except AmbiguousFormatError as error:
+        raise ChooseFormatError(f"Cannot open {path}: {error}.", error.candidates) from error
+    except UsageError:
+        raise
+    except InspectorError as error:
+        raise InspectorError(f"Cannot open {path}: {error}.") from error
+    options = replace(options, format=session.format)
+    weights = weigh(session, progress)
+    return OpenedFile(path, options, weights, kept if can_be_read_again(path) else stored, stamp)
+
+
+def _read(
+    stored: Input, options: ReadOptions, progress: Progress, is_growing: bool
+) -> tuple[Session, Input | None]:
+    large = large_log(stored, progress)
+    if large and (session := read_log(*large, options, progress, is_growing=is_growing)):
+        return session, None
+    data = large.whole() if large else stored.whole()
+    data = without_torn_end(data) if is_growing else data
+    session = read_session(data, options, progress)
+    return session, Input(OpenLog.in_memory(data), len(data)) if session.damage else None
+
+
+def open_session(path: Path, options: ReadOptions | None = None) -> Weights:
+    return open_file(path, options).weights

@@ -1,0 +1,98 @@
+"""Fixes problems by writing the session anew in memory, so that what follows reads a sound one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from inspector.analysis.problems.diagnosis import Problem, find_problems, offered_fixes
+from inspector.engine.opened_file import OpenedFile
+from inspector.errors import InspectorError
+from inspector.formats.registry import read_session
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.faults import FaultKind
+from inspector.model.overlay import DROP, Change, Drop, Insertion, Rewrite
+from inspector.model.part import Kind
+from inspector.model.progress import Progress, no_progress
+from inspector.pruning.note.entries import Entry, Section, render_note
+from inspector.tokens.weights import Weights, weigh_again
+
+_MISSING_START = Entry(Section.CUTS, "The start of the conversation, which the file did not hold.")
+# The export gives the copy its real id.
+INTERIM_ID = "00000000-0000-4000-8000-000000000000"
+# One fix can uncover another, as when a link brings back history with an open call in it.
+_MOST_ROUNDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Repaired:
+    weights: Weights
+    fixed: tuple[Problem, ...]
+    remaining: tuple[Problem, ...]
+    offered: tuple[Problem, ...]
+    remarks: tuple[str, ...]
+    """What the repaired session leaves out."""
+    options: ReadOptions
+    data: bytes | None
+    """What the session was read from, if that is no longer the file."""
+
+
+def apply_fixes(
+    opened: OpenedFile, wanted: Callable[[str], bool], progress: Progress = no_progress
+) -> Repaired:
+    """`wanted` says, by a problem's key, whether to fix it."""
+    weights, problems = opened.weights, find_problems(opened.weights)
+    fixed: dict[str, Problem] = {}
+    remarks: tuple[str, ...] = ()
+    options, data = opened.options, None
+    links = [p for p in problems if p.kind is FaultKind.BROKEN_LINK and wanted(p.key)]
+    if links:
+        fixed |= {problem.key: problem for problem in links}
+        options = replace(options, relink=True)
+        weights = weigh_again(weights, opened.read_with(options, progress))
+        problems = find_problems(weights)
+    for _ in range(_MOST_ROUNDS):
+        problems += offered_fixes(weights.session)
+        chosen = [problem for problem in problems if wanted(problem.key)]
+        if not chosen and not (fixed and weights.session.damage):
+            break
+        progress("Repairing", 0)
+        # Writing mends whatever lay in the file and not in its parts, asked for or not.
+        in_the_file = {damage.description for damage in weights.session.damage}
+        fixed |= {p.key: p for p in problems if wanted(p.key) or p.description in in_the_file}
+        written = weights.session.source.write(_rewrite(weights, chosen))
+        remarks += written.remarks
+        options, data = opened.options, written.data
+        try:
+            weights = weigh_again(weights, read_session(data, options, progress), progress)
+        except InspectorError as error:
+            raise InspectorError(f"Cannot repair {opened.path}: once mended, {error}.") from error
+        problems = find_problems(weights)
+    remaining = tuple(problem for problem in problems if problem.kind is not FaultKind.ENCRYPTED)
+    unfixed = {problem.key for problem in problems}
+    done = tuple(problem for problem in fixed.values() if problem.key not in unfixed)
+    offered = tuple(offered_fixes(weights.session))
+    return Repaired(weights, done, remaining, offered, remarks, options, data)
+
+
+def _rewrite(weights: Weights, problems: list[Problem]) -> Rewrite:
+    session = weights.session
+    overlay = {index: change for problem in problems for index, change in problem.changes.items()}
+    answers = {i: text for p in problems for i, text in p.answers.items() if i not in overlay}
+    openings = [p.part for p in problems if p.kind is FaultKind.STARTS_WITH_ASSISTANT and p.part]
+    note = Insertion(render_note([_MISSING_START]), openings[0].index) if openings else None
+    changed = [*overlay, *answers, *(part.index for part in openings)]
+    if changed and weights.scales.profile.binds_reasoning:
+        later = (part for part in session.live if part.index > min(changed))
+        overlay |= {p.index: DROP for p in later if p.kind is Kind.REASONING and p.sealed_chars}
+    sizes = [_size(weights, index, overlay.get(index)) for index in range(len(session.parts))]
+    context_before = list(accumulate(sizes, initial=weights.overhead))
+    scale = weights.calibration.scale
+    return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers)
+
+
+def _size(weights: Weights, index: int, change: Change | None) -> int:
+    if change is None:
+        return weights.tokens[index]
+    return (
+        0 if isinstance(change, Drop) else weights.price(weights.session.parts[index], change.text)
+    )

@@ -1,0 +1,251 @@
+"""Finds the records that Claude Code replays on resume, in the order that it sends them."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+
+from inspector.jsonfile.document import Document
+from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text
+from inspector.model.faults import Damage, FaultKind
+from inspector.model.labels import counted
+from inspector.model.part import Presence
+
+MESSAGE_TYPES = ("user", "assistant")
+_LINKED_TYPES = (*MESSAGE_TYPES, "attachment", "system", "progress")
+# The agent bridged a missing parent across 3 seconds, and not across 6.
+_BRIDGED_SECONDS = 5.0
+
+
+def is_linked(record: JsonObject) -> bool:
+    return record.get("type") in _LINKED_TYPES and isinstance(record.get("uuid"), str)
+
+
+def is_boundary(record: JsonObject) -> bool:
+    return record.get("type") == "system" and record.get("subtype") == "compact_boundary"
+
+
+def blocks_of(record: JsonObject) -> list[JsonObject]:
+    content = as_object(record.get("message")).get("content")
+    return list(map(as_object, content)) if isinstance(content, list) else []
+
+
+def response_id(record: JsonObject) -> str:
+    """Shared by the lines of one response; empty for any other record."""
+    if record.get("type") != "assistant":
+        return ""
+    return as_text(as_object(record.get("message")).get("id")) or as_text(record.get("uuid"))
+
+
+class Chain:
+    """Records are named by their position in the document."""
+
+    def __init__(self, document: Document) -> None:
+        self.records = list(map(as_object, document.values))
+        self.blocks = list(map(blocks_of, self.records))
+        self.response_ids = list(map(response_id, self.records))
+        self._result_ids = list(map(_result_ids, self.blocks))
+        self.breaks: dict[int, Damage] = {}
+        """By the position of the record whose link is broken."""
+        self._relinks = document.options.relink
+        self._lines = document.lines
+        self._by_uuid = {r["uuid"]: at for at, r in enumerate(self.records) if is_linked(r)}
+        linked = sorted(self._by_uuid.values())
+        main = [at for at in linked if not self.records[at].get("isSidechain")]
+        self.is_subagent_log = bool(linked) and not main
+        self._main = main or linked
+        self._main_set = set(self._main)
+        self.is_cut_off = False
+        self._parents = [self._by_uuid.get(as_text(r.get("parentUuid"))) for r in self.records]
+        self._splice_preserved()
+        path = self._path_to(self._leaf()) if self._main else []
+        self._root = path[0] if path else 0
+        self.live = self._with_parallel_results(path)
+
+    def presence_off_chain(self, position: int) -> Presence:
+        if position not in self._main_set:
+            superseded = not self.records[position].get("isSidechain")
+            return Presence.ABANDONED if superseded else Presence.SUBAGENT
+        if position < self._root and is_boundary(self.records[self._root]):
+            return Presence.COMPACTED
+        return (
+            Presence.STRANDED if position < self._root and self.is_cut_off else Presence.ABANDONED
+        )
+
+    def _is_prompt(self, position: int) -> bool:
+        record = self.records[position]
+        is_user = record["type"] == "user" and not record.get("isMeta")
+        return is_user and not self._result_ids[position]
+
+    def _leaf(self) -> int:
+        markers = (r for r in reversed(self.records) if r.get("type") == "last-prompt")
+        marker = next((record for record in markers if record.get("leafUuid")), {})
+        named = self._by_uuid.get(as_text(marker.get("leafUuid")))
+        candidates = self._main
+        if named in self._main_set and named is not None:
+            if marker.get("explicit"):
+                return named
+            # A compaction after the marker starts a new root, which no link leads to.
+            later_roots = [at for at in self._main if at > named and is_boundary(self.records[at])]
+            candidates = sorted(self._descendants([named, *later_roots]))
+        candidates = [
+            at for at in candidates if self.records[at]["type"] != "progress"
+        ] or candidates
+        parents = {self._parents[at] for at in candidates}
+        # Records can be written out of order; and one in a circle has a child but no leaf.
+        below = self._descendants([candidates[-1]]).intersection(candidates) - parents
+        return max(below, default=candidates[-1])
+
+    def _descendants(self, roots: list[int]) -> set[int]:
+        children: dict[int | None, list[int]] = {}
+        for position in self._main:
+            children.setdefault(self._parents[position], []).append(position)
+        found, pending = set(roots), list(roots)
+        while pending:
+            fresh = [child for child in children.get(pending.pop(), ()) if child not in found]
+            found.update(fresh)
+            pending.extend(fresh)
+        return found
+
+    def _path_to(self, leaf: int) -> list[int]:
+        path = {leaf: None}
+        position: int | None = leaf
+        while position is not None and not is_boundary(self.records[position]):
+            parent = self._parents[position]
+            position = (
+                self._past_break(position, path) if parent is None or parent in path else parent
+            )
+            if position is not None:
+                path[position] = None
+        return list(reversed(path))
+
+    def _past_break(self, position: int, taken: dict[int, None]) -> int | None:
+        """Where the walk goes on from a record with no usable parent, if anywhere."""
+        record = self.records[position]
+        earlier = [at for at in self._main if at < position and at not in taken]
+        messages = [at for at in earlier if self.records[at]["type"] in MESSAGE_TYPES]
+        bridged = None
+        if record.get("parentUuid"):
+            is_cycle = self._parents[position] is not None
+            fault = "links in a circle" if is_cycle else "follows a record that is not in the file"
+            bridged = None if is_cycle else self._bridge(position, taken)
+        elif messages and not self._starts_over(position, messages):
+            fault = "has no parent"
+        else:
+            return None
+        if bridged is not None:
+            effect = "guesses one by its time"
+        elif messages:
+            effect = f"resumes without the {counted(len(messages), 'record')} before it"
+        else:
+            effect = "resumes from there"
+        line = self._lines[position]
+        description = f"Line {line} {fault}, so Claude Code {effect}"
+        self.breaks[position] = Damage(FaultKind.BROKEN_LINK, description, line)
+        if bridged is None and self._relinks and messages:
+            return next(at for at in reversed(earlier) if self.records[at]["type"] != "progress")
+        self.is_cut_off = bridged is None
+        return bridged
+
+    def _starts_over(self, root: int, earlier: list[int]) -> bool:
+        """Editing the first prompt leaves a second root, which is no fault."""
+        is_reply = self.response_ids[root] or self._result_ids[root]
+        return not is_reply and sum(map(self._is_prompt, earlier)) < 2
+
+    def _bridge(self, orphan: int, taken: dict[int, None]) -> int | None:
+        time = _seconds(self.records[orphan])
+        if time is None:
+            return None
+        others = ((at, _seconds(self.records[at])) for at in self._main if at not in taken)
+        close = [(t, at) for at, t in others if t is not None and 0 <= time - t <= _BRIDGED_SECONDS]
+        return max(close)[1] if close else None
+
+    def _splice_preserved(self) -> None:
+        """Messages that a compaction kept lie before its boundary but follow its summary."""
+        boundary = next((at for at in reversed(self._main) if is_boundary(self.records[at])), None)
+        if boundary is None:
+            return
+        metadata = as_object(self.records[boundary].get("compactMetadata"))
+        kept = as_object(metadata.get("preservedMessages") or metadata.get("preservedSegment"))
+        preserved = [at for at in self._preserved(kept) if at < boundary]
+        if not preserved:
+            return
+        anchor = self._by_uuid.get(as_text(kept.get("anchorUuid")), boundary)
+        for position in (at for at in self._main if at > max(boundary, anchor)):
+            parent = self._parents[position]
+            if parent is not None and (
+                parent == anchor or (parent < boundary and parent not in preserved)
+            ):
+                self._parents[position] = preserved[-1]
+        for earlier, later in pairwise((anchor, *preserved)):
+            self._parents[later] = earlier
+
+    def _preserved(self, kept: JsonObject) -> list[int]:
+        if "uuids" in kept:
+            listed = [self._by_uuid.get(as_text(uuid)) for uuid in as_list(kept["uuids"])]
+            # The agent drops them all when one is missing.
+            return [] if None in listed else [at for at in dict.fromkeys(listed) if at is not None]
+        head = self._by_uuid.get(as_text(kept.get("headUuid")))
+        position = self._by_uuid.get(as_text(kept.get("tailUuid")))
+        segment: dict[int, None] = {}
+        while position is not None and position not in segment:
+            segment[position] = None
+            if position == head:
+                return list(reversed(segment))
+            position = self._parents[position]
+        return []
+
+    def _with_parallel_results(self, path: list[int]) -> list[int]:
+        """Each result hangs off its own call, so parallel calls leave records beside the path."""
+        on_path = set(path)
+        if on_path >= self._main_set:
+            return path
+        lines: dict[str, list[int]] = {}
+        results: dict[str, int] = {}
+        for position in (*self._main, *path):
+            if position not in on_path and self.response_ids[position]:
+                lines.setdefault(self.response_ids[position], []).append(position)
+            for call in self._result_ids[position]:
+                results[call] = position
+        live: list[int] = []
+        for run in self._runs(path):
+            missing = lines.pop(self.response_ids[run[0]], [])
+            calls = (call for at in (*run, *missing) for call in _call_ids(self.blocks[at]))
+            answers = {results[call] for call in calls if call in results} - on_path
+            on_path |= answers
+            live += _merged(run, sorted({*missing, *answers}))
+        return live
+
+    def _runs(self, path: list[int]) -> Iterator[list[int]]:
+        """Splits a path ahead of each new response and each prompt."""
+        run: list[int] = []
+        for position in path:
+            response = self.response_ids[position]
+            if run and (
+                self._is_prompt(position) or response not in ("", self.response_ids[run[0]])
+            ):
+                yield run
+                run = []
+            run.append(position)
+        if run:
+            yield run
+
+
+def _merged(run: list[int], recovered: list[int]) -> list[int]:
+    if not recovered:
+        return run
+    return [run[0], *sorted((*run[1:], *recovered))]
+
+
+def _call_ids(blocks: list[JsonObject]) -> list[str]:
+    return [as_text(b.get("id")) for b in blocks if b.get("type") == "tool_use"]
+
+
+def _result_ids(blocks: list[JsonObject]) -> list[str]:
+    return [as_text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"]
+
+
+def _seconds(record: JsonObject) -> float | None:
+    try:
+        return datetime.fromisoformat(as_text(record.get("timestamp"))).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None

@@ -1,0 +1,52 @@
+"""The little that the writer must know of each record. Content is patched in the bytes."""
+
+import sys
+from typing import NamedTuple
+
+from inspector.formats.agents.claude_code.attachments import attachment_type
+from inspector.formats.agents.claude_code.chain import is_boundary, is_linked, response_id
+from inspector.jsonfile.long_record import parse_record
+from inspector.jsonfile.values import as_object, as_text, dig
+
+SYNTHETIC_MODEL = "<synthetic>"
+# Second renderings of a result or an input, which the model is never sent.
+_DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
+
+
+class Envelope(NamedTuple):
+    type: str
+    uuid: str
+    parent: object
+    response: str
+    names_session: bool
+    is_boundary: bool
+    is_from_a_program: bool
+    has_usage: bool
+    is_synthetic: bool
+    is_goal_met: bool | None
+    """None unless the record tells of a goal."""
+    display_copies: tuple[str, ...]
+    started_call: str
+    """For a record that repeats a call's input as the call starts, the call's id."""
+
+
+def envelope_of(raw: bytes) -> Envelope:
+    record = as_object(parse_record(raw, skims=True))
+    message = as_object(record.get("message"))
+    is_goal = attachment_type(record) == "goal_status"
+    return Envelope(
+        type=sys.intern(as_text(record.get("type"))),
+        uuid=as_text(record.get("uuid")),
+        parent=record.get("parentUuid", ""),
+        response=response_id(record),
+        names_session="sessionId" in record or is_linked(record),
+        is_boundary=is_boundary(record),
+        is_from_a_program=as_text(record.get("entrypoint")).startswith("sdk"),
+        has_usage=bool(message.get("usage")),
+        is_synthetic=message.get("model") == SYNTHETIC_MODEL,
+        is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
+        started_call=as_text(record.get("toolUseId"))
+        if record.get("type") == "call-started"
+        else "",
+        display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),
+    )

@@ -1,0 +1,35 @@
+"""Takes out of a large log's parsed records the bulk that the reader has no use for."""
+
+from inspector.formats.agents.claude_code.chain import blocks_of, is_linked
+from inspector.jsonfile.open_log import Fetch, leave_in_log
+from inspector.jsonfile.values import (
+    JsonObject,
+    JsonPath,
+    as_list,
+    as_object,
+    as_text,
+    dig,
+)
+
+
+def lighten(record: JsonObject, fetch: Fetch) -> None:
+    """The writer is not affected, since it starts from the bytes."""
+    if not is_linked(record) or "parentUuid" not in record:
+        return
+    # Of the display copies and a tool's progress, only the name of a subagent is read.
+    for key in ("toolUseResult", "wireToolInputs", "data"):
+        if key in record:
+            record[key] = {"agentId": dig(record, (key, "agentId"))}
+    for number, block in enumerate(blocks_of(record) if record["type"] == "user" else ()):
+        if block.get("type") == "image":
+            _leave_image(block, (number,), fetch)
+        elif block.get("type") == "tool_result":
+            for position, inner in enumerate(map(as_object, as_list(block.get("content")))):
+                if inner.get("type") == "image":
+                    _leave_image(inner, (number, "content", position), fetch)
+
+
+def _leave_image(block: JsonObject, place: JsonPath, fetch: Fetch) -> None:
+    source = as_object(block.get("source"))
+    if as_text(source.get("media_type")).startswith("image"):
+        leave_in_log(source, ("message", "content", *place, "source", "data"), fetch)

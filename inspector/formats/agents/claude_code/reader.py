@@ -1,0 +1,235 @@
+"""Turns a Claude Code log into parts, marking what the agent would send on resume."""
+
+from dataclasses import replace
+
+from inspector.formats.agents.claude_code.attachments import (
+    attachment_type,
+    read_attachment,
+    read_prompt_snapshot,
+)
+from inspector.formats.agents.claude_code.chain import (
+    MESSAGE_TYPES,
+    Chain,
+    is_boundary,
+    is_linked,
+)
+from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL
+from inspector.formats.agents.claude_code.folders import title_of
+from inspector.formats.agents.claude_code.subagents import (
+    chosen_run,
+    sidechains_by_call,
+    subagent_runs,
+)
+from inspector.formats.agents.claude_code.writer import ClaudeCodeSource, is_state
+from inspector.formats.kit.builder import Origin, PartBuilder, Slot
+from inspector.formats.kit.content import ContentReader
+from inspector.formats.kit.usage import read_usage
+from inspector.jsonfile.document import Document
+from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
+from inspector.model.faults import Damage
+from inspector.model.part import Kind, Presence
+from inspector.model.session import Compaction, Session, Usage
+
+NAME = "claude-code"
+TITLE = "Claude Code"
+_REFUSALS = ("user-rejected", "permission-rule", "automode-blocked")
+_THINKING = ("thinking", "redacted_thinking")
+
+
+def score(document: Document) -> int:
+    records = map(as_object, document.values)
+    is_message = (is_linked(r) and r["type"] in MESSAGE_TYPES and "message" in r for r in records)
+    return 100 if any(is_message) else 0
+
+
+def is_passed_over(record: JsonObject) -> bool:
+    is_read = record.get("type") in MESSAGE_TYPES and is_linked(record)
+    # A blob is the agent's copy of a message that it has sent.
+    is_copy = record.get("type") == "api-request-blob"
+    return not is_read and not is_copy and "role" in as_object(record.get("message"))
+
+
+def read(document: Document) -> Session:
+    return _Reader(chosen_run(document)).session()
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.chain = Chain(document)
+        self.builder = PartBuilder()
+        self.live = [self.chain.records[position] for position in self.chain.live]
+        models = (as_text(dig(record, ("message", "model"))) for record in reversed(self.live))
+        self.model = next((name for name in models if name and name != SYNTHETIC_MODEL), None)
+        self.responses: dict[tuple[str, bool], int] = {}
+        self.usage: dict[str, Usage] = {}
+        self.history_usage: dict[str, Usage] = {}
+        self.breaks: list[Damage] = []
+        self.compactions: list[Compaction] = []
+        self.unsent_blocks = self._unpaired_blocks()
+        self.silent_responses = self._responses_without_content()
+        self.attachments = {
+            n: attachment_type(record)
+            for n, record in enumerate(self.live)
+            if "attachment" in record
+        }
+        """By place on the chain."""
+        stripped = [n for n, name in self.attachments.items() if name == "thinking_stripped"]
+        self.stripped_thinking = set(self.chain.live[: stripped[-1]] if stripped else ())
+
+    def session(self) -> Session:
+        chain = self.chain
+        # Reading a call empties its input, which holds the prompt.
+        sidechains = list(sidechains_by_call(chain.records))
+        snapshots = [
+            chain.live[n] for n, name in self.attachments.items() if name == "prompt_snapshot"
+        ]
+        read_prompt_snapshot(self.builder, [(chain.records[at], (at,)) for at in snapshots])
+        on_chain = set(chain.live)
+        history = [at for at, r in enumerate(chain.records) if at not in on_chain and is_linked(r)]
+        history.reverse()
+        for position in (*chain.live, len(chain.records)):
+            while history and history[-1] < position:
+                earlier = history.pop()
+                self._read_record(earlier, chain.presence_off_chain(earlier))
+            if position in on_chain:
+                self._read_record(position, Presence.LIVE)
+        self.builder.finish()
+        warnings = [f"{damage.description}." for damage in self.breaks]
+        if chain.is_subagent_log:
+            warnings.append(
+                "This is a subagent's log; Claude Code resumes only its parent session."
+            )
+        state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
+        folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
+        return Session(
+            format=NAME,
+            format_title=TITLE,
+            parts=tuple(self.builder.parts),
+            source=ClaudeCodeSource(self.document.records, chain.live, state, self.builder, folder),
+            model=self.model,
+            title=title_of(chain.records),
+            working_folder=folder,
+            usage=tuple(self.usage.values()),
+            history_usage=self._paid_history(),
+            damage=(*self.breaks, *(damage for damage, _ in self.builder.blank_blocks)),
+            compactions=tuple(self.compactions),
+            warnings=tuple(warnings),
+            subagent_runs=subagent_runs(
+                chain.records, sidechains, self.builder.parts, self.document.options.path
+            ),
+            is_subagent_run=chain.is_subagent_log,
+            resends_reasoning=True,
+            usual_preamble_tokens=20_000,
+            is_cut_off=chain.is_cut_off,
+        )
+
+    def _unpaired_blocks(self) -> set[tuple[int, int]]:
+        """The calls and results that the agent leaves out, by record and place in it.
+
+        Those are orphan results, open calls in all but the last response, and repeats of an id.
+        """
+        responses = self.chain.response_ids
+        last = next(filter(None, (responses[at] for at in reversed(self.chain.live))), "")
+        unsent: set[tuple[int, int]] = set()
+        calls: dict[str, tuple[int, int]] = {}
+        answered: set[str] = set()
+        for position in self.chain.live:
+            for number, block in enumerate(self.chain.blocks[position]):
+                if (block_type := block.get("type")) not in ("tool_use", "tool_result"):
+                    continue
+                call_id = as_text(block.get("tool_use_id") or block.get("id"))
+                if block_type == "tool_use" and call_id not in calls:
+                    calls[call_id] = (position, number)
+                elif block_type == "tool_result" and call_id in calls and call_id not in answered:
+                    answered.add(call_id)
+                else:
+                    unsent.add((position, number))
+        unanswered = (place for call_id, place in calls.items() if call_id not in answered)
+        return unsent | {place for place in unanswered if responses[place[0]] != last}
+
+    def _responses_without_content(self) -> set[str]:
+        """The agent also leaves out a response that has nothing but thinking."""
+        responses = self.chain.response_ids
+        lines = [at for at in self.chain.live if responses[at]]
+        spoken = {responses[at] for at in lines if self._has_content(at)}
+        return {responses[at] for at in lines} - spoken
+
+    def _has_content(self, position: int) -> bool:
+        for number, block in enumerate(self.chain.blocks[position]):
+            if block.get("type") == "text":
+                if as_text(block.get("text")).strip():
+                    return True
+            elif (
+                block.get("type") not in _THINKING and (position, number) not in self.unsent_blocks
+            ):
+                return True
+        return isinstance(dig(self.chain.records[position], ("message", "content")), str)
+
+    def _read_record(self, position: int, presence: Presence) -> None:
+        record = self.chain.records[position]
+        if position in self.chain.breaks:
+            self.breaks.append(replace(self.chain.breaks[position], near=len(self.builder.parts)))
+        if record["type"] in MESSAGE_TYPES:
+            first = len(self.builder.parts)
+            self._read_message(position, record, presence)
+            if record.get("toolDenialKind") in _REFUSALS:
+                for part in self.builder.parts[first:]:
+                    self.builder.revise(part.index, refused=part.kind is Kind.ERROR)
+            return
+        origin = Origin(record["uuid"], "user", presence)
+        if record["type"] == "attachment":
+            read_attachment(self.builder, origin, record, (position,))
+        elif is_boundary(record) and presence is not Presence.SUBAGENT:
+            size = as_count(dig(record, ("compactMetadata", "preTokens")))
+            self.compactions.append(Compaction(len(self.builder.parts), size or None))
+        elif record.get("subtype") == "local_command" and as_text(record.get("content")):
+            self.builder.add(origin, Kind.INJECTED, record["content"], Slot(((position,),)))
+
+    def _read_message(self, position: int, record: JsonObject, presence: Presence) -> None:
+        is_live, response = presence is Presence.LIVE, self.chain.response_ids[position]
+        message = as_object(record.get("message"))
+        if is_live and (record.get("isApiErrorMessage") or response in self.silent_responses):
+            presence = Presence.NOT_SENT
+        turn = None
+        if response:
+            turn = self.responses.setdefault((response, is_live), len(self.responses))
+            self._note_usage(position, message, presence)
+        origin = Origin(record["uuid"], record["type"], presence, turn)
+        reader = ContentReader(self.builder, origin, ((position,),), _stated_kind(record))
+        content, path = message.get("content"), (position, "message", "content")
+        if not is_live or not isinstance(content, list):
+            reader.read(content, path)
+            return
+        # Thinking that the agent has stripped, or that another model wrote, is void.
+        is_stale = (
+            message.get("model") not in (self.model, None) or position in self.stripped_thinking
+        )
+        for number, block in enumerate(content):
+            is_void = is_stale and as_object(block).get("type") in _THINKING
+            if is_void or (position, number) in self.unsent_blocks:
+                unsent = replace(origin, presence=Presence.NOT_SENT)
+                replace(reader, origin=unsent).read_block(block, (*path, number))
+            else:
+                reader.read_block(block, (*path, number))
+
+    def _note_usage(self, position: int, message: JsonObject, presence: Presence) -> None:
+        """Each line of a response repeats its usage, and the last has the final output count."""
+        # A preserved message still carries the usage of the context before the compaction.
+        is_preserved = position < self.chain.live[0] and is_boundary(self.live[0])
+        is_current = presence is Presence.LIVE and not is_preserved
+        requests = self.usage if is_current else self.history_usage
+        response = self.chain.response_ids[position]
+        before = requests[response].before if response in requests else len(self.builder.parts)
+        if usage := read_usage(message.get("usage"), before, as_text(message.get("model"))):
+            requests[response] = usage
+
+    def _paid_history(self) -> tuple[Usage, ...]:
+        """A rewind can leave lines of one response on both sides."""
+        return tuple(u for response, u in self.history_usage.items() if response not in self.usage)
+
+
+def _stated_kind(record: JsonObject) -> Kind | None:
+    if record.get("isCompactSummary"):
+        return Kind.SUMMARY
+    return Kind.INJECTED if record["type"] == "user" and record.get("isMeta") else None

@@ -1,0 +1,94 @@
+"""Reads Codex's `token_count` events, and writes one with our estimate.
+
+Traps: an event may repeat the one before it; the count follows its response, except in older
+versions, where it comes first; after a compaction it has no input at all.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from inspector.formats.dialects.responses_edits import estimated_request, last_reply
+from inspector.formats.kit.usage import estimate_mark, estimated_scale
+from inspector.jsonfile.values import JsonObject, as_count, as_object
+from inspector.model.overlay import Rewrite
+from inspector.model.part import Kind, Part
+from inspector.model.session import Usage
+
+
+class UsageLog:
+    """Matches each request to its response, as the parts and the counts arrive."""
+
+    def __init__(self) -> None:
+        self.live: list[Usage] = []
+        self.history: list[Usage] = []
+        self.last_prompt_tokens: int | None = None
+        self._totals: object = None
+        self._response: int | None = None
+        self._uncounted: Part | None = None
+        self._early: Usage | None = None
+
+    def see(self, part: Part) -> None:
+        if part.response is not None and part.response != self._response:
+            self._response, self._uncounted = part.response, part
+            if self._early:
+                self._file(replace(self._early, before=part.index), is_live=part.live)
+                self._uncounted = self._early = None
+        elif part.kind in (Kind.USER, Kind.SUMMARY):
+            self.settle()
+
+    def count(
+        self, info: JsonObject, parts: Sequence[Part], model: str | None, *, is_live: bool
+    ) -> None:
+        last = as_object(info.get("last_token_usage"))
+        totals = info.get("total_token_usage") or last
+        if not as_count(last.get("input_tokens")) or totals == self._totals:
+            return
+        self._totals = totals
+        usage = Usage(
+            before=len(parts),
+            prompt_tokens=as_count(last["input_tokens"]),
+            output_tokens=as_count(last.get("output_tokens")),
+            estimated_at_scale=estimated_scale(info),
+            cached_tokens=as_count(last.get("cached_input_tokens")),
+            cache_write_tokens=as_count(last.get("cache_write_input_tokens")),
+            model=model,
+        )
+        self.last_prompt_tokens = usage.prompt_tokens
+        response = self._uncounted
+        self.settle()
+        if usage.estimated_at_scale:
+            if is_live:
+                reply = last_reply([part for part in parts if part.live])
+                self.live.append(replace(usage, before=reply.start))
+        elif response:
+            self._file(replace(usage, before=response.index), is_live=response.live)
+        else:
+            self._early = usage
+
+    def settle(self) -> None:
+        """A count that no response claims was still paid for: a compaction, or a lost reply."""
+        if self._early:
+            self.history.append(self._early)
+        self._uncounted = self._early = None
+
+    def _file(self, usage: Usage, *, is_live: bool) -> None:
+        (self.live if is_live else self.history).append(usage)
+
+
+def estimate_event(parts: Sequence[Part], rewrite: Rewrite, window: int | None) -> JsonObject:
+    prompt, output = estimated_request(parts, rewrite)
+    usage = {
+        "input_tokens": prompt,
+        "cached_input_tokens": 0,
+        "output_tokens": output,
+        "reasoning_output_tokens": 0,
+        "total_tokens": prompt + output,
+    }
+    info = {
+        "total_token_usage": usage,
+        "last_token_usage": usage,
+        # Otherwise the agent adds its own guess at the size of old reasoning.
+        "last_usage_includes_reasoning": True,
+        "model_context_window": window,
+    }
+    return {"type": "token_count", "info": info | estimate_mark(rewrite.scale), "rate_limits": None}

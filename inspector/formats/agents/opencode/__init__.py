@@ -1,0 +1,11 @@
+"""opencode's exports, as observed from version 1.2.18 to 1.19.5.
+
+The agent keeps sessions in a database; `opencode export` and `opencode import` exchange them as
+one JSON object. `messages` finds what the agent replays, `reader` turns that into parts, `writer`
+makes a copy that it imports, and `database` lists what it holds.
+"""
+
+from inspector.formats.agents.opencode.database import stored_sessions
+from inspector.formats.agents.opencode.reader import NAME, TITLE, read, score
+
+__all__ = ["NAME", "TITLE", "read", "score", "stored_sessions"]

@@ -1,0 +1,77 @@
+"""Lists the sessions in opencode's SQLite database, which is only ever opened to read.
+
+Whoever runs `export_arguments` must give it a file as standard output: into a pipe, the agent
+cuts a long export short and still exits with 0.
+"""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from inspector.formats.kit.agent_folders import (
+    Environment,
+    LastRequest,
+    StoredSession,
+    folder_from,
+    opened_database,
+    records_in,
+)
+from inspector.jsonfile.values import as_count, as_text, dig
+
+# An id goes into a command, where it must not be taken for an option.
+_SESSION_ID = re.compile(r"ses\w+", re.ASCII)
+_TOP_LEVEL_SESSIONS = (
+    "SELECT id, title, directory, time_updated FROM session WHERE parent_id IS NULL"
+)
+_LAST_MESSAGES = (
+    "SELECT CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 8"
+)
+_COUNTS = (("input",), ("output",), ("cache", "read"), ("cache", "write"))
+
+
+def export_arguments(session_id: str) -> tuple[str, ...]:
+    """Empty for what is not a session's id."""
+    return ("opencode", "export", session_id) if _SESSION_ID.fullmatch(session_id) else ()
+
+
+def database_path(environment: Environment) -> Path:
+    data = folder_from(environment, "XDG_DATA_HOME", ".local", "share") / "opencode"
+    return data / (environment.get("OPENCODE_DB") or "opencode.db")
+
+
+def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
+    found = []
+    with (
+        suppress(sqlite3.Error, OSError),
+        opened_database(database_path(environment)) as connection,
+    ):
+        connection.text_factory = lambda raw: raw.decode(errors="replace")
+        rows = connection.execute(_TOP_LEVEL_SESSIONS).fetchall()
+        found = [
+            StoredSession(
+                id=name,
+                path=None,
+                modified=updated_ms / 1000 if isinstance(updated_ms, int | float) else 0,
+                title=as_text(title) or None,
+                project=as_text(directory) or None,
+                export_arguments=arguments,
+                last_request=_last_request(connection, name),
+            )
+            for name, title, directory, updated_ms in rows
+            if (arguments := export_arguments(as_text(name)))
+        ]
+    yield from found
+
+
+def _last_request(connection: sqlite3.Connection, session_id: str) -> LastRequest | None:
+    with suppress(sqlite3.Error):
+        rows = connection.execute(_LAST_MESSAGES, (session_id,)).fetchall()
+        for message in records_in(data for (data,) in rows if data):
+            # A summary's usage is that of the context which it replaced.
+            if message.get("summary") is True:
+                return None
+            if tokens := sum(as_count(dig(message, ("tokens", *key))) for key in _COUNTS):
+                return LastRequest(tokens, as_text(message.get("modelID")) or None)
+    return None

@@ -1,0 +1,156 @@
+"""Finds the entries that pi replays on resume, in the order that it sends them.
+
+The last entry is the leaf. The first layout has no ids: it is one line of descent, and its
+compactions point back by position. A compaction's summary is sent ahead of the entries it keeps.
+"""
+
+from inspector.jsonfile.document import Document
+from inspector.jsonfile.long_record import parse_record, patched_record
+from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.values import (
+    JsonObject,
+    as_count,
+    as_object,
+    as_text,
+    dig,
+)
+from inspector.model.faults import Damage, FaultKind
+from inspector.model.part import Presence
+
+CONTEXT_TYPES = ("message", "custom_message", "branch_summary", "compaction")
+_MESSAGE_TO_WRITE = ("role", "timestamp", "stopReason")
+
+
+def is_header(entry: JsonObject) -> bool:
+    return entry.get("type") == "session" and isinstance(entry.get("id"), str)
+
+
+def role_of(entry: JsonObject) -> str:
+    return as_text(dig(entry, ("message", "role"))) if entry.get("type") == "message" else ""
+
+
+class Tree:
+    """Entries are named by their position in the document."""
+
+    def __init__(self, document: Document) -> None:
+        self.records = document.records.copy()
+        self.entries = [as_object(value) for value in document.values]
+        self.damage: list[Damage] = []
+        self._document = document
+        self.header = next((at for at, e in enumerate(self.entries) if is_header(e)), None)
+        if self.header is None:
+            fault = "The header is missing, so pi cannot load the file"
+            self.damage.append(Damage(FaultKind.BAD_RECORD, fault, line=1))
+        self.body = [at for at, e in enumerate(self.entries) if e and e.get("type") != "session"]
+        self.is_linked = self._has_links()
+        named = ((as_text(self.entries[at].get("id")), at) for at in self.body)
+        self._by_id = {name: at for name, at in named if name}
+        self.is_cut_off = False
+        self.path = self._path_to_leaf() if self.is_linked else self.body
+        compactions = [at for at in self.path if self.entries[at].get("type") == "compaction"]
+        self.compaction = compactions[-1] if compactions else None
+        self.kept, self.recent = self._split_at_compaction()
+        self._on_path, self._sent = set(self.path), {*self.kept, *self.recent, self.compaction}
+        self._apply_edits()
+
+    def in_order(self) -> list[int]:
+        """Every entry: the path as it is sent, and the rest where the file has it."""
+        path = list(self.path)
+        if self.compaction is not None:
+            at = path.index(self.compaction)
+            path.insert(at - len(self.kept), path.pop(at))
+        aside = [at for at in reversed(self.body) if at not in self._on_path]
+        ordered: list[int] = []
+        for position in path:
+            while aside and aside[-1] < position and position != self.compaction:
+                ordered.append(aside.pop())
+            ordered.append(position)
+        return ordered + aside[::-1]
+
+    def presence_of(self, position: int) -> Presence:
+        entry = self.entries[position]
+        if position not in self._on_path:
+            stranded = self.is_cut_off and position < self.path[0]
+            return Presence.STRANDED if stranded else Presence.ABANDONED
+        if dig(entry, ("message", "stopReason")) in ("aborted", "error"):
+            return Presence.ABANDONED
+        # The latest compaction has its own summary and its own copy of the system prompt.
+        superseded = (entry.get("type") == "compaction" and position != self.compaction) or (
+            role_of(entry) == "system" and position in self.kept
+        )
+        return Presence.LIVE if position in self._sent and not superseded else Presence.COMPACTED
+
+    def shed(self, position: int) -> None:
+        """Once an entry is read, frees what the writer has no use for."""
+        entry = self.entries[position]
+        if role := role_of(entry):
+            keys = (*_MESSAGE_TO_WRITE, "content") if role == "assistant" else _MESSAGE_TO_WRITE
+            message = entry["message"]
+            entry["message"] = {key: message[key] for key in keys if key in message}
+
+    def is_on_path(self, position: int) -> bool:
+        return position in self._on_path
+
+    def _has_links(self) -> bool:
+        version = 0 if self.header is None else as_count(self.entries[self.header].get("version"))
+        return version >= 2 if version else any("parentId" in entry for entry in self.entries)
+
+    def _path_to_leaf(self) -> list[int]:
+        linked = sorted(self._by_id.values())
+        if linked and linked[-1] != self.body[-1]:
+            self._report(FaultKind.BAD_RECORD, self.body[-1], "has no id, so pi finds no history")
+        path: dict[int, None] = {}
+        position = linked[-1] if linked else None
+        while position is not None:
+            path[position] = None
+            named = as_text(self.entries[position].get("parentId"))
+            parent = self._by_id.get(named)
+            if named and (parent is None or parent in path):
+                earlier = (at for at in reversed(linked) if at < position and at not in path)
+                parent = self._bridge(position, next(earlier, None), is_cycle=parent is not None)
+            position = parent
+        return list(reversed(path))
+
+    def _bridge(self, position: int, earlier: int | None, *, is_cycle: bool) -> int | None:
+        if self._document.options.relink:
+            return earlier
+        self.is_cut_off = True
+        missing = "follows an entry that is not in the file, so pi resumes from that line"
+        fault = "links in a circle, so pi cannot resume" if is_cycle else missing
+        self._report(FaultKind.BROKEN_LINK, position, fault)
+        return None
+
+    def _report(self, kind: FaultKind, position: int, fault: str) -> None:
+        line = self._document.lines[position]
+        self.damage.append(Damage(kind, f"Line {line} {fault}", line=line))
+
+    def _split_at_compaction(self) -> tuple[list[int], list[int]]:
+        if self.compaction is None:
+            return [], self.path
+        entry, at = self.entries[self.compaction], self.path.index(self.compaction)
+        first = entry.get("firstKeptEntryIndex")
+        if self.is_linked:
+            first = self._by_id.get(as_text(entry.get("firstKeptEntryId")))
+        earlier = self.path[:at]
+        return earlier[earlier.index(first) :] if first in earlier else [], self.path[at + 1 :]
+
+    def _apply_edits(self) -> None:
+        """A `context_edit` hides an earlier entry or replaces its content. The last one wins."""
+        edits = {
+            self._by_id.get(as_text(entry.get("targetId"))): entry.get("replacement")
+            for entry in (self.entries[at] for at in (*self.kept, *self.recent))
+            if entry.get("type") == "context_edit"
+        }
+        for target, replacement in edits.items():
+            if target is not None and replacement is None:
+                self._sent.discard(target)
+            elif target is not None:
+                self._replace_content(target, dig(replacement, ("content",)))
+
+    def _replace_content(self, position: int, content: object) -> None:
+        role, patch = role_of(self.entries[position]), Patch()
+        if isinstance(content, str) and role in ("assistant", "toolResult"):
+            content = [{"type": "text", "text": content}]
+        patch.set(("message", "content") if role else ("content",), content)
+        self.records[position] = patched_record(self.records[position], patch)
+        self.entries[position] = parse_record(self.records[position])

@@ -1,0 +1,1 @@
+"""The vendors' own blocks and items, which several formats hold."""

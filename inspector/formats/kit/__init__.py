@@ -1,0 +1,1 @@
+"""What readers and writers are built from."""

@@ -1,0 +1,178 @@
+"""Collects the parts that a reader finds, and where in the file each one lies."""
+
+from collections import deque
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any
+
+from inspector.formats.kit.intent.authorship import kind_of_output
+from inspector.formats.kit.intent.meanings import add_meanings
+from inspector.formats.kit.intent.tool_use import tool_use
+from inspector.jsonfile.values import JsonPath, dumps
+from inspector.model.faults import Damage
+from inspector.model.overlay import is_note
+from inspector.model.part import Kind, Media, Part, Presence, ToolUse
+from inspector.model.values import value_type
+
+
+class Spelling(Enum):
+    """How a part's new text is written at its path."""
+
+    STRING = auto()
+    JSON = auto()
+    TEXT_BLOCK = auto()
+
+
+@value_type
+class Slot:
+    holders: tuple[JsonPath, ...]
+    """What encloses the part, outermost first. One that loses all of its parts is deleted."""
+    text_path: JsonPath | None = None
+    """None when the part can only be kept or dropped."""
+    spelling: Spelling = Spelling.STRING
+
+
+@value_type
+class Origin:
+    """What the parts of one message have in common."""
+
+    message_id: str
+    role: str
+    presence: Presence = Presence.LIVE
+    response: int | None = None
+
+    def of_result(self, role: str = "tool") -> "Origin":
+        """For a result that is stored inside the reply."""
+        return Origin(self.message_id, role, self.presence)
+
+
+class PartBuilder:
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+        self.slots: list[Slot] = []
+        self.blank_blocks: list[tuple[Damage, JsonPath]] = []
+        """Blank texts that a provider would refuse. They are not parts; a writer omits them."""
+        self.latest_calls: dict[int | None, int] = {}
+        """By response, the call that its newest paired part belongs to."""
+        self._ids: dict[str, int] = {}
+        self._strangers: list[Part] = []
+        # Ids repeat in real files, so a result answers the nearest earlier call that has its id.
+        self._calls: dict[tuple[bool, str], Part] = {}
+        self._unanswered: dict[tuple[bool, str], deque[Part]] = {}
+
+    def add(
+        self,
+        origin: Origin,
+        kind: Kind,
+        text: str,
+        slot: Slot,
+        *,
+        tool: ToolUse | None = None,
+        call: int | None = None,
+        media: Media | None = None,
+        sealed_chars: int = 0,
+        implied_tokens: int = 0,
+        fixed: bool = False,
+    ) -> Part:
+        ordinal = self._ids[origin.message_id] = self._ids.get(origin.message_id, -1) + 1
+        if kind is Kind.INJECTED and is_note(text):
+            kind = Kind.SUMMARY
+        # By position, which is markedly quicker for so many fields.
+        part = Part(
+            len(self.parts), f"{origin.message_id}.{ordinal}", kind, origin.role, text,
+            origin.presence, origin.response, tool, call, media, sealed_chars, implied_tokens,
+            slot.text_path is not None, fixed,
+        )  # fmt: skip
+        self.parts.append(part)
+        self.slots.append(slot)
+        if call is not None:
+            self.latest_calls[origin.response] = call
+        return part
+
+    def add_stranger(self, origin: Origin, value: Any, path: JsonPath) -> None:
+        """An entry among the messages that is no message."""
+        part = self.add(origin, Kind.UNKNOWN, dumps(value), Slot((path,)), fixed=True)
+        self._strangers.append(part)
+
+    def stranger_warnings(self, format_title: str) -> tuple[str, ...]:
+        if not self._strangers:
+            return ()
+        first, more = self._strangers[0].number, len(self._strangers) - 1
+        others = f", like {more:,} more" if more else ""
+        return (f"#{first} is no {format_title} message, so it is kept whole as Other{others}.",)
+
+    def take_call(
+        self, origin: Origin, name: str, call_id: str, arguments: Any, slot: Slot, sealed: int = 0
+    ) -> Part:
+        """For an input that is stored as JSON. It is emptied, or all of it would be held twice."""
+        part = self.add_call(origin, name, call_id, arguments, dumps(arguments), slot, sealed)
+        if isinstance(arguments, dict):
+            arguments.clear()
+        return part
+
+    def add_call(
+        self,
+        origin: Origin,
+        name: str,
+        call_id: str,
+        arguments: Any,
+        text: str,
+        slot: Slot,
+        sealed: int = 0,
+    ) -> Part:
+        tool, index = tool_use(name, call_id, arguments), len(self.parts)
+        part = self.add(
+            origin, Kind.TOOL_CALL, text, slot, tool=tool, call=index, sealed_chars=sealed
+        )
+        key = (part.live, call_id)
+        self._calls[key] = part
+        waiting = self._unanswered.get(key)
+        if waiting and waiting[-1].response == part.response:
+            waiting.append(part)
+        else:
+            self._unanswered[key] = deque([part])
+        return part
+
+    def begin_result(self, origin: Origin, call_id: str, *, may_repeat: bool = False) -> None:
+        """Each result takes the next call with its id. Once all are answered, it is an orphan,
+        unless the format lets a call have several results."""
+        key = (origin.presence is Presence.LIVE, call_id)
+        if waiting := self._unanswered.get(key):
+            self._calls[key] = waiting.popleft()
+            if not waiting:
+                del self._unanswered[key]
+        elif not may_repeat:
+            self._calls.pop(key, None)
+
+    def begin_result_of(self, call: Part) -> None:
+        """For a result that lies with its call, whatever other calls share the id."""
+        self._calls[call.live, call.tool.call_id if call.tool else ""] = call
+
+    def call_for(self, origin: Origin, call_id: str) -> tuple[ToolUse, int | None]:
+        """The tool and the index of the call that a result answers; no index for an orphan."""
+        call = self._calls.get((origin.presence is Presence.LIVE, call_id))
+        if call is None or call.tool is None:
+            return ToolUse("Unknown tool", call_id), None
+        return call.tool, call.index
+
+    def add_output(
+        self, origin: Origin, call_id: str, text: str, slot: Slot, failed: bool | None = None
+    ) -> Part:
+        tool, call = self.call_for(origin, call_id)
+        return self.add(origin, kind_of_output(text, failed), text, slot, tool=tool, call=call)
+
+    def add_tool_definitions(self, message_id: str, tools: Any, path: JsonPath) -> None:
+        if tools:
+            tool = ToolUse("Tool definitions", "")
+            origin = Origin(message_id, "system")
+            self.add(origin, Kind.SYSTEM, dumps(tools), Slot((path,)), tool=tool, fixed=True)
+
+    def finish(self) -> None:
+        """Says what each part means, and frees what only reading needs."""
+        add_meanings(self.parts)
+        self._ids, self._calls, self._unanswered, self.latest_calls = {}, {}, {}, {}
+
+    def revise(self, index: int, **changes: Any) -> Part:
+        """For what only a later message reveals about a part."""
+        self.parts[index] = replace(self.parts[index], **changes)
+        return self.parts[index]

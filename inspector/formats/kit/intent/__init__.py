@@ -1,0 +1,1 @@
+"""Says what each call and text is for, alike for every format."""

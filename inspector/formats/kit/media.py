@@ -1,0 +1,89 @@
+"""Finds the size of an inline image or document. It never follows a path or a URL."""
+
+import base64
+import hashlib
+import io
+import re
+import struct
+from dataclasses import replace
+from functools import partial
+
+from inspector import limits
+from inspector.jsonfile.open_log import LeftInLog
+from inspector.model.labels import counted
+from inspector.model.part import Media
+
+_PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
+_RASTERS = {
+    b"\x89PNG": "image/png",
+    b"\xff\xd8": "image/jpeg",
+    b"GIF8": "image/gif",
+    b"RIFF": "image/webp",
+}
+# Enough for the metadata that can precede a JPEG's dimensions.
+_HEADER_CHARS = 400_000
+
+
+def inline_image(
+    data: str, stated_type: str = "", *, low_detail: bool = False
+) -> tuple[str, Media]:
+    """A description and the size, from base64 or a data URL."""
+    if isinstance(data, LeftInLog):
+        description, media = inline_image(data.whole(), stated_type, low_detail=low_detail)
+        content = media.content and partial(_fetched, data)
+        return description, replace(media, content=content, unread=media.unread and data.whole)
+    encoded = _base64_of(data)
+    header = _decode(encoded[:_HEADER_CHARS])
+    # Raster formats only: for SVG the library would parse untrusted XML.
+    mime_type = next((name for magic, name in _RASTERS.items() if header.startswith(magic)), "")
+    width, height = _size_px(header) if mime_type else (0, 0)
+    unread = Media(low_detail=low_detail, unread=data, stated_type=mime_type or stated_type)
+    if min(width, height) <= 0:
+        return f"Image of unknown size {_fingerprint(data)}", unread
+    if max(width, height) > limits.IMAGE_SIDE_PX:
+        claim = f"Image that claims to be {width}x{height}, too large to measure"
+        return f"{claim} {_fingerprint(data)}", unread
+    media = Media(width, height, 0, low_detail, mime_type, encoded)
+    return f"Image, {width}x{height} {_fingerprint(data)}", media
+
+
+def inline_document(data: str, stated_type: str = "") -> tuple[str, Media]:
+    encoded = _base64_of(data)
+    content = _decode(encoded)
+    pages = max(1, len(_PDF_PAGE.findall(content)))
+    media = Media(pages=pages, unread=data, stated_type=stated_type)
+    if content.startswith(b"%PDF"):
+        media = Media(pages=pages, mime_type="application/pdf", content=encoded)
+    return f"Document, about {counted(pages, 'page')} {_fingerprint(data)}", media
+
+
+def _size_px(header: bytes) -> tuple[int, int]:
+    # It brings an HTTP client along, which would slow every launch.
+    import imagesize
+
+    try:
+        width, height = imagesize.get(io.BytesIO(header))
+    except (ValueError, IndexError, struct.error):
+        return 0, 0
+    return width, height
+
+
+def _fetched(data: LeftInLog) -> str:
+    return _base64_of(data.whole())
+
+
+def _base64_of(data: str) -> str:
+    return data.partition(",")[2] if data.startswith("data:") else data
+
+
+def _fingerprint(data: str) -> str:
+    """Makes the description differ when the content does."""
+    return f"({hashlib.blake2b(data.encode(errors='replace'), digest_size=3).hexdigest()})"
+
+
+def _decode(data: str) -> bytes:
+    data = "".join(data.split())
+    try:
+        return base64.b64decode(data[: len(data) // 4 * 4])
+    except ValueError:
+        return b""

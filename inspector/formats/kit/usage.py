@@ -1,0 +1,82 @@
+"""Reads and rewrites the usage objects of Anthropic and OpenAI."""
+
+from typing import Any
+
+from inspector.jsonfile.values import (
+    JsonObject,
+    JsonPath,
+    as_count,
+    as_list,
+    as_object,
+    dig,
+)
+from inspector.model.session import Usage
+
+# Usage is never sent to a model, so it is a safe place for a key of our own.
+_ESTIMATE_KEY = "session_inspector_estimate"
+_ESTIMATE_VERSION = 1
+_ANTHROPIC_CACHE_KEYS = ("cache_creation_input_tokens", "cache_read_input_tokens")
+_CACHE_READS: tuple[JsonPath, ...] = (
+    ("cache_read_input_tokens",),
+    ("prompt_tokens_details", "cached_tokens"),
+    ("input_tokens_details", "cached_tokens"),
+    ("prompt_cache_hit_tokens",),
+)
+_CACHE_WRITES: tuple[JsonPath, ...] = (
+    ("cache_creation_input_tokens",),
+    ("prompt_tokens_details", "cache_write_tokens"),
+    ("prompt_tokens_details", "cache_creation_tokens"),
+    ("input_tokens_details", "cache_write_tokens"),
+)
+
+
+def read_usage(value: Any, before: int, model: str | None = None) -> Usage | None:
+    if not (fields := as_object(value)):
+        return None
+    steps = [step for step in map(as_object, as_list(fields.get("iterations")))
+             if step.get("type") == "message"]  # fmt: skip
+    figures = steps[-1] if steps else fields
+    cached, written = first_count(figures, _CACHE_READS), first_count(figures, _CACHE_WRITES)
+    if "prompt_tokens" in figures:
+        prompt = as_count(figures["prompt_tokens"])
+        # Older versions of LiteLLM leave cache writes out of the total.
+        if cached <= prompt < cached + written:
+            prompt += written
+        output = as_count(figures.get("completion_tokens"))
+    else:
+        prompt = sum(as_count(figures.get(key)) for key in ("input_tokens", *_ANTHROPIC_CACHE_KEYS))
+        output = as_count(figures.get("output_tokens"))
+    if not prompt:
+        return None
+    return Usage(before, prompt, output, estimated_scale(fields), cached, written, model or None)
+
+
+def first_count(figures: JsonObject, paths: tuple[JsonPath, ...]) -> int:
+    """One figure that providers and versions store under different names."""
+    for path in paths:
+        if path[0] in figures and (count := as_count(dig(figures, path))):
+            return count
+    return 0
+
+
+def estimated_scale(usage: JsonObject) -> float | None:
+    scale = as_object(usage.get(_ESTIMATE_KEY)).get("scale")
+    return float(scale) if isinstance(scale, int | float) and 0.1 <= scale <= 10 else None
+
+
+def estimate_mark(scale: float) -> JsonObject:
+    return {_ESTIMATE_KEY: {"version": _ESTIMATE_VERSION, "scale": scale}}
+
+
+def usage_like(stale: Any, prompt: int = 0, output: int = 0, scale: float = 1.0) -> JsonObject:
+    """A whole new object in the same dialect: a stale breakdown would override the totals."""
+    if "prompt_tokens" in as_object(stale):
+        fresh = {
+            "prompt_tokens": prompt,
+            "completion_tokens": output,
+            "total_tokens": prompt + output,
+        }
+    else:
+        cache = dict.fromkeys(_ANTHROPIC_CACHE_KEYS, 0)
+        fresh = {"input_tokens": prompt, **cache, "output_tokens": output}
+    return fresh | estimate_mark(scale) if prompt else fresh

@@ -1,0 +1,80 @@
+"""Anthropic Messages: a request body or a bare list, as SDK users, Cline and Roo store it.
+
+https://platform.claude.com/docs/en/api/messages
+
+Traps: results must open the user message that follows their calls; a blank text block is refused.
+"""
+
+from itertools import takewhile
+
+from inspector.formats.dialects.role_messages import RoleMessages, has_role_and_content, model_of
+from inspector.formats.kit.content import ContentReader, is_call
+from inspector.formats.kit.list_source import Answers, call_id_of
+from inspector.formats.kit.message_list import (
+    MessageList,
+    blocks_in,
+    blocks_of,
+    find_lists,
+    messages_in,
+)
+from inspector.jsonfile.document import Document
+from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig
+from inspector.model.session import Session
+
+NAME = "anthropic-messages"
+TITLE = "Anthropic Messages"
+_OWN_BLOCKS = ("tool_result", "thinking", "redacted_thinking", "image", "document")
+_EDITOR_KEYS = frozenset({"ts", "modelInfo"})
+
+
+def score(document: Document) -> int:
+    lists = find_lists(document, has_role_and_content)
+    if not lists:
+        return 0
+    blocks = blocks_in(messages_in(lists))
+    if "system" in lists[0].body or any(is_call(b) or b.get("type") in _OWN_BLOCKS for b in blocks):
+        return 50
+    # Plain text reads and writes alike in both dialects, so hints only choose the name. Chat
+    # scores between these two, so the formats never tie.
+    return 20 if _is_hinted(lists[0]) else 5
+
+
+def _is_hinted(found: MessageList) -> bool:
+    messages = found.objects
+    if {as_text(message.get("role")) for message in messages} - {"user", "assistant", ""}:
+        return False
+    if any(_EDITOR_KEYS & message.keys() for message in messages):
+        return True
+    model = model_of(found)
+    return "claude" in model if model else any(map(blocks_of, messages))
+
+
+def read(document: Document) -> Session:
+    return _AnthropicMessages.session_in(document)
+
+
+class _AnthropicMessages(RoleMessages):
+    name, title = NAME, TITLE
+
+    def read_content(self, reader: ContentReader, message: JsonObject, path: JsonPath) -> None:
+        reader.refuses_blanks = True
+        reader.read(message.get("content"), (*path, "content"))
+
+    def user_message(self, text: str, message_id: str) -> JsonObject:
+        return {"role": "user", "content": [{"type": "text", "text": text}]}
+
+    def add_answers(self, patch: Patch, position: int, answers: Answers) -> None:
+        results = [
+            {"type": "tool_result", "tool_use_id": call_id_of(c), "content": text, "is_error": True}
+            for c, text in answers
+        ]
+        following = as_object(dig(self.found.messages, (position + 1,)))
+        path, blocks = self.path_of(position + 1), blocks_of(following)
+        # Results must lead their message.
+        answered = list(takewhile(lambda block: block.get("type") == "tool_result", blocks))
+        if answered and not patch.at(path).deleted:
+            for result in results:
+                patch.insert_before((*path, "content", len(answered)), result)
+        else:
+            patch.insert_before(path, {"role": "user", "content": results})

@@ -1,0 +1,1 @@
+"""The preset, the budget and the stages."""

@@ -1,0 +1,142 @@
+"""The box that applies a preset, and saves the present settings as one."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
+
+from inspector.errors import InspectorError
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    button,
+    column,
+    label,
+    named,
+    row,
+    set_look,
+    tooltip,
+)
+from inspector.model.labels import printable
+from inspector.pruning.presets import PRESETS, Preset, preset_behind
+from inspector.pruning.session_choices import Choices
+from inspector.store.saved_presets import MOST_NAME_CHARS, delete_preset, save_preset, saved_presets
+
+_SAVE = "Save as a preset…"
+
+
+class PresetBox(QComboBox):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(placeholderText="Custom")
+        self.setAccessibleName("Preset")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(9)
+        self._workspace = workspace
+        self._presets: dict[str, Preset] = {}
+        self.activated.connect(self._choose)
+        workspace.choices_changed.connect(self._follow)
+        make_action(self, ActionSpec("Save settings as a &preset…", self.ask_name, menu=Menu.EDIT))
+        self._fill()
+
+    def showPopup(self) -> None:
+        """Another tab may have saved one."""
+        self._fill()
+        super().showPopup()
+
+    def ask_name(self) -> "PresetDialog":
+        choices = self._workspace.choices
+        behind = preset_behind(choices, self._presets)
+        dialog = PresetDialog(
+            self, choices, behind.title * (behind.name not in PRESETS) if behind else ""
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(self._fill)
+        dialog.open()
+        return dialog
+
+    def _fill(self) -> None:
+        try:
+            # A saved preset comes first, so that it is the one shown when two are alike.
+            self._presets = saved_presets() | PRESETS
+        except InspectorError as error:
+            self._presets = dict(PRESETS)
+            self._workspace.problem.emit(str(error))
+        with QSignalBlocker(self):
+            self.clear()
+            for preset in (PRESETS | self._presets).values():
+                self.addItem(printable(preset.title), preset.name)
+                hint = tooltip(preset.description)
+                self.setItemData(self.count() - 1, hint, Qt.ItemDataRole.ToolTipRole)
+            self.insertSeparator(self.count())
+            self.addItem(_SAVE)
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self._follow()
+
+    def _follow(self) -> None:
+        choices = self._workspace.choices
+        shown = self._presets.get(self.currentData())
+        candidates = {shown.name: shown} | self._presets if shown else self._presets
+        preset = preset_behind(choices, candidates)
+        self.setCurrentIndex(self.findData(preset.name) if preset else -1)
+        self.setToolTip(tooltip(preset.description if preset else "Your own settings."))
+
+    def _choose(self) -> None:
+        workspace = self._workspace
+        if preset := self._presets.get(self.currentData()):
+            workspace.preview(None)
+            workspace.choose(preset.applied_to(workspace.choices), f"{preset.title} preset")
+        else:
+            self._follow()
+            self.ask_name()
+
+
+class PresetDialog(QDialog):
+    def __init__(self, parent: QWidget, choices: Choices, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save as a preset")
+        self._choices = choices
+        self.name = named(QLineEdit(title, placeholderText="Name"), "Name of the preset")
+        self.name.setMaxLength(MOST_NAME_CHARS)
+        self.status = label(look="muted", wrap=True)
+        self.save = button("Save", lambda: self._store(deleting=False), "primary")
+        self.delete = button("Delete", lambda: self._store(deleting=True))
+        about = (
+            "Keeps the budget, the protection, the strategy and the stages' settings and order, "
+            "for any session and for prune --preset."
+        )
+        buttons = row(self.delete, STRETCH, button("Cancel", self.reject), self.save)
+        self.setLayout(
+            column(label(about, "muted", wrap=True), self.name, self.status, buttons, margin=18)
+        )
+        self.setMinimumWidth(420)
+        self.save.setDefault(True)
+        self.name.textChanged.connect(self._follow_name)
+        self._follow_name()
+
+    def _title(self) -> str:
+        return " ".join(self.name.text().split())
+
+    def _follow_name(self) -> None:
+        try:
+            exists = self._title().lower() in saved_presets()
+        except InspectorError as error:
+            self._complain(error)
+            return
+        self.delete.setVisible(exists)
+        self.save.setText("Replace" if exists else "Save")
+        self.save.setEnabled(bool(self._title()))
+        self.status.setText("")
+
+    def _store(self, *, deleting: bool) -> None:
+        try:
+            if deleting:
+                delete_preset(self._title())
+            else:
+                save_preset(self._title(), self._choices)
+        except InspectorError as error:
+            self._complain(error)
+        else:
+            self.accept()
+
+    def _complain(self, error: InspectorError) -> None:
+        self.status.setText(printable(str(error)))
+        set_look(self.status, "bad")

@@ -1,0 +1,83 @@
+"""Applies redactions off the window's thread, since the session is read again for them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from inspector.engine.derived import with_redactions
+from inspector.engine.redaction.cleaner import Cleaner
+from inspector.engine.redaction.haystack import Haystack
+from inspector.errors import InspectorError
+from inspector.gui.state.job import Job
+from inspector.gui.state.workspace import Workspace
+from inspector.model.labels import counted
+from inspector.model.progress import Progress
+from inspector.pruning import user_cuts
+from inspector.pruning.choices.redactions import MARK, Redaction
+from inspector.pruning.session_choices import Choices
+
+Finder = Callable[[Haystack], list[str]]
+
+
+class Redactor(QObject):
+    done = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._job: Job | None = None
+
+    def start(self, find: Finder, removed: Sequence[Redaction] = ()) -> None:
+        workspace = self._workspace
+        workspace.settle()
+        cleaner, choices = workspace.derived.cleaner, workspace.choices
+
+        def work(progress: Progress) -> Choices:
+            values = find(cleaner.haystack)
+            if not (values or removed):
+                raise InspectorError("The file does not hold that text as it is shown.")
+            return with_redactions(cleaner, choices, values, removed, progress)
+
+        self.cancel()
+        # The workspace stops its jobs when it closes.
+        self._job = Job(workspace, work)
+        again = partial(self.start, find, removed)
+        self._job.succeeded.connect(partial(self._take, cleaner, choices, again))
+        self._job.failed.connect(self._fail)
+        self._job.start()
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None
+
+    def _take(
+        self, cleaner: Cleaner, basis: Choices, again: Callable[[], None], choices: Choices
+    ) -> None:
+        workspace, self._job = self._workspace, None
+        if workspace.derived.cleaner is not cleaner or workspace.choices is not basis:
+            again()
+            return
+        workspace.choose(choices, "redaction")
+        workspace.settle()
+        self.done.emit(self._outcome())
+
+    def _fail(self, error: InspectorError) -> None:
+        self._job = None
+        self.failed.emit(str(error))
+
+    def _outcome(self) -> str:
+        workspace = self._workspace
+        if not workspace.derived.redacted:
+            return "Nothing is redacted now."
+        marked = counted(sum(MARK in part.text for part in workspace.session.parts), "message")
+        voided = sum(cut.stage is user_cuts.REDACTION for cut in workspace.cascade.cuts)
+        signed = (
+            f" That drops {counted(voided, 'message')} that cannot be changed." if voided else ""
+        )
+        return (
+            f"{counted(len(workspace.derived.redacted), 'value')} redacted, in {marked}.{signed} "
+            "The source file still holds the original."
+        )

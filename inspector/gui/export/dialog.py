@@ -1,0 +1,273 @@
+"""Asks where the copy goes, and writes it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLayout,
+    QLineEdit,
+    QProgressBar,
+    QRadioButton,
+    QWidget,
+)
+
+from inspector.analysis.losses.floor import explain_floor, overridden_locks
+from inspector.engine.export import Exported, export_plan, free_name, install_plan, new_session_id
+from inspector.errors import InspectorError
+from inspector.formats.conversion import CONVERSIONS
+from inspector.gui.archive.panel import follow_switch
+from inspector.gui.export.outcome import Page, outcome_page
+from inspector.gui.state.job import Job, stop_jobs
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
+from inspector.model.labels import counted, printable
+from inspector.pruning.plan import Plan
+from inspector.pruning.presets import MODERATE
+from inspector.store.archive.cut_text import parts_cut_by
+from inspector.store.retrieval import may_archive
+from inspector.store.saved_choices import save_choices
+
+_CHANGED = (
+    "The session has changed since it was read, and the copy lacks what was added. "
+    "To include that, read it again (F5) and then export."
+)
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        follow_switch(workspace)
+        workspace.settle()
+        self.setWindowTitle("Export")
+        self._workspace, self._plan, self._new_id = workspace, workspace.plan, new_session_id()
+        self._confirmed: Path | None = None
+        """A file that the user has agreed to replace."""
+        self._job: Job | None = None
+        self.exported: Exported | None = None
+        session = self._plan.session
+        self.to_file = QRadioButton("Save as a file")
+        self.to_file.setChecked(True)
+        self.install = QRadioButton(f"Add to {session.format_title}'s own list, marked as pruned")
+        self.format = named(QComboBox(), "Format")
+        self.format.addItem(f"{session.format_title} (as it is)")
+        for name, conversion in CONVERSIONS.items():
+            if name != session.format:
+                self.format.addItem(conversion.title, name)
+        self.path = named(QLineEdit(), "File to write")
+        self.browse = button("Browse…", self._browse)
+        self.archive = QCheckBox("Archive the cut text, so that the agent can retrieve it")
+        self.prune = QCheckBox("Prune it to the budget as well")
+        self.prune.setChecked(True)
+        self.figure, self.facts = label(look="figure"), label(look="muted", wrap=True)
+        self.cautions = label(look="warning", wrap=True)
+        self.about_archive = label(look="muted", wrap=True)
+        self.error = label(look="bad", wrap=True)
+        self.progress = QProgressBar(maximum=0, textVisible=False)
+        self.export_button = button("Export", self._export, "primary")
+        self._form = self._build_form()
+        layout = column(self._form, margin=20)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+        self.export_button.setDefault(True)
+        installation = session.source.installation(self._new_id, os.environ)
+        self.install.setVisible(installation is not None)
+        self.archive.clicked.connect(self._switch_archive)
+        self.prune.clicked.connect(self._describe)
+        self._describe()
+        self.prune.setVisible(_has_more_than_pruning(workspace))
+        self.error.hide()
+        self.progress.hide()
+        self.format.currentIndexChanged.connect(self._suggest_name)
+        for control in (self.format, self.path, self.browse):
+            self.to_file.toggled.connect(control.setEnabled)
+        self._suggest_name()
+        # Some agents resume nothing but what is in their own list, and a session that came from
+        # that list is looked for there.
+        if installation and (
+            session.source.resume_arguments(self.path.text()) is None
+            or (installation.path and installation.path.parent == workspace.path.parent)
+        ):
+            self.install.setChecked(True)
+        self.export_button.setFocus()
+
+    def _build_form(self) -> QWidget:
+        return Page(
+            self.figure,
+            self.facts,
+            self.cautions,
+            self.install,
+            self.to_file,
+            _indented(self.format, row(self.path, self.browse)),
+            self.prune,
+            self.archive,
+            _indented(self.about_archive),
+            self.error,
+            self.progress,
+            row(STRETCH, button("Cancel", self.reject), self.export_button),
+        )
+
+    def _describe(self) -> None:
+        workspace = self._workspace
+        unpruned = Plan(workspace.cascade, workspace.cascade.first_step)
+        plan = self._plan = workspace.plan if self.prune.isChecked() else unpruned
+        self.figure.setText(f"{plan.tokens_before:,} → {plan.tokens_after:,} tokens")
+        self.facts.setText(f"{_changes(workspace, plan)}. The source file is not changed.")
+        self.cautions.setText(printable("\n".join(_cautions(self._workspace, plan))))
+        self.cautions.setVisible(bool(self.cautions.text()))
+        self.archive.setChecked(plan.cascade.retrieval is not None)
+        self.archive.setEnabled(may_archive())
+        self.about_archive.setText(_about_archive(plan))
+
+    def _switch_archive(self, enabled: bool) -> None:
+        """The refs and the command take tokens, so the plan changes too."""
+        workspace = self._workspace
+        workspace.choose(workspace.choices.but(archive=enabled), "archiving")
+        workspace.settle()
+        self._describe()
+
+    def _suggest_name(self) -> None:
+        folder = Path(self.path.text()).parent if self.path.text() else _default_folder()
+        name = free_name(
+            self._plan.session,
+            self._workspace.path,
+            self._new_id,
+            folder,
+            self.format.currentData(),
+        )
+        self.path.setText(str(folder / name))
+
+    def _browse(self) -> None:
+        chosen, _ = QFileDialog.getSaveFileName(self, "Export to", self.path.text())
+        if chosen:
+            self.path.setText(chosen)
+            self._confirmed = Path(chosen)
+
+    def _export(self) -> None:
+        source, target = self._workspace.path, Path(os.path.expanduser(self.path.text()))  # noqa: PTH111
+        if self.install.isChecked():
+            work = partial(install_plan, self._plan, source, self._new_id)
+        else:
+            to, overwrite = self.format.currentData(), target == self._confirmed
+            work = partial(
+                export_plan, self._plan, source, target, self._new_id, to=to, overwrite=overwrite
+            )
+        derived = self._workspace.derived
+        try:
+            derived.require_redactions()
+        except InspectorError as error:
+            self._show_error(error)
+            return
+        self._set_busy(True)
+        self._job = Job(self, lambda progress: work(redacted=derived.redacted, progress=progress))
+        self._job.succeeded.connect(self._show_outcome)
+        self._job.failed.connect(self._show_error)
+        self._job.start()
+
+    def _set_busy(self, busy: bool) -> None:
+        self.export_button.setEnabled(not busy)
+        self.prune.setEnabled(not busy)
+        self.archive.setEnabled(not busy and may_archive())
+        self.progress.setVisible(busy)
+        self.error.hide()
+
+    def _show_error(self, error: InspectorError) -> None:
+        self._set_busy(False)
+        self.error.setText(printable(str(error)))
+        self.error.show()
+
+    def _show_outcome(self, exported: Exported) -> None:
+        self.exported = exported
+        self._carry_pins(exported)
+        workspace = self._workspace
+        remarks = (*workspace.derived.repaired.remarks, *exported.remarks)
+        cautions = [_CHANGED] if workspace.opened.has_changed() else []
+        project = self._plan.session.working_folder
+        page = outcome_page(exported, project, remarks, cautions, self.accept)
+        self._form.hide()
+        if layout := self.layout():
+            layout.addWidget(page)
+        page.show()
+        page.setFocus()
+
+    def _carry_pins(self, exported: Exported) -> None:
+        """Pins travel in the context note, and a copy with nothing cut has none."""
+        pins = self._workspace.choices.pins
+        if exported.path and pins and self._plan.note is None:
+            with suppress(InspectorError):
+                save_choices(
+                    exported.path, MODERATE.choices.but(pins=pins), self._plan.session.conversation
+                )
+
+    def done(self, result: int) -> None:
+        stop_jobs(self)
+        super().done(result)
+
+
+def _has_more_than_pruning(workspace: Workspace) -> bool:
+    """Someone who came to redact, repair or edit may not want the budget's cuts."""
+    choices, cascade = workspace.choices, workspace.cascade
+    is_changed = choices.redactions or choices.repairs or cascade.manual_saving
+    is_pruned = workspace.plan.steps_taken > cascade.first_step
+    return bool(is_changed) and is_pruned and workspace.previewed is None
+
+
+def _changes(workspace: Workspace, plan: Plan) -> str:
+    derived = workspace.derived
+    counts = (
+        (len({cut.part for cut in plan.cuts}), "message", "cut"),
+        (len(workspace.choices.pins), "pin", "set"),
+        (len(derived.redacted), "value", "redacted"),
+        (len(derived.repaired.fixed), "problem", "fixed"),
+    )
+    done = (f"{counted(number, noun)} {verb}" for number, noun, verb in counts if number)
+    return ", ".join(done) or "Nothing is cut"
+
+
+def _cautions(workspace: Workspace, plan: Plan) -> Iterator[str]:
+    if workspace.opened.has_changed():
+        yield _CHANGED
+    yield from workspace.derived.warnings()
+    if overridden := overridden_locks(plan):
+        yield overridden
+    if round_ := workspace.previewed_round:
+        yield f"This exports the preview after “{round_.stage.title}”, not the budget's."
+    elif not plan.met:
+        yield f"Over budget. {explain_floor(plan)}"
+    if remaining := workspace.derived.repaired.remaining:
+        yield f"{counted(len(remaining), 'problem')} in the source; see the Problems tab."
+
+
+def _about_archive(plan: Plan) -> str:
+    if not may_archive():
+        return "Archiving is switched off for all sessions, in the Archive tab."
+    if plan.cascade.retrieval is None:
+        return "The agent is told that text was cut, but cannot get it back."
+    if not (parts := parts_cut_by(plan)):
+        return "Nothing is cut, so there is nothing to archive."
+    size = counted(sum(len(part.text) for part in parts), "character")
+    return (
+        f"The cut messages ({size}) are kept whole on this computer, readable by you alone. "
+        "The copy gives the agent a command that gets them back."
+    )
+
+
+def _indented(*items: QWidget | QLayout) -> QLayout:
+    layout = column(*items)
+    layout.setContentsMargins(22, 0, 0, 0)
+    return layout
+
+
+def _default_folder() -> Path:
+    """Started from a desktop, the current folder may be the root or the program's own."""
+    return (
+        Path.cwd()
+        if os.access(Path.cwd(), os.W_OK) and Path.cwd().parent != Path.cwd()
+        else Path.home()
+    )

@@ -1,0 +1,47 @@
+"""The context menu of the selected messages, the same in the timeline and the table."""
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, fill_menu, make_action
+
+
+def show_message_menu(parent: QWidget, workspace: Workspace, where: QPoint) -> None:
+    page: QObject | None = workspace.parent()
+    if page and workspace.selection:
+        menu = QMenu(parent)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        fill_menu(menu, [a for a in actions_of(page, Menu.MESSAGE) if a.isEnabled()])
+        if not menu.isEmpty():
+            menu.popup(where)
+
+
+def add_message_actions(page: QWidget, workspace: Workspace) -> None:
+    def copy() -> None:
+        QApplication.clipboard().setText("\n\n".join(p.text for p in workspace.selected_parts))
+
+    def has_partner() -> bool:
+        parts = workspace.selected_parts if len(workspace.selection) == 1 else []
+        return any(len(workspace.session.pair_of(part)) > 1 for part in parts)
+
+    for spec in (
+        ActionSpec(
+            "Jump between call and result",
+            lambda: go_to_partner(workspace),
+            ("]", "["),
+            menu=Menu.MESSAGE,
+            applies=has_partner,
+        ),
+        ActionSpec(
+            "Copy the text", copy, menu=Menu.MESSAGE, applies=lambda: bool(workspace.selection)
+        ),
+    ):
+        make_action(page, spec)
+
+
+def go_to_partner(workspace: Workspace) -> None:
+    if workspace.current is not None and workspace.current >= 0:
+        part = workspace.session.parts[workspace.current]
+        pair = workspace.session.pair_of(part)
+        workspace.go_to(pair[min(1, len(pair) - 1) if part is pair[0] else 0].index)

@@ -1,0 +1,112 @@
+"""The actions that save a picture, a report or a table."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QWidget
+
+from inspector.errors import InspectorError
+from inspector.gui.past.jumps import is_unredacted, records_usage, with_usage
+from inspector.gui.reports.pictures import png_of, svg_of
+from inspector.gui.state.job import Job
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.timeline.view import TimelineView
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.model.labels import printable
+from inspector.model.progress import Progress
+from inspector.sharing import html_report, save_shared, usage_csv
+
+_MESSAGE_MS = 8000
+
+
+def add_sharing_actions(page: QWidget, workspace: Workspace) -> None:
+    sharer = Sharer(page, workspace)
+    for spec in (
+        ActionSpec("Save a report of the cuts…", sharer.save_report, icon="file-chart-outline"),
+        ActionSpec("Save the timeline as PNG…", sharer.save_png, icon="image-outline"),
+        ActionSpec("Save the timeline as SVG…", sharer.save_svg, icon="vector-square"),
+        ActionSpec(
+            "Save usage as CSV…",
+            sharer.save_csv,
+            icon="table",
+            applies=partial(records_usage, workspace),
+        ),
+    ):
+        make_action(page, spec._replace(menu=Menu.FILE))
+
+
+class Sharer(QObject):
+    def __init__(self, page: QWidget, workspace: Workspace) -> None:
+        super().__init__(page)
+        self._page, self._workspace = page, workspace
+        # Not the source's folder: that is usually the agent's own, and hidden.
+        self._folder = Path.cwd()
+
+    def save_report(self) -> None:
+        if target := self._ask("report", "html", "Web page"):
+            plan, window = self._workspace.budget_plan, self._workspace.choices.window
+            self._save(target, lambda: html_report(plan, window))
+
+    def save_png(self) -> None:
+        if target := self._ask("timeline", "png", "PNG picture"):
+            picture = png_of(self._timeline())
+            self._save(target, lambda: picture)
+
+    def save_svg(self) -> None:
+        if target := self._ask("timeline", "svg", "SVG picture"):
+            picture = svg_of(self._timeline(), self._workspace.plan)
+            self._save(target, lambda: picture)
+
+    def save_csv(self) -> None:
+        if target := self._ask("usage", "csv", "CSV table"):
+            workspace = self._workspace
+            weights, window = with_usage(workspace), workspace.choices.window
+            is_clean = not is_unredacted(workspace, weights)
+            self._save(target, lambda: usage_csv(weights, window, with_text=is_clean))
+
+    def _timeline(self) -> TimelineView:
+        view: TimelineView = self._page.findChildren(TimelineView)[0]
+        return view
+
+    def _ask(self, what: str, suffix: str, kind: str) -> Path | None:
+        """Leaves the plan up to date, so that a redaction under way is not missed."""
+        proposed = self._folder / f"{self._workspace.path.stem}.{what}.{suffix}"
+        name, _ = QFileDialog.getSaveFileName(
+            self._page, f"Save the {what}", str(proposed), f"{kind} (*.{suffix})"
+        )
+        if not name:
+            return None
+        try:
+            self._workspace.settle()
+        except InspectorError as error:
+            self._refuse(error)
+            return None
+        self._folder = Path(name).parent
+        return Path(name)
+
+    def _save(self, target: Path, content: Callable[[], str | bytes]) -> None:
+        source = self._workspace.path
+
+        def save(progress: Progress) -> Path:
+            # The file dialog has asked about replacing it.
+            save_shared(content(), target, source, overwrite=True)
+            return target
+
+        job = Job(self._workspace, save)
+        job.succeeded.connect(self._confirm)
+        job.failed.connect(self._refuse)
+        job.start()
+
+    def _confirm(self, target: Path) -> None:
+        window = self._page.window()
+        if isinstance(window, QMainWindow):
+            window.statusBar().showMessage(printable(f"Saved {target}"), _MESSAGE_MS)
+
+    def _refuse(self, error: Exception) -> None:
+        box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", "", parent=self._page)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(printable(str(error)))
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()

@@ -1,0 +1,142 @@
+"""The first screen: the agents' sessions, recent files and samples."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
+
+from inspector.bundled import sample_files
+from inspector.formats.registry import known_formats
+from inspector.gui.state.origin import Place
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    directed,
+    framed,
+    label,
+    named,
+    row,
+    tooltip,
+)
+from inspector.model.labels import printable
+
+_FEATURED_SAMPLE = "claude-code"
+_PATH = Qt.ItemDataRole.UserRole
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
+_SIDE_PX = 300
+_RECENT_ROWS = 7
+_PITCH = (
+    "See what fills your agent's context, pin what must survive, "
+    "and export a smaller session that it resumes."
+)
+
+
+class Welcome(QWidget):
+    chosen = Signal(object)
+
+    def __init__(self, open_action: QAction) -> None:
+        """It is empty until it first shows, since a launch with a file may never need it."""
+        super().__init__()
+        self._open_action = open_action
+        self._recent_files: Sequence[str] = ()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.layout() is None:
+            had_focus = self.window().focusWidget() is self
+            self._fill()
+            self.show_recent(self._recent_files)
+            for child in self.findChildren(QWidget, options=_DIRECT):
+                child.show()
+            # Its rows were measured before the style sheet had reached it.
+            self.samples.doItemsLayout()
+            if had_focus:
+                self.setFocus()
+
+    def _fill(self) -> None:
+        from inspector.gui.sessions.session_list import SessionList
+
+        self.samples, self.recent = self._list("Samples"), self._list("Recent files")
+        samples = sample_files()
+        for known in known_formats():
+            for path in (path for path in samples if path.name.startswith(f"{known.NAME}-")):
+                story = path.name.split(".")[0].removeprefix(f"{known.NAME}-").replace("-", " ")
+                _add(self.samples, f"{known.TITLE}: {story}", path)
+        featured = next(path for path in samples if path.name.startswith(_FEATURED_SAMPLE))
+        self.try_button = button("Try a sample", lambda: self._choose_path(featured))
+        self.sessions = SessionList(
+            button("Try a long coding run", lambda: self._choose_path(featured), "primary")
+        )
+        self.sessions.chosen.connect(self.chosen)
+        self.sessions.rows.finished.connect(self._title_recent)
+        self._recent_card = framed(column(label("Recent", "heading"), self.recent, margin=12))
+        side = QWidget()
+        side.setFixedWidth(_SIDE_PX)
+        samples_card = framed(
+            column(label("Synthetic samples", "heading"), self.samples, margin=12)
+        )
+        cards = column(self._recent_card, samples_card, spacing=12)
+        cards.setStretch(1, 1)
+        side.setLayout(cards)
+        layout = column(
+            self._header(self._open_action), row(self.sessions, side, spacing=12), spacing=18
+        )
+        layout.setContentsMargins(24, 18, 24, 0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.setFocusProxy(self.sessions)
+
+    def show_recent(self, files: Sequence[str]) -> None:
+        self._recent_files = files
+        if self.layout() is None:
+            return
+        self.recent.clear()
+        for path in map(Path, files):
+            _add(self.recent, f"{path.name}  ·  {path.parent.name}", path)
+        self._recent_card.setVisible(bool(files))
+        self._title_recent()
+
+    def _title_recent(self) -> None:
+        """Agents name their files by an id. Titles are session text, so we store none."""
+        items = map(self.recent.item, range(self.recent.count()))
+        by_path = {item.data(_PATH): item for item in items}
+        for found in self.sessions.rows.found if by_path else ():
+            if found.title and (item := by_path.get(str(found.stored.path))):
+                item.setText(directed(found.title))
+        self.recent.doItemsLayout()
+        rows = min(self.recent.count(), _RECENT_ROWS)
+        self.recent.setFixedHeight(self.recent.sizeHintForRow(0) * rows + 2)
+
+    def _header(self, open_action: QAction) -> QWidget:
+        logo, pitch, header = label(), ElidedLabel("muted"), QWidget()
+        logo.setPixmap(QApplication.windowIcon().pixmap(52))
+        pitch.setText(_PITCH)
+        words = column(STRETCH, label("Session Inspector", "figure"), pitch, STRETCH, spacing=2)
+        opener = button("Open a file…", open_action.trigger)
+        opener.setToolTip(f"{open_action.toolTip()}, or drop it on this window")
+        layout = row(logo, words, self.try_button, opener, spacing=12)
+        layout.setStretch(1, 1)
+        header.setLayout(layout)
+        return header
+
+    def _list(self, name: str) -> QListWidget:
+        made = named(QListWidget(), name)
+        made.setUniformItemSizes(True)
+        made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        made.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        for signal in (made.itemClicked, made.itemActivated):
+            signal.connect(lambda item: self._choose_path(Path(item.data(_PATH))))
+        return made
+
+    def _choose_path(self, path: Path) -> None:
+        self.chosen.emit(Place(path))
+
+
+def _add(files: QListWidget, text: str, path: Path) -> None:
+    item = QListWidgetItem(printable(text), files)
+    item.setData(_PATH, str(path))
+    item.setToolTip(tooltip(str(path)))

@@ -1,0 +1,1 @@
+"""The window, its tabs, and the page that arranges the panels."""

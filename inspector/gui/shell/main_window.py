@@ -1,0 +1,242 @@
+"""The window: its menus, its tabs, and the ways to open a session."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, QWidget
+
+from inspector.errors import InspectorError
+from inspector.gui.sessions.welcome import Welcome
+from inspector.gui.shell.menus import Menus
+from inspector.gui.shell.session_page import SessionPage
+from inspector.gui.shell.session_tab import SessionTab
+from inspector.gui.shell.status_line import StatusLine, facts_of
+from inspector.gui.shell.tab_strip import TabStrip
+from inspector.gui.shell.window_actions import WindowActions
+from inspector.gui.state.job import close_jobs, jobs_giving_way
+from inspector.gui.state.origin import Place
+from inspector.gui.state.remembered import stored_layout, stored_preferences
+from inspector.gui.widgets.builders import STRETCH, row, tool_button
+from inspector.gui.widgets.theme import apply_theme
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.labels import one_line
+from inspector.store.layout import Layout, save_layout
+from inspector.store.preferences import save_preferences
+
+if TYPE_CHECKING:
+    from inspector.gui.export.dialog import ExportDialog
+
+_NAME = "Session Inspector"
+_SHORT_WINDOW_PX = 760
+_StoredT = TypeVar("_StoredT")
+
+
+class MainWindow(QMainWindow):
+    tab_settled = Signal(object)
+
+    def __init__(self, *, remembers: bool = True) -> None:
+        super().__init__()
+        self._remembers = remembers
+        self._splitters: dict[str, tuple[int, int]] = {}
+        self.commands = commands = WindowActions(self)
+        self.open_action, self.export_action = commands.open, commands.export
+        self.undo_action, self.redo_action = commands.undo, commands.redo
+        self.close_action = commands.close
+        self.welcome = Welcome(self.open_action)
+        self.tabs = TabStrip(self.welcome)
+        self._menus, self.status = Menus(), StatusLine()
+        self.recent_menu = self._menus.recent
+        self.setMenuWidget(self._header())
+        self.setCentralWidget(self.tabs.stack)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self.welcome.chosen.connect(self._open_later)
+        self._menus.file_chosen.connect(lambda path: self._open_later(Place(path)))
+        self.tabs.close_requested.connect(self.close_tab)
+        self.status.messageChanged.connect(self._fit_status)
+        self.tabs.shown_changed.connect(self._follow_tab)
+        self._follow_tab()
+        self.welcome.setFocus()
+
+    @property
+    def tab(self) -> SessionTab | None:
+        shown = self.tabs.stack.currentWidget()
+        return shown if isinstance(shown, SessionTab) else None
+
+    @property
+    def page(self) -> SessionPage | None:
+        return self.tab.page if self.tab else None
+
+    @property
+    def session_tabs(self) -> list[SessionTab]:
+        return [widget for widget in self.tabs.widgets if isinstance(widget, SessionTab)]
+
+    @property
+    def pages(self) -> list[SessionPage]:
+        return [tab.page for tab in self.session_tabs if tab.page]
+
+    def menuBar(self) -> QMenuBar:
+        """Qt's own would replace the header with a new bar."""
+        return self._menus
+
+    def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
+        self.open_place(Place(path, options or ReadOptions()))
+
+    def open_place(self, place: Place) -> None:
+        tab = next((tab for tab in self.session_tabs if tab.place.is_same(place)), None)
+        if tab is None:
+            tools = (self.undo_action, self.redo_action)
+            tab = SessionTab(place, tools, self.export_action, self._splitters)
+            tab.shown.connect(partial(self._adopt, tab))
+            tab.settled.connect(partial(self.tab_settled.emit, tab))
+            tab.changed.connect(self._follow_tab)
+            tab.close_requested.connect(partial(self.close_tab, tab))
+            self.tabs.add(tab, tab.title, str(tab.path))
+        elif tab.error:
+            tab.reload()
+        self.tabs.show_tab(tab)
+
+    def ask_for_files(self) -> None:
+        recent = stored_preferences().recent_files
+        folder = str(Path(recent[0]).parent) if recent else ""
+        kinds = "Sessions (*.jsonl *.json *.traj *.gz);;All files (*)"
+        for name in QFileDialog.getOpenFileNames(self, "Open a session", folder, kinds)[0]:
+            self.open_path(Path(name))
+
+    def export(self) -> "ExportDialog | None":
+        from inspector.gui.export.dialog import ExportDialog
+
+        if self.page is None:
+            return None
+        dialog = ExportDialog(self, self.page.workspace)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+        return dialog
+
+    def reload(self) -> None:
+        if self.tab:
+            self.tab.reload()
+        else:
+            self.welcome.sessions.rows.look()
+
+    def close_tab(self, tab: SessionTab | None = None) -> None:
+        if tab := tab or self.tab:
+            tab.shut()
+            self.tabs.remove(tab)
+            self._follow_tab()
+
+    def choose_theme(self, name: str) -> None:
+        apply_theme(name)
+        self._remember(save_preferences, stored_preferences().model_copy(update={"theme": name}))
+
+    def restore_layout(self) -> None:
+        layout = stored_layout()
+        self.restoreGeometry(bytes.fromhex(layout.geometry))
+        self._splitters.update(layout.splitters)
+
+    def reset_layout(self) -> None:
+        self._splitters.clear()
+        for page in self.pages:
+            page.arrangement.restore({})
+
+    def _header(self) -> QWidget:
+        header = QWidget()
+        layout = row(
+            self._menus,
+            self.tabs,
+            STRETCH,
+            self.status.following,
+            tool_button(self.commands.palette, with_text=True),
+        )
+        layout.setContentsMargins(2, 3, 10, 1)
+        layout.setAlignment(self._menus, Qt.AlignmentFlag.AlignVCenter)
+        header.setLayout(layout)
+        return header
+
+    def _follow_tab(self) -> None:
+        self.commands.follow(self.tab)
+        self._menus.fill(self.commands.first, self.commands.of_page, self.commands.last)
+        files = stored_preferences().recent_files
+        self.welcome.show_recent(files)
+        self._menus.list_recent(files)
+        self._describe()
+
+    def _describe(self) -> None:
+        for tab in self.session_tabs:
+            self.tabs.describe(
+                tab, tab.title, str(tab.path), *(facts_of(tab.page) if tab.page else ())
+            )
+        # Qt reads [*] in a title as the place for a mark.
+        title = one_line(self.tab.title, 80).replace("[*]", "[ *]") if self.tab else ""
+        self.setWindowTitle(f"{title} – {_NAME}" if title else _NAME)
+        self.status.describe(self.page)
+
+    def _open_later(self, place: Place) -> None:
+        """Opening rebuilds the list that the click came from."""
+        QTimer.singleShot(0, self, partial(self.open_place, place))
+
+    def _adopt(self, tab: SessionTab) -> None:
+        if page := tab.page:
+            page.arrangement.restore(self._splitters)
+            page.arrangement.moved.connect(self._splitters.__setitem__)
+            page.subagents.run_chosen.connect(self._open_later)
+            page.workspace.session_changed.connect(self._describe)
+            page.follower.changed.connect(self._describe)
+            page.follower.threshold_passed.connect(partial(self._announce, tab))
+            if not tab.place.export_arguments:
+                self._remember(save_preferences, stored_preferences().with_recent(tab.path))
+        self._follow_tab()
+
+    def _announce(self, tab: SessionTab, news: str) -> None:
+        self.tabs.flag(tab)
+        QApplication.alert(self)
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, news))
+
+    def _remember(self, save: Callable[[_StoredT], None], value: _StoredT) -> None:
+        if self._remembers:
+            with suppress(InspectorError):
+                save(value)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_status()
+
+    def _fit_status(self) -> None:
+        is_shown = self.height() >= _SHORT_WINDOW_PX or bool(self.status.currentMessage())
+        self.status.setVisible(is_shown)
+        self.tabs.stack.setContentsMargins(0, 0, 0, 0 if is_shown else 8)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with jobs_giving_way():
+            return super().event(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        geometry = bytes(self.saveGeometry().data()).hex()
+        self._remember(save_layout, Layout(geometry=geometry, splitters=self._splitters))
+        for tab in self.session_tabs:
+            tab.shut()
+        close_jobs(self)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.open_path(Path(url.toLocalFile()))
+        # Never a move, which would tell a file manager to delete the source.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()

@@ -1,0 +1,1 @@
+"""What the panels share about an open session, and their background work."""

@@ -1,0 +1,151 @@
+"""Says, in the user's language, what happens to a part and why."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.badges import VETO
+from inspector.model.labels import KIND_NAMES, PRESENCE_NAMES, describe, one_line
+from inspector.model.layers import Layer
+from inspector.model.overlay import Replace
+from inspector.model.part import Part
+from inspector.model.session import Session
+from inspector.pruning.cascade import Cut
+from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.choices.pin_rules import Rule
+from inspector.pruning.choices.pins import Pin, held_parts, pinned_passages
+from inspector.pruning.choices.protection import Lock
+from inspector.pruning.text.cache import per_session
+from inspector.pruning.text.lines import is_stub
+from inspector.pruning.user_cuts import STAGES as OWN_STAGES
+
+
+class Outcome(Enum):
+    KEPT = auto()
+    PROTECTED = auto()
+    PINNED = auto()
+    CUT = auto()
+    HISTORY = auto()
+
+
+class Fate(NamedTuple):
+    outcome: Outcome
+    word: str
+    reason: str
+    stage: str | None = None
+
+
+_LOCK_REASONS = {
+    Lock.SYSTEM: "The system prompt and tools are never cut.",
+    Lock.OPENING: "Part of the protected opening.",
+    Lock.RECENT: "Among the protected recent responses.",
+    Lock.VETO: "You vetoed its cut, so no stage touches it.",
+    Lock.AGENT_STATE: "Cutting it would save nothing: the agent would add it again.",
+    Lock.OPEN_WORK: "Open work, such as the newest plan or to-do list, which only you can cut.",
+}
+_LAYER_REASONS = {
+    Layer.USER: "Your side of the conversation goes only as a last resort.",
+    Layer.INSTRUCTIONS: "Instructions outlast all tool output.",
+    Layer.ANSWER: "A reply that ends a turn outlasts all tool output.",
+    Layer.TRAIL: "It stands for calls that an earlier pruning dropped.",
+}
+
+
+_OWN_WORDS = {"rewritten by you": "rewritten", "replaced by your summary": "summary"}
+_REFUSAL = " Your edit is not applied, since it would touch something protected or pinned."
+
+
+def fate_of(workspace: Workspace, part: Part) -> Fate:
+    fate = _plain_fate(workspace, part)
+    if part.index in workspace.cascade.refused:
+        fate = fate._replace(reason=fate.reason + _REFUSAL)
+    if count := len(passages_in(workspace, part)):
+        are = "A pinned passage of it is" if count == 1 else f"{count} pinned passages of it are"
+        fate = fate._replace(reason=f"{fate.reason} {are} quoted in the context note.")
+    return fate
+
+
+def passages_in(workspace: Workspace, part: Part) -> list[Passage]:
+    return _pin_index(workspace).passages.get(part.index, [])
+
+
+@dataclass
+class _PinIndex:
+    pins: tuple[Pin, ...] = ()
+    passages: dict[int, list[Passage]] = field(default_factory=dict)
+    rules: dict[int, Rule] = field(default_factory=dict)
+
+
+@per_session
+def _last_pin_index(session: Session) -> _PinIndex:
+    return _PinIndex()
+
+
+def _pin_index(workspace: Workspace) -> _PinIndex:
+    """Kept until the pins change, since every painted row asks."""
+    session, pins = workspace.session, workspace.choices.pins
+    index = _last_pin_index(session)
+    if index.pins is not pins:
+        index.pins, index.passages = pins, pinned_passages(session, pins)
+        index.rules = {
+            at: pin.rule for pin in pins if pin.rule for at in held_parts(session, [pin])
+        }
+    return index
+
+
+def _plain_fate(workspace: Workspace, part: Part) -> Fate:
+    plan, is_pinned = workspace.plan, part.index in workspace.pinned
+    if not part.live:
+        where = f"It is {PRESENCE_NAMES[part.presence]}"
+        if is_pinned:
+            return Fate(Outcome.PINNED, "quoted", f"{where}, but the context note quotes it.")
+        return Fate(Outcome.HISTORY, "not sent", f"{where}, so it is not counted.")
+    if part is plan.replaced_note:
+        return Fate(Outcome.CUT, "rewritten", "The new context note carries on from this one.")
+    if cuts := plan.cuts_of(part):
+        is_past_end = part.index >= workspace.cascade.outline.end
+        return _cut_fate(cuts[-1], "cut off" if is_past_end else None)
+    if is_pinned:
+        return Fate(Outcome.PINNED, "pinned", _pin_reason(workspace, part))
+    lock = workspace.cascade.locks.get(part.index)
+    if lock is Lock.VETO:
+        return Fate(Outcome.PROTECTED, "you keep", _LOCK_REASONS[lock], VETO)
+    if lock is not None and lock is not Lock.PINNED:
+        return Fate(Outcome.PROTECTED, "protected", _LOCK_REASONS[lock])
+    why = _LAYER_REASONS.get(workspace.session.layers[part.index], "")
+    return Fate(Outcome.KEPT, "kept", f"Kept whole. {why}".rstrip())
+
+
+def _cut_fate(cut: Cut, word: str | None) -> Fate:
+    usual = "dropped"
+    if isinstance(cut.change, Replace):
+        usual = "stub" if is_stub(cut.change.text) else "shortened"
+    stage = "" if cut.stage in OWN_STAGES else f" (stage: {cut.stage.title})"
+    reason = f"{cut.reason[0].upper()}{cut.reason[1:]}{stage}."
+    return Fate(Outcome.CUT, word or _OWN_WORDS.get(cut.reason, usual), reason, cut.stage.name)
+
+
+def _pin_reason(workspace: Workspace, part: Part) -> str:
+    rule = _pin_index(workspace).rules.get(part.index)
+    by = f" by your rule for the {rule.by} “{one_line(rule.value, 40)}”" if rule else ""
+    return f"Pinned{by}: it survives word for word."
+
+
+def size_of(workspace: Workspace, part: Part) -> str:
+    """History is sized by its length alone."""
+    return f"{'' if part.live else '~'}{workspace.weights.sizes[part.index]:,}"
+
+
+def size_change(workspace: Workspace, part: Part) -> str:
+    after = int(workspace.plan.part_tokens[part.index])
+    change = "" if after == workspace.weights.tokens[part.index] else f" → {after:,}"
+    return f"{size_of(workspace, part)}{change} tokens"
+
+
+def hover_lines(workspace: Workspace, part: Part) -> tuple[str, ...]:
+    return (
+        f"#{part.number}  {KIND_NAMES[part.kind]} · {size_change(workspace, part)}",
+        describe(part, workspace.session.working_folder, limit=90),
+        fate_of(workspace, part).reason,
+    )

@@ -1,0 +1,138 @@
+"""Keeps a workspace in step with a file that its agent is still writing."""
+
+import time
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from inspector.engine.opened_file import OpenedFile, read_again, stamp_of
+from inspector.errors import InspectorError
+from inspector.gui.state.job import Job
+from inspector.gui.state.origin import Place
+from inspector.gui.state.workspace import Workspace
+from inspector.model.progress import Progress
+from inspector.tokens.window import THRESHOLD, window_for
+
+_POLL_MS = 1000
+# So that a large file does not keep the machine busy.
+_REST_PER_SECOND_OF_WORK = 3
+_FAILURES_TO_REPORT = 2
+_PAST_THRESHOLD = (
+    f"The context has grown past {THRESHOLD:.0%} of its window, where agents start to compact."
+)
+_COMPACTED = "The agent has compacted its context since you opened it. History shows what went."
+
+
+class Follower(QObject):
+    """Polls, since file watchers lose a file that is replaced and miss those on network drives."""
+
+    changed = Signal()
+    """`notice` or `updated_at` has."""
+    threshold_passed = Signal(str)
+
+    def __init__(self, workspace: Workspace, place: Place, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace, self._place = workspace, place
+        self.notice = ""
+        self.updated_at: float | None = None
+        self._opened = workspace.opened
+        self._read_stamp = self._tried_stamp = workspace.opened.stamp
+        self._failures = 0
+        self._job: Job | None = None
+        self._started = self._rests_until = 0.0
+        self._note_size()
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self.poll)
+        self._timer.start()
+        workspace.session_changed.connect(self._note_update)
+        workspace.counted.connect(self._note_size)
+
+    @property
+    def is_on(self) -> bool:
+        return self._timer.isActive()
+
+    def switch(self, on: bool) -> None:
+        if on:
+            self._timer.start()
+        else:
+            self.stop()
+        self.changed.emit()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if self._job:
+            self._job.cancel()
+            self._job = None
+
+    def poll(self) -> None:
+        is_due = self._workspace.is_settled and time.monotonic() >= self._rests_until
+        if is_due and not _user_is_busy() and stamp_of(self._place.path) != self._read_stamp:
+            self._read(fetching=False)
+
+    def read_now(self) -> None:
+        self._failures = _FAILURES_TO_REPORT
+        self._read(fetching=True)
+
+    def _read(self, *, fetching: bool) -> None:
+        if self._job or self._workspace.is_estimate:
+            return
+        place, opened = self._place, self._workspace.opened
+
+        def work(progress: Progress) -> OpenedFile:
+            if fetching:
+                place.fetch(progress)
+            return read_again(opened, progress)
+
+        self._started, self._tried_stamp = time.monotonic(), stamp_of(place.path)
+        self._job = Job(self, work)
+        self._job.succeeded.connect(self._take)
+        self._job.failed.connect(self._fail)
+        self._job.start()
+
+    def _take(self, opened: OpenedFile) -> None:
+        self._job, self._failures = None, 0
+        if not _user_is_busy():
+            self._read_stamp = opened.stamp
+            self._workspace.take_file(opened)
+
+    def _fail(self, error: InspectorError) -> None:
+        """A file that is written as one value cannot be read until the writing is over."""
+        self._job = None
+        is_at_rest = stamp_of(self._place.path) == self._tried_stamp
+        self._failures += is_at_rest
+        if self._failures >= _FAILURES_TO_REPORT:
+            self._read_stamp, self._failures = self._tried_stamp, 0
+            self.notice = f"{error} This is the session as it was last read."
+            self.changed.emit()
+
+    def _note_size(self) -> None:
+        self._was_past_threshold = self._share_of_window() >= THRESHOLD
+
+    def _note_update(self) -> None:
+        if self._workspace.opened.weights.session is self._opened.weights.session:
+            return
+        compactions = len(self._opened.weights.session.compactions)
+        self._opened, self.updated_at, now = self._workspace.opened, time.time(), time.monotonic()
+        self._rests_until = now + (now - self._started) * _REST_PER_SECOND_OF_WORK
+        is_past = self._share_of_window() >= THRESHOLD
+        is_news = is_past and not self._was_past_threshold
+        self._was_past_threshold = is_past
+        if is_past:
+            self.notice = _PAST_THRESHOLD
+        elif len(self._opened.weights.session.compactions) > compactions:
+            self.notice = _COMPACTED
+        elif self.notice != _COMPACTED:
+            self.notice = ""
+        self.changed.emit()
+        if is_news:
+            self.threshold_passed.emit(self.notice)
+
+    def _share_of_window(self) -> float:
+        weights = self._workspace.weights
+        return weights.total / window_for(weights, self._workspace.choices.window).tokens
+
+
+def _user_is_busy() -> bool:
+    """A dialog, a menu or a drag goes on with the session that it began with."""
+    is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+    return bool(QApplication.activeModalWidget() or QApplication.activePopupWidget() or is_dragging)

@@ -1,0 +1,36 @@
+"""Where a tab's session comes from: a file, one conversation in it, or an agent's database."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.progress import Progress
+from inspector.store.database_exports import export_path, run_export
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    path: Path
+    options: ReadOptions = field(default_factory=ReadOptions)
+    title: str = ""
+    """What the user saw it called when they chose it."""
+    export_arguments: tuple[str, ...] = ()
+    """For a database: the command that fills `path`, which is then ours and only lasts a while."""
+
+    @classmethod
+    def in_database(cls, arguments: tuple[str, ...], title: str) -> "Place":
+        return cls(export_path(arguments), title=title, export_arguments=arguments)
+
+    def is_same(self, other: "Place") -> bool:
+        same_file = self.path.resolve() == other.path.resolve()
+        return same_file and self.options.conversation == other.options.conversation
+
+    def fetch(self, progress: Progress) -> None:
+        if self.export_arguments:
+            run_export(self.export_arguments, progress)
+
+    def release(self) -> None:
+        if self.export_arguments:
+            with suppress(OSError):
+                self.path.unlink()

@@ -1,0 +1,1 @@
+"""The gauge of the context, and the recorded requests."""

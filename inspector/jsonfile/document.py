@@ -1,0 +1,319 @@
+"""Turns a file's bytes into JSON records, whether it holds one value or one to a line."""
+
+import io
+import json
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from inspector import limits
+from inspector.errors import InspectorError
+from inspector.jsonfile.input import as_utf8
+from inspector.jsonfile.long_record import LongRecord, is_long, parse_record, read_in_pieces
+from inspector.jsonfile.open_log import Fetch, OpenLog
+from inspector.jsonfile.records import Records
+from inspector.jsonfile.values import (
+    JsonObject,
+    JsonPath,
+    TooDeepError,
+    dumps,
+    parse,
+    parse_from,
+    share_strings,
+)
+from inspector.model.faults import Damage, FaultKind
+from inspector.model.progress import Progress, no_progress
+
+# Joining files leaves byte-order marks between records, and a crash leaves zeros.
+_FILLER = re.compile(r"[\s\ufeff\0]*")
+_LINE = re.compile(rb"\S[^\n]*")
+_LINES_PROBED = 200
+_LONGEST_FIRST_LINE = 128 * limits.MIB
+# A code fence, a comment, or what a command printed ahead of its JSON.
+_BANNER = re.compile(r"\s*+(?:[^\[{\s][^\n]{0,200}\n\s*+){1,5}(?=[\[{])")
+_CLOSING_FENCE = re.compile(r"```\s*")
+_BYTES_PER_REPORT = 1 << 19
+_MOST_LINE_WARNINGS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Keeping:
+    """How to hold less of what is parsed."""
+
+    lighten: Callable[[JsonObject, Fetch], None] | None = None
+    """Given each record of a log."""
+    known: dict[str, str] = field(default_factory=dict)
+    """Strings that are in memory already."""
+
+    def shared(self, value: Any) -> Any:
+        return share_strings(value, self.known) if self.known else value
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    path: Path | None = None
+    """Where the file lies, for a format whose files point into their neighbours."""
+    format: str | None = None
+    conversation: int = 0
+    """Which one to read, from 0, in a file that holds several."""
+    relink: bool = False
+    """Bridge broken parent links, so that the history behind them is live again."""
+
+
+@dataclass(slots=True)
+class Document:
+    """Paths into a document start with the position of a record."""
+
+    records: Records = field(default_factory=Records)
+    values: list[Any] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
+    """Lines that could not be read. The registry adds these and the warnings to the session."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def add(self, raw: bytes | LongRecord, value: Any, line: int, start: int | None = None) -> None:
+        self.records.append(raw, start)
+        self.values.append(value)
+        self.lines.append(line)
+
+
+def load_document(data: bytes, progress: Progress = no_progress) -> Document:
+    data = as_utf8(data)
+    if long := _as_long_value(OpenLog.in_memory(data), 0, len(data), Keeping(), progress):
+        return long
+    first_line = _LINE.search(data)
+    if first_line is None:
+        raise InspectorError("it is empty")
+    _check_length(first_line.end() - first_line.start(), "its first line")
+    if _LINE.search(data, first_line.end()):
+        if _is_record(first_line[0]):
+            return _by_line(data, progress)
+    else:
+        # The one line may be huge, so it is not parsed just to see whether it can be.
+        with suppress(ValueError):
+            raw, document = first_line[0].rstrip(), Document()
+            document.add(raw, parse(raw), data.count(b"\n", 0, first_line.start()) + 1)
+            return document
+    # Either the first of many lines is torn, or this is JSON that runs over lines.
+    is_log = _looks_like_log(data)
+    if is_log and len(data) > limits.RECORD_BYTES:
+        return _by_line(data, progress)
+    _check_length(len(data), "it is not one record to a line, and")
+    try:
+        return _as_sequence(data, tolerant=not is_log)
+    except ValueError as error:
+        if is_log and (document := _by_line(data, progress)).values:
+            return document
+        raise InspectorError(_why_not_json(data, error)) from None
+
+
+def load_log(
+    log: OpenLog, size_bytes: int, keeping: Keeping, progress: Progress, *, is_growing: bool
+) -> Document | None:
+    """As `load_document`, but never holding the file whole.
+
+    None unless it is a plain log, or one sound value.
+    """
+    start = len(BOM_UTF8) if log.stretch(0, len(BOM_UTF8)) == BOM_UTF8 else 0
+    if document := _as_long_value(log, start, size_bytes, keeping, progress):
+        return document
+    first = next(log.lines(start, min(size_bytes - start, _LONGEST_FIRST_LINE)), b"")
+    if not first.endswith(b"\n") or not _is_record(first):
+        return None
+    del first
+    lines = log.lines(start, size_bytes - start)
+    if is_growing:
+        lines = (line for line in lines if line.endswith(b"\n") or _is_record(line))
+    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping, start)
+
+
+def without_torn_end(data: bytes) -> bytes:
+    """A log of one record to a line, less the line that its agent is still writing."""
+    end = data.rfind(b"\n") + 1
+    is_torn = 0 < end < len(data) and not _is_record(data[end:])
+    return data[:end] if is_torn and _is_record(data[: data.index(b"\n")]) else data
+
+
+def unwrapped(document: Document) -> Document | None:
+    """The records of a log that was saved as one array, as `jq --slurp` does."""
+    if len(document.values) != 1 or not isinstance(document.values[0], list):
+        return None
+    values = document.values[0]
+    records = Records(dumps(value).encode() for value in values)
+    return replace(document, records=records, values=values, lines=list(range(1, len(values) + 1)))
+
+
+def _check_length(size_bytes: int, what: str) -> None:
+    if size_bytes > limits.RECORD_BYTES:
+        limit = limits.size_in_words(limits.RECORD_BYTES)
+        raise InspectorError(f"{what} is over the limit of {limit} for one record")
+
+
+def _looks_like_log(data: bytes) -> bool:
+    spans = [line.span() for line in islice(_LINE.finditer(data), _LINES_PROBED)]
+    whole = sum(
+        data.startswith(b"{", start) and data.endswith((b"}", b"}\r"), start, end)
+        for start, end in spans
+    )
+    return whole * 2 >= len(spans)
+
+
+def _is_record(line: bytes) -> bool:
+    try:
+        parse_record(line)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _as_long_value(
+    log: OpenLog, start: int, end: int, keeping: Keeping, progress: Progress
+) -> Document | None:
+    reported = 0
+
+    def on_piece(value: Any, position: int) -> Any:
+        nonlocal reported
+        if position - reported >= _BYTES_PER_REPORT:
+            progress("Reading", (reported := position) / end)
+        return keeping.shared(value)
+
+    if not is_long(end - start) or end - start > limits.RECORD_BYTES:
+        return None
+    if (found := read_in_pieces(log, start, end, on_piece)) is None:
+        return None
+    record, value, breaks = found
+    (document := Document()).add(record, value, breaks + 1)
+    return document
+
+
+def _by_line(data: bytes, progress: Progress) -> Document:
+    return _from_lines(Document(), io.BytesIO(data), len(data), progress, Keeping())
+
+
+def _from_lines(
+    document: Document,
+    lines: Iterable[bytes],
+    size_bytes: int,
+    progress: Progress,
+    keeping: Keeping,
+    start: int = 0,
+) -> Document:
+    reported = 0
+    for number, line in enumerate(lines, 1):
+        if start - reported >= _BYTES_PER_REPORT:
+            progress("Reading", (reported := start) / size_bytes)
+        if len(line) > limits.RECORD_BYTES:
+            _check_length(len(line) - line.endswith(b"\n"), f"line {number}")
+        if raw := line.strip():
+            try:
+                value = parse_record(raw)
+            except ValueError:
+                _salvage(document, raw, number, is_last=not line.endswith(b"\n"))
+            else:
+                if keeping.lighten and isinstance(value, dict):
+                    keeping.lighten(value, partial(_fetch, document.records, len(document.records)))
+                document.add(raw, keeping.shared(value), number, start + line.index(raw[:1]))
+        start += len(line)
+    if (extra := len(document.warnings) - _MOST_LINE_WARNINGS) > 1:
+        document.warnings[_MOST_LINE_WARNINGS:] = [f"{extra:,} more lines have such faults."]
+    return document
+
+
+def _fetch(records: Records, position: int, path: JsonPath) -> Any:
+    return records.value_at((position, *path))
+
+
+def _salvage(document: Document, raw: bytes, line: int, *, is_last: bool) -> None:
+    """Reads a line that holds stray bytes or several records, as far as it is whole."""
+    found = 0
+    try:
+        for record, value, _ in _values(raw.decode(errors="replace")):
+            if not isinstance(value, dict):
+                raise ValueError
+            document.add(record.encode(), value, line)
+            found += 1
+    except TooDeepError as error:
+        raise InspectorError(f"line {line} is {error}") from None
+    except ValueError:
+        if len(document.damage) >= limits.BROKEN_LINES:
+            raise InspectorError(f"over {limits.BROKEN_LINES:,} of its lines are broken") from None
+        state = "is cut off (the agent may still be writing)" if is_last else "is not valid JSON"
+        skipped = "the rest of it was" if found else "it was"
+        document.warnings.append(f"Line {line} {state}; {skipped} skipped.")
+        document.damage.append(Damage(FaultKind.TORN_LINE, f"Line {line} {state}", line=line))
+        return
+    if b"\0" in raw or (found == 1 and raw.startswith(BOM_UTF8)):
+        fault = f"Line {line} has stray bytes outside any record"
+        document.warnings.append(f"{fault}; they were skipped.")
+        document.damage.append(Damage(FaultKind.TORN_LINE, fault, line=line))
+    elif found > 1:
+        document.warnings.append(f"Line {line} holds {found} records; all were read.")
+        fault = f"Line {line} holds {found} records"
+        document.damage.append(Damage(FaultKind.TORN_LINE, fault, line=line))
+    if not _is_utf8(raw):
+        document.warnings.append(f"Line {line} has bytes that are not UTF-8; they were replaced.")
+
+
+def _as_sequence(data: bytes, *, tolerant: bool) -> Document:
+    """One value over many lines, or a run of pretty-printed records."""
+    document, text = Document(), data.decode(errors="replace")
+    if "\ufffd" in text and not _is_utf8(data):
+        document.warnings.append("The file has bytes that are not UTF-8; they were replaced.")
+    banner = _BANNER.match(text) if tolerant else None
+    if banner:
+        document.warnings.append("The text ahead of the JSON was skipped.")
+    values: list[tuple[str, Any, int]] = []
+    try:
+        values.extend(_values(text, banner.end() if banner else 0))
+    except json.JSONDecodeError as error:
+        if not (tolerant and values):
+            raise
+        if _is_cut_off(error):
+            fault = f"Line {error.lineno} is cut off"
+            document.warnings.append(f"{fault}; the last record was skipped.")
+            document.damage.append(Damage(FaultKind.TORN_LINE, fault, line=error.lineno))
+        elif not _CLOSING_FENCE.fullmatch(text, error.pos):
+            raise
+    line, counted_to = 1, 0
+    for record, value, start in values:
+        line += text.count("\n", counted_to, start)
+        counted_to = start
+        # An agent reads one record to a line, so that is how a run of them is written back.
+        folded = len(values) > 1 and "\n" in record
+        document.add((dumps(value) if folded else record).encode(), value, line)
+    return document
+
+
+def _values(text: str, position: int = 0) -> Iterator[tuple[str, Any, int]]:
+    while (filler := _FILLER.match(text, position)) and (start := filler.end()) < len(text):
+        value, position = parse_from(text, start)
+        yield text[start:position], value, start
+
+
+def _is_cut_off(error: json.JSONDecodeError) -> bool:
+    return error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+
+
+def _why_not_json(data: bytes, error: ValueError) -> str:
+    if data.lstrip()[:1] not in b"[{":
+        return "it is not JSON, so it is not a session"
+    if not isinstance(error, json.JSONDecodeError):
+        return f"its JSON is {error}"
+    if _is_cut_off(error):
+        return f"its JSON is cut off at line {error.lineno}"
+    return f"its JSON is broken at line {error.lineno}, column {error.colno} ({error.msg})"

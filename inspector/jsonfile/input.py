@@ -1,0 +1,204 @@
+"""From a path or a pipe to UTF-8 bytes, within the limits.
+
+Errors are clauses that can follow the file's name.
+"""
+
+import codecs
+import gzip
+import io
+import json
+import os
+import stat
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from inspector import limits
+from inspector.errors import InspectorError
+from inspector.jsonfile.open_log import BUFFER_BYTES, OpenLog
+from inspector.model.progress import Progress
+
+STANDARD_INPUT = Path("-")
+
+_BLOCK_BYTES = 1 << 20
+_GZIP = b"\x1f\x8b"
+_USUAL_GZIP_RATIO = 5
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_OTHER_CONTAINERS = {
+    b"PK\x03\x04": "a zip archive; unpack it first",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
+    b"\xfd7zXZ\0": "compressed with xz; unpack it first",
+    b"BZh": "compressed with bzip2; unpack it first",
+    b"SQLite format 3\0": "a database; `session-inspector list` shows how to export a session",
+}
+
+
+class Input(NamedTuple):
+    """The bytes as they are stored."""
+
+    log: OpenLog
+    size_bytes: int
+
+    def whole(self) -> bytes:
+        _check_opening(self.log.stretch(0, _BLOCK_BYTES))
+        return self.log.stretch(0, self.size_bytes)
+
+
+def open_input(path: Path) -> Input:
+    """What comes from a pipe is kept, so that it can be read again. Raises OSError too."""
+    if path == STANDARD_INPUT:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InspectorError("nothing is piped to standard input")
+        return _kept(_blocks_of(sys.stdin.buffer), "Standard input")
+    log = OpenLog.owning(file := path.open("rb", BUFFER_BYTES), str(path))
+    status = os.fstat(file.fileno())
+    # Some file systems tell no size.
+    if not (stat.S_ISREG(status.st_mode) and status.st_size):
+        return _kept(_blocks_of(file), str(path))
+    _check_size(status.st_size)
+    return Input(log, status.st_size)
+
+
+def can_be_read_again(path: Path) -> bool:
+    return path != STANDARD_INPUT and path.is_file()
+
+
+def large_log(stored: Input, progress: Progress) -> Input | None:
+    """As UTF-8, if it is better left on disk. Raises OSError too."""
+    log, size_bytes = stored
+    opening = log.stretch(0, 4)
+    is_packed = opening.startswith(_GZIP)
+    if size_bytes * (_USUAL_GZIP_RATIO if is_packed else 1) <= limits.ON_DISK_BYTES:
+        return None
+    if not is_packed and not opening.startswith(_WIDE_MARKS):
+        return stored
+    file = log.rewound()
+
+    def unpacked() -> Iterator[bytes]:
+        for block in _gunzipping(file, size_bytes) if is_packed else _blocks_of(file):
+            progress("Unpacking", min(1, file.tell() / size_bytes))
+            yield block
+
+    # What is not sound in its encoding is mended in memory.
+    with suppress(UnicodeError):
+        plain = _kept(_transcoding(unpacked()), log.name)
+        # A second layer would get a second allowance.
+        return None if plain.log.stretch(0, len(_GZIP)) == _GZIP else plain
+    return None
+
+
+def _kept(blocks: Iterator[bytes], name: str) -> Input:
+    """A large one goes into a temporary file without a name, if there is room."""
+    memory = io.BytesIO()
+    for block in blocks:
+        memory.write(block)
+        if memory.tell() > limits.ON_DISK_BYTES:
+            if on_disk := _spilt(memory, blocks, name):
+                return on_disk
+            memory.writelines(blocks)
+    return Input(OpenLog(memory, name), memory.tell())
+
+
+def _spilt(memory: io.BytesIO, rest: Iterator[bytes], name: str) -> Input | None:
+    """None without room, and then `memory` holds all that was drawn, for a pipe gives it once."""
+    try:
+        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+    except OSError:
+        return None
+    log, size_bytes = OpenLog.owning(io.BufferedReader(file, BUFFER_BYTES), name), 0
+    for block in chain([memory.getvalue()], rest):
+        memory.seek(0)
+        memory.truncate()
+        with suppress(OSError):
+            if file.write(block) == len(block):
+                size_bytes += len(block)
+                continue
+        memory.writelines((log.stretch(0, size_bytes), block))
+        return None
+    return Input(log, size_bytes)
+
+
+def _transcoding(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(blocks, b"")
+    if not first.startswith(_WIDE_MARKS):
+        return chain([first], blocks)
+    decode = codecs.getincrementaldecoder(json.detect_encoding(first))("surrogatepass").decode
+    return (decode(block).encode(errors="backslashreplace") for block in chain([first], blocks))
+
+
+def as_utf8(data: bytes) -> bytes:
+    """Unpacked, and without a byte-order mark."""
+    if data.startswith(_GZIP):
+        data = _gunzipped(data)
+    _check_opening(data[:_BLOCK_BYTES])
+    return _transcoded(data)
+
+
+def _transcoded(data: bytes) -> bytes:
+    encoding = json.detect_encoding(data.lstrip(b"\0")[:4] if data[:4] == bytes(4) else data)
+    if encoding.startswith("utf-8"):
+        return data.removeprefix(codecs.BOM_UTF8)
+    try:
+        # An unfinished last character is held back, as in a log that is being written.
+        text = codecs.getincrementaldecoder(encoding)("surrogatepass").decode(data)
+    except UnicodeError:
+        text = data.decode(encoding, errors="replace")
+    # Python's escape for a lone surrogate is also JSON's.
+    return text.encode(errors="backslashreplace")
+
+
+def _check_size(size_bytes: int) -> None:
+    if size_bytes > limits.FILE_BYTES:
+        raise InspectorError(f"it is over the limit of {limits.size_in_words(limits.FILE_BYTES)}")
+
+
+def _check_opening(opening: bytes) -> None:
+    if opening.startswith(_GZIP):
+        return
+    for magic, what in _OTHER_CONTAINERS.items():
+        if opening.startswith(magic):
+            raise InspectorError(f"it is {what}")
+    # A crash can leave zeros where a log's first records were.
+    if b"\0" in _transcoded(opening[:256])[:64] and b'\0{"' not in opening:
+        raise InspectorError("it is not a text file")
+
+
+def _blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    size_bytes = 0
+    while block := stream.read(_BLOCK_BYTES):
+        if not size_bytes:
+            _check_opening(block)
+        _check_size(size_bytes := size_bytes + len(block))
+        yield block
+
+
+def _gunzipped(data: bytes) -> bytes:
+    """What is large is measured before it is kept, so that a refusal takes little memory."""
+    collected, size = io.BytesIO(), 0
+    for block in _gunzipping(io.BytesIO(data), len(data)):
+        if (size := size + len(block)) <= limits.GZIP_RATIO_FROM_BYTES:
+            collected.write(block)
+    if collected.tell() < size:
+        collected.seek(0)
+        collected.writelines(_gunzipping(io.BytesIO(data), len(data)))
+    return collected.getvalue()
+
+
+def _gunzipping(packed: IO[bytes], packed_bytes: int) -> Iterator[bytes]:
+    by_ratio = max(limits.GZIP_RATIO_FROM_BYTES, limits.GZIP_RATIO * packed_bytes)
+    most, size = min(by_ratio, limits.FILE_BYTES), 0
+    try:
+        with gzip.open(packed) as file:
+            while block := file.read(_BLOCK_BYTES):
+                if (size := size + len(block)) > most:
+                    advice = "; unpack it first" if most < limits.FILE_BYTES else ""
+                    limit = limits.size_in_words(most)
+                    raise InspectorError(f"it unpacks to over its limit of {limit}{advice}")
+                yield block
+    except (OSError, EOFError, zlib.error) as error:
+        raise InspectorError(f"it is a damaged gzip file ({error})") from None

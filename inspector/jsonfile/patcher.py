@@ -1,0 +1,153 @@
+"""Edits JSON text in place, so that all it does not touch keeps its exact spelling."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from inspector.jsonfile.values import JsonPath, dumps
+
+# Values are only skipped, and Python refuses to convert an integer of over 4,300 digits.
+# The frame of a long record has control characters in its strings.
+_scan = json.JSONDecoder(parse_int=len, strict=False).raw_decode
+_SPACES = " \t\r\n"
+_SPACE = re.compile(f"[{_SPACES}]*")
+_PLAIN_KEY = re.compile(rf'"([^"\\]*+)":[{_SPACES}]*')
+_NO_CHILDREN: Mapping[str | int, "Patch"] = {}
+
+
+@dataclass(slots=True)
+class Unspelt:
+    """A string that becomes JSON only when written, since a patch may hold most of a session."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return dumps(self.text)
+
+
+Spell = Callable[[str | Unspelt], str]
+
+
+@dataclass(slots=True)
+class Patch:
+    """A tree of edits to one JSON value. Array positions are those of the unedited value."""
+
+    replacement: str | Unspelt | None = None
+    deleted: bool = False
+    inserted_before: Sequence[str] = ()
+    _children: dict[str | int, "Patch"] | None = None
+    """Most are leaves, of which a large session has hundreds of thousands."""
+
+    @property
+    def children(self) -> Mapping[str | int, "Patch"]:
+        return self._children or _NO_CHILDREN
+
+    def at(self, path: JsonPath) -> "Patch":
+        node = self
+        for step in path:
+            if node._children is None:
+                node._children = {}
+            if step not in node._children:
+                node._children[step] = Patch()
+            node = node._children[step]
+        return node
+
+    def take(self, step: str | int) -> "Patch":
+        """Removes the edits of one member, so that they are freed once it is written."""
+        return (self._children or {}).pop(step, None) or Patch()
+
+    def set(self, path: JsonPath, value: Any) -> None:
+        """Replaces a value, or adds it to an object that lacks the key."""
+        self._replace(path, Unspelt(value) if isinstance(value, str) else dumps(value))
+
+    def set_json(self, path: JsonPath, json_text: str) -> None:
+        self._replace(path, json_text)
+
+    def _replace(self, path: JsonPath, replacement: str | Unspelt) -> None:
+        node = self.at(path)
+        node.replacement, node.deleted = replacement, False
+
+    def delete(self, path: JsonPath) -> None:
+        """Deleting what is not there does nothing."""
+        self.at(path).deleted = True
+
+    def insert_before(self, path: JsonPath, value: Any) -> None:
+        """The position just past the end of an array appends."""
+        self.at(path).add_ahead(dumps(value))
+
+    def add_ahead(self, json_text: str, *, ahead_of_others: bool = False) -> None:
+        if not isinstance(self.inserted_before, list):
+            self.inserted_before = []
+        self.inserted_before.insert(0 if ahead_of_others else len(self.inserted_before), json_text)
+
+    def apply(self, text: str, spell: Spell = str) -> str:
+        start = _skip_space(text, 0)
+        patched, end = _rewrite(text, start, self, spell)
+        return text[:start] + patched + text[end:]
+
+
+def end_of_value(text: str, start: int) -> int:
+    """Raises ValueError."""
+    return _scan(text, start)[1]
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = text[position] in _SPACES and _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _key_at(text: str, position: int) -> tuple[str, int]:
+    """A member's key, and where its value starts."""
+    if plain := _PLAIN_KEY.match(text, position):
+        return plain[1], plain.end()
+    key, position = _scan(text, position)
+    return key, _skip_space(text, _skip_space(text, position) + 1)
+
+
+def _rewrite(text: str, start: int, patch: Patch, spell: Spell) -> tuple[str, int]:
+    """The new spelling of the value at `start`, and where the old one ends."""
+    if patch._children and patch.replacement is None and text[start] in "[{":
+        return _rewrite_container(text, start, patch, spell)
+    end = _scan(text, start)[1]
+    return text[start:end] if patch.replacement is None else spell(patch.replacement), end
+
+
+def _rewrite_container(text: str, start: int, patch: Patch, spell: Spell) -> tuple[str, int]:
+    is_object, children = text[start] == "{", patch.children
+    members: list[tuple[str, str]] = []  # the space ahead of each, and its text
+    seen: set[str | int] = set()
+    after_member = start + 1
+    position = _skip_space(text, after_member)
+    opening_space = space = text[after_member:position]
+    while text[position] not in "]}":
+        member_start = position
+        key: str | int = len(seen)
+        if is_object:
+            key, position = _key_at(text, position)
+        seen.add(key)
+        if child := children.get(key):
+            value, after_member = _rewrite(text, position, child, spell)
+            if child.inserted_before:
+                members += [(space, inserted) for inserted in child.inserted_before]
+            if not child.deleted:
+                members.append((space, text[member_start:position] + value))
+        else:
+            after_member = _scan(text, position)[1]
+            members.append((space, text[member_start:after_member]))
+        position = _skip_space(text, after_member)
+        if text[position] == ",":
+            after_comma = position + 1
+            position = _skip_space(text, after_comma)
+            space = text[after_comma:position]
+    for key, child in children.items():
+        # Where a key repeats, a patch also meets the shadowed value, which may be of another type.
+        if key not in seen and isinstance(key, str) == is_object:
+            members.extend((space, inserted) for inserted in child.inserted_before)
+            if is_object and child.replacement is not None and not child.deleted:
+                members.append((space, f"{dumps(key)}:{child.replacement}"))
+    if members:
+        members[0] = (opening_space, members[0][1])
+    body = ",".join(map("".join, members))
+    return f"{text[start]}{body}{text[after_member : position + 1]}", position + 1

@@ -1,0 +1,1 @@
+"""Pruning request by request, inside a running conversation."""

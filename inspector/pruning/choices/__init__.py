@@ -1,0 +1,1 @@
+"""The single things that a person decides: pins, edits, redactions and protection."""

@@ -1,0 +1,68 @@
+"""Widens a suggestion to all that has to go with it for the copy to stay valid."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from inspector.model.layers import Layer
+from inspector.model.open_work import closed_work_in
+from inspector.model.overlay import DROP, Change
+from inspector.model.part import Kind
+from inspector.model.session import Session
+from inspector.pruning.stages.stage import Draft, Suggestion
+from inspector.pruning.text.cache import per_session
+
+_OUTCOMES = frozenset(Kind) - {Kind.REASONING}
+
+
+def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
+    """Finished work must not look open again, so what shows its end goes with what began it.
+
+    None when that cannot be, since the end is only being shortened or the beginning must stay.
+    """
+    session, overlay = draft.session, dict(suggestion.overlay)
+    waiting = list(overlay)
+    while waiting:
+        index = waiting.pop()
+        for begun in _beginnings(session).get(session.parts[index].call or index, ()):
+            if begun not in draft.dropped and begun not in overlay:
+                if overlay[index] != DROP or session.layers[begun] is not Layer.EVIDENCE:
+                    return None
+                overlay[begun] = DROP
+                waiting.append(begun)
+    return replace(suggestion, overlay=overlay)
+
+
+@per_session
+def _beginnings(session: Session) -> dict[int, list[int]]:
+    """By the call or text that ends some work, the calls and texts that began it."""
+    beginnings: dict[int, list[int]] = {}
+    for ending, holders in closed_work_in(session.live):
+        lead = ending.call or ending.index
+        others = (begun for part in holders if (begun := part.call or part.index) != lead)
+        beginnings.setdefault(lead, []).extend(others)
+    return beginnings
+
+
+def widened(draft: Draft, suggestion: Suggestion) -> dict[int, Change]:
+    """A drop takes the rest of its pair along, and reasoning that would lead to nothing."""
+    session, changes = draft.session, dict(suggestion.overlay)
+    dropped = (session.parts[index] for index, change in changes.items() if change == DROP)
+    for pair in session.pairs_of(dropped):
+        changes.update({part.index: DROP for part in pair})
+    written = [
+        session.parts[index]
+        for index, change in changes.items()
+        if change == DROP and session.parts[index].response is not None
+    ]
+    for part in {part.response: part for part in written}.values():
+        if all(changes.get(p.index) == DROP for p in draft.left_beside(part, _OUTCOMES)):
+            thoughts = draft.left_beside(part, (Kind.REASONING,))
+            changes.update({thought.index: DROP for thought in thoughts})
+    for part in written:
+        if part.kind is not Kind.REASONING:
+            response = session.response_of(part)
+            position = bisect_left(response, part.index, key=lambda member: member.index)
+            while position and response[position - 1].tied_to_next:
+                position -= 1
+                changes[response[position].index] = DROP
+    return {index: change for index, change in changes.items() if index not in draft.dropped}

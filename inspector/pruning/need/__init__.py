@@ -1,0 +1,1 @@
+"""The fitted ranking of what the agent will need again."""

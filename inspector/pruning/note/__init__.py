@@ -1,0 +1,1 @@
+"""The context note and what goes into it."""

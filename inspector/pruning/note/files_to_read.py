@@ -1,0 +1,59 @@
+"""Chooses the files that the note tells the model to read again before it edits them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from inspector.model.labels import one_line, short_path
+from inspector.model.part import Action, Kind, Part
+from inspector.model.session import Session
+from inspector.pruning.need.views import file_key
+from inspector.pruning.note.entries import Entry, Section
+
+_MOST_FILES = 10
+_NAME_CHARS = 160
+
+
+class FilesToRead(NamedTuple):
+    carried: list[Entry]
+    """Those of an earlier note that nothing has shown since."""
+    by_part: dict[int, list[Entry]]
+    """For each part that shows a recently used file as it stands, the entry naming the file."""
+
+
+def files_to_read(session: Session, earlier: Iterable[Entry]) -> FilesToRead:
+    """Only the most recently used files are named, so the list does not grow over the rounds."""
+    views = {_entry(session, path): view for path, view in _current_views(session)}
+    recent = list(views.items())[-_MOST_FILES:]
+    by_part: dict[int, list[Entry]] = {}
+    for entry, view in recent:
+        for part in _showing(session, view):
+            by_part.setdefault(part.index, []).append(entry)
+    unseen = [entry for entry in earlier if entry.section is Section.FILES and entry not in views]
+    return FilesToRead(unseen[max(0, len(unseen) + len(recent) - _MOST_FILES) :], by_part)
+
+
+def _entry(session: Session, path: str) -> Entry:
+    return Entry(Section.FILES, one_line(short_path(path, session.working_folder), _NAME_CHARS))
+
+
+def _current_views(session: Session) -> Iterable[tuple[str, list[Part]]]:
+    """Each file, with its last read and the writes since. The most recently touched comes last."""
+    views: dict[str, tuple[str, list[Part]]] = {}
+    for part in session.live:
+        if part.kind is not Kind.TOOL_CALL or part.tool is None or not part.tool.paths:
+            continue
+        if any(member.kind is Kind.ERROR for member in session.pair_of(part)):
+            continue
+        for path in part.tool.paths:
+            known, view = views.pop(file_key(path), (path, []))
+            is_same = known.endswith(path) or path.endswith(known)
+            view = view if is_same and part.tool.action is Action.WRITE else []
+            view.append(part)
+            views[file_key(path)] = max(known, path, key=len) if is_same else path, view
+    return views.values()
+
+
+def _showing(session: Session, view: list[Part]) -> Iterator[Part]:
+    for call in view:
+        is_read = call.tool is not None and call.tool.action is not Action.WRITE
+        yield from session.pair_of(call) if is_read else (call,)

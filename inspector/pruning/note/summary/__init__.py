@@ -1,0 +1,1 @@
+"""The hand-off, a summary that quotes and needs no model."""

@@ -1,0 +1,1 @@
+"""The stages that cut instructions, answers and whole turns."""

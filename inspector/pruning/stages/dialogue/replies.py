@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from inspector.model.layers import Layer
+from inspector.model.part import Kind
+from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.pruning.text.lines import head_and_tail
+
+
+class ReplySettings(Settings):
+    over_tokens: int = Field(
+        default=300, ge=50, le=1_000_000, title="Shorten answers over (tokens)"
+    )
+    keep_tokens: int = Field(default=160, ge=20, le=100_000, title="Keep about (tokens)")
+
+
+def suggest(draft: Draft, settings: ReplySettings) -> Iterator[Suggestion]:
+    for part in draft.remaining(Kind.ASSISTANT, layer=Layer.ANSWER):
+        if part.editable and draft.tokens[part.index] > settings.over_tokens:
+            chars = draft.chars_for(part, settings.keep_tokens)
+            text = draft.remembered(head_and_tail)(draft.text(part), chars, ref=draft.ref(part))
+            yield replacing(part, text, "long answer, cut to its opening and its end")
+
+
+STAGE = Stage(
+    name="replies",
+    title="Shorten answers",
+    description="Cuts long answers, the replies that end a turn, to their opening and their end.",
+    told_to_model="The middle of long assistant replies.",
+    reach=Reach.LATE,
+    settings=ReplySettings,
+    suggest=suggest,
+)

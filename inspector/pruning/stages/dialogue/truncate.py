@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from inspector.model.layers import Layer
+from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
+
+
+class TruncateSettings(Settings):
+    # Without a limit nothing would be left for the summary to be reached by.
+    most_percent: int = Field(default=40, ge=1, le=90, title="Most of the middle to remove (%)")
+    users_words: bool = Field(default=False, title="Remove your own messages too")
+
+
+def suggest(draft: Draft, settings: TruncateSettings) -> Iterator[Suggestion]:
+    allowance = sum(draft.tokens[part.index] for part in draft.scope) * settings.most_percent / 100
+    layers = draft.session.layers
+    for exchange in draft.exchanges():
+        # The summary can still quote the user's words, but only if the cascade gets that far.
+        removed = [p for p in exchange if settings.users_words or layers[p.index] is not Layer.USER]
+        allowance -= sum(draft.tokens[part.index] for part in removed)
+        if allowance < 0:
+            return
+        yield dropping(removed, "among the oldest turns")
+
+
+STAGE = Stage(
+    name="truncate",
+    title="Truncate old turns",
+    description="Removes the oldest turns up to a limit, apart from your own words. "
+    "A line marks each gap.",
+    told_to_model="The oldest turns after this point.",
+    reach=Reach.LAST_RESORT,
+    settings=TruncateSettings,
+    suggest=suggest,
+)

@@ -1,0 +1,1 @@
+"""The stages that cut tool calls and their output."""

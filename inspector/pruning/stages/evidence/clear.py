@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from inspector.model.labels import counted, describe, one_line
+from inspector.model.part import Kind, Part
+from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.pruning.text.lines import error_line, is_stub
+
+
+class ClearSettings(Settings):
+    over_tokens: int = Field(default=60, ge=0, le=1_000_000, title="Clear outputs over (tokens)")
+    errors: bool = Field(default=True, title="Clear errors too, after all other output")
+
+
+def suggest(draft: Draft, settings: ClearSettings) -> list[Suggestion]:
+    return draft.counted_ahead(_cleared(draft, settings))
+
+
+def _cleared(draft: Draft, settings: ClearSettings) -> Iterator[Suggestion]:
+    for part in draft.outputs():
+        spared = is_stub(draft.text(part)) or (part.kind is Kind.ERROR and not settings.errors)
+        if draft.tokens[part.index] > settings.over_tokens and not spared:
+            what = (
+                "error, cleared to its main line" if part.kind is Kind.ERROR else "output, cleared"
+            )
+            yield replacing(part, stub_for(draft, part), f"old {what}")
+
+
+def stub_for(draft: Draft, part: Part) -> str:
+    lines = counted(part.text.rstrip("\n").count("\n") + 1, "line")
+    stub = f"[pruned: {lines} from {describe(part, draft.session.working_folder, limit=60)}"
+    if part.kind is Kind.ERROR:
+        stub += f", which failed: {one_line(error_line(part.text), 160)}"
+    return f"{stub}{draft.ref(part)}]"
+
+
+STAGE = Stage(
+    name="clear",
+    title="Clear outputs",
+    description="Replaces old tool outputs by a stub that says what was there.",
+    told_to_model="Old tool outputs; run a tool again if you need what it gave.",
+    reach=Reach.OLDER,
+    settings=ClearSettings,
+    suggest=suggest,
+)

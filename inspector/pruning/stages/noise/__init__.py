@@ -1,0 +1,1 @@
+"""The stages that cut noise, repeats and old reasoning."""

@@ -1,0 +1,59 @@
+import re
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from inspector.model.blocks import lines_in
+from inspector.model.part import Action, Part
+from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.pruning.text.lines import unnumbering, without_escapes
+
+_REDRAW = re.compile(r"\r(?![\r\n]|\Z)")
+
+
+class TidySettings(Settings):
+    colour_codes: bool = Field(default=True, title="Remove colour codes")
+    progress_redraws: bool = Field(default=True, title="Keep only the last progress redraw")
+    gutters: bool = Field(default=True, title="Replace line numbers by their range")
+
+
+def suggest(draft: Draft, settings: TidySettings) -> list[Suggestion]:
+    return draft.counted_ahead(_tidied(draft, settings))
+
+
+def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
+    needs_numbers = any(p.tool and p.tool.edits_by_line_number for p in draft.session.live)
+    for part in draft.outputs():
+        text, removed = draft.text(part), []
+        if not _is_source(part):
+            if settings.colour_codes and (plain := without_escapes(text)) != text:
+                text = plain
+                removed.append("colour codes")
+            if settings.progress_redraws and _REDRAW.search(text):
+                text = "\n".join(_REDRAW.split(line)[-1] for line in lines_in(text))
+                removed.append("progress redraws")
+        unnumber = unnumbering(part.tool) if settings.gutters and not needs_numbers else None
+        if unnumber and (bare := draft.remembered(unnumber)(text)) != text:
+            text = bare
+            removed.append("line numbers")
+        if removed and text.strip():
+            yield replacing(part, text, f"{' and '.join(removed)} removed")
+
+
+def _is_source(part: Part) -> bool:
+    """An escape or a carriage return in a file is part of the file."""
+    return part.tool is not None and (
+        part.tool.action in (Action.READ, Action.WRITE, Action.SKILL)
+        or part.tool.gutter is not None
+    )
+
+
+STAGE = Stage(
+    name="tidy",
+    title="Tidy output",
+    description="Removes colour codes, progress redraws and line-number gutters from tool output.",
+    told_to_model='Terminal noise and line numbers in old output; "[lines a-b]" gives the range.',
+    reach=Reach.LOSSLESS,
+    settings=TidySettings,
+    suggest=suggest,
+)

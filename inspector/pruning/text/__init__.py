@@ -1,0 +1,1 @@
+"""Work on text alone: its lines, names and sentences."""

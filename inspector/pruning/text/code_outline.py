@@ -1,0 +1,43 @@
+"""Cuts source text to the lines that declare something, in any common language."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress, count
+
+from inspector.model.blocks import blocks_in, lines_in
+from inspector.pruning.text.lines import bare_lines, keep_lines
+
+_DECLARATION = re.compile(
+    r"[ \t]{0,8}+(?:(?:export|default|pub(?:\([a-z]+\))?|public|private|protected|internal|static"
+    r"|abstract|final|async|unsafe|override|open|data|sealed) +){0,4}"
+    r"(?:(?:def|class|func|function\*?|fn|fun|interface|struct|enum|trait|impl|type|module|namespace"
+    r"|object|record)[ <]|(?:describe|it|test|suite)\()"
+    r"|[ \t]{0,8}+(?:public|private|protected) [^=;]{1,160}\("
+    r"|(?:export )?const \w+[^=]{0,80}= (?:async )?\("
+    r"|[A-Za-z_][\w:<>*& ]{2,80}\([^;=]{0,160}\) ?\{$"
+    r"|#{2,4} \w|CREATE (?:TABLE|VIEW|FUNCTION)"
+)
+_LEAST_DECLARATIONS = 3
+_GAP_MARK_CHARS = 30
+
+
+def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
+    """None for text that is not code. When not all fit, the least indented declarations stay."""
+    lines = lines_in(text)
+    indents = dict(_declarations(text))
+    kept = [False] * len(lines)
+    for position in sorted(indents, key=indents.__getitem__):
+        kept_chars -= len(lines[position]) + _GAP_MARK_CHARS
+        if kept_chars < 0:
+            break
+        kept[position] = True
+    return keep_lines(lines, kept, ref=ref) if sum(kept) >= _LEAST_DECLARATIONS else None
+
+
+def _declarations(text: str) -> Iterator[tuple[int, int]]:
+    """The position and the indent of each."""
+    first = 0
+    for bare in map(bare_lines, blocks_in(text)):
+        for at in compress(count(), map(_DECLARATION.match, bare)):
+            yield first + at, len(bare[at]) - len(bare[at].lstrip())
+        first += len(bare)

@@ -1,0 +1,249 @@
+"""Line surgery that keeps surviving text exact and marks each gap with its line range."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain, compress, count, groupby, islice, repeat
+from operator import add, attrgetter, sub
+from typing import NamedTuple
+
+from inspector.model.blocks import blocks_in, blocks_of_lines, clipped, is_giant, joined, lines_in
+from inspector.model.part import Gutter, ToolUse
+from inspector.pruning.text.error_lines import is_verdict, lines_naming_errors, located_lines
+
+MARK_OPENING = "[pruned"
+ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
+_GUTTER = re.compile(r" *+\d{1,7}+[→\t]")
+_LINE_WITH_GUTTER = re.compile(f"\n{_GUTTER.pattern}")
+_GUTTER_AND_NUMBER = re.compile(r"(\n *+(\d{1,7}+)[→\t])")
+_RUN_MARK = re.compile(r"\[lines (\d{1,7})-(\d{1,7})\]")
+_LINE_WITH_RUN_MARK = re.compile(f"\n{_RUN_MARK.pattern}(?=\n)")
+_GAP_MARK = re.compile(r"\[pruned lines (\d{1,7})-(\d{1,7})[^\]]*\]")
+_COLON_AND_NUMBER = re.compile(r"(\n(\d{1,7}+)[:|] )")
+_MOST_LOCATED_SHARE = 0.25
+_LEAST_GUTTER_RUN = 4
+
+
+class Run(NamedTuple):
+    """Consecutively numbered lines of a listing."""
+
+    start: int
+    """Position in the text's lines."""
+    first_number: int
+    length: int
+
+
+def is_stub(text: str) -> bool:
+    return text.startswith(f"{MARK_OPENING}:")
+
+
+def error_line(output: str) -> str:
+    """The line that best says what went wrong: a tool's last verdict, else how the output opens."""
+    lines = [line for line in lines_in(without_escapes(output)) if line.strip()] or [""]
+    return next((line for line in reversed(lines) if is_verdict(clipped(line))), lines[0])
+
+
+def without_escapes(text: str) -> str:
+    if "\x1b" not in text:
+        return text
+    return joined(ESCAPE.sub("", block) for block in blocks_in(text))
+
+
+def _may_have_gutters(text: str) -> bool:
+    return "\t" in text or "→" in text
+
+
+class _Listing:
+    """A block of a text, cut at its gutters."""
+
+    def __init__(self, block: str, first_line: int, gutter: re.Pattern[str]) -> None:
+        is_cut = gutter is _COLON_AND_NUMBER or _may_have_gutters(block)
+        pieces = gutter.split(f"\n{block}") if is_cut else [f"\n{block}"]
+        self._opening, self._gutters, self._rests = pieces[0], pieces[1::3], pieces[3::3]
+        self.runs: list[Run] = []
+        """However short, and only as far as they lie in this block."""
+        # Listings run to millions of lines, so no Python statement is spent on each.
+        plain_lines = accumulate(map(str.count, (self._opening, *self._rests), repeat("\n")))
+        offsets = map(sub, map(int, pieces[2::3]), count())
+        first = 0
+        for (offset, plain), group in groupby(zip(offsets, plain_lines, strict=False)):
+            self.runs.append(Run(first_line + first + plain, first + offset, len(list(group))))
+            first += self.runs[-1].length
+
+    def without(self, whole_runs: Sequence[Run]) -> str:
+        gutters, first = self._gutters.copy(), 0
+        for start, number, length in self.runs:
+            at = bisect_right(whole_runs, start, key=attrgetter("start")) - 1
+            if at >= 0 and start < (whole := whole_runs[at]).start + whole.length:
+                gutters[first : first + length] = ["\n"] * length
+                if start == whole.start:
+                    gutters[first] = f"\n[lines {number}-{number + whole.length - 1}]\n"
+            first += length
+        return (self._opening + "".join(map(add, gutters, self._rests)))[1:]
+
+
+def _listings(
+    blocks: Iterable[str], gutter: re.Pattern[str] = _GUTTER_AND_NUMBER
+) -> Iterator[_Listing]:
+    first_line, earlier = -1, ""
+    for block in blocks:
+        first_line, earlier = first_line + earlier.count("\n") + 1, block
+        yield _Listing(block, first_line, gutter)
+
+
+def _whole_runs(listings: Iterable[_Listing]) -> list[Run]:
+    """Those that are long enough, joined up across the blocks."""
+    runs: list[Run] = []
+    last = Run(0, 0, 0)
+    for run in chain.from_iterable(listing.runs for listing in listings):
+        if run.start - last.start == run.first_number - last.first_number == last.length:
+            last = last._replace(length=last.length + run.length)
+            continue
+        if last.length >= _LEAST_GUTTER_RUN:
+            runs.append(last)
+        last = run
+    return [*runs, last] if last.length >= _LEAST_GUTTER_RUN else runs
+
+
+def unnumbering(tool: ToolUse | None) -> Callable[[str], str] | None:
+    """What removes a tool's line numbers. In any other output, a leading number may be data."""
+    if tool is None or tool.gutter is None:
+        return None
+    return without_gutters if tool.gutter is Gutter.TAB else _without_colon_gutters
+
+
+def without_gutters(text: str) -> str:
+    """States each run's range once, in place of a number on every line."""
+    return _without(_GUTTER_AND_NUMBER, text) if _may_have_gutters(text) else text
+
+
+def _without_colon_gutters(text: str) -> str:
+    return _without(_COLON_AND_NUMBER, text)
+
+
+def _without(gutter: re.Pattern[str], text: str) -> str:
+    if is_unnumbered(text):
+        return text
+    # The pieces of a giant text are made twice, since they are too many to hold.
+    held = None if is_giant(text) else [_Listing(text, 0, gutter)]
+    if not (runs := _whole_runs(held or _listings(blocks_in(text), gutter))):
+        return text
+    return joined(listing.without(runs) for listing in held or _listings(blocks_in(text), gutter))
+
+
+def is_unnumbered(text: str) -> bool:
+    """Once a listing has lost its gutters, a number that opens a line is the file's own."""
+    return "[lines " in text and bool(_RUN_MARK.match(text) or _LINE_WITH_RUN_MARK.search(text))
+
+
+def bare_line(line: str) -> str:
+    gutter = _GUTTER.match(line)
+    return line[gutter.end() :] if gutter else line
+
+
+def bare_lines(text: str) -> list[str]:
+    if not _may_have_gutters(text):
+        return text.split("\n")
+    return _LINE_WITH_GUTTER.sub("\n", f"\n{text}").split("\n")[1:]
+
+
+def listed_range(text: str) -> tuple[int, int] | None:
+    """The file's lines that a read without gutters shows, if they are one unbroken run."""
+    marks = [m for block in blocks_in(text) for m in _LINE_WITH_RUN_MARK.findall(f"\n{block}\n")]
+    if len(marks) != 1 or MARK_OPENING in text:
+        return None
+    return int(marks[0][0]), int(marks[0][1])
+
+
+class _Numbering:
+    """The lines that each line stands for: the file's in a listing, else its own."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        blocks = list(blocks_of_lines(lines))
+        is_numbered = any(map(_may_have_gutters, blocks)) and not any(map(is_unnumbered, blocks))
+        runs = _whole_runs(_listings(blocks)) if is_numbered else []
+        self._spans = {run.start: (run.first_number,) * 2 for run in runs}
+        self.run_marks: list[int] = []
+        has_marks = any("[lines " in b or MARK_OPENING in b for b in blocks)
+        for position in [n for n, line in enumerate(lines) if line[:1] == "["] if has_marks else ():
+            if run := _RUN_MARK.fullmatch(lines[position]):
+                self._spans[position] = int(run[1]), int(run[1]) - 1
+                self.run_marks.append(position)
+            elif gap := _GAP_MARK.fullmatch(lines[position]):
+                self._spans[position] = int(gap[1]), int(gap[2])
+        self._spans.setdefault(0, (1, 1))
+        self._stated = sorted(self._spans)
+
+    def span_of(self, position: int) -> tuple[int, int]:
+        """The first and the last."""
+        stated = self._stated[bisect_right(self._stated, position) - 1]
+        number = self._spans[stated][1] + position - stated
+        return self._spans.get(position, (number, number))
+
+
+def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: str = "") -> str:
+    """`ref` goes into the first mark."""
+    numbering, stays = _Numbering(lines), list(kept)
+    # A run's mark always stays, so that a gap never spans two numberings.
+    for position in numbering.run_marks:
+        stays[position] = True
+    output: list[str] = []
+    end = 0
+    for keep, group in groupby(stays):
+        start, end = end, end + len(list(group))
+        span = lines[start:end]
+        if not keep:
+            first, last = numbering.span_of(start)[0], numbering.span_of(end - 1)[1]
+            mark = f"[pruned lines {first}-{last}{why}{ref}]"
+            if sum(map(len, span)) > len(mark):
+                span, ref = [mark], ""
+        output += span
+    return joined(blocks_of_lines(output))
+
+
+def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: str = "") -> str:
+    """Keeps whole lines from both ends, and the error lines between them."""
+    if len(text) <= kept_chars:
+        return text
+    head_chars, tail_chars = kept_chars * 3 // 5, kept_chars * 2 // 5
+    lines = lines_in(text)
+    head, tail = _lines_within(lines, head_chars), _lines_within(lines[::-1], tail_chars)
+    middle = range(head, max(head, len(lines) - tail))
+    kept = [True] * head + [False] * len(middle) + [True] * (len(lines) - middle.stop)
+    if most_error_lines:
+        errors = (
+            n for n in _error_lines(text, middle) if not kept[n] and len(lines[n]) <= head_chars
+        )
+        for position in islice(errors, most_error_lines):
+            kept[position] = True
+    if sum(len(line) + 1 for line in compress(lines, kept)) > kept_chars // 4:
+        return keep_lines(lines, kept, ref=ref)
+    # Lines too long to keep whole, as in minified JSON.
+    cut = len(text) - head_chars - tail_chars
+    return (
+        f"{text[:head_chars]}\n[pruned {cut:,} characters{ref}]\n{text[len(text) - tail_chars :]}"
+    )
+
+
+def _error_lines(text: str, middle: range) -> Iterator[int]:
+    """Those that name an error come first, then those that only point at a place in a file."""
+    yield from (n for n in _lines_found(text, lines_naming_errors) if n in middle)
+    # Where most lines have that shape, they are the hits of a search.
+    most = int(len(middle) * _MOST_LOCATED_SHARE)
+    located = list(islice((n for n in _lines_found(text, located_lines) if n in middle), most + 1))
+    yield from located if len(located) <= most else ()
+
+
+def _lines_found(text: str, finder: Callable[[str], Iterable[int]]) -> Iterator[int]:
+    first = 0
+    for block in blocks_in(text):
+        yield from (first + number for number in finder(without_escapes(clipped(block))))
+        first += block.count("\n") + 1
+
+
+def _lines_within(lines: Sequence[str], chars: int) -> int:
+    for fitting, line in enumerate(lines):
+        chars -= len(line) + 1
+        if chars < 0:
+            return fitting
+    return len(lines)

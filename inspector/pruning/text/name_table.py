@@ -1,0 +1,97 @@
+"""Gives each of a session's names a number, so that millions of mentions add up in bulk."""
+
+import threading
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.model.part import Kind
+from inspector.pruning.text.cache import per_text
+from inspector.pruning.text.lines import without_gutters
+from inspector.pruning.text.names import NameFinder, NameKind, kind_of
+from inspector.tokens.weights import Scales
+
+NameNumbers = NDArray[np.int32]
+_NONE = np.zeros(0, dtype=np.int32)
+
+
+class _Numbers(dict[str, int]):
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.kinds: list[NameKind | None] = []
+        self._adding = threading.Lock()
+
+    def __missing__(self, name: str) -> int:
+        with self._adding:
+            if name not in self:
+                self.kinds.append(kind_of(name))
+                self.names.append(name)
+                self[name] = len(self.names) - 1
+        return self[name]
+
+
+class NameTable:
+    """The numbers follow the order of asking, so no result may depend on them."""
+
+    def __init__(self, bare: Callable[[str], str]) -> None:
+        self._bare = bare
+        self._numbers = _Numbers()
+        self.names: Sequence[str] = self._numbers.names
+        self.kinds: Sequence[NameKind | None] = self._numbers.kinds
+        self.finder = NameFinder(self._numbers.__getitem__)
+        self._in_text: dict[str, bytes] = {}
+        self._in_json: dict[str, bytes] = {}
+
+    def numbers_of(self, names: Iterable[str]) -> NameNumbers:
+        return np.fromiter(map(self._numbers.__getitem__, names), np.int32)
+
+    def numbers_in(self, kind: Kind, text: str) -> NameNumbers:
+        """Each once, in order."""
+        is_json = kind is Kind.TOOL_CALL
+        # A listing has the same names with and without its line numbers, and is asked for as both.
+        known, text = (self._in_json, text) if is_json else (self._in_text, self._bare(text))
+        if text not in known:
+            # An array of its own would take more room than the few names of most texts.
+            known[text] = array("i", self.finder.found_in(text, is_json)).tobytes()
+        return np.frombuffer(known[text], np.int32)
+
+
+_tables: WeakKeyDictionary[Scales, NameTable] = WeakKeyDictionary()
+
+
+def table_of(scales: Scales) -> NameTable:
+    return _tables.get(scales) or _tables.setdefault(
+        scales, NameTable(per_text(scales, without_gutters))
+    )
+
+
+class Mentions(NamedTuple):
+    """The names of many texts, end to end."""
+
+    names: NameNumbers
+    texts: NDArray[np.int32]
+    """For each mention, the position of its text."""
+
+    @classmethod
+    def joining(cls, found: Sequence[NameNumbers]) -> "Mentions":
+        lengths = np.fromiter(map(len, found), np.int64)
+        return cls(
+            np.concatenate([_NONE, *found]), np.arange(len(found), dtype=np.int32).repeat(lengths)
+        )
+
+    def in_order(self) -> NameNumbers:
+        """Each name once, by its first mention."""
+        count = len(self.names)
+        firsts = np.full(self.names.max(initial=0) + 1, count, dtype=np.int32)
+        np.minimum.at(firsts, self.names, np.arange(count, dtype=np.int32))
+        return self.names.take(np.sort(firsts[firsts < count]))
+
+    def highest(self, by_text: NDArray[np.int64]) -> NDArray[np.int32]:
+        """By name, the highest value among the texts that hold it."""
+        highest = np.full(self.names.max(initial=0) + 1, np.iinfo(np.int32).min, dtype=np.int32)
+        np.maximum.at(highest, self.names, by_text.astype(np.int32)[self.texts])
+        return highest

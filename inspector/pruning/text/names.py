@@ -1,0 +1,151 @@
+"""Finds the words that cannot be guessed again: paths, identifiers, ids and addresses."""
+
+import re
+from collections.abc import Callable, Collection
+from enum import StrEnum
+from itertools import chain
+from typing import TypeVar
+
+from inspector.model.blocks import blocks_of_words
+from inspector.pruning.text.lines import without_escapes
+
+_NameT = TypeVar("_NameT")
+
+_CANDIDATE = re.compile(
+    r"https?://[\w.:/@%+~#?=&-]*[\w/]|(?:~/|\.\.?/|/)?\.?\w[\w./@-]*\w", re.ASCII
+)
+_JSON_SYNTAX = re.compile(r'\\(?:u[0-9a-fA-F]{4}|.)|"\w{1,40}":')
+_FILE_ENDING = re.compile(
+    "bat|cc?|cfg|[cm]?js|conf|[ch]pp|cs|s?css|[ct]sv|dart|db|exs?|go|gradle|gz|hs?|html|ini|ipynb"
+    "|java|jpg|jsonl?|[jt]sx|kt|lock|lua|mdx?|mod|pdf|php|png|proto|ps1|pyi?|rb|rst?|scala|sh|sql"
+    "|sqlite|svelte|svg|swift|tf|toml|ts|txt|vue|xlsx|xml|ya?ml|zig|zip"
+)
+_HOST = re.compile(r"[a-z0-9.-]+\.(?:com|org|net|io|dev|ai)")
+_TICKET_OR_HASH = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?=[0-9a-f-]{7})(?=.*\d)(?=.*[a-f])[0-9a-f-]+")
+_VERSION = re.compile(r"v?\d+\.\d+\.\d+[\w.-]*")
+_COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[A-Za-z]-?\d")
+_CHAIN = re.compile(r"(?!self\.|this\.)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){1,2}")
+_SERIAL = re.compile(r"(?<=_)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{8,}|[\da-f-]*\d[\da-f-]*")
+# A bare ending, a quantity, a memory address, or a path that every machine has.
+_COMMONPLACE = re.compile(
+    rf"\.(?:{_FILE_ENDING.pattern})|[\d.]+(?:[kKMGT]i?B|[A-Za-z]*/(?:s|op))|0x[0-9a-f]{{9,}}"
+    r"|/dev/null|(?:/usr(?:/local)?)?/s?bin(?:/(?:env|bash|sh))?|UTF-8"
+)
+_CLOSING_TAG = re.compile(r"</[\w-]++>")
+_SLASH_AFTER_CODE = re.compile(r"/(?<=[)`]/)")
+_DIFF_HEADER = re.compile(r"diff --git a/(\S++) b/|--- a/|\+\+\+ b/")
+_DRIVE = re.compile(r":\\(?<=\b[A-Za-z]:\\)")
+_LEAST_ESCAPED_BREAKS = 3
+_LENGTHS = range(5, 161)
+# Most words are too short for a name, or are all small letters.
+_LIKELY_WORD = re.compile(rf" (?=[^ ]{{{_LENGTHS.start}}})([a-z]*+[^a-z ][^ ]*+)")
+_WORDS_REMEMBERED = 1 << 18
+# Encoded data passes for millions, and a note has room for a few thousand.
+_MOST_NAMES_OF_A_TEXT = 100_000
+
+
+def _keeping(punctuation: bytes) -> bytes:
+    """A table that turns all other bytes but ASCII letters and digits into spaces."""
+    return bytes(b if bytes([b]).isalnum() or b in punctuation else 32 for b in range(256))
+
+
+_NAME_BYTES, _ADDRESS_BYTES = _keeping(b"_./@~-"), _keeping(b"_./@~-:%+#?=&")
+
+
+class NameKind(StrEnum):
+    PATH = "path"
+    ADDRESS = "address"
+    ID = "id"
+    SYMBOL = "symbol"
+
+
+def kind_of(word: str) -> NameKind | None:
+    """None for a plain word or number."""
+    if len(word) not in _LENGTHS or _COMMONPLACE.fullmatch(word):
+        return None
+    _, dot, ending = word.rpartition(".")
+    if "://" in word or (dot and _HOST.fullmatch(word)):
+        return NameKind.ADDRESS
+    if _TICKET_OR_HASH.fullmatch(word) or (dot and _VERSION.fullmatch(word)):
+        return NameKind.ID
+    if "/" in word or (dot and _FILE_ENDING.fullmatch(ending)):
+        return NameKind.PATH if any(map(str.isalpha, word)) else None
+    is_spelt_as_code = not dot or _CHAIN.fullmatch(word)
+    return NameKind.SYMBOL if is_spelt_as_code and _COMPOUND.search(word) else None
+
+
+def _names_within(word: str) -> tuple[str, ...]:
+    """A chain such as `store.load_all` counts by its links, and as a whole too."""
+    if "." in word and kind_of(word) is NameKind.SYMBOL:
+        return word, *filter(kind_of, word.split("."))
+    return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
+
+
+class NameFinder(dict[str, tuple[_NameT, ...]]):
+    """Words recur so much that looking each one up is several times quicker than the patterns."""
+
+    def __init__(self, standing_for: Callable[[str], _NameT]) -> None:
+        self._standing_for = standing_for
+
+    def __missing__(self, word: str) -> tuple[_NameT, ...]:
+        if word.isdecimal():  # A log can hold millions, each of them once.
+            return ()
+        names = chain.from_iterable(map(_names_within, _CANDIDATE.findall(word)))
+        found = tuple(map(self._standing_for, names))
+        if len(self) >= _WORDS_REMEMBERED:
+            self.clear()
+        if len(word) < _LENGTHS.stop:
+            self[word] = found
+        return found
+
+    def found_in(self, text: str, is_json: bool) -> Collection[_NameT]:
+        """Each once, in order. In JSON, keys and the letters of escapes do not count."""
+        found: dict[_NameT, None] = {}
+        for block in blocks_of_words(text if is_json else without_escapes(text)):
+            if len(found) > _MOST_NAMES_OF_A_TEXT:
+                break
+            plain = _without_syntax(block, is_json)
+            by_word = map(self.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
+            found |= dict.fromkeys(chain.from_iterable(filter(None, by_word)))
+        return found
+
+
+_finder = NameFinder(str)
+
+
+def _without_syntax(text: str, is_json: bool) -> str:
+    """Blanks what would pass for a name or stick to one: escapes, tags and a diff's prefixes."""
+    line_break = "\\\\n" if is_json else "\\n"
+    if line_break in text:
+        text = "\n".join(_unescaped(line, line_break) for line in text.split("\n"))
+    if is_json:
+        text = _JSON_SYNTAX.sub(" ", text)
+    if " b/" in text:
+        text = _DIFF_HEADER.sub(r" \1 ", text)
+    return _SLASH_AFTER_CODE.sub(" ", _CLOSING_TAG.sub(" ", text))
+
+
+def _unescaped(line: str, line_break: str) -> str:
+    """For a line that quotes many lines as one string. A Windows path has backslashes too."""
+    if line.count(line_break) < _LEAST_ESCAPED_BREAKS or _DRIVE.search(line):
+        return line
+    return line.replace(line_break, " ").replace(f"{line_break[:-1]}t", " ")
+
+
+def _spaced(text: str) -> str:
+    """With a space for each character that no name in the text can hold."""
+    table = _ADDRESS_BYTES if "://" in text else _NAME_BYTES
+    return text.encode(errors="surrogatepass").translate(table).decode()
+
+
+def words_in(text: str) -> list[str]:
+    return _spaced(text).split()
+
+
+def names_in(text: str, is_json: bool = False) -> tuple[str, ...]:
+    return tuple(_finder.found_in(text, is_json))
+
+
+def series_of(name: str) -> str:
+    """Alike for names that differ only in a number or a random key, as the rows of a log do."""
+    return _SERIAL.sub("#", name)

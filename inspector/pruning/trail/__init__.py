@@ -1,0 +1,1 @@
+"""The lines that stand for dropped calls."""

@@ -1,0 +1,207 @@
+"""Keeps one line for each run of dropped calls, as the cascade's steps lengthen and join the runs.
+
+Each thing that stays is followed by a run, which may be empty. A response with its results counts
+as one thing, since nothing can stand between them. When the last of a thing goes, its run joins
+the one before.
+"""
+
+from bisect import bisect_left
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+
+from inspector.model.part import REF_DIGITS, Kind, Part, Purpose
+from inspector.model.session import Session
+from inspector.pruning.trail.tally import MOST_DEEDS, Tally
+from inspector.tokens.weights import Weights
+
+NEVER = 1 << 62
+# By the number of responses since a run's end, how many deeds its line names.
+_DEEDS_BY_AGE = ((25, MOST_DEEDS), (100, 6), (400, 3), (NEVER, 1))
+_DIGESTS = 1 << 64
+
+
+@dataclass(slots=True)
+class Line:
+    """A run's line, from the step that words it so until the step that changes it."""
+
+    text: str
+    tokens: int
+    before: int
+    digest: str
+    """Names the parts that it stands for. That of one part is the part's own."""
+    span: range
+    """The indices among which those parts lie."""
+    last_member: int
+    first_step: int
+    end_step: int = NEVER
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    start: int
+    """The index of the thing that it follows."""
+    before: int
+    """Where its line goes, unless an earlier line has marked the place."""
+    left: int
+    """How many parts remain of the thing that it follows."""
+    earlier: "Run | None"
+    later: "Run | None" = None
+    old_lines: list[Part] = field(default_factory=list)
+    """Those of earlier exports, which stay as they are until the run changes."""
+    first_old_line: int = NEVER
+    tally: Tally = field(default_factory=Tally)
+    digest: int = 0
+    last_member: int = -1
+    most_deeds: int = MOST_DEEDS
+    line: Line | None = None
+
+
+def is_member(part: Part) -> bool:
+    """Whether a line's ref leads to this part, once it is dropped."""
+    return part.kind is not Kind.REASONING and bool(part.text)
+
+
+class Trail:
+    def __init__(
+        self,
+        weights: Weights,
+        end: int,
+        dropped: Container[int],
+        held: Container[int],
+        is_archived: bool,
+    ) -> None:
+        self._weights, self._session, self._is_archived = weights, weights.session, is_archived
+        self._end = end
+        self._response_starts = [r[0].index for r in self._session.responses if r[0].index < end]
+        self.lines: list[Line] = []
+        """Every wording that any step gives, by its first step."""
+        self.tokens = 0
+        self._first = last = Run(start=0, before=0, left=1, earlier=None)
+        self._run_of: dict[int, Run] = {}
+        self._joined: dict[Run, Run] = {}
+        self._changed: dict[Run, None] = {}
+        for thing, before in _things(self._session, end):
+            left = [part for part in thing if part.index not in dropped]
+            if left and thing[0].purpose is Purpose.TRAIL and thing[0].index not in held:
+                last.old_lines += left
+                last.first_old_line = min(last.first_old_line, thing[0].index)
+            elif left:
+                last.later = Run(thing[0].index, before, len(left), last)
+                last = last.later
+            self._run_of.update((part.index, last) for part in left)
+
+    def drop(self, part: Part, is_told: bool) -> None:
+        run = self._run_of[part.index]
+        if is_told and is_member(part):
+            self._take_in(self._current(run), part)
+        if part in (holder := self._current(run)).old_lines:
+            holder.old_lines.remove(part)
+            return
+        run.left -= 1
+        if not run.left and run.earlier:
+            self._join(run.earlier, run)
+
+    def shorten(self, run: Run, most_deeds: int) -> None:
+        run.most_deeds = min(run.most_deeds, most_deeds)
+        self._changed[run] = None
+
+    def runs(self) -> Iterator[Run]:
+        """Those that have a line, oldest first."""
+        run: Run | None = self._first
+        while run:
+            if run.line or run.old_lines:
+                yield run
+            run = run.later
+
+    def outdated_lines(self) -> list[Part]:
+        """The earlier exports' lines that the changed runs' new lines will take in."""
+        return [line for run in self._changed for line in run.old_lines]
+
+    def saving_if_shortened(self, run: Run, most_deeds: int) -> int:
+        tally = Tally()
+        tally.join(run.tally)
+        for line in run.old_lines:
+            tally.add(self._session, line)
+        now = sum(self._weights.tokens[line.index] for line in run.old_lines)
+        # The new line may get a ref that takes more tokens than the old one's.
+        text = tally.line(min(most_deeds, self._deeds_for(run)), "a1b2c3d4") or ""
+        return now + (run.line.tokens if run.line else 0) - self._price(text)
+
+    def settle(self, step: int) -> None:
+        """Words the lines of the runs that have changed since the last step."""
+        for run in self._changed:
+            self._retire(run, step)
+            if run in self._joined:
+                continue
+            digest = f"{run.digest:016x}"
+            ref = digest[:REF_DIGITS] if self._is_archived else None
+            if text := run.tally.line(self._deeds_for(run), ref):
+                before = run.before if run.first_old_line == NEVER else run.first_old_line
+                span = range(run.start, run.later.start if run.later else self._end)
+                run.line = Line(
+                    text, self._price(text), before, digest, span, run.last_member, step
+                )
+                self.tokens += run.line.tokens
+                self.lines.append(run.line)
+        self._changed.clear()
+
+    def _retire(self, run: Run, step: int) -> None:
+        if run.line:
+            run.line.end_step = step
+            self.tokens -= run.line.tokens
+            run.line = None
+
+    def _price(self, text: str) -> int:
+        return self._weights.scaled(self._weights.scales.count(text))
+
+    def _deeds_for(self, run: Run) -> int:
+        last = max((run.last_member, *(line.index for line in run.old_lines)))
+        age = len(self._response_starts) - bisect_left(self._response_starts, last)
+        return min(run.most_deeds, next(deeds for oldest, deeds in _DEEDS_BY_AGE if age < oldest))
+
+    def _take_in(self, run: Run, part: Part) -> None:
+        run.tally.add(self._session, part)
+        run.digest = (run.digest + int(part.digest, 16)) % _DIGESTS
+        run.last_member = max(run.last_member, part.index)
+        if run.tally.counts:
+            self._changed[run] = None
+
+    def _join(self, run: Run, later: Run) -> None:
+        run.later = later.later
+        if run.later:
+            run.later.earlier = run
+        run.tally.join(later.tally)
+        run.digest = (run.digest + later.digest) % _DIGESTS
+        run.last_member = max(run.last_member, later.last_member)
+        run.most_deeds = min(run.most_deeds, later.most_deeds)
+        run.old_lines += later.old_lines
+        run.first_old_line = min(run.first_old_line, later.first_old_line)
+        later.old_lines, self._joined[later] = [], run
+        if run.tally.counts:
+            self._changed.update({run: None, later: None})
+
+    def _current(self, run: Run) -> Run:
+        """The run that this one has become a part of."""
+        current = run
+        while current in self._joined:
+            current = self._joined[current]
+        if current is not run:
+            self._joined[run] = current
+        return current
+
+
+def _things(session: Session, end: int) -> Iterator[tuple[tuple[Part, ...], int]]:
+    """Each with the first place after it at which a line can go."""
+    exchanges = [exchange for exchange in session.exchanges if exchange.start < end]
+    starts = [*(exchange.start for exchange in exchanges), end]
+    for exchange, following in zip(exchanges, starts[1:], strict=True):
+        parts = exchange.parts
+        lead_in = next((n for n, p in enumerate(parts) if p.response is not None), len(parts))
+        response = parts[lead_in:]
+        # A system message in mid-conversation must stay right ahead of its response.
+        spoken = (n for n in reversed(range(lead_in)) if parts[n].kind is not Kind.SYSTEM)
+        place = parts[next(spoken, lead_in - 1) + 1].index if response else following
+        for part in parts[:lead_in]:
+            yield (part,), min(place, end)
+        if response:
+            yield response, following

@@ -1,0 +1,207 @@
+"""Turns the user's own edits into cuts, which apply before any stage and whatever the budget."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from inspector.jsonfile.values import dumps, parse
+from inspector.model.labels import counted, one_line
+from inspector.model.overlay import is_note
+from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
+from inspector.model.session import Session
+from inspector.pruning.choices.edits import EditKind, RangeSummary, part_at, parts_at
+from inspector.pruning.choices.protection import outline_of
+from inspector.pruning.choices.redactions import MARK
+from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.session_choices import Choices
+from inspector.pruning.stages.evidence import inputs
+from inspector.pruning.stages.evidence.clear import stub_for
+from inspector.pruning.stages.evidence.trim import media_stub
+from inspector.pruning.stages.stage import (
+    Draft,
+    Reach,
+    Settings,
+    Stage,
+    Suggestion,
+    dropping,
+    replacing,
+)
+from inspector.pruning.steps import Cut
+from inspector.pruning.text.lines import head_and_tail
+
+_TRIMMED_SHARE = 0.25
+_INPUT_SETTINGS = {
+    EditKind.STUB: inputs.InputSettings(over_tokens=20, keep_chars=20, keep_items=1),
+    EditKind.TRIM: inputs.InputSettings(over_tokens=20),
+}
+_DROPPED, _CUT_OFF = "dropped by you", "after the point where you ended the session"
+_REASONS = {
+    EditKind.STUB: "cleared by you",
+    EditKind.TRIM: "trimmed by you",
+    EditKind.REWRITE: "rewritten by you",
+}
+
+STAGE: Stage[Any] = Stage(
+    name="manual",
+    title="Your edits",
+    description="What you dropped, shortened, rewrote or summarised yourself.",
+    told_to_model="Messages that the user removed, shortened or rewrote by hand.",
+    reach=Reach.LAST_RESORT,
+    settings=Settings,
+    suggest=lambda draft, settings: (),
+    leaves_trail=False,
+)
+REDACTION = replace(
+    STAGE,
+    name="redaction",
+    title="Redaction",
+    description="Signed messages that a redaction has voided.",
+    told_to_model=f"Secrets, each shown as {MARK}; never write that mark into a file or a command.",
+)
+STAGES = (STAGE, REDACTION)
+
+
+class UnfitEditError(Exception):
+    """Its message is a clause that can follow a message's number."""
+
+
+def is_deletion(cut: Cut) -> bool:
+    """Whether the user took the text out for good, unlike with a stub, a trim or a summary."""
+    return cut.stage is STAGE and cut.reason in (_DROPPED, _CUT_OFF, _REASONS[EditKind.REWRITE])
+
+
+def end_of(session: Session, choices: Choices) -> int:
+    last = part_at(session, choices.ends_after) if choices.ends_after else None
+    return end_after(session, last) if last else len(session.parts)
+
+
+def end_after(session: Session, last: Part) -> int:
+    """The index at which the copy ends. The opening stays, and so do a response's results."""
+    outline = outline_of(session, len(session.parts))
+    task = outline.task.index if outline.task else 0
+    opening_end = min(end for end in outline.opening_ends if end > task)
+    end = max(opening_end, last.index + 1)
+    for part in session.live:
+        if part.index >= end:
+            return part.index
+        tied = (*session.pair_of(part), *session.response_of(part))
+        end = max(end, 1 + max(other.index for other in tied if other.live))
+    return len(session.parts)
+
+
+def vetoed_parts(session: Session, choices: Choices) -> set[int]:
+    vetoes = (edit.anchor for edit in choices.edits if edit.kind is EditKind.KEEP)
+    return {part.index for part in parts_at(session, vetoes)}
+
+
+def overriding(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Suggestion]]:
+    """What no lock holds back: the agent's state past a cut-off, and what a redaction voids."""
+    session = draft.session
+    if late := [p for p in session.live if p.index >= draft.outline.end and p is not session.note]:
+        yield STAGE, dropping(late, _CUT_OFF)
+    if choices.redactions:
+        marked = [part for part in session.live if MARK in part.text]
+        signed = [part for part in marked if part.sealed_chars]
+        yield REDACTION, dropping(signed, "signed, and it held a redacted value")
+        if marked and draft.weights.scales.profile.binds_reasoning:
+            later = (part for part in session.live if part.index > marked[0].index)
+            bound = [part for part in later if part.kind is Kind.REASONING and part.sealed_chars]
+            yield REDACTION, dropping(bound, "signed reasoning that is bound to redacted text")
+
+
+def suggestions(draft: Draft, choices: Choices, end: int) -> Iterator[Suggestion]:
+    """`draft.scope` holds the parts that are neither pinned nor protected."""
+    for summary in choices.summaries:
+        yield from _summarised(draft, summary)
+    for edit in choices.edits:
+        part = part_at(draft.session, edit.anchor)
+        if part and part.index not in draft.dropped and edit.kind is not EditKind.KEEP:
+            try:
+                yield edited(draft, part, edit.kind, edit.text)
+            except UnfitEditError:
+                # The window makes no such edit, and `unapplied_edits` reports one from a file.
+                continue
+
+
+def _summarised(draft: Draft, summary: RangeSummary) -> Iterator[Suggestion]:
+    span = {part.index for part in parts_at(draft.session, summary.anchors)} - draft.dropped
+    if parts := [part for part in draft.scope if part.index in span]:
+        author = f", written by {one_line(summary.written_by, 60)}" if summary.written_by else ""
+        entry = Entry(Section.SUMMARY, f"In place of some turns{author}:", summary.text)
+        yield dropping(parts, "replaced by your summary", [entry])
+
+
+def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) -> Suggestion:
+    """Raises UnfitEditError."""
+    if kind is EditKind.DROP:
+        return dropping([part], _DROPPED)
+    if reason := why_whole(part):
+        raise UnfitEditError(reason)
+    if text is not None:
+        return replacing(part, rewritten(part, text), _REASONS[kind])
+    if part.kind is Kind.TOOL_CALL:
+        for shorter in inputs.suggest(replace(draft, scope=[part]), _INPUT_SETTINGS[kind]):
+            return Suggestion(shorter.overlay, _REASONS[kind])
+        raise UnfitEditError("is a call with nothing to shorten but its paths and commands")
+    shorter_text = _stub(draft, part) if kind is EditKind.STUB else _trimmed(draft, part)
+    if len(shorter_text) >= len(part.text) and not part.media:
+        raise UnfitEditError(f"is too short to {kind.value}")
+    return replacing(part, shorter_text, _REASONS[kind])
+
+
+def why_whole(part: Part) -> str | None:
+    """None for a part whose text can be changed."""
+    if part.sealed_chars:
+        return "is signed by the provider, so it stays whole or goes whole"
+    if part.kind is Kind.TOOL_CALL and (part.tool is None or part.tool.action is Action.WRITE):
+        return "is a write, which stays whole or goes whole so that the model imitates no gap"
+    if part.kind is Kind.REASONING or not part.editable:
+        return "is stored in a form that stays whole or goes whole"
+    return None
+
+
+def rewritten(part: Part, text: str) -> str:
+    """The text as the copy will hold it. Raises UnfitEditError."""
+    if not text.strip():
+        raise UnfitEditError("cannot be blank; drop it instead")
+    if is_note(text):
+        raise UnfitEditError("cannot take the form of the context note")
+    if part.kind is not Kind.TOOL_CALL or not _is_json(part.text):
+        return text
+    try:
+        arguments = json.loads(text)
+        json.dumps(arguments, allow_nan=False, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise UnfitEditError(f"is a call and must stay valid JSON; see {place}") from None
+    except (ValueError, RecursionError):
+        raise UnfitEditError("is a call and must stay valid JSON") from None
+    if not isinstance(arguments, dict):
+        raise UnfitEditError("is a call, whose input must be a JSON object")
+    return dumps(parse(text))
+
+
+def _is_json(text: str) -> bool:
+    try:
+        parse(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _stub(draft: Draft, part: Part) -> str:
+    if part.media:
+        return media_stub(draft, part)
+    if part.kind in OUTPUT_KINDS:
+        return stub_for(draft, part)
+    lines = counted(part.text.rstrip("\n").count("\n") + 1, "line")
+    return f"[pruned: a message of {lines}{draft.ref(part)}]"
+
+
+def _trimmed(draft: Draft, part: Part) -> str:
+    if part.media:
+        raise UnfitEditError("is media, which can be stubbed or dropped but not trimmed")
+    return head_and_tail(
+        part.text, max(40, int(len(part.text) * _TRIMMED_SHARE)), ref=draft.ref(part)
+    )
