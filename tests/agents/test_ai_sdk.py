@@ -7,9 +7,9 @@ import pytest
 
 from inspector.engine.export import previewed_content
 from inspector.model.overlay import INTERRUPTED
-from tests.agents.ai_sdk import ask
-from tests.agents.resume import packages
-from tests.formats.lists import CUTTING_PRESETS, edited, long_output, pruned_copy
+from tests.agents.harness.ai_sdk import ask
+from tests.agents.harness.resume import packages
+from tests.formats.lists.copies import CUTTING_PRESETS, edited, long_output, pruned_copy
 from tests.formats.rewrites import NOTE
 from tests.support import SAMPLES, session_of
 

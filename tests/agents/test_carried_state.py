@@ -14,8 +14,8 @@ from inspector.engine.export import delivery
 from inspector.engine.opened_file import open_session
 from inspector.formats.agents import gemini_cli, opencode
 from tests.agents import test_opencode
-from tests.agents.anthropic_request import sent_blocks
-from tests.agents.resume import resume
+from tests.agents.harness.anthropic_request import sent_blocks
+from tests.agents.harness.resume import resume
 from tests.agents.test_codex import Codex
 from tests.builders import SESSION_ID, ClaudeLog
 

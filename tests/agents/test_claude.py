@@ -10,8 +10,8 @@ from inspector.model.part import Kind
 from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
 from inspector.pruning.session_choices import Budget
-from tests.agents.anthropic_request import assert_request_holds_preview, sent_blocks
-from tests.agents.resume import resume
+from tests.agents.harness.anthropic_request import assert_request_holds_preview, sent_blocks
+from tests.agents.harness.resume import resume
 from tests.builders import ClaudeLog, call, listing, log_lines, result, think
 from tests.support import LONG_RUN, MIDWAY_RULE, corpus_files, exported, planned, unpruned, weighed
 

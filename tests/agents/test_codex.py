@@ -11,10 +11,10 @@ from inspector.formats.agents.codex import stored_sessions
 from inspector.model.part import Kind
 from inspector.pruning.presets import AGGRESSIVE, MODERATE, PRESETS
 from inspector.pruning.session_choices import Budget
-from tests.agents.codex import is_compaction
-from tests.agents.responses_request import assert_request_holds_preview, sent_content
-from tests.agents.resume import resume
-from tests.formats import codex_records as made
+from tests.agents.harness.codex import is_compaction
+from tests.agents.harness.responses_request import assert_request_holds_preview, sent_content
+from tests.agents.harness.resume import resume
+from tests.formats.agents import codex_records as made
 from tests.support import SAMPLES, as_lines, corpus_files, planned, unpruned, weighed
 
 pytestmark = pytest.mark.agent

@@ -7,11 +7,11 @@ import pytest
 
 from inspector.model.part import Kind
 from inspector.pruning.choices.edits import EditKind
-from tests.agents.anthropic_request import assert_request_holds_preview
-from tests.agents.resume import resume
+from tests.agents.harness.anthropic_request import assert_request_holds_preview
+from tests.agents.harness.resume import resume
 from tests.agents.test_codex import SAMPLE, Codex
-from tests.editing.support import Desk, opened_once
-from tests.editing.test_any_edit import edit_at_random
+from tests.engine.decisions.support import Desk, opened_once
+from tests.engine.decisions.test_any_edit import edit_at_random
 from tests.support import LONG_RUN
 
 pytestmark = pytest.mark.agent

@@ -11,8 +11,8 @@ from inspector.formats.agents import gemini_cli
 from inspector.model.overlay import Replace
 from inspector.model.part import OUTPUT_KINDS, Kind
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
-from tests.agents.resume import resume
-from tests.agents.sandbox import PROMPT
+from tests.agents.harness.resume import resume
+from tests.agents.harness.sandbox import PROMPT
 from tests.support import SAMPLES, corpus_files, exported, planned, unpruned, weighed
 
 pytestmark = pytest.mark.agent

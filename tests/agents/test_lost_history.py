@@ -3,7 +3,7 @@
 import pytest
 
 from inspector import api
-from tests.agents.resume import resume
+from tests.agents.harness.resume import resume
 from tests.builders import ClaudeLog, call, log_lines, result
 
 pytestmark = pytest.mark.agent

@@ -8,8 +8,8 @@ from inspector.engine.export import new_session_id
 from inspector.engine.opened_file import open_session
 from inspector.formats.agents import pi
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
-from tests.agents.anthropic_request import assert_request_holds_preview
-from tests.agents.resume import packages, resume
+from tests.agents.harness.anthropic_request import assert_request_holds_preview
+from tests.agents.harness.resume import packages, resume
 from tests.support import SAMPLES, corpus_files, exported, planned, unpruned, weighed
 
 pytestmark = pytest.mark.agent

@@ -9,8 +9,8 @@ from inspector.model.overlay import is_note
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Strategy
 from inspector.tokens.weights import weigh
-from tests.agents.ai_sdk import ask
-from tests.agents.resume import packages
+from tests.agents.harness.ai_sdk import ask
+from tests.agents.harness.resume import packages
 from tests.builders import log_lines
 from tests.support import planned, session_of
 

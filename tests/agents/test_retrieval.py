@@ -5,8 +5,8 @@ import json
 import pytest
 
 from inspector.api.archive import archive_log
-from tests.agents.resume import resume
-from tests.archive.sessions import agent_session, archive_of, command_in, cut_parts, pruned
+from tests.agents.harness.resume import resume
+from tests.store.archive.sessions import agent_session, archive_of, command_in, cut_parts, pruned
 
 pytestmark = pytest.mark.agent
 

@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.engine.opened_file import open_session
-from tests.agents.resume import resume
+from tests.agents.harness.resume import resume
 from tests.builders import ClaudeLog
 
 pytestmark = pytest.mark.agent

@@ -10,10 +10,10 @@ from inspector.engine.opened_file import open_session
 from inspector.model.part import Kind, Purpose
 from inspector.tokens.weights import weigh
 from tests.agents import test_ai_sdk, test_gemini, test_opencode, test_pi
-from tests.agents.anthropic_request import sent_blocks
-from tests.agents.responses_request import sent_content
-from tests.agents.resume import resume
-from tests.agents.sandbox import PROMPT
+from tests.agents.harness.anthropic_request import sent_blocks
+from tests.agents.harness.responses_request import sent_content
+from tests.agents.harness.resume import resume
+from tests.agents.harness.sandbox import PROMPT
 from tests.agents.test_codex import Codex
 from tests.formats.rewrites import NEW_ID, NOTE
 from tests.formats.trails import cut_by_hand

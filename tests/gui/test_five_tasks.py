@@ -19,8 +19,8 @@ from inspector.gui.export.dialog import ExportDialog
 from inspector.gui.messages.model import Column
 from inspector.pruning.choices.redactions import MARK
 from tests.gui.gestures import LEFT, heavy_parts, rule_of
+from tests.store.test_agent_sessions import put
 from tests.support import LONG_RUN, MIDWAY_RULE, as_lines
-from tests.test_finding import put
 
 SECRET = "ghp_" + "Zk3vQ9xW7bT2mN5cR8yL1dF4hJ6sA0pE2uGi"
 STORED = ".claude/projects/-home-dev-ledgerline/run.jsonl"

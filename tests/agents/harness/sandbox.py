@@ -1,0 +1,105 @@
+"""Runs a real agent cut off from everything but a mock on loopback.
+
+`resume` starts this in an empty environment and a network namespace of its own.
+It reads a job as JSON, runs it with the module of that agent's name, and prints the outcome.
+The mock accepts anything: this shows what an agent sends, not what a provider would accept.
+"""
+
+import gzip
+import importlib
+import json
+import subprocess
+import sys
+import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+PROMPT = "PROBE"
+
+
+class Mock(BaseHTTPRequestHandler):
+    # Codex retries for seconds when its WebSocket is refused in HTTP/1.0.
+    protocol_version = "HTTP/1.1"
+
+    def log_message(self, *arguments):
+        pass
+
+    def do_GET(self):
+        self.send_error(426 if self.headers.get("upgrade") else 404)
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers.get("content-length", 0)))
+        zipped = self.headers.get("content-encoding") == "gzip"
+        body = json.loads(gzip.decompress(raw) if zipped else raw)
+        if "count" in self.path.lower():
+            self.reply({"input_tokens": len(raw) // 4, "totalTokens": len(raw) // 4})
+        else:
+            self.server.requests.append(body)
+            self.reply(self.server.respond(self.path, body))
+
+    def reply(self, answer):
+        """A list is a stream of events."""
+        if isinstance(answer, list):
+            names = [f"event: {event['type']}\n" if "type" in event else "" for event in answer]
+            text = "".join(
+                f"{n}data: {json.dumps(e)}\n\n" for n, e in zip(names, answer, strict=True)
+            )
+        else:
+            text = json.dumps(answer)
+        self.send_response(200)
+        self.send_header(
+            "content-type", "text/event-stream" if isinstance(answer, list) else "application/json"
+        )
+        self.send_header("content-length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+
+class Box:
+    """One test's folder, with a throw-away home and project that outlive a single run."""
+
+    def __init__(self, job, server):
+        self.job = job
+        self.packages = Path(job["packages"])
+        self.home, self.project = Path(job["folder"], "home"), Path(job["folder"], "project")
+        self.url = f"http://127.0.0.1:{server.server_port}"
+        self.calls = list(job.get("calls", ()))
+        """Tool calls for the mock to make, one a request, before it answers in text."""
+
+    def run(self, command, environment):
+        with tempfile.TemporaryDirectory() as temporary:
+            base = {"HOME": str(self.home), "TMPDIR": temporary, "PATH": "/usr/bin:/bin"}
+            return subprocess.run(
+                command,
+                cwd=self.project,
+                env={**base, "LANG": "C.UTF-8", "TERM": "dumb", "DO_NOT_TRACK": "1", **environment},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=120,
+            )
+
+
+def require_loopback_only():
+    links = json.loads(subprocess.check_output(["ip", "-j", "link", "show", "up"]))
+    if any(link.get("ifname", "lo") != "lo" for link in links):
+        sys.exit("not in a network namespace with loopback alone")
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+def main():
+    require_loopback_only()
+    job = json.load(sys.stdin)
+    agent = importlib.import_module(f"tests.agents.harness.{job['agent']}")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
+    box = Box(job, server)
+    server.requests, server.respond = [], lambda path, body: agent.respond(box, path, body)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    done = agent.run(box)
+    output = done.stdout + done.stderr
+    print(json.dumps({"status": done.returncode, "output": output, "requests": server.requests}))
+
+
+if __name__ == "__main__":
+    main()
