@@ -105,7 +105,7 @@ def test_when_pins_fill_the_window_it_says_so_and_does_not_break_the_cache_for_n
 def test_unchanged_text_is_counted_once(monkeypatch):
     counted, count = [], loop_history.count_tokens
     monkeypatch.setattr(
-        history, "count_tokens", lambda text, vocabulary: counted.append(text) or count(text)
+        loop_history, "count_tokens", lambda text, vocabulary: counted.append(text) or count(text)
     )
     run(AutoPruner(window=WINDOW), history())
     assert log_lines(40, "job7") in counted
