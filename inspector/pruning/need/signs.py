@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from inspector.model.part import Action, Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.need.coefficients import Columns, Floats
-from inspector.pruning.need.views import View, files_of, views_in
+from inspector.pruning.need.views import FileView, files_of, views_in
 from inspector.pruning.text.name_table import Mentions, NameTable
 from inspector.pruning.text.names import NameKind
 
@@ -23,7 +23,7 @@ _COMMIT = re.compile(r"\b(?:git|jj|hg) (?:-\S+ \S+ )?commit\b")
 _PROSE_FILE = re.compile(r"\.(?:mdx?|rst|txt)\Z")
 _DATA_FILE = re.compile(r"\.(?:jsonl?|ya?ml|toml|lock|log|csv|output)\Z")
 _TEST_FILE = re.compile(r"test|spec\b")
-_NO_VIEW = View(0, 0, is_replaced=False, is_diff=False)
+_NO_VIEW = FileView(0, 0, is_replaced=False, is_diff=False)
 _NEVER = -1
 # In calls: how soon a use or a mention counts for half.
 _SOON, _LATELY = 5, 30
@@ -85,7 +85,7 @@ def _column(values: Iterable[float]) -> Floats:
     return np.fromiter(values, float)
 
 
-def _kinds(session: Session, pieces: Sequence[Part], views: Sequence[View]) -> Columns:
+def _kinds(session: Session, pieces: Sequence[Part], views: Sequence[FileView]) -> Columns:
     tools = [piece.tool for piece in pieces]
     actions = [tool and tool.action for tool in tools]
     files = [" ".join(files_of(tool)) if tool else "" for tool in tools]

@@ -18,7 +18,7 @@ _Hashes = NDArray[np.int64]
 _TELLING_LINE_CHARS = 16
 
 
-class View(NamedTuple):
+class FileView(NamedTuple):
     lines: int
     """How many lines of it tell one text from another."""
     novelty: float
@@ -28,7 +28,7 @@ class View(NamedTuple):
     is_diff: bool
 
 
-def views_in(session: Session, calls: Sequence[Part]) -> dict[int, View]:
+def views_in(session: Session, calls: Sequence[Part]) -> dict[int, FileView]:
     """By index, for those of the calls that show or write source text."""
     shown = {
         call.index: (call.tool, _telling_lines(pair), is_diff)
@@ -61,7 +61,7 @@ class _LaterViews:
         self._is_seen = np.zeros(len(self._lines), dtype=bool)
         self._replaced: set[str] = set()
 
-    def see(self, tool: ToolUse, lines: _Hashes, is_diff: bool) -> View:
+    def see(self, tool: ToolUse, lines: _Hashes, is_diff: bool) -> FileView:
         files = files_of(tool)
         is_replaced = bool(files) and self._replaced.issuperset(files)
         places = self._lines.searchsorted(lines)
@@ -71,7 +71,7 @@ class _LaterViews:
             self._is_seen[places] = True
         if tool.replaces_files:
             self._replaced.update(files)
-        return View(len(lines), unseen / len(lines) if len(lines) else 0, is_replaced, is_diff)
+        return FileView(len(lines), unseen / len(lines) if len(lines) else 0, is_replaced, is_diff)
 
 
 def _telling_lines(pair: Sequence[Part]) -> _Hashes:
