@@ -14,7 +14,7 @@ from inspector.pruning.text.names import NameKind
 _LATELY = 20
 
 
-class Place(IntEnum):
+class SeenIn(IntEnum):
     """Where a name was seen."""
 
     PROSE = auto()
@@ -29,7 +29,7 @@ class Sighting(NamedTuple):
     """One text's names."""
 
     numbers: NameNumbers
-    place: Place
+    place: SeenIn
     age: int
     title: str
     """The group of the ledger that a name from here is listed in."""
@@ -53,7 +53,7 @@ def name_signs(
 
     nearness = _LATELY / (_LATELY + ages)
     is_path = np.array([kind is NameKind.PATH for kind in kinds], dtype=float)
-    seen = {place.name.lower(): summed(nearness * (places == place)) for place in Place}
+    seen = {place.name.lower(): summed(nearness * (places == place)) for place in SeenIn}
     columns = {f"in {place}": np.log1p(4 * lately) for place, lately in seen.items()}
     columns |= {f"ever in {place}": (lately > 0).astype(float) for place, lately in seen.items()}
     columns |= {

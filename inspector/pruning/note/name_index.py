@@ -13,7 +13,7 @@ from inspector.model.labels import one_line, short_path
 from inspector.model.part import Action, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.need.coefficients import Columns, expected_need
-from inspector.pruning.need.name_signs import Place, Sighting, name_signs
+from inspector.pruning.need.name_signs import SeenIn, Sighting, name_signs
 from inspector.pruning.need.views import file_key
 from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.text.listings import collapsed, prose_among
@@ -27,7 +27,7 @@ Numbers = NDArray[np.int64]
 WITHOUT_NAMES = (Kind.REASONING, Kind.MEDIA)
 KIND_TITLES = {NameKind.PATH: "Paths", NameKind.ADDRESS: "Addresses", NameKind.ID: "Ids"}
 _FROM_FILE, _SPOKEN, _INPUT, _OUTPUT = "In ", "Mentioned", "Used in calls", "Seen in output"
-_TYPED = (Place.PROSE, Place.TARGET, Place.INPUT)
+_TYPED = (SeenIn.PROSE, SeenIn.TARGET, SeenIn.INPUT)
 _MOST_OF_A_SERIES = 12
 _TARGET_CHARS = 300
 _UNLISTED = -1
@@ -88,7 +88,7 @@ def candidates_in(scales: Scales, session: Session) -> Candidates:
             short,
             spellings.tolist(),
             _ever_in(_TYPED, sightings, spelt, spellings),
-            _ever_in((Place.TARGET,), sightings, spelt, spellings),
+            _ever_in((SeenIn.TARGET,), sightings, spelt, spellings),
             strict=True,
         )
         if table.kinds[number] is NameKind.PATH and "/" in name
@@ -114,7 +114,10 @@ def candidates_in(scales: Scales, session: Session) -> Candidates:
 
 
 def _ever_in(
-    places: Sequence[Place], sightings: Sequence[Sighting], mentions: Mentions, numbers: NameNumbers
+    places: Sequence[SeenIn],
+    sightings: Sequence[Sighting],
+    mentions: Mentions,
+    numbers: NameNumbers,
 ) -> list[int]:
     is_there = np.array([each.place in places for each in sightings], dtype=np.int64)
     found: list[int] = mentions.highest(is_there)[numbers].tolist()
@@ -183,7 +186,7 @@ def _sightings(table: NameTable, session: Session) -> Iterator[Sighting]:
             for entry in parse_note(part.text):
                 if entry.section is Section.NAMES:
                     title, _, listed = entry.text.rpartition(": ")
-                    yield Sighting(table.numbers_of(listed.split()), Place.PROSE, age, title)
+                    yield Sighting(table.numbers_of(listed.split()), SeenIn.PROSE, age, title)
         elif part.kind not in WITHOUT_NAMES:
             place, title = _source_of(part)
             yield Sighting(table.numbers_in(part.kind, part.text), place, age, title)
@@ -192,16 +195,16 @@ def _sightings(table: NameTable, session: Session) -> Iterator[Sighting]:
             words = part.tool.target[:_TARGET_CHARS].rpartition(" ")[0]
             is_cut = len(part.tool.target) > _TARGET_CHARS
             target = table.numbers_of(names_in(words if is_cut else part.tool.target))
-            yield Sighting(target, Place.TARGET, age, _source_of(part)[1])
+            yield Sighting(target, SeenIn.TARGET, age, _source_of(part)[1])
 
 
-def _source_of(part: Part) -> tuple[Place, str]:
+def _source_of(part: Part) -> tuple[SeenIn, str]:
     if part.tool is None:
-        return Place.PROSE if part.kind is not Kind.INJECTED else Place.OUTPUT, _SPOKEN
+        return SeenIn.PROSE if part.kind is not Kind.INJECTED else SeenIn.OUTPUT, _SPOKEN
     is_call = part.kind is Kind.TOOL_CALL
     if len(part.tool.paths) == 1:
         file = one_line(file_key(part.tool.paths[0]), 80)
-        return Place.INPUT if is_call else Place.SOURCE, _FROM_FILE + file
+        return SeenIn.INPUT if is_call else SeenIn.SOURCE, _FROM_FILE + file
     if is_call:
-        return Place.INPUT, _INPUT
-    return Place.SOURCE if part.tool.paths else Place.OUTPUT, _OUTPUT
+        return SeenIn.INPUT, _INPUT
+    return SeenIn.SOURCE if part.tool.paths else SeenIn.OUTPUT, _OUTPUT
