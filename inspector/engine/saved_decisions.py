@@ -8,7 +8,7 @@ from inspector.engine.opened_file import OpenedFile
 from inspector.errors import InspectorError
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.model.session import Session
-from inspector.pruning.choices.edits import EditKind, Place, part_at, parts_at
+from inspector.pruning.choices.edits import EditKind, ExactAnchor, part_at, parts_at
 from inspector.pruning.choices.protection import Lock, Protection
 from inspector.pruning.choices.redactions import Redaction
 from inspector.pruning.note.pin_entries import with_carried_pins
@@ -103,10 +103,10 @@ def with_saved(
     return both.but(protection=protection), basis, remarks
 
 
-def _earlier(session: Session, *ends: Place | None) -> Place | None:
+def _earlier(session: Session, *ends: ExactAnchor | None) -> ExactAnchor | None:
     """One that is lost comes last, and is reported if there is no other."""
 
-    def position(place: Place) -> int:
+    def position(place: ExactAnchor) -> int:
         return part.index if (part := part_at(session, place)) else len(session.parts)
 
     return min(filter(None, ends), key=position, default=None)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from inspector.errors import UsageError
-from inspector.pruning.choices.edits import Edit, Place, RangeSummary
+from inspector.pruning.choices.edits import Edit, ExactAnchor, RangeSummary
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.choices.redactions import Redaction
@@ -76,7 +76,7 @@ class Choices(BaseModel):
     """The digest of the earlier note whose pins have been taken over."""
     edits: tuple[Edit, ...] = ()
     summaries: tuple[RangeSummary, ...] = ()
-    ends_after: Place | None = None
+    ends_after: ExactAnchor | None = None
     """Cuts the session off after this message."""
     redactions: tuple[Redaction, ...] = ()
     """Every anchor above names a part as these leave it."""

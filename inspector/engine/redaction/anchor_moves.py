@@ -9,7 +9,7 @@ from inspector.engine.redaction.json_text import JsonScrubber, nested_json
 from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning.choices.anchors import Anchor, Span, anchor_on, anchors_on, find_part
-from inspector.pruning.choices.edits import Place, part_at, place_of
+from inspector.pruning.choices.edits import ExactAnchor, part_at, place_of
 from inspector.pruning.choices.pin_rules import Rule, parts_under
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.redactions import MARK, Scrubber
@@ -90,7 +90,7 @@ class _Move(NamedTuple):
         part = self.part(find_part(self.old.shown, anchor))
         return anchor_on(part) if part and part.digest != anchor.digest else anchor
 
-    def place(self, place: Place) -> Place:
+    def place(self, place: ExactAnchor) -> ExactAnchor:
         part = self.part(part_at(self.old.shown, place))
         return place_of(self.new.shown, part) if part else place
 

@@ -12,7 +12,7 @@ from inspector.pruning.choices.anchors import Anchor, Stored
 from inspector.pruning.text.cache import per_session
 
 
-class Place(Anchor):
+class ExactAnchor(Anchor):
     """An anchor that can tell one "continue" from the next."""
 
     model_config = ConfigDict(from_attributes=True)
@@ -33,7 +33,7 @@ class EditKind(StrEnum):
 
 class Edit(Stored):
     kind: EditKind
-    anchor: Place
+    anchor: ExactAnchor
     text: str | None = Field(default=None, min_length=1)
 
     @model_validator(mode="after")
@@ -46,7 +46,7 @@ class Edit(Stored):
 class RangeSummary(Stored):
     """A text that the note carries in place of some messages."""
 
-    anchors: tuple[Place, ...] = Field(min_length=1)
+    anchors: tuple[ExactAnchor, ...] = Field(min_length=1)
     text: str = Field(min_length=1)
     written_by: str | None = None
     """The model's name; None for a summary that was quoted from the messages or typed."""
@@ -63,7 +63,7 @@ class _Index:
     def repeats(self, position: int) -> bool:
         return len(self.positions[self.digests[position]]) > 1
 
-    def fits(self, position: int, place: Place) -> bool:
+    def fits(self, position: int, place: ExactAnchor) -> bool:
         at = position - place.distance
         return place.landmark is None or (at >= 0 and self.digests[at] == place.landmark)
 
@@ -73,18 +73,18 @@ def _index_of(session: Session) -> _Index:
     return _Index(session.live)
 
 
-def place_of(session: Session, part: Part) -> Place:
+def place_of(session: Session, part: Part) -> ExactAnchor:
     index = _index_of(session)
     position = index.position_of.get(part.index)
     if position is None or not index.repeats(position):
-        return Place(part_id=part.id, digest=part.digest)
+        return ExactAnchor(part_id=part.id, digest=part.digest)
     at = next((at for at in range(position, 0, -1) if not index.repeats(at)), 0)
-    return Place(
+    return ExactAnchor(
         part_id=part.id, digest=part.digest, landmark=index.digests[at], distance=position - at
     )
 
 
-def part_at(session: Session, place: Place) -> Part | None:
+def part_at(session: Session, place: ExactAnchor) -> Part | None:
     """The live part, and never a guess: cutting the wrong one of two equal texts misleads."""
     index = _index_of(session)
     fitting = [
@@ -95,11 +95,11 @@ def part_at(session: Session, place: Place) -> Part | None:
     return fitting[0] if len(fitting) == 1 and not is_history(session, place) else None
 
 
-def parts_at(session: Session, places: Iterable[Place]) -> list[Part]:
+def parts_at(session: Session, places: Iterable[ExactAnchor]) -> list[Part]:
     return [part for place in places if (part := part_at(session, place))]
 
 
-def is_history(session: Session, place: Place) -> bool:
+def is_history(session: Session, place: ExactAnchor) -> bool:
     """The part is still in the file, but the agent no longer sends it."""
     return (place.part_id, place.digest) in _history_of(session)
 
