@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 
 from inspector.engine.opened_file import OpenedFile
-from inspector.engine.redaction.anchor_moves import View, followed, without_values
+from inspector.engine.redaction.anchor_moves import RedactedPair, followed, without_values
 from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.leftovers import archived_texts, pieces_left
@@ -116,7 +116,9 @@ def with_redactions(
     fresh = [v for v in dict.fromkeys(wanted) if v not in known and cleaner.haystack.holds(v)]
     redactions, values = (*kept, *map(cleaner.haystack.redaction_of, fresh)), (*known, *fresh)
     old, new = (
-        View(cleaner.cleaned(these, progress).session, cleaner.unredacted(these), Scrubber(these))
+        RedactedPair(
+            cleaner.cleaned(these, progress).session, cleaner.unredacted(these), Scrubber(these)
+        )
         for these in (tuple(found.values()), values)
     )
     return without_values(followed(choices, old, new).but(redactions=redactions), values)

@@ -16,7 +16,7 @@ from inspector.pruning.choices.redactions import MARK, Scrubber
 from inspector.pruning.session_choices import Choices
 
 
-class View(NamedTuple):
+class RedactedPair(NamedTuple):
     """A session with some values redacted, beside the same parts with none."""
 
     shown: Session
@@ -61,7 +61,7 @@ def _spells(rule: Rule, scrubber: Scrubber) -> bool:
     return scrubber.holds(rule.value) or any(form.lower() in bare for form in scrubber.forms)
 
 
-def followed(choices: Choices, old: View, new: View) -> Choices:
+def followed(choices: Choices, old: RedactedPair, new: RedactedPair) -> Choices:
     """What finds no part stays as it is, so that it is still reported."""
     move = _Move(old, new)
     edits = (edit.model_copy(update={"anchor": move.place(edit.anchor)}) for edit in choices.edits)
@@ -78,8 +78,8 @@ def followed(choices: Choices, old: View, new: View) -> Choices:
 
 
 class _Move(NamedTuple):
-    old: View
-    new: View
+    old: RedactedPair
+    new: RedactedPair
 
     def part(self, part: Part | None) -> Part | None:
         if part and self.old.unredacted is not self.new.unredacted:
