@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from inspector import limits
-from inspector.jsonfile.open_log import OpenLog, Place
+from inspector.jsonfile.open_log import Extent, OpenLog
 from inspector.jsonfile.patcher import Patch, Unspelt
 from inspector.jsonfile.pieces import STAND_IN, OnPiece, Scanner, Shape, stand_in_for
 from inspector.jsonfile.values import JsonPath, dumps, parse
@@ -22,7 +22,7 @@ class LongRecord:
     log: OpenLog
     frame: str
     shape: Shape
-    pieces: list[bytes | Place]
+    pieces: list[bytes | Extent]
 
     def piece(self, number: int) -> bytes:
         return self.log.read(self.pieces[number])

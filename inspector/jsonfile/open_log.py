@@ -19,15 +19,15 @@ Fetch = Callable[[tuple[str | int, ...]], Any]
 """Reads the value at a path in one record again."""
 
 
-class Place(NamedTuple):
+class Extent(NamedTuple):
     start: int
     length: int
     checksum: int
 
 
-def set_aside(raw: bytes, start: int) -> bytes | Place:
+def set_aside(raw: bytes, start: int) -> bytes | Extent:
     """Where it lies in its log, or the bytes themselves if they are few."""
-    return Place(start, len(raw), zlib.crc32(raw)) if len(raw) >= _LONG_RECORD_BYTES else raw
+    return Extent(start, len(raw), zlib.crc32(raw)) if len(raw) >= _LONG_RECORD_BYTES else raw
 
 
 class OpenLog:
@@ -64,7 +64,7 @@ class OpenLog:
             self._file.seek(start)
             return self._file.read(length)
 
-    def read(self, place: bytes | Place) -> bytes:
+    def read(self, place: bytes | Extent) -> bytes:
         if isinstance(place, bytes):
             return place
         raw = self.stretch(place.start, place.length)

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from inspector import limits
-from inspector.jsonfile.open_log import OpenLog, Place, set_aside
+from inspector.jsonfile.open_log import Extent, OpenLog, set_aside
 from inspector.jsonfile.patcher import end_of_value
 from inspector.jsonfile.values import parse
 from inspector.model.blocks import joined
@@ -50,7 +50,7 @@ class Scanner:
         self._log, self._end, self._on_piece, self._skims = log, end, on_piece, skims
         self.position = self._start = self._window_start = start
         self.frame: list[str] = []
-        self.pieces: list[bytes | Place] = []
+        self.pieces: list[bytes | Extent] = []
         self._window = b""
         self._first_look = min(_USUAL_PIECE_BYTES, limits.PIECE_BYTES)
         self._wrong_guesses = self._checksum = 0
@@ -117,7 +117,7 @@ class Scanner:
             return self._keep(*self._long_string())
         return self._array(depth + 1) if self._passes("[") else self._object(depth + 1)
 
-    def _keep(self, piece: bytes | Place, parsed: Any) -> tuple[Shape, Any]:
+    def _keep(self, piece: bytes | Extent, parsed: Any) -> tuple[Shape, Any]:
         number = len(self.pieces)
         if (number - _FREE_PIECES) * _LEAST_MEAN_BYTES > self.position - self._start:
             raise ValueError("not worth it")
@@ -125,13 +125,13 @@ class Scanner:
         self.frame.append(stand_in_for(number))
         return number, self._on_piece(parsed, self.position)
 
-    def _long_string(self) -> tuple[Place, str]:
+    def _long_string(self) -> tuple[Extent, str]:
         start, self._checksum = self.position, zlib.crc32(b'"')
         self.position += 1
         stretches = self._stretches_of_string()
         text = joined(map(parse, islice(stretches, 1 if self._skims else None)), "")
         deque(stretches, maxlen=0)
-        return Place(start, self.position - start, self._checksum), text
+        return Extent(start, self.position - start, self._checksum), text
 
     def _stretches_of_string(self) -> Iterator[bytes]:
         """Each as a string of its own."""

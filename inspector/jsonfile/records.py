@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import IO, Any, overload
 
 from inspector.jsonfile.long_record import LongRecord, parse_record, patched_record
-from inspector.jsonfile.open_log import OpenLog, Place, set_aside
+from inspector.jsonfile.open_log import Extent, OpenLog, set_aside
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonPath, dig
 
@@ -17,7 +17,7 @@ class Records(Sequence[bytes]):
 
     def __init__(self, held: Iterable[bytes] = (), log: OpenLog | None = None) -> None:
         self._log = log
-        self._held: list[bytes | Place | LongRecord] = list(held)
+        self._held: list[bytes | Extent | LongRecord] = list(held)
 
     def append(self, raw: bytes | LongRecord, start: int | None = None) -> None:
         """`start` is where it lies in the log."""
