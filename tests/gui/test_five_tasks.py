@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector import api
 from inspector.engine.opened_file import open_session
-from inspector.gui.detail.views import View
+from inspector.gui.detail.views import Version
 from inspector.gui.edits.redact_dialog import RedactDialog
 from inspector.gui.export.dialog import ExportDialog
 from inspector.gui.messages.model import Column
@@ -156,7 +156,7 @@ def test_learn_why_a_message_was_cut_and_get_it_back(user):
     user.click_row(page.table, page.table.rows.row_of(part.index), Column.WHAT)
     why = "Dropped: a command from 9 prompts ago (stage: Drop old calls)."
     assert page.detail.reason.text() == why
-    page.detail.tabs.setCurrentIndex(View.PRUNED)
+    page.detail.tabs.setCurrentIndex(Version.PRUNED)
     assert re.search(r"\[pruned: \d calls: .* docker compose logs", page.detail.text.toPlainText())
 
     user.click("Keep", page.detail)

@@ -8,7 +8,7 @@ from inspector.gui.detail.blocks import remark
 from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.pictures import Picture, decoded
 from inspector.gui.detail.text_view import TextView
-from inspector.gui.detail.views import Showing, View, cut_stretches
+from inspector.gui.detail.views import Showing, Version, cut_stretches
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.fates import passages_in
 from inspector.gui.state.workspace import Workspace
@@ -32,10 +32,10 @@ NO_PASSAGE = (
 )
 _NOTE_DELAY_MS = 120
 _HINTS = {
-    View.ORIGINAL: "The message as it is now, with what is cut from it shaded (1)",
-    View.PRUNED: "The message as it will be exported (2)",
-    View.DIFF: "The lines that are removed and added (3)",
-    View.RAW: "The JSON that holds it in the file (4)",
+    Version.ORIGINAL: "The message as it is now, with what is cut from it shaded (1)",
+    Version.PRUNED: "The message as it will be exported (2)",
+    Version.DIFF: "The lines that are removed and added (3)",
+    Version.RAW: "The JSON that holds it in the file (4)",
 }
 
 
@@ -62,7 +62,7 @@ class DetailBody(QWidget):
         self._note_timer.timeout.connect(self._refresh_now)
         self.tabs = named(QTabBar(drawBase=False, expanding=False), "View")
         self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 8px; }")
-        for view in View:
+        for view in Version:
             self.tabs.setTabToolTip(self.tabs.addTab(view.name.title()), _HINTS[view])
         self.plain = make_action(
             self,
@@ -94,11 +94,11 @@ class DetailBody(QWidget):
         self.page.valueChanged.connect(self.refresh)
         self._finder.changed.connect(self._follow_search)
         workspace.passage_changed.connect(self._follow_passage)
-        for view in View:
+        for view in Version:
             self._add_view_action(view)
         on_theme_change(self, self._restyle)
 
-    def _add_view_action(self, view: View) -> None:
+    def _add_view_action(self, view: Version) -> None:
         name, key = f"Message: {view.name.lower()}", str(view + 1)
         spec = ActionSpec(name, lambda: self.tabs.setCurrentIndex(view), (key,), menu=Menu.VIEW)
         make_action(self, spec)
@@ -127,23 +127,23 @@ class DetailBody(QWidget):
         self.refresh()
 
     def _wanted(self, part: Part | None) -> Showing:
-        workspace, view = self._workspace, View(self.tabs.currentIndex())
+        workspace, view = self._workspace, Version(self.tabs.currentIndex())
         if part is None:
             note = workspace.plan.note
-            showing = Showing(None, View.ORIGINAL, note.text if note else None)
+            showing = Showing(None, Version.ORIGINAL, note.text if note else None)
         else:
             is_plain = self.plain.isChecked() or _is_same(part, self._revealed)
             showing = Showing(part, view, self._text_in(view, part), is_plain)
-            if view is View.PRUNED and (line := workspace.plan.line_for(part)):
+            if view is Version.PRUNED and (line := workspace.plan.line_for(part)):
                 showing = showing._replace(trail_line=line.text)
         earlier = self._showing
         stays = earlier and earlier.view is showing.view and _is_same(earlier.part, part)
         return showing._replace(page=min(self.page.value(), showing.pages) - 1 if stays else 0)
 
-    def _text_in(self, view: View, part: Part) -> str | None:
-        if view is View.ORIGINAL:
+    def _text_in(self, view: Version, part: Part) -> str | None:
+        if view is Version.ORIGINAL:
             return part.text
-        if view is not View.RAW:
+        if view is not Version.RAW:
             return self._workspace.plan.text_of(part)
         if self._raw is None or self._raw[0] is not part:
             try:
@@ -168,7 +168,7 @@ class DetailBody(QWidget):
         self.complaint.hide()
         part, blocks = showing.part, showing.blocks()
         shown: QWidget = self.text
-        if part and part.media and showing.view is View.ORIGINAL and not showing.is_plain:
+        if part and part.media and showing.view is Version.ORIGINAL and not showing.is_plain:
             try:
                 self.picture.show_image(decoded(part.media))
                 shown = self.picture
@@ -191,9 +191,9 @@ class DetailBody(QWidget):
         if state == self._marked:
             return
         self._marked = state
-        cut = cut_stretches(part, pruned) if showing.view is View.ORIGINAL else []
+        cut = cut_stretches(part, pruned) if showing.view is Version.ORIGINAL else []
         pinned = [(passage.start, passage.end) for passage in passages_in(workspace, part)]
-        start = showing.page * PAGE_CHARS if showing.view is View.ORIGINAL else 0
+        start = showing.page * PAGE_CHARS if showing.view is Version.ORIGINAL else 0
         hits = self._finder.stretches_in(part, start, len(part.text))
         self.text.mark(
             [
@@ -230,7 +230,7 @@ class DetailBody(QWidget):
         if self.text.selected_stretch() == stretch:
             return
         if not self.text.select_stretch(stretch):
-            self.tabs.setCurrentIndex(View.ORIGINAL)
+            self.tabs.setCurrentIndex(Version.ORIGINAL)
             self.page.setValue(passage.start // PAGE_CHARS + 1)
         if not self.text.select_stretch(stretch):
             # It lies in what formatting hides, such as a link's address.

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from inspector.gui.detail.body import DetailBody, current_part
-from inspector.gui.detail.views import View
+from inspector.gui.detail.views import Version
 from inspector.gui.state.fates import Outcome, fate_of, size_change
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Menu, actions_of
@@ -25,7 +25,7 @@ from inspector.gui.widgets.theme import theme
 from inspector.model.labels import KIND_NAMES, counted, describe, printable
 from inspector.model.part import Part
 
-__all__ = ["DetailPane", "View"]
+__all__ = ["DetailPane", "Version"]
 
 _MESSAGE_NUMBER = re.compile(r"(?<= at )#(\d+)")
 _ABOUT_NOTE = "The one text that an export adds. Select a message to see what happens to it."

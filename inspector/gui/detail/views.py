@@ -13,7 +13,7 @@ from inspector.model.part import Kind, Part
 _MOST_COMPARED_CHARS, _MOST_COMPARED_LINES = 2 * PAGE_CHARS, 4000
 
 
-class View(IntEnum):
+class Version(IntEnum):
     ORIGINAL = 0
     PRUNED = 1
     DIFF = 2
@@ -25,7 +25,7 @@ class Showing(NamedTuple):
 
     part: Part | None
     """None for the new context note."""
-    view: View
+    view: Version
     text: str | None
     """The part's own, its pruned text (None when it is dropped), or its JSON."""
     is_plain: bool = False
@@ -35,11 +35,11 @@ class Showing(NamedTuple):
 
     @property
     def pages(self) -> int:
-        return 1 if self.view is View.DIFF else max(1, -(-len(self.text or "") // PAGE_CHARS))
+        return 1 if self.view is Version.DIFF else max(1, -(-len(self.text or "") // PAGE_CHARS))
 
     def blocks(self) -> list[Block]:
         part, start = self.part, self.page * PAGE_CHARS
-        if part and self.view is View.DIFF:
+        if part and self.view is Version.DIFF:
             return _difference(part, self.text)
         if self.trail_line:
             told = remark("This message is not in the export. In its place, the model reads:")
@@ -47,7 +47,7 @@ class Showing(NamedTuple):
         if not self.text:
             return [remark(self._why_empty())]
         text = self.text[start : start + PAGE_CHARS]
-        if part is None or self.view is View.RAW:
+        if part is None or self.view is Version.RAW:
             return [code(added(text, FOREIGN), "json" if part and not self.page else "")]
         if self.text == part.text:
             source = traced(text, start)

@@ -9,7 +9,7 @@ from inspector.errors import InspectorError
 from inspector.gui.detail.blocks import Look
 from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.pictures import decoded
-from inspector.gui.detail.views import Showing, View, cut_stretches
+from inspector.gui.detail.views import Showing, Version, cut_stretches
 from inspector.gui.widgets.theme import theme
 from inspector.model.part import Kind, Media, Part
 from inspector.pruning.text.lines import head_and_tail, without_gutters
@@ -69,7 +69,7 @@ def test_nothing_is_loaded_from_a_path_or_a_url(open_messages, tmp_path, qtbot):
     page = open_messages(assistant(written), user(pointer), *exchange("a", written, written))
     for part in page.workspace.session.parts[1:]:
         page.workspace.go_to(part.index)
-        for view in View:
+        for view in Version:
             page.detail.tabs.setCurrentIndex(view)
             cursor = QTextCursor(page.detail.text.document())
             while cursor.movePosition(QTextCursor.MoveOperation.NextCharacter):
@@ -77,7 +77,7 @@ def test_nothing_is_loaded_from_a_path_or_a_url(open_messages, tmp_path, qtbot):
                 assert not cursor.charFormat().isAnchor()
             shot = page.detail.grab().toImage()
             assert QColor("red").rgb() not in memoryview(shot.constBits()).cast("I")
-    page.detail.tabs.setCurrentIndex(View.ORIGINAL)
+    page.detail.tabs.setCurrentIndex(Version.ORIGINAL)
     page.workspace.go_to(1)
     assert f'<img src="{path}">' in page.detail.text.toPlainText()
     page.workspace.go_to(2)
@@ -120,7 +120,7 @@ def test_an_images_own_data_decides_and_not_what_is_claimed(styled_app, data, mi
 )
 def test_edits_and_patches_are_diffs(arguments):
     part = messages_weighed(user("t"), *exchange("a", "ok", "Edit", **arguments)).session.parts[1]
-    assert changes(Showing(part, View.ORIGINAL, part.text).blocks()) == ["-b", "+B"]
+    assert changes(Showing(part, Version.ORIGINAL, part.text).blocks()) == ["-b", "+B"]
 
 
 def test_a_cut_shows_only_the_lines_that_go_and_not_their_lost_numbers():
@@ -128,9 +128,9 @@ def test_a_cut_shows_only_the_lines_that_go_and_not_their_lost_numbers():
     pruned = head_and_tail(without_gutters(part.text), 600)
     gone = [line for line in part.text.split("\n") if line.partition("→")[2] not in pruned]
     assert [part.text[a:b] for a, b in cut_stretches(part, pruned)] == ["\n".join(gone)]
-    removed = [t for t in changes(Showing(part, View.DIFF, pruned).blocks()) if t[0] == "-"]
+    removed = [t for t in changes(Showing(part, Version.DIFF, pruned).blocks()) if t[0] == "-"]
     assert removed == ["\n".join(f"-{line}" for line in gone)]
-    shown = Showing(part, View.PRUNED, pruned).blocks()[0].text
+    shown = Showing(part, Version.PRUNED, pruned).blocks()[0].text
     at = shown.text.index("db_60")
     assert shown.origin_of(at, at + 5)[0] == part.text.index("db_60")
     assert shown.origin_of(shown.text.index("db_1 "), at) is None
@@ -138,7 +138,7 @@ def test_a_cut_shows_only_the_lines_that_go_and_not_their_lost_numbers():
 
 def test_a_huge_message_is_shown_a_page_at_a_time():
     part = Part(0, "a", Kind.ASSISTANT, "assistant", "a" * 20_000_000 + "end")
-    showing = Showing(part, View.ORIGINAL, part.text)
+    showing = Showing(part, Version.ORIGINAL, part.text)
     (block,) = showing._replace(page=showing.pages - 1).blocks()
     assert block.text.unwrapped() == part.text[(showing.pages - 1) * PAGE_CHARS :]
     assert max(map(len, block.text.text.split("\n"))) <= 2000

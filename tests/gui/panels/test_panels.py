@@ -10,7 +10,7 @@ from inspector import api
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import open_session
 from inspector.gui.cascade.panel import NAME, SAVING
-from inspector.gui.detail.pane import View
+from inspector.gui.detail.pane import Version
 from inspector.gui.widgets.theme import apply_theme, theme
 from tests.builders import ClaudeLog, assistant, call, user
 from tests.gui.gestures import LEFT, drag, rule_of
@@ -97,13 +97,13 @@ def test_the_detail_pane_has_four_views_and_the_reason(page):
     part = page.workspace.session.parts[cut.part]
     page.workspace.go_to(part.index)
     shown = {}
-    for view in View:
+    for view in Version:
         page.detail.tabs.setCurrentIndex(view)
         shown[view] = page.detail.text.toPlainText()
-    assert shown[View.ORIGINAL] == part.text
-    assert re.fullmatch(r"\[pruned: read again later; ref \w{8}\]", shown[View.PRUNED])
-    assert shown[View.DIFF].endswith(f"\n+{shown[View.PRUNED]}")
-    assert json.loads(shown[View.RAW])["type"] == "user"
+    assert shown[Version.ORIGINAL] == part.text
+    assert re.fullmatch(r"\[pruned: read again later; ref \w{8}\]", shown[Version.PRUNED])
+    assert shown[Version.DIFF].endswith(f"\n+{shown[Version.PRUNED]}")
+    assert json.loads(shown[Version.RAW])["type"] == "user"
     assert re.match(r"Read again at <a [^>]+>#\d+</a>", page.detail.reason.text())
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from inspector.gui.detail.blocks import text_of
 from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.markdown import markdown_blocks
-from inspector.gui.detail.pane import View
+from inspector.gui.detail.pane import Version
 from inspector.gui.detail.traced import traced
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.pruning.choices.anchors import Passage
@@ -134,14 +134,14 @@ def test_a_selection_that_is_no_single_stretch_gives_no_passage_and_says_so(page
     assert page.detail.body.complaint.isVisible()
     assert select(page, 5, "old = 1") == "old = 1"
     assert not page.detail.body.complaint.isVisible()
-    page.detail.tabs.setCurrentIndex(View.RAW)
+    page.detail.tabs.setCurrentIndex(Version.RAW)
     assert select(page, 5, "old = 1") is None
 
 
 def test_going_to_a_passage_turns_to_its_view_and_page_and_selects_it(page):
     part, text = page.workspace.session.parts[8], page.detail.text
     start = part.text.index("step 3500:")
-    page.detail.tabs.setCurrentIndex(View.RAW)
+    page.detail.tabs.setCurrentIndex(Version.RAW)
     page.workspace.go_to_passage(passage := Passage(part, start, start + 10))
     assert text.textCursor().selectedText() == "step 3500:"
     assert text.viewport().rect().contains(text.cursorRect())
