@@ -3,16 +3,15 @@
 import argparse
 from pathlib import Path
 
-from samples import (
+from scripts.samples import data_analysis, incident
+from scripts.samples.formats import (
     ai_sdk_model,
     ai_sdk_ui,
     atif,
     claude_code,
     codex,
-    data_analysis,
     gemini_cli,
     gemini_contents,
-    incident,
     langchain_run,
     openai_responses,
     opencode,

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from agent_homes import fill_home
-from staging import pause, staged
-
 from inspector.bundled import bundled_folder
 from inspector.gui.detail.pane import Version
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.shell.session_page import SessionPage
 from inspector.model.part import Kind
+from scripts.agent_homes import fill_home
+from scripts.staging import pause, staged
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 SAMPLE = bundled_folder("sample_sessions") / "claude-code-long-run.jsonl"

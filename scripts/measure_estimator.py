@@ -1,6 +1,6 @@
 """Predicts each recorded request from the usage before it, and prints the error by format.
 
-measure_estimator.py FILE...
+python -m scripts.measure_estimator FILE...
 """
 
 import statistics

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from own_home import throw_away_home
 from PySide6.QtCore import QEventLoop, QTimer
 
 from inspector.gui.shell.launch import start_application
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.state.interpreter import pace
+from scripts.own_home import throw_away_home
 
 
 def pause(milliseconds: int) -> None:

@@ -16,7 +16,8 @@ from tests.support import ROOT, sample_files
 
 def test_the_samples_are_what_their_script_makes(tmp_path):
     subprocess.run(
-        [sys.executable, ROOT / "scripts/make_samples.py", tmp_path],
+        [sys.executable, "-m", "scripts.make_samples", tmp_path],
+        cwd=ROOT,
         check=True,
         capture_output=True,
     )

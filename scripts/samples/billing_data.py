@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
 from random import Random
 
-from samples.screenplay import identifier
+from scripts.samples.screenplay import identifier
 
 TABLES = {
     "Customer": "name:str email:str country:str vat_number:str? currency:str balance:int",

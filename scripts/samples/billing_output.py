@@ -4,9 +4,9 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from random import Random
 
-from samples.billing_data import RATES, half_up
-from samples.pytest_output import BOLD, GREEN, RED, RESET
-from samples.screenplay import identifier, table
+from scripts.samples.billing_data import RATES, half_up
+from scripts.samples.pytest_output import BOLD, GREEN, RED, RESET
+from scripts.samples.screenplay import identifier, table
 
 PACKAGES = (
     "fastapi-0.115.6 starlette-0.41.3 pydantic-2.10.4 sqlalchemy-2.0.36 psycopg-3.2.3 "

@@ -10,7 +10,7 @@ from contextlib import closing
 from datetime import date, timedelta
 from random import Random
 
-from samples.screenplay import Cue, Json, compact, identifier, string_schema, turns
+from scripts.samples.screenplay import Cue, Json, compact, identifier, string_schema, turns
 
 FILE_NAME = "openai-chat-data-analysis.json"
 SYSTEM = (

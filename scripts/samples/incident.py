@@ -4,7 +4,15 @@ import json
 from datetime import datetime, timedelta
 from random import Random
 
-from samples.screenplay import Json, expand, identifier, speech_block, string_schema, table, turns
+from scripts.samples.screenplay import (
+    Json,
+    expand,
+    identifier,
+    speech_block,
+    string_schema,
+    table,
+    turns,
+)
 
 FILE_NAME = "anthropic-messages-incident.json"
 SYSTEM = (

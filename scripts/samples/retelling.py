@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.tokens.vocabulary import count_tokens
-from samples import incident
+from scripts.samples import incident
 
 _CALL_FRAMING_TOKENS = 20
 

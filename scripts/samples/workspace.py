@@ -4,9 +4,9 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from samples import billing_data, billing_output
-from samples.pytest_output import pytest_run
-from samples.screenplay import Cue, Json, cues, expand
+from scripts.samples import billing_data, billing_output
+from scripts.samples.pytest_output import pytest_run
+from scripts.samples.screenplay import Cue, Json, cues, expand
 
 ROOT = "/home/dev/ledgerline"
 

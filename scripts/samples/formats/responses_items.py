@@ -3,8 +3,8 @@
 import base64
 from random import Random
 
-from samples.retelling import Call, Reply
-from samples.screenplay import Json, compact, identifier
+from scripts.samples.retelling import Call, Reply
+from scripts.samples.screenplay import Json, compact, identifier
 
 
 def message(role: str, text: str) -> Json:

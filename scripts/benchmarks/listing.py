@@ -1,17 +1,17 @@
-"""Times the first screen on synthetic agent folders: bench_listing.py [COUNT]. Needs a display."""
+"""Times the first screen on synthetic agent folders: scripts/bench listing [COUNT]"""
 
 import sys
 import time
 from functools import partial
 from itertools import pairwise
 
-from agent_homes import fill_home
-from own_home import throw_away_home
 from PySide6.QtCore import QEventLoop, QTimer
 
 from inspector.gui.sessions.session_model import Column
 from inspector.gui.shell.launch import start_application
 from inspector.gui.shell.main_window import MainWindow
+from scripts.agent_homes import fill_home
+from scripts.own_home import throw_away_home
 
 
 def main(count: int) -> None:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-_PROSE = Path(__file__).parent / "samples" / "text" / "incident.txt"
+_PROSE = Path(__file__).parents[1] / "samples" / "text" / "incident.txt"
 _NAMES, _PATHS = 60_000, 5000
 _CALLS_PER_PROMPT = 25
 _CALLS_PER_COMPACTION = 200

@@ -8,9 +8,9 @@ from pathlib import Path
 import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
-from staging import pause, staged
 
 from inspector.gui.shell.session_page import SessionPage
+from scripts.staging import pause, staged
 
 SETTLING_TURNS = 12
 

@@ -3,9 +3,9 @@
 import json
 from random import Random
 
-from samples.gemini_cli import call_part, result_part
-from samples.retelling import Story, incident_story
-from samples.screenplay import Json, identifier
+from scripts.samples.formats.gemini_cli import call_part, result_part
+from scripts.samples.retelling import Story, incident_story
+from scripts.samples.screenplay import Json, identifier
 
 FILE_NAME = "gemini-contents-incident.json"
 

@@ -5,9 +5,9 @@ from collections import Counter
 from datetime import datetime, timedelta
 from random import Random
 
-from samples.responses_items import call_id, message, model_items, output_item
-from samples.retelling import Call, Reply, incident_story
-from samples.screenplay import Json, compact
+from scripts.samples.formats.responses_items import call_id, message, model_items, output_item
+from scripts.samples.retelling import Call, Reply, incident_story
+from scripts.samples.screenplay import Json, compact
 
 FILE_NAME = "codex-incident.jsonl"
 MODEL = "gpt-5.5"

@@ -1,4 +1,4 @@
-"""One start of the window, for bench_window.py: bench_launch.py [LOG [--work]]
+"""One start of the window, for the `window` benchmark: launch.py [LOG [--work]]
 
 Prints the time of day of each milestone, and the longest stall in each kind of work, as JSON.
 Without a log it opens a bare pyqtgraph window.

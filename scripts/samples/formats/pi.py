@@ -4,8 +4,8 @@ import json
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from samples.retelling import Call, Reply, incident_story
-from samples.screenplay import Json, identifier
+from scripts.samples.retelling import Call, Reply, incident_story
+from scripts.samples.screenplay import Json, identifier
 
 FILE_NAME = "pi-incident.jsonl"
 MODEL = {"api": "anthropic-messages", "provider": "anthropic", "model": "claude-sonnet-4-6"}

@@ -1,4 +1,4 @@
-"""Times `prune` to half beside the floor, with its peak memory: bench_prune.py [CASE...]
+"""Times `prune` to half beside the floor, with its peak memory: scripts/bench prune [CASE...]
 
 Each case writes a synthetic log. Each run is a new process, and a figure is the median of five.
 """
@@ -15,13 +15,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from own_home import throw_away_home
-from synthetic_agents import retold
-from synthetic_logs import Shape, write_log
+from scripts.benchmarks.synthetic_agents import retold
+from scripts.benchmarks.synthetic_logs import Shape, write_log
+from scripts.own_home import throw_away_home
 
 Command = tuple[str | Path, ...]
 
-_FLOOR = Path(__file__).resolve().with_name("bench_floor.py")
+_FLOOR = Path(__file__).resolve().with_name("floor.py")
 _RUNS = 5
 _FOLDER_FILES = 8
 SHAPES = {

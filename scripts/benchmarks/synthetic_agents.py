@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from samples import (
+
+from scripts.samples.formats import (
     ai_sdk_model,
     ai_sdk_ui,
     atif,
@@ -16,7 +17,7 @@ from samples import (
     opencode,
     pydantic_ai_run,
 )
-from samples.retelling import story_in
+from scripts.samples.retelling import story_in
 
 Record = dict[str, Any]
 _TIME = "2026-01-01T10:00:00.000Z"

@@ -1,6 +1,6 @@
 """Times AutoPruner beside LangChain's trim_messages, with one tokenizer, in CPU milliseconds.
 
-bench_loop.py FILE...
+scripts/bench loop FILE...
 
 Each session becomes a list of OpenAI Chat messages, and each pruner is asked to halve it. The
 next steps then add the last messages one request at a time, passing the full history.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from samples.retelling import Call, Reply, Story, incident_story
+from scripts.samples.retelling import Call, Reply, Story, incident_story
 
 FILE_NAME = "ai-sdk-model-incident.json"
 

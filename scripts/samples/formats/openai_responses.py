@@ -3,8 +3,8 @@
 import json
 from random import Random
 
-from samples.responses_items import message, model_items, output_item
-from samples.retelling import Story, incident_story
+from scripts.samples.formats.responses_items import message, model_items, output_item
+from scripts.samples.retelling import Story, incident_story
 
 FILE_NAME = "openai-responses-incident.json"
 

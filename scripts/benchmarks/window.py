@@ -1,4 +1,4 @@
-"""Times the window beside its baselines: bench_window.py [CASE or FILE...]
+"""Times the window beside its baselines: scripts/bench window [CASE or FILE...]
 
 The cases are launch, large, line, slider and pan, all by default. Each writes a synthetic log,
 in another format if that is added, as in large-opencode.
@@ -17,10 +17,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bench_frames import report_frames
-from own_home import throw_away_home
-from synthetic_agents import retold
-from synthetic_logs import Shape, write_log
+from scripts.benchmarks.frames import report_frames
+from scripts.benchmarks.synthetic_agents import retold
+from scripts.benchmarks.synthetic_logs import Shape, write_log
+from scripts.own_home import throw_away_home
 
 _STARTS, _LARGE_STARTS, _WORKED_STARTS = 9, 5, 3
 _PARSE = """
@@ -44,7 +44,7 @@ def start(*arguments: str | Path) -> Start:
     """In a new process, with its bytecode cached as after an install."""
     with throw_away_home():
         environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-        command = [sys.executable, Path(__file__).with_name("bench_launch.py"), *arguments]
+        command = [sys.executable, Path(__file__).with_name("launch.py"), *arguments]
         began = time.time()
         told = json.loads(subprocess.check_output(command, env=environment))
     return Start({work: at - began for work, at in told["done_at"].items()}, told["stalls"])

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from random import Random
 
 from inspector.tokens.vocabulary import count_tokens
-from samples import chart
-from samples.screenplay import Cue, Json, compact, identifier, speech_block, turns
-from samples.workspace import ROOT, Call, Workspace
+from scripts.samples import chart
+from scripts.samples.screenplay import Cue, Json, compact, identifier, speech_block, turns
+from scripts.samples.workspace import ROOT, Call, Workspace
 
 FILE_NAME = "claude-code-long-run.jsonl"
 MODEL = "claude-opus-4-5-20251101"

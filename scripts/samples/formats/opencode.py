@@ -3,8 +3,8 @@
 import json
 from random import Random
 
-from samples.retelling import Call, Reply, Story, incident_story
-from samples.screenplay import Json, identifier
+from scripts.samples.retelling import Call, Reply, Story, incident_story
+from scripts.samples.screenplay import Json, identifier
 
 FILE_NAME = "opencode-incident.json"
 FOLDER = "/home/dev/oncall"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from random import Random
 
-from samples.retelling import Call, Reply, Story, incident_story
-from samples.screenplay import Json
+from scripts.samples.retelling import Call, Reply, Story, incident_story
+from scripts.samples.screenplay import Json
 
 FILE_NAME = "gemini-cli-incident.jsonl"
 FOLDER = "/home/dev/oncall"

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from samples.ai_sdk_model import written_parts
-from samples.retelling import Call, Story, incident_story
+from scripts.samples.formats.ai_sdk_model import written_parts
+from scripts.samples.retelling import Call, Story, incident_story
 
 FILE_NAME = "ai-sdk-ui-incident.json"
 

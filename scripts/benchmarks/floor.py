@@ -1,4 +1,4 @@
-"""The least that any pruner with real counts must do: bench_floor.py LOG
+"""The least that any pruner with real counts must do: floor.py LOG
 
 Loads the vocabulary, parses every record, and passes the live text through tiktoken once.
 It uses none of our code, so that tuning that does not move it.
@@ -13,7 +13,7 @@ import orjson
 import tiktoken
 from tiktoken_ext import openai_public
 
-_VOCABULARY = Path(__file__).resolve().parents[1] / "resources/vocab/o200k_base.tiktoken.gz"
+_VOCABULARY = Path(__file__).resolve().parents[2] / "resources/vocab/o200k_base.tiktoken.gz"
 
 
 def bundled_ranks(url: str, expected_hash: str) -> dict[bytes, int]:

@@ -1,0 +1,1 @@
+"""Writes a synthetic story as each agent or library would."""
