@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterator, Sequence
 from enum import StrEnum
 
+from msgspec import Struct
+
 from inspector.model.part import Action, Kind, Part, Purpose
-from inspector.model.values import value_type
 
 _AFTERTHOUGHT_RATIO = 3
 _ADDRESSING_USER = (Action.QUESTION, Action.PLAN, Action.FINISH)
@@ -17,16 +18,14 @@ class Speaker(StrEnum):
     TOOLS = "tools"
 
 
-@value_type
-class Message:
+class Message(Struct, frozen=True):
     """A prompt, a response, or all the results of one response, however the file stores them."""
 
     speaker: Speaker
     parts: tuple[Part, ...]
 
 
-@value_type
-class Exchange:
+class Exchange(Struct, frozen=True):
     """One response, with what led to it and with its results. A session divides between two."""
 
     start: int
@@ -36,8 +35,7 @@ class Exchange:
     """False for what follows the last response's results, such as a prompt that still waits."""
 
 
-@value_type
-class Turn:
+class Turn(Struct, frozen=True):
     """A prompt and all that answers it."""
 
     prompts: tuple[Part, ...]

@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from inspector.model.values import value_type
+from msgspec import Struct
 
 
-@value_type
-class Replace:
+class Replace(Struct, frozen=True):
     text: str
 
 

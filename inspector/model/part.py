@@ -4,10 +4,9 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import chain
+from functools import cached_property
 
-from inspector.model.blocks import slices_of
-from inspector.model.values import value_type
+from msgspec import Struct
 
 
 class Kind(StrEnum):
@@ -39,6 +38,10 @@ class Presence(StrEnum):
     SUBAGENT = "subagent"
     STRANDED = "stranded"
     NOT_SENT = "not_sent"
+
+
+# Every pass over a session asks for it, and Python 3.11 is slow to look up a member.
+_LIVE = Presence.LIVE
 
 
 class Action(StrEnum):
@@ -101,8 +104,7 @@ class Move(StrEnum):
     CLOSES = "closes"
 
 
-@value_type
-class WorkStep:
+class WorkStep(Struct, frozen=True):
     """What a part does to one item of the work in hand."""
 
     work: Work
@@ -111,8 +113,7 @@ class WorkStep:
     """The item's id. Closing without one closes all items of that work."""
 
 
-@value_type
-class ToolUse:
+class ToolUse(Struct, frozen=True):
     """What a call does. The call and each part of its result share one."""
 
     name: str
@@ -152,7 +153,7 @@ class Media:
 
     @property
     def is_recording(self) -> bool:
-        """Of audio and video, nothing is read."""
+        """Whether it is audio or video, of which nothing is read."""
         return not (self.content or self.unread or self.pages or self.width_px)
 
     @property
@@ -162,12 +163,13 @@ class Media:
 
     @property
     def base64(self) -> str:
-        """Empty when the file only points at the content. A large log is read for it."""
+        """The content, read again from a large log. Empty when the file only points at it."""
         return self.content if isinstance(self.content, str) else self.content()
 
 
-@value_type
-class Part:
+class Part(Struct, frozen=True, dict=True):
+    """One text, call, result or attachment. It has a `__dict__` only to remember its digest."""
+
     index: int
     """Position in `Session.parts`. People see it as `number`."""
     id: str
@@ -204,12 +206,10 @@ class Part:
     steps: tuple[WorkStep, ...] = ()
     reminder_chars: int = 0
     """Length of the reminder that the harness added to the end of a tool's output."""
-    live: bool = field(init=False, repr=False, compare=False)
-    _digest: str = field(default="", init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        # Stored, since every pass over a session asks for it.
-        object.__setattr__(self, "live", self.presence is Presence.LIVE)
+    @property
+    def live(self) -> bool:
+        return self.presence is _LIVE
 
     @property
     def number(self) -> int:
@@ -219,17 +219,12 @@ class Part:
     def is_users_words(self) -> bool:
         return self.kind is Kind.USER or self.quotes_user
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """Names the content, wherever it lies, without revealing it."""
-        if not self._digest:
-            call_id = self.tool.call_id if self.tool else ""
-            hashed = hashlib.blake2b(digest_size=8)
-            opening = f"{self.role}\0{call_id}\0{self.sealed_chars}\0"
-            for content in chain([opening], slices_of(self.text)):
-                hashed.update(content.encode(errors="surrogatepass"))
-            object.__setattr__(self, "_digest", hashed.hexdigest())
-        return self._digest
+        call_id = self.tool.call_id if self.tool else ""
+        content = f"{self.role}\0{call_id}\0{self.sealed_chars}\0{self.text}"
+        return hashlib.blake2b(content.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
     @property
     def ref(self) -> str:

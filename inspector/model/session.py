@@ -8,6 +8,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+from msgspec import Struct
+
 from inspector.model.belongings import Belonging, Destination
 from inspector.model.conversation import (
     Exchange,
@@ -21,11 +23,9 @@ from inspector.model.faults import Damage
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
 from inspector.model.part import Kind, Part
-from inspector.model.values import value_type
 
 
-@value_type
-class Usage:
+class Usage(Struct, frozen=True):
     """What the file records about one request."""
 
     before: int

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from msgspec import Struct
+
 from inspector.model.overlay import Change
-from inspector.model.values import value_type
 from inspector.pruning.stages.stage import Stage
 
 
-@value_type
-class Cut:
+class Cut(Struct, frozen=True):
     part: int
     change: Change
     tokens_after: int
@@ -16,8 +16,7 @@ class Cut:
     reason: str
 
 
-@value_type
-class Step:
+class Step(Struct, frozen=True):
     """Applied whole or not at all. Each figure is a running total up to and including it."""
 
     cuts_end: int

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from inspector.analysis.problems.structure import Fault, find_faults
 from inspector.model.blocks import slices_of
 from inspector.model.faults import Damage, FaultKind
@@ -95,7 +97,9 @@ def _from_damage(weights: Weights, damage: Damage) -> Problem:
     fix = _DAMAGE_FIXES.get(damage.kind, "Mend the record, or leave it out")
     if damage.kind is FaultKind.BROKEN_LINK:
         stranded = (part for part in session.parts if part.presence is Presence.STRANDED)
-        if tokens := sum(weights.price(replace(part, presence=Presence.LIVE)) for part in stranded):
+        if tokens := sum(
+            weights.price(structs.replace(part, presence=Presence.LIVE)) for part in stranded
+        ):
             fix = f"Link it to the record before it, which brings back about {tokens:,} tokens"
     return Problem(damage.kind, key, damage.description, fix, near, damage.line)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from inspector.model.overlay import Insertion, is_note
 from inspector.model.part import Kind, Part, Presence, Purpose
 from inspector.model.session import Session
@@ -28,7 +30,7 @@ def conversation_of(session: Session) -> list[Part]:
         if is_restating and part.call is None and (part.kind is Kind.SUMMARY or part.text in said):
             continue
         said.add(part.text)
-        conversation.append(part if part.live else replace(part, presence=Presence.LIVE))
+        conversation.append(part if part.live else structs.replace(part, presence=Presence.LIVE))
     return conversation
 
 
@@ -48,7 +50,7 @@ class RollingContext:
     def weighed(self, overhead: int) -> Weights:
         positions = {part.index: position for position, part in enumerate(self._parts)}
         parts = tuple(
-            replace(
+            structs.replace(
                 part, index=position, call=None if part.call is None else positions.get(part.call)
             )
             for position, part in enumerate(self._parts)
@@ -77,7 +79,7 @@ class RollingContext:
                 kind = part.kind
                 if part.media:
                     kind = Kind.INJECTED if part.call is None else Kind.TOOL_RESULT
-                yield replace(part, text=text, kind=kind, media=None)
+                yield structs.replace(part, text=text, kind=kind, media=None)
 
 
 def _inserted(text: str) -> Part:

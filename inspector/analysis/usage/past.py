@@ -4,9 +4,11 @@ A file records each request's size and place, but not its contents. Those are wo
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
+
+from msgspec import structs
 
 from inspector.analysis.usage.breakdown import Context
 from inspector.analysis.usage.composition import CATEGORY_NAMES, OVERHEAD
@@ -128,7 +130,7 @@ def as_sent(weights: Weights, part: Part) -> int:
     """Counts history properly, where `Weights.sizes` goes by its length."""
     if part.live:
         return weights.tokens[part.index]
-    return weights.price(replace(part, presence=Presence.LIVE))
+    return weights.price(structs.replace(part, presence=Presence.LIVE))
 
 
 def past_requests(session: Session) -> list[PastRequest]:

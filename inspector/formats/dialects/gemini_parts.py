@@ -6,9 +6,11 @@ in snake case and writes nulls. https://ai.google.dev/api/caching#Part
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+
+from msgspec import structs
 
 from inspector.formats.dialects.gemini_calls import OpenCalls
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
@@ -149,7 +151,7 @@ class GeminiParts:
             return
         if as_object(value).get("thought") or not text.strip():
             if origin.presence is Presence.LIVE and not self.sends_thoughts:
-                origin = replace(origin, presence=Presence.NOT_SENT)
+                origin = structs.replace(origin, presence=Presence.NOT_SENT)
             self.builder.add(origin, Kind.REASONING, text, Slot(holders), sealed_chars=sealed)
             return
         text_path = path if isinstance(value, str) else (*path, "text")

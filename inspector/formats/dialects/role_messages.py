@@ -7,6 +7,8 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from inspector.formats.dialects import harness_logs
 from inspector.formats.dialects.roo_history import RooHistory
 from inspector.formats.kit.builder import Origin, Slot
@@ -92,7 +94,7 @@ class RoleMessages(ListSource):
             self.compactions.append(Compaction(first))
         if origin.role == "exit":
             # mini-swe-agent's record of how the run ended.
-            origin, kind = replace(origin, presence=Presence.NOT_SENT), Kind.INJECTED
+            origin, kind = structs.replace(origin, presence=Presence.NOT_SENT), Kind.INJECTED
         elif message.get("is_demo") and origin.role == "user":
             kind = Kind.INJECTED
         reader = self.reader(origin, path)
@@ -119,7 +121,7 @@ class RoleMessages(ListSource):
             len(as_text(fields.get("encrypted_content"))),
             Slot((self.path_of(position),)),
         )
-        origin = replace(self._roo.origin(position, "assistant"), response=position + 1)
+        origin = structs.replace(self._roo.origin(position, "assistant"), response=position + 1)
         self.builder.add(origin, Kind.REASONING, "", slot, sealed_chars=sealed)
 
     def read_closing(self) -> None:

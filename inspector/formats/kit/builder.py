@@ -1,9 +1,10 @@
 """Collects the parts that a reader finds, and where in the file each one lies."""
 
 from collections import deque
-from dataclasses import replace
 from enum import Enum, auto
 from typing import Any
+
+from msgspec import Struct, structs
 
 from inspector.formats.kit.intent.authorship import kind_of_output
 from inspector.formats.kit.intent.meanings import add_meanings
@@ -12,7 +13,6 @@ from inspector.jsonfile.values import JsonPath, dumps
 from inspector.model.faults import Damage
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Media, Part, Presence, ToolUse
-from inspector.model.values import value_type
 
 
 class Spelling(Enum):
@@ -23,8 +23,7 @@ class Spelling(Enum):
     TEXT_BLOCK = auto()
 
 
-@value_type
-class Slot:
+class Slot(Struct, frozen=True):
     holders: tuple[JsonPath, ...]
     """What encloses the part, outermost first. One that loses all of its parts is deleted."""
     text_path: JsonPath | None = None
@@ -32,8 +31,7 @@ class Slot:
     spelling: Spelling = Spelling.STRING
 
 
-@value_type
-class Origin:
+class Origin(Struct, frozen=True):
     """What the parts of one message have in common."""
 
     message_id: str
@@ -77,12 +75,22 @@ class PartBuilder:
         ordinal = self._ids[origin.message_id] = self._ids.get(origin.message_id, -1) + 1
         if kind is Kind.INJECTED and is_note(text):
             kind = Kind.SUMMARY
-        # By position, which is markedly quicker for so many fields.
         part = Part(
-            len(self.parts), f"{origin.message_id}.{ordinal}", kind, origin.role, text,
-            origin.presence, origin.response, tool, call, media, sealed_chars, implied_tokens,
-            slot.text_path is not None, fixed,
-        )  # fmt: skip
+            index=len(self.parts),
+            id=f"{origin.message_id}.{ordinal}",
+            kind=kind,
+            role=origin.role,
+            text=text,
+            presence=origin.presence,
+            response=origin.response,
+            tool=tool,
+            call=call,
+            media=media,
+            sealed_chars=sealed_chars,
+            implied_tokens=implied_tokens,
+            editable=slot.text_path is not None,
+            fixed=fixed,
+        )
         self.parts.append(part)
         self.slots.append(slot)
         if call is not None:
@@ -174,5 +182,5 @@ class PartBuilder:
 
     def revise(self, index: int, **changes: Any) -> Part:
         """For what only a later message reveals about a part."""
-        self.parts[index] = replace(self.parts[index], **changes)
+        self.parts[index] = structs.replace(self.parts[index], **changes)
         return self.parts[index]

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import IO, Any, ClassVar
 
+from msgspec import Struct
+
 from inspector.errors import InspectorError
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.content import ContentReader
@@ -32,7 +34,6 @@ from inspector.model.labels import counted, one_line
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import Kind, Part
 from inspector.model.session import Compaction, Session, Source, Usage
-from inspector.model.values import value_type
 
 Answers = list[tuple[Part, str]]
 """Calls of one message, each with the text of the failed result to add for it."""
@@ -48,8 +49,7 @@ class Estimate:
     scale: float
 
 
-@value_type
-class _Request:
+class _Request(Struct, frozen=True):
     position: int
     """Of the message that records it; the length of the list when the body does."""
     reply: range

@@ -1,7 +1,9 @@
 """What an agent's log says was sent, and the estimate that replaces its usage in a copy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec import structs
 
 from inspector.formats.kit.builder import Origin
 from inspector.model.labels import counted
@@ -13,7 +15,7 @@ from inspector.model.session import Usage
 def unsent(origin: Origin) -> Origin:
     """History keeps its own reason for not being sent."""
     is_live = origin.presence is Presence.LIVE
-    return replace(origin, presence=Presence.NOT_SENT) if is_live else origin
+    return structs.replace(origin, presence=Presence.NOT_SENT) if is_live else origin
 
 
 @dataclass(slots=True)

@@ -9,8 +9,9 @@ calls that never finished are not sent; version 4 repeats the parts in other key
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec import Struct, structs
 
 from inspector.formats.dialects.ai_sdk_parts import AiSdkSource, seal_of
 from inspector.formats.kit.builder import Origin, Slot
@@ -34,7 +35,6 @@ from inspector.jsonfile.values import (
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session, Usage
-from inspector.model.values import value_type
 
 NAME = "ai-sdk-ui"
 TITLE = "Vercel AI SDK UIMessage"
@@ -58,8 +58,7 @@ def read(document: Document) -> Session:
     return _UiMessages.session_in(document)
 
 
-@value_type
-class _ToolPart:
+class _ToolPart(Struct, frozen=True):
     fields: JsonObject
     path: JsonPath
     """Of the fields, which version 4 keeps one level down."""
@@ -149,7 +148,7 @@ class _UiMessages(AiSdkSource):
                 else:
                     results.append((self.reader(origin.of_result(), path, at), call))
             elif part.get("type") == "steering-message":
-                reader = self.reader(replace(origin, role="user", response=None), path, at)
+                reader = self.reader(structs.replace(origin, role="user", response=None), path, at)
                 reader.read(part.get("parts"), (*at, "parts"))
             elif not as_text(part.get("type")).startswith(_SHOWN_ONLY):
                 self.read_plain_part(self.reader(origin, path), part, at)
@@ -163,7 +162,7 @@ class _UiMessages(AiSdkSource):
         key = next(keys, "input")
         overtaken = state == "approval-requested" and position < self._last_prompt
         if overtaken or state in ("input-streaming", "partial-call"):
-            origin = replace(reader.origin, presence=Presence.NOT_SENT, response=None)
+            origin = structs.replace(reader.origin, presence=Presence.NOT_SENT, response=None)
             self.builder.add(origin, Kind.UNKNOWN, dumps(fields), Slot(reader.holders))
             return None
         slot = Slot(reader.holders, None if fields.get("providerExecuted") else (*tool.path, key))

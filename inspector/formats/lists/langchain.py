@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from msgspec import Struct
+
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.list_source import (
@@ -39,7 +41,6 @@ from inspector.jsonfile.values import (
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Presence
 from inspector.model.session import Compaction, Session, Usage
-from inspector.model.values import value_type
 
 NAME = "langchain"
 TITLE = "LangChain"
@@ -99,8 +100,7 @@ def _type_of(message: JsonObject) -> str:
     return as_text(kind).removesuffix("Chunk").removesuffix("Message").lower()
 
 
-@value_type
-class _CallCopy:
+class _CallCopy(Struct, frozen=True):
     id: str
     name: Any
     stored: Any

@@ -13,6 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from inspector.formats.kit.agent_folders import Environment, StoredSession, home_of
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader, inline_media, seal_length
@@ -172,7 +174,7 @@ class _PydanticAi(ListSource):
             case "compaction":
                 self.compactions.append(Compaction(len(self.builder.parts)))
                 sealed = len(as_text(part.get("encrypted_content"))) or sealed
-                origin, text = replace(origin, response=None), as_text(content)
+                origin, text = structs.replace(origin, response=None), as_text(content)
                 self.builder.add(origin, Kind.SUMMARY, text, whole, sealed_chars=sealed, fixed=True)
             case "file" if described := _media(content):
                 reader.add(Kind.MEDIA, described[0], whole, described[1])

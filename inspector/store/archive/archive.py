@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
+
+from msgspec import structs
 
 from inspector.errors import InspectorError
 from inspector.model.blocks import is_giant
@@ -205,7 +206,7 @@ def _label(part: Part, folder: str | None) -> str:
         return answers.TRAIL_LABEL
     kind = "User" if part.kind is Kind.USER else KIND_NAMES[part.kind]
     # An image is best known by the call that showed it.
-    subject = replace(part, kind=Kind.TOOL_RESULT) if part.media else part
+    subject = structs.replace(part, kind=Kind.TOOL_RESULT) if part.media else part
     return f"{kind}, {describe(subject, folder, 80)}" if part.tool else kind
 
 

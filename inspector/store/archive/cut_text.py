@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
+
+from msgspec import structs
 
 from inspector.model.part import Part
 from inspector.pruning.plan import Plan
@@ -45,7 +47,7 @@ def parts_cut_by(plan: Plan) -> tuple[Part, ...]:
 
 def _without_target(result: Part) -> Part:
     """Its label would quote the call as it was before the user rewrote it."""
-    return replace(result, tool=result.tool and replace(result.tool, target=""))
+    return structs.replace(result, tool=result.tool and structs.replace(result.tool, target=""))
 
 
 def cut_text_of(plan: Plan) -> CutText:

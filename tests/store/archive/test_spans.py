@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import replace
+
+from msgspec import structs
 
 from inspector.engine.opened_file import open_session
 from inspector.model.part import Kind, Purpose
@@ -52,7 +53,7 @@ def test_an_earlier_line_gives_way_to_its_calls_and_its_own_ref_still_resolves()
     archive = stored(exchange("a", "first"))
     [part] = session_of([user("Task")]).live
     text = f"[pruned: 1 call: ran run a; ref {OLD[:8]}]"
-    line = replace(part, kind=Kind.INJECTED, purpose=Purpose.TRAIL, text=text)
+    line = structs.replace(part, kind=Kind.INJECTED, purpose=Purpose.TRAIL, text=text)
     stored(exchange("b", "second"), archive, NEW, [line])
     assert re.findall("first|second|pruned", archive.retrieve(NEW[:8]).text) == ["first", "second"]
     assert re.findall("first|second", archive.retrieve(OLD[:8]).text) == ["first"]

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from inspector.formats.agents.claude_code.attachments import (
     attachment_type,
     read_attachment,
@@ -208,7 +210,7 @@ class _Reader:
         for number, block in enumerate(content):
             is_void = is_stale and as_object(block).get("type") in _THINKING
             if is_void or (position, number) in self.unsent_blocks:
-                unsent = replace(origin, presence=Presence.NOT_SENT)
+                unsent = structs.replace(origin, presence=Presence.NOT_SENT)
                 replace(reader, origin=unsent).read_block(block, (*path, number))
             else:
                 reader.read_block(block, (*path, number))

@@ -5,7 +5,8 @@ versions, where it comes first; after a compaction it has no input at all.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec import structs
 
 from inspector.formats.dialects.responses_edits import estimated_request, last_reply
 from inspector.formats.kit.usage import estimate_mark, estimated_scale
@@ -31,7 +32,7 @@ class UsageLog:
         if part.response is not None and part.response != self._response:
             self._response, self._uncounted = part.response, part
             if self._early:
-                self._file(replace(self._early, before=part.index), is_live=part.live)
+                self._file(structs.replace(self._early, before=part.index), is_live=part.live)
                 self._uncounted = self._early = None
         elif part.kind in (Kind.USER, Kind.SUMMARY):
             self.settle()
@@ -59,9 +60,9 @@ class UsageLog:
         if usage.estimated_at_scale:
             if is_live:
                 reply = last_reply([part for part in parts if part.live])
-                self.live.append(replace(usage, before=reply.start))
+                self.live.append(structs.replace(usage, before=reply.start))
         elif response:
-            self._file(replace(usage, before=response.index), is_live=response.live)
+            self._file(structs.replace(usage, before=response.index), is_live=response.live)
         else:
             self._early = usage
 

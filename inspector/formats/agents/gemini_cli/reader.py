@@ -6,10 +6,11 @@ thoughts are not sent; a prompt that starts with `/` or `?` is silently left out
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+from msgspec import structs
 
 from inspector.formats.agents.gemini_cli.folders import project_named_in
 from inspector.formats.agents.gemini_cli.log import Chat, Message, is_header, is_summary, replay
@@ -112,7 +113,9 @@ class _Reader:
         origin = Origin(name, "user", message.presence)
         parts = located(message.value.get("content"), (*message.path, "content"))
         if message.value.get("type") == "gemini":
-            self._reply(position, replace(origin, role="assistant", response=position), parts)
+            self._reply(
+                position, structs.replace(origin, role="assistant", response=position), parts
+            )
         elif message.value.get("type") == "user":
             self._prompt(message, origin, parts)
         elif parts:
@@ -163,7 +166,7 @@ class _Reader:
                 self.agents[call.index] = as_text(record.get("agentId"))
             if as_text(record.get("id")) not in recorded:
                 self._fallback_result(
-                    replace(origin, role="user", response=None), path, record, call
+                    structs.replace(origin, role="user", response=None), path, record, call
                 )
 
     def _thoughts(self, message: Message, origin: Origin) -> None:

@@ -6,6 +6,8 @@ tail of older messages, which lie ahead of it in the file and are sent after the
 
 from typing import Any
 
+from msgspec import Struct
+
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
@@ -15,7 +17,6 @@ from inspector.jsonfile.values import (
     dig,
 )
 from inspector.model.part import Presence
-from inspector.model.values import value_type
 
 _INFO_TO_WRITE = frozenset(
     ("id", "role", "parentID", "time", "error", "summary", "agent", "mode", "model", "providerID",
@@ -25,8 +26,7 @@ _PART_TO_WRITE = ("type", "tail_start_id")
 _STATE_TO_WRITE = ("metadata", "title", "raw", "attachments")
 
 
-@value_type
-class Message:
+class Message(Struct, frozen=True):
     position: int
     info: JsonObject
     parts: list[JsonObject]

@@ -4,7 +4,7 @@ Traps: one `tool` part holds a call and its result; a cleared output stays in th
 model gets a stub; a text file's content is a `synthetic` text beside its `file` part.
 """
 
-from dataclasses import replace
+from msgspec import structs
 
 from inspector.errors import InspectorError
 from inspector.formats.agents.opencode.database import export_arguments
@@ -115,7 +115,7 @@ class _Reader:
         tools: list[tuple[Origin, JsonObject, tuple[JsonPath, ...], int]] = []
         for position, part in enumerate(message.parts):
             if self.transcript.is_reverted(message, position):
-                origin = replace(origin, presence=Presence.ABANDONED)
+                origin = structs.replace(origin, presence=Presence.ABANDONED)
             holders = (message.path, (*message.path, "parts", position))
             if part.get("type") == "tool" and message.is_reply:
                 tools.append((origin, part, holders, self._call(origin, part, holders)))

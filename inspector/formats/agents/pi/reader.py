@@ -5,8 +5,9 @@ ids are two ids joined by `|`; thinking keeps its signature only for the model t
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
+
+from msgspec import structs
 
 from inspector.formats.agents.pi.tree import Tree, is_header, role_of
 from inspector.formats.agents.pi.writer import PiSource, bare_call_id
@@ -142,7 +143,7 @@ class _Reader:
             self.builder.add(origin, Kind.SUMMARY, text, slot, implied_tokens=_SUMMARY_FRAME_TOKENS)
 
     def _system(self, origin: Origin, value: Any, path: JsonPath) -> None:
-        message, origin = as_object(value), replace(origin, role="system")
+        message, origin = as_object(value), structs.replace(origin, role="system")
         content = message.get("content")
         blocks = content if isinstance(content, list) else [{"text": content}]
         texts = [*(dig(b, ("text",)) for b in blocks), *as_object(message.get("sections")).values()]

@@ -5,8 +5,9 @@ turn, so the parts are just as true of a session that is cut short.
 """
 
 import re
-from dataclasses import replace
 from typing import Any
+
+from msgspec import structs
 
 from inspector.formats.kit.intent.authorship import purpose_of
 from inspector.formats.kit.intent.decisions import approves_plan, is_refusal, quotes_user
@@ -79,7 +80,7 @@ class _Meanings:
         self.previous = self.parts[part.index]
 
     def _set(self, index: int, **changes: Any) -> Part:
-        self.parts[index] = replace(self.parts[index], **changes)
+        self.parts[index] = structs.replace(self.parts[index], **changes)
         return self.parts[index]
 
     def _models_part(self, part: Part) -> None:
