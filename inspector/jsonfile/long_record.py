@@ -11,10 +11,9 @@ from typing import Any
 
 from inspector import limits
 from inspector.jsonfile.open_log import Extent, OpenLog
-from inspector.jsonfile.patcher import Patch, Unspelt
-from inspector.jsonfile.pieces import STAND_IN, OnPiece, Scanner, Shape, stand_in_for
-from inspector.jsonfile.values import JsonPath, dumps, parse
-from inspector.model.blocks import is_giant, slices_of, utf8_of
+from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.pieces import STAND_IN, OnPiece, Scanner, Shape
+from inspector.jsonfile.values import JsonPath, parse
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,31 +44,15 @@ class LongRecord:
 
     def patched(self, patch: Patch) -> Iterator[bytes]:
         edits = dict(_edits_within_pieces(self.shape, patch))
-        giants: dict[int, str] = {}
-
-        def spell(new: str | Unspelt) -> str:
-            if not (isinstance(new, Unspelt) and is_giant(new.text)):
-                return str(new)
-            giants[number := len(self.pieces) + len(giants)] = new.text
-            return stand_in_for(number)
-
-        frame, done = patch.apply(self.frame, spell), 0
+        frame, done = patch.apply(self.frame), 0
         for stand_in in STAND_IN.finditer(frame):
             yield frame[done : stand_in.start()].encode(errors="backslashreplace")
-            if (number := int(stand_in[1])) in giants:
-                yield from _spelt_in_slices(giants[number])
-            elif number in edits:
+            if (number := int(stand_in[1])) in edits:
                 yield _patched_whole(self.piece(number), edits[number])
             else:
                 yield self.piece(number)
             done = stand_in.end()
         yield frame[done:].encode(errors="backslashreplace")
-
-
-def _spelt_in_slices(text: str) -> Iterator[bytes]:
-    yield b'"'
-    yield from (dumps(stretch)[1:-1].encode() for stretch in slices_of(text))
-    yield b'"'
 
 
 def _member(shape: Shape, step: str | int) -> Shape | None:
@@ -116,7 +99,9 @@ def parse_record(raw: bytes, *, skims: bool = False) -> Any:
 
 
 def parse_text(text: str) -> Any:
-    return parse_record(utf8_of(text, "backslashreplace")) if is_long(len(text)) else parse(text)
+    return (
+        parse_record(text.encode(errors="backslashreplace")) if is_long(len(text)) else parse(text)
+    )
 
 
 def patched_record(raw: bytes, patch: Patch) -> bytes:

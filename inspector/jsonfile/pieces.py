@@ -11,8 +11,6 @@ from inspector import limits
 from inspector.jsonfile.open_log import Extent, OpenLog, set_aside
 from inspector.jsonfile.patcher import end_of_value
 from inspector.jsonfile.values import parse
-from inspector.model.blocks import joined
-from inspector.model.progress import between_blocks
 
 # No JSON holds a bare zero byte, so nothing else in a frame or a patch can be taken for these.
 STAND_IN = re.compile(r'"\0(\d+)"')
@@ -129,7 +127,7 @@ class Scanner:
         start, self._checksum = self.position, zlib.crc32(b'"')
         self.position += 1
         stretches = self._stretches_of_string()
-        text = joined(map(parse, islice(stretches, 1 if self._skims else None)), "")
+        text = "".join(map(parse, islice(stretches, 1 if self._skims else None)))
         deque(stretches, maxlen=0)
         return Extent(start, self.position - start, self._checksum), text
 
@@ -137,7 +135,6 @@ class Scanner:
         """Each as a string of its own."""
         length = 4 * self._first_look
         while self.position < self._end:
-            between_blocks.get()()
             stretch = self._ahead(length)
             if len(stretch) == length:
                 if not (safe := _LAST_CUT_IN_STRING.match(stretch)):

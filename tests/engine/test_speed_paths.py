@@ -9,18 +9,16 @@ import numpy as np
 import pytest
 
 from inspector.analysis.losses import text_index
-from inspector.analysis.losses.forgotten_report import forgotten_report
 from inspector.analysis.losses.text_index import TextIndex, appears_in
 from inspector.engine.derived import derive
 from inspector.engine.opened_file import open_file
 from inspector.engine.warm_up import free_workings, weigh_for_pruning
-from inspector.model import blocks
 from inspector.model.part import Kind, Part
 from inspector.pruning.note.entries import Section, entry_line, heading_line
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.pruning.text import names
-from inspector.pruning.text.lines import head_and_tail, without_gutters
+from inspector.pruning.text.lines import without_gutters
 from inspector.pruning.text.name_table import Mentions
 from inspector.store.archive import Archive, CutText
 from inspector.tokens import counter
@@ -65,63 +63,11 @@ def test_a_giant_counts_in_portions_as_it_does_whole(monkeypatch):
     assert counts[giant[1:]] == count_tokens(giant[1:])
 
 
-def test_blocks_of_any_size_give_the_same_cascade(monkeypatch):
-    def outcome():
-        cascade = derive(open_file(LONG_RUN), AGGRESSIVE.choices).cascade
-        plan = Plan(cascade, len(cascade.steps) // 2)
-        return [cut.change for cut in cascade.cuts], plan.note, forgotten_report(plan)
-
-    whole = outcome()
-    monkeypatch.setattr(blocks, "_BLOCK_CHARS", 70)
-    monkeypatch.setattr(blocks, "_BLOCK_LINES", 3)
-    assert outcome() == whole
-
-
-def listings(count):
-    pick = random.Random(count)
-    for _ in range(count):
-        lines, number = [], 1
-        for _ in range(pick.randrange(60)):
-            number += pick.choice((1, 1, 1, 1, 1, 1, 1, 3))
-            lines.append(
-                pick.choices((f"{number:4}→x", f"{number}\t", "plain", ""), (9, 3, 1, 1))[0]
-            )
-        yield "\n".join(lines)
-
-
-def test_a_run_of_line_numbers_may_span_any_blocks(monkeypatch):
-    def outcome():
-        return [
-            (
-                without_gutters(text),
-                head_and_tail(text, 90),
-                head_and_tail(without_gutters(text), 90),
-            )
-            for text in listings(300)
-        ]
-
-    whole = outcome()
-    assert sum(bare.count("[lines ") for bare, _, _ in whole) > 300
-    monkeypatch.setattr(blocks, "_BLOCK_CHARS", 9)
-    monkeypatch.setattr(blocks, "_BLOCK_LINES", 3)
-    assert outcome() == whole
-
-
-def test_blocks_join_up_to_their_text(monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK_CHARS", 4)
-    for text in scraps(500, (*BITS, *ODD_BITS, "\ud83d"), most=40):
-        assert blocks.joined(blocks.blocks_in(text)) == text
-        assert blocks.joined(blocks.blocks_of_words(text), "") == text
-        assert blocks.utf8_of(text, "surrogatepass") == text.encode(errors="surrogatepass")
-
-
 def test_the_names_of_one_giant_line_are_whole_and_bounded(monkeypatch):
     wanted = tuple(f"name_{number}" for number in range(20_000))
     assert names.names_in(",".join(wanted)) == wanted
     monkeypatch.setattr(names, "_MOST_NAMES_OF_A_TEXT", 1000)
-    found = names.names_in(",".join(wanted))
-    assert 1000 < len(found) < 5000
-    assert found == wanted[: len(found)]
+    assert names.names_in(",".join(wanted)) == wanted[:1000]
 
 
 def test_a_giant_is_archived_whole_and_can_be_searched():

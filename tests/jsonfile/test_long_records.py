@@ -19,7 +19,6 @@ from inspector.jsonfile.open_log import OpenLog
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import dig, dumps, parse
-from inspector.model import blocks
 from inspector.pruning.presets import AGGRESSIVE
 from tests.inputs.mutation import ODD_TEXT
 from tests.inputs.spelt_json import fuzzing, paths_in, spelt_containers
@@ -86,7 +85,6 @@ def test_a_long_line_is_patched_as_a_short_one_is(monkeypatch):
     patch.delete(("id",))
     whole = patched_record(raw, patch)
     monkeypatch.setattr(limits, "PIECE_BYTES", 20)
-    monkeypatch.setattr(blocks, "_BLOCK_CHARS", 7)
     assert (patched_record(raw, patch), parse_record(raw)) == (whole, json.loads(raw))
     assert len(parse_record(raw, skims=True)["kept"]) < 100
 

@@ -37,7 +37,7 @@ class Forgotten:
 
 
 def forgotten_by(plan: Plan, progress: Progress = no_progress) -> Forgotten:
-    remains = Remains(plan)
+    remains = Remains(plan, progress)
     findings, warnings = lost_findings(remains), tuple(task_warnings(remains))
     absent = {
         loss: [lost for lost in findings if lost.loss is loss]

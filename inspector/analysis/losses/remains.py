@@ -7,6 +7,7 @@ from functools import cached_property
 
 from inspector.analysis.losses.text_index import TextIndex
 from inspector.model.part import Kind, Part
+from inspector.model.progress import Progress, no_progress
 from inspector.pruning.note.pin_entries import as_quoted
 from inspector.pruning.plan import Plan
 from inspector.pruning.user_cuts import is_deletion
@@ -22,8 +23,8 @@ _LEAST_SAMPLE_CHARS = 20
 
 
 class Remains:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.session = plan, plan.session
+    def __init__(self, plan: Plan, progress: Progress = no_progress) -> None:
+        self.plan, self.session, self._progress = plan, plan.session, progress
 
     @cached_property
     def texts(self) -> dict[int, str | None]:
@@ -36,7 +37,7 @@ class Remains:
 
     @cached_property
     def index(self) -> TextIndex:
-        return TextIndex((*filter(None, self.texts.values()), *self._added))
+        return TextIndex((*filter(None, self.texts.values()), *self._added), self._progress)
 
     @cached_property
     def cut_parts(self) -> list[Part]:
@@ -80,7 +81,7 @@ class Remains:
 
     @cached_property
     def _quoted(self) -> TextIndex:
-        return TextIndex(self._added)
+        return TextIndex(self._added, self._progress)
 
 
 def spellings(text: str) -> set[str]:

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain
 
-from inspector.model.blocks import blocks_in
-from inspector.model.progress import between_blocks
+from inspector.model.progress import Progress, no_progress
 from inspector.pruning.text.names import words_in
 
 _WORD = re.compile(r"[A-Za-z0-9_]+")
@@ -28,23 +26,23 @@ def appears_in(text: str, wanted: str) -> bool:
 
 
 class TextIndex:
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = list(texts)
+    def __init__(self, texts: Iterable[str], progress: Progress = no_progress) -> None:
+        self._texts, self._progress = list(texts), progress
         self._runs: set[str] = set()
         """Each distinct run of the characters that names are made of."""
         self.words: set[str] = set()
-        for block in chain.from_iterable(map(blocks_in, self._texts)):
-            between_blocks.get()()
-            self._runs.update(words_in(block))
-            if "\\" in block:
-                self.words.update(_AFTER_JSON_ESCAPE.findall(block))
+        for done, text in enumerate(self._texts):
+            progress("Indexing the copy", done / len(self._texts))
+            self._runs.update(words_in(text))
+            if "\\" in text:
+                self.words.update(_AFTER_JSON_ESCAPE.findall(text))
         self.words.update(_WORD.findall(" ".join(self._runs)))
 
     def has_words_of(self, name: str) -> bool:
         return self.words.issuperset(_WORD.findall(name))
 
     def holds(self, text: str) -> bool:
-        between_blocks.get()()
+        self._progress("Searching the copy", 0)
         could = self.words.issuperset(_INNER_WORD.findall(text))
         return could and any(appears_in(own, text) for own in self._texts)
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from msgspec import structs
 
 from inspector.analysis.problems.structure import Fault, find_faults
-from inspector.model.blocks import slices_of
 from inspector.model.faults import Damage, FaultKind
 from inspector.model.labels import counted
 from inspector.model.overlay import DROP, INTERRUPTED, Change, Replace
@@ -218,7 +217,7 @@ def _unsigned_reasoning(weights: Weights) -> Iterator[Problem]:
 def _lone_surrogates(session: Session) -> Iterator[Problem]:
     for part in session.live:
         text = part.text
-        if not text.isascii() and any(map(_LONE_SURROGATE.search, slices_of(text))):
+        if not text.isascii():
             text = _LONE_SURROGATE.sub("\ufffd", text)
         if part.kind is Kind.TOOL_CALL and "\\u" in text:
             text = _ESCAPED_HALF.sub(lambda found: "\ufffd" if found[1] else found[0], text)

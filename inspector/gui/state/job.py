@@ -9,7 +9,7 @@ from itertools import islice
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from inspector.errors import InspectorError, unexpected
-from inspector.model.progress import Progress, between_blocks
+from inspector.model.progress import Progress
 
 # Each report that is passed on costs a repaint.
 _REPORT_SECONDS = 0.1
@@ -61,7 +61,6 @@ class Job(QThread):
             super().start(priority)
 
     def run(self) -> None:
-        between_blocks.set(self._give_way)
         try:
             self._result = self._work(self._report)
         except _CancelledError:

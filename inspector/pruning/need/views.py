@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from inspector.jsonfile.long_record import parse_text
 from inspector.jsonfile.values import strings_in
-from inspector.model.blocks import blocks_in
 from inspector.model.part import Kind, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.text.lines import bare_lines
@@ -76,8 +75,8 @@ class _LaterViews:
 
 def _telling_lines(pair: Sequence[Part]) -> _Hashes:
     """Braces and blank lines recur everywhere, so they tell nothing."""
-    blocks = chain.from_iterable(map(blocks_in, _texts_of(pair)))
-    bare = map(str.strip, chain.from_iterable(map(bare_lines, blocks)), repeat("+- \t\r"))
+    lines = chain.from_iterable(map(bare_lines, _texts_of(pair)))
+    bare = map(str.strip, lines, repeat("+- \t\r"))
     hashes = np.fromiter((hash(x) for x in bare if len(x) >= _TELLING_LINE_CHARS), np.int64)
     # In order, they are far quicker to look up.
     hashes.sort()

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import compress, count
 
-from inspector.model.blocks import blocks_in, lines_in
 from inspector.pruning.text.lines import bare_lines, keep_lines
 
 _DECLARATION = re.compile(
@@ -23,7 +22,7 @@ _GAP_MARK_CHARS = 30
 
 def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
     """None for text that is not code. When not all fit, the least indented declarations stay."""
-    lines = lines_in(text)
+    lines = text.split("\n")
     indents = dict(_declarations(text))
     kept = [False] * len(lines)
     for position in sorted(indents, key=indents.__getitem__):
@@ -36,8 +35,6 @@ def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
 
 def _declarations(text: str) -> Iterator[tuple[int, int]]:
     """The position and the indent of each."""
-    first = 0
-    for bare in map(bare_lines, blocks_in(text)):
-        for at in compress(count(), map(_DECLARATION.match, bare)):
-            yield first + at, len(bare[at]) - len(bare[at].lstrip())
-        first += len(bare)
+    bare = bare_lines(text)
+    for at in compress(count(), map(_DECLARATION.match, bare)):
+        yield at, len(bare[at]) - len(bare[at].lstrip())

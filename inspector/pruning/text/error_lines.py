@@ -36,25 +36,25 @@ def is_verdict(line: str) -> bool:
     return _VERDICT.search(line) is not None
 
 
-def lines_naming_errors(block: str) -> Iterator[int]:
+def lines_naming_errors(text: str) -> Iterator[int]:
     """Their positions, in order."""
-    plain = block.lower()
+    plain = text.lower()
     hints = _ASCII_HINTS if plain.isascii() else _HINTS
     starts = {plain.rfind("\n", 0, at) + 1 for hint in hints for at in _finds(plain, hint)}
     named = (s for s in sorted(starts) if _NAMES_ERROR.search(plain[s : _line_end(plain, s)]))
     return _positions(plain, named)
 
 
-def located_lines(block: str) -> Iterator[int]:
+def located_lines(text: str) -> Iterator[int]:
     """The positions of those that open with a file and a line, as a compiler's do."""
-    return _positions(block, _located_starts(block))
+    return _positions(text, _located_starts(text))
 
 
-def _located_starts(block: str) -> Iterator[int]:
+def _located_starts(text: str) -> Iterator[int]:
     end = 0
-    while place := _PLACE.search(block, end):
-        start, end = block.rfind("\n", 0, place.start()) + 1, _line_end(block, place.start())
-        if place.start() - start <= _LONGEST_PATH and _PATH.fullmatch(block, start, place.start()):
+    while place := _PLACE.search(text, end):
+        start, end = text.rfind("\n", 0, place.start()) + 1, _line_end(text, place.start())
+        if place.start() - start <= _LONGEST_PATH and _PATH.fullmatch(text, start, place.start()):
             yield start
 
 

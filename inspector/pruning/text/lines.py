@@ -2,12 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, compress, count, groupby, islice, repeat
-from operator import add, attrgetter, sub
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, compress, count, groupby, islice, repeat
+from operator import add, sub
 from typing import NamedTuple
 
-from inspector.model.blocks import blocks_in, blocks_of_lines, clipped, is_giant, joined, lines_in
 from inspector.model.part import Gutter, ToolUse
 from inspector.pruning.text.error_lines import is_verdict, lines_naming_errors, located_lines
 
@@ -39,14 +38,12 @@ def is_stub(text: str) -> bool:
 
 def error_line(output: str) -> str:
     """The line that best says what went wrong: a tool's last verdict, else how the output opens."""
-    lines = [line for line in lines_in(without_escapes(output)) if line.strip()] or [""]
-    return next((line for line in reversed(lines) if is_verdict(clipped(line))), lines[0])
+    lines = [line for line in without_escapes(output).split("\n") if line.strip()] or [""]
+    return next((line for line in reversed(lines) if is_verdict(line)), lines[0])
 
 
 def without_escapes(text: str) -> str:
-    if "\x1b" not in text:
-        return text
-    return joined(ESCAPE.sub("", block) for block in blocks_in(text))
+    return ESCAPE.sub("", text) if "\x1b" in text else text
 
 
 def _may_have_gutters(text: str) -> bool:
@@ -54,55 +51,28 @@ def _may_have_gutters(text: str) -> bool:
 
 
 class _Listing:
-    """A block of a text, cut at its gutters."""
+    """A text cut at its gutters, with the runs that are long enough to be line numbers."""
 
-    def __init__(self, block: str, first_line: int, gutter: re.Pattern[str]) -> None:
-        is_cut = gutter is _COLON_AND_NUMBER or _may_have_gutters(block)
-        pieces = gutter.split(f"\n{block}") if is_cut else [f"\n{block}"]
+    def __init__(self, text: str, gutter: re.Pattern[str] = _GUTTER_AND_NUMBER) -> None:
+        pieces = gutter.split(f"\n{text}")
         self._opening, self._gutters, self._rests = pieces[0], pieces[1::3], pieces[3::3]
-        self.runs: list[Run] = []
-        """However short, and only as far as they lie in this block."""
+        self.runs: dict[int, Run] = {}
+        """By the position of its first gutter among the gutters."""
         # Listings run to millions of lines, so no Python statement is spent on each.
         plain_lines = accumulate(map(str.count, (self._opening, *self._rests), repeat("\n")))
         offsets = map(sub, map(int, pieces[2::3]), count())
         first = 0
         for (offset, plain), group in groupby(zip(offsets, plain_lines, strict=False)):
-            self.runs.append(Run(first_line + first + plain, first + offset, len(list(group))))
-            first += self.runs[-1].length
-
-    def without(self, whole_runs: Sequence[Run]) -> str:
-        gutters, first = self._gutters.copy(), 0
-        for start, number, length in self.runs:
-            at = bisect_right(whole_runs, start, key=attrgetter("start")) - 1
-            if at >= 0 and start < (whole := whole_runs[at]).start + whole.length:
-                gutters[first : first + length] = ["\n"] * length
-                if start == whole.start:
-                    gutters[first] = f"\n[lines {number}-{number + whole.length - 1}]\n"
+            if (length := len(list(group))) >= _LEAST_GUTTER_RUN:
+                self.runs[first] = Run(first + plain, first + offset, length)
             first += length
+
+    def without_gutters(self) -> str:
+        gutters = self._gutters.copy()
+        for first, (_, number, length) in self.runs.items():
+            gutters[first : first + length] = ["\n"] * length
+            gutters[first] = f"\n[lines {number}-{number + length - 1}]\n"
         return (self._opening + "".join(map(add, gutters, self._rests)))[1:]
-
-
-def _listings(
-    blocks: Iterable[str], gutter: re.Pattern[str] = _GUTTER_AND_NUMBER
-) -> Iterator[_Listing]:
-    first_line, earlier = -1, ""
-    for block in blocks:
-        first_line, earlier = first_line + earlier.count("\n") + 1, block
-        yield _Listing(block, first_line, gutter)
-
-
-def _whole_runs(listings: Iterable[_Listing]) -> list[Run]:
-    """Those that are long enough, joined up across the blocks."""
-    runs: list[Run] = []
-    last = Run(0, 0, 0)
-    for run in chain.from_iterable(listing.runs for listing in listings):
-        if run.start - last.start == run.first_number - last.first_number == last.length:
-            last = last._replace(length=last.length + run.length)
-            continue
-        if last.length >= _LEAST_GUTTER_RUN:
-            runs.append(last)
-        last = run
-    return [*runs, last] if last.length >= _LEAST_GUTTER_RUN else runs
 
 
 def unnumbering(tool: ToolUse | None) -> Callable[[str], str] | None:
@@ -124,11 +94,8 @@ def _without_colon_gutters(text: str) -> str:
 def _without(gutter: re.Pattern[str], text: str) -> str:
     if is_unnumbered(text):
         return text
-    # The pieces of a giant text are made twice, since they are too many to hold.
-    held = None if is_giant(text) else [_Listing(text, 0, gutter)]
-    if not (runs := _whole_runs(held or _listings(blocks_in(text), gutter))):
-        return text
-    return joined(listing.without(runs) for listing in held or _listings(blocks_in(text), gutter))
+    listing = _Listing(text, gutter)
+    return listing.without_gutters() if listing.runs else text
 
 
 def is_unnumbered(text: str) -> bool:
@@ -149,7 +116,7 @@ def bare_lines(text: str) -> list[str]:
 
 def listed_range(text: str) -> tuple[int, int] | None:
     """The file's lines that a read without gutters shows, if they are one unbroken run."""
-    marks = [m for block in blocks_in(text) for m in _LINE_WITH_RUN_MARK.findall(f"\n{block}\n")]
+    marks = _LINE_WITH_RUN_MARK.findall(f"\n{text}\n")
     if len(marks) != 1 or MARK_OPENING in text:
         return None
     return int(marks[0][0]), int(marks[0][1])
@@ -159,12 +126,12 @@ class _Numbering:
     """The lines that each line stands for: the file's in a listing, else its own."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        blocks = list(blocks_of_lines(lines))
-        is_numbered = any(map(_may_have_gutters, blocks)) and not any(map(is_unnumbered, blocks))
-        runs = _whole_runs(_listings(blocks)) if is_numbered else []
+        text = "\n".join(lines)
+        is_numbered = _may_have_gutters(text) and not is_unnumbered(text)
+        runs = _Listing(text).runs.values() if is_numbered else ()
         self._spans = {run.start: (run.first_number,) * 2 for run in runs}
         self.run_marks: list[int] = []
-        has_marks = any("[lines " in b or MARK_OPENING in b for b in blocks)
+        has_marks = "[lines " in text or MARK_OPENING in text
         for position in [n for n, line in enumerate(lines) if line[:1] == "["] if has_marks else ():
             if run := _RUN_MARK.fullmatch(lines[position]):
                 self._spans[position] = int(run[1]), int(run[1]) - 1
@@ -198,7 +165,7 @@ def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: s
             if sum(map(len, span)) > len(mark):
                 span, ref = [mark], ""
         output += span
-    return joined(blocks_of_lines(output))
+    return "\n".join(output)
 
 
 def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: str = "") -> str:
@@ -206,7 +173,7 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
     if len(text) <= kept_chars:
         return text
     head_chars, tail_chars = kept_chars * 3 // 5, kept_chars * 2 // 5
-    lines = lines_in(text)
+    lines = text.split("\n")
     head, tail = _lines_within(lines, head_chars), _lines_within(lines[::-1], tail_chars)
     middle = range(head, max(head, len(lines) - tail))
     kept = [True] * head + [False] * len(middle) + [True] * (len(lines) - middle.stop)
@@ -227,18 +194,12 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
 
 def _error_lines(text: str, middle: range) -> Iterator[int]:
     """Those that name an error come first, then those that only point at a place in a file."""
-    yield from (n for n in _lines_found(text, lines_naming_errors) if n in middle)
+    plain = without_escapes(text)
+    yield from (n for n in lines_naming_errors(plain) if n in middle)
     # Where most lines have that shape, they are the hits of a search.
     most = int(len(middle) * _MOST_LOCATED_SHARE)
-    located = list(islice((n for n in _lines_found(text, located_lines) if n in middle), most + 1))
+    located = list(islice((n for n in located_lines(plain) if n in middle), most + 1))
     yield from located if len(located) <= most else ()
-
-
-def _lines_found(text: str, finder: Callable[[str], Iterable[int]]) -> Iterator[int]:
-    first = 0
-    for block in blocks_in(text):
-        yield from (first + number for number in finder(without_escapes(clipped(block))))
-        first += block.count("\n") + 1
 
 
 def _lines_within(lines: Sequence[str], chars: int) -> int:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable, Collection
 from enum import StrEnum
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
-from inspector.model.blocks import blocks_of_words
 from inspector.pruning.text.lines import without_escapes
 
 _NameT = TypeVar("_NameT")
@@ -100,14 +99,10 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
 
     def found_in(self, text: str, is_json: bool) -> Collection[_NameT]:
         """Each once, in order. In JSON, keys and the letters of escapes do not count."""
-        found: dict[_NameT, None] = {}
-        for block in blocks_of_words(text if is_json else without_escapes(text)):
-            if len(found) > _MOST_NAMES_OF_A_TEXT:
-                break
-            plain = _without_syntax(block, is_json)
-            by_word = map(self.__getitem__, _LIKELY_WORD.findall(f" {_spaced(plain)}"))
-            found |= dict.fromkeys(chain.from_iterable(filter(None, by_word)))
-        return found
+        plain = _without_syntax(text if is_json else without_escapes(text), is_json)
+        words = dict.fromkeys(_LIKELY_WORD.findall(f" {_spaced(plain)}"))
+        names = chain.from_iterable(filter(None, map(self.__getitem__, words)))
+        return dict.fromkeys(islice(names, _MOST_NAMES_OF_A_TEXT))
 
 
 _finder = NameFinder(str)

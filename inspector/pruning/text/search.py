@@ -5,8 +5,6 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 
-from inspector.model.blocks import slices_of
-
 # Contentless, since FTS5 could not hand back a NUL or half a surrogate pair.
 CREATE_INDEX = (
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', tokenize='porter unicode61')"
@@ -22,7 +20,7 @@ def indexable(text: str) -> str:
 
 
 def is_indexable(text: str) -> bool:
-    return "\0" not in text and (text.isascii() or all(indexable(s) == s for s in slices_of(text)))
+    return "\0" not in text and (text.isascii() or indexable(text) == text)
 
 
 def terms_of(query: str) -> list[tuple[str, ...]]:

@@ -11,7 +11,6 @@ from sqlite3 import Connection
 from msgspec import structs
 
 from inspector.errors import InspectorError
-from inspector.model.blocks import is_giant
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part, Purpose
@@ -182,15 +181,8 @@ def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], li
 
 def _insert(database: Connection, part: Part, label: str, body: bytes) -> int:
     fields = (part.digest, part.kind, to_blob(label))
-    if not is_giant(part.text):
-        insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)"
-        return database.execute(insert, (*fields, body)).lastrowid or 0
-    # Binding it would copy it while holding the GIL.
-    insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, zeroblob(?))"
-    row = database.execute(insert, (*fields, len(body))).lastrowid or 0
-    with database.blobopen("texts", "body", row) as blob:
-        blob.write(body)
-    return row
+    insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)"
+    return database.execute(insert, (*fields, body)).lastrowid or 0
 
 
 def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> None:

@@ -13,7 +13,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from inspector.errors import InspectorError
-from inspector.model.blocks import utf8_of
 from inspector.pruning.text.search import CREATE_INDEX
 from inspector.store.files import OWNER_ONLY, make_private_folder, reason_for
 
@@ -38,7 +37,7 @@ _SCHEMA = (
 
 
 def to_blob(text: str) -> bytes:
-    return utf8_of(text, "surrogatepass")
+    return text.encode(errors="surrogatepass")
 
 
 def from_blob(blob: bytes) -> str:

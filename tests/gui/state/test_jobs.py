@@ -1,4 +1,4 @@
-"""A job that is deep in one giant text still heeds the window."""
+"""A job heeds the window between its steps."""
 
 import threading
 
@@ -7,19 +7,19 @@ from PySide6.QtCore import QObject
 
 from inspector.gui.state import job as jobs
 from inspector.gui.state.job import Job, close_jobs, jobs_giving_way, stop_jobs
-from inspector.model.blocks import blocks_in
 
-GIANT = "A line of the log\n" * 20_000
+STEPS = ["Reading", "Replaying", "Counting"]
 
 
 @pytest.fixture
 def walk(qtbot):
-    """A job that has seen its first block, and goes on once it may."""
+    """A job that has begun its first step, and goes on once it may."""
     owner, begun, may_go_on, seen = QObject(), threading.Event(), threading.Event(), []
 
     def work(progress):
-        for block in blocks_in(GIANT):
-            seen.append(block)
+        for step in STEPS:
+            progress(step, 0)
+            seen.append(step)
             begun.set()
             may_go_on.wait()
 
@@ -46,7 +46,7 @@ def test_it_waits_for_the_end_of_a_repaint(walk, monkeypatch):
         assert not job.wait(50)
         assert len(seen) == 1
     job.wait()
-    assert "\n".join(seen) == GIANT
+    assert seen == STEPS
 
 
 def test_a_job_that_is_asked_for_after_its_window_closed_never_runs(qtbot):

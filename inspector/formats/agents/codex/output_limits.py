@@ -3,7 +3,6 @@
 from typing import Any
 
 from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
-from inspector.model.blocks import utf8_of
 
 LIMIT_PATH = ("metadata", "fallback_token_limit_override")
 USUAL_OUTPUT_TOKENS = 12_000
@@ -14,7 +13,7 @@ _ALLOWANCE = 1.2
 
 
 def rough_tokens(text: str) -> int:
-    size = len(text) if text.isascii() else len(utf8_of(text, "replace"))
+    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
     return -(-size // _BYTES_PER_TOKEN)
 
 

@@ -1,6 +1,5 @@
 """Which lines of a rollout's events are lines of cut text. There can be millions, so by hash."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from inspector.formats.agents.codex.records import payload_of
 from inspector.formats.agents.codex.replay import HISTORY
 from inspector.jsonfile.values import JsonObject, strings_in
-from inspector.model.blocks import blocks_in, is_giant
 
 # A shorter line could be anyone's.
 _LEAST_TELLING_CHARS = 12
@@ -23,8 +21,8 @@ def repeats_in(record: JsonObject) -> JsonObject:
     return {key: value for key, value in payload_of(record).items() if key != HISTORY[1]}
 
 
-def _lines_by_block(text: str) -> Iterator[list[str]]:
-    return (list(filter(None, map(str.strip, block.split("\n")))) for block in blocks_in(text))
+def _lines_of(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split("\n"))))
 
 
 class Repeats:
@@ -39,18 +37,15 @@ class Repeats:
     def add(self, fields: JsonObject) -> None:
         if texts := strings_in(fields):
             self._texts.update(map(hash, texts))
-            for text in texts if any(map(is_giant, texts)) else ["\n".join(texts)]:
-                for lines in _lines_by_block(text):
-                    self._added += _hashes(lines).tobytes()
+            self._added += _hashes(_lines_of("\n".join(texts))).tobytes()
 
     def __contains__(self, text: str) -> bool:
         return hash(text) in self._texts
 
     def mark(self, text: str, *, is_cut: bool) -> None:
-        for lines in _lines_by_block(text):
-            self._unmarked[is_cut] += _hashes(lines).tobytes()
-            if len(self._unmarked[is_cut]) > _BYTES_MARKED_AT_ONCE:
-                self._catch_up()
+        self._unmarked[is_cut] += _hashes(_lines_of(text)).tobytes()
+        if len(self._unmarked[is_cut]) > _BYTES_MARKED_AT_ONCE:
+            self._catch_up()
 
     def _catch_up(self) -> None:
         """Many hashes in order are far quicker to look up than a few at a time."""
@@ -63,14 +58,10 @@ class Repeats:
     def shows_what_is_cut(self, text: str) -> bool:
         """Whether a telling line of it, or every line, is in a cut text and in no kept one."""
         self._catch_up()
-        cut_lines = all_lines = 0
-        for lines in _lines_by_block(text):
-            places = self._places(_hashes(lines))
-            cut = np.flatnonzero(self._cut[places] & ~self._kept[places])
-            if any(len(lines[at]) >= _LEAST_TELLING_CHARS for at in cut):
-                return True
-            cut_lines, all_lines = cut_lines + len(cut), all_lines + len(lines)
-        return 0 < cut_lines == all_lines
+        places = self._places(_hashes(lines := _lines_of(text)))
+        cut = np.flatnonzero(self._cut[places] & ~self._kept[places])
+        is_telling = any(len(lines[at]) >= _LEAST_TELLING_CHARS for at in cut)
+        return is_telling or 0 < len(cut) == len(lines)
 
     def _places(self, hashes: NDArray[np.int64]) -> NDArray[np.intp]:
         places = self._lines.searchsorted(hashes)

@@ -13,7 +13,6 @@ from inspector.jsonfile.values import (
     as_text,
     strings_in,
 )
-from inspector.model.blocks import clipped
 from inspector.model.part import Action, Gutter, ToolUse
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file",
@@ -64,12 +63,11 @@ def tool_use(name: str, call_id: str, arguments: Any) -> ToolUse:
     fields = as_object(arguments)
     path = _first(fields, _PATH_KEYS)
     command = _first(fields, _COMMAND_KEYS)
-    texts = strings_in(arguments)
-    body = "\n".join(map(clipped, texts))
+    body = "\n".join(strings_in(arguments))
     action = action_named(name)
     if action in _TARGET_KEYS:
         return ToolUse(name, call_id, action, _target(action, fields) or path or _first_line(body))
-    if "*** Begin Patch" in body and (patched := tuple(_PATCHED_FILE.findall("\n".join(texts)))):
+    if "*** Begin Patch" in body and (patched := tuple(_PATCHED_FILE.findall(body))):
         return ToolUse(name, call_id, Action.WRITE, ", ".join(patched), patched)
     if path and command in _EDITOR_COMMANDS:
         action = _EDITOR_COMMANDS[command]

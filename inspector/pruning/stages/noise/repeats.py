@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from inspector.model.blocks import blocks_in, lines_in
 from inspector.model.labels import counted
 from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose
 from inspector.pruning.stages.stage import (
@@ -187,7 +185,7 @@ def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
 
 def _without_passages(text: str, starts: frozenset[int], length: int, ref: str) -> tuple[str, int]:
     """What stays, and how many lines go."""
-    lines = lines_in(text)
+    lines = text.split("\n")
     kept = [True] * len(lines)
     for start in starts:
         kept[start : start + length] = [False] * length
@@ -225,7 +223,9 @@ def windows_of(
 def _windows(text: str, length: int, has_gutters: bool) -> NDArray[np.int64]:
     if len(text) < _LEAST_PASSAGE_CHARS:
         return _NO_WINDOWS
-    by_line, lengths = np.hstack([_hashes_and_lengths(b, has_gutters) for b in blocks_in(text)])
+    lines = bare_lines(text) if has_gutters else text.split("\n")
+    by_line = np.fromiter(map(hash, lines), np.int64, len(lines))
+    lengths = np.fromiter(map(len, lines), np.int64, len(lines))
     if len(by_line) < length:
         return _NO_WINDOWS
     # A run's hash is the sum of its lines' hashes, each times the factor of its place.
@@ -233,12 +233,6 @@ def _windows(text: str, length: int, has_gutters: bool) -> NDArray[np.int64]:
     chars = np.correlate(lengths, [1] * length)
     hashes[chars + length - 1 < _LEAST_PASSAGE_CHARS] = _TOO_SHORT
     return hashes
-
-
-def _hashes_and_lengths(block: str, has_gutters: bool) -> NDArray[np.int64]:
-    lines = bare_lines(block) if has_gutters else block.split("\n")
-    both = chain(map(hash, lines), map(len, lines))
-    return np.fromiter(both, np.int64, 2 * len(lines)).reshape(2, -1)
 
 
 @cache

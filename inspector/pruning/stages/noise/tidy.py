@@ -3,7 +3,6 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from inspector.model.blocks import lines_in
 from inspector.model.part import Action, Part
 from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
 from inspector.pruning.text.lines import unnumbering, without_escapes
@@ -30,7 +29,7 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
                 text = plain
                 removed.append("colour codes")
             if settings.progress_redraws and _REDRAW.search(text):
-                text = "\n".join(_REDRAW.split(line)[-1] for line in lines_in(text))
+                text = "\n".join(_REDRAW.split(line)[-1] for line in text.split("\n"))
                 removed.append("progress redraws")
         unnumber = unnumbering(part.tool) if settings.gutters and not needs_numbers else None
         if unnumber and (bare := draft.remembered(unnumber)(text)) != text:
