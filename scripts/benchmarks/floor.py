@@ -7,7 +7,9 @@ It uses none of our code, so that tuning that does not move it.
 import gzip
 import sys
 from binascii import a2b_base64
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import orjson
 import tiktoken
@@ -21,18 +23,30 @@ def bundled_ranks(url: str, expected_hash: str) -> dict[bytes, int]:
     return {a2b_base64(token): int(rank) for token, rank in map(bytes.split, lines)}
 
 
+def texts_in(content: Any) -> Iterator[str]:
+    """What the model is sent as text. Images and signatures are not counted by a tokenizer."""
+    if isinstance(content, str):
+        yield content
+        return
+    for block in content:
+        if "input" in block:
+            yield orjson.dumps(block["input"]).decode()
+        else:
+            yield from texts_in(
+                block.get("text") or block.get("thinking") or block.get("content", "")
+            )
+
+
 def live_texts(path: Path) -> list[str]:
     texts: list[str] = []
     with path.open("rb") as file:
         for record in map(orjson.loads, file):
             if record.get("subtype") == "compact_boundary":
                 texts.clear()
-            elif isinstance(content := record["message"]["content"], str):
-                texts.append(content)
-            else:
-                for block in content:
-                    value = block.get("text") or block.get("content") or block["input"]
-                    texts.append(value if isinstance(value, str) else orjson.dumps(value).decode())
+            elif "message" in record:
+                texts += texts_in(record["message"]["content"])
+            elif isinstance(injected := record.get("attachment", {}).get("content"), str):
+                texts.append(injected)
     return texts
 
 

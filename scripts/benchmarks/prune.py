@@ -1,4 +1,4 @@
-"""Times `prune` to half beside the floor, with its peak memory: scripts/bench prune [CASE...]
+"""Times `prune` beside the floor, with its peak memory: scripts/bench prune [CASE...]
 
 Each case writes a synthetic log. Each run is a new process, and a figure is the median of five.
 """
@@ -25,11 +25,11 @@ _FLOOR = Path(__file__).resolve().with_name("floor.py")
 _RUNS = 5
 _FOLDER_FILES = 8
 SHAPES = {
-    "4mb": Shape(4, 600),
-    "10mb": Shape(10, 670),
-    "100mb": Shape(100, 6700),
-    "line": Shape(0.3, 60, line_mb=50),
-    "1gb": Shape(4, 600, dead_mb=1000),
+    "4mb": Shape(4),
+    "10mb": Shape(10),
+    "100mb": Shape(100),
+    "line": Shape(0.3, line_mb=50),
+    "1gb": Shape(4, dead_mb=1000),
 }
 
 
@@ -92,8 +92,8 @@ def in_turns(*commands: Command) -> list[Use]:
     return [Use(*map(statistics.median, zip(*runs, strict=True))) for runs in by_command]
 
 
-def pruning(path: Path) -> Command:
-    return ("-m", "inspector", "prune", path, "--budget", "50%")
+def pruning(path: Path, options: Command = ("--budget", "50%")) -> Command:
+    return ("-m", "inspector", "prune", path, *options)
 
 
 def show(name: str, use: Use, baseline: Use) -> None:
@@ -108,9 +108,10 @@ def report_file(folder: Path, name: str) -> None:
     write_log(log := folder / "log.jsonl", SHAPES[shape])
     path = retold(log, other_format)
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
-    floor, pruned = in_turns((_FLOOR, log), pruning(path))
+    floor, by_default, to_half = in_turns((_FLOOR, log), pruning(path, ()), pruning(path))
     show("floor", floor, floor)
-    show("prune", pruned, floor)
+    show("default", by_default, floor)
+    show("to half", to_half, floor)
 
 
 def report_folder(folder: Path) -> None:

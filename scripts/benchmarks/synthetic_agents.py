@@ -44,32 +44,46 @@ def retold(source: Path, name: str) -> Path:
         raise SystemExit(f"There is no format {name!r}; choose from {', '.join(names)}.")
     target = source.with_stem(name)
     with source.open("rb") as lines, target.open("wb") as file:
-        records = map(orjson.loads, lines)
+        steps = _steps(map(orjson.loads, lines))
         if name in _TELLERS:
-            for record in _TELLERS[name](_steps(records)):
+            for record in _TELLERS[name](steps):
                 file.write(orjson.dumps({"timestamp": _TIME, **record}) + b"\n")
         elif name == "anthropic":
-            file.write(orjson.dumps(_request(records)))
+            file.write(orjson.dumps(_request(steps)))
         else:
-            file.write(_SAMPLES[name](story_in(_request(records))).encode())
+            file.write(_SAMPLES[name](story_in(_request(steps))).encode())
     return target
 
 
-def _request(records: Iterable[Record]) -> Record:
-    said = (record["message"] for record in records if "message" in record)
-    messages = [{"role": message["role"], "content": message["content"]} for message in said]
+def _request(steps: Iterable[tuple[str, Any]]) -> Record:
+    messages: list[Record] = []
+    for kind, value in steps:
+        role = "assistant" if kind == "reply" else "user"
+        blocks = [{"type": "text", "text": value}] if isinstance(value, str) else value
+        if messages and messages[-1]["role"] == role:
+            messages[-1]["content"] += blocks
+        else:
+            messages.append({"role": role, "content": blocks})
     return {"model": "claude-sonnet-4-5", "system": "Be brief.", "tools": [], "messages": messages}
 
 
 def _steps(records: Iterable[Record]) -> Iterator[tuple[str, Any]]:
+    """Thoughts become remarks and notices prompts, so that every format holds all the text."""
+    reply: list[Record] = []
     for record in records:
-        content = record.get("message", {}).get("content")
-        if record.get("isCompactSummary"):
-            yield "summary", content
-        elif isinstance(content, str):
-            yield "prompt", content
+        content = record.get("message", record.get("attachment", {})).get("content")
+        if record["type"] == "assistant":
+            (block,) = content
+            if thought := block.get("thinking"):
+                reply.append({"type": "text", "text": thought})
+            elif block["type"] != "thinking":
+                reply.append(block)
         elif content:
-            yield ("reply", content) if record["type"] == "assistant" else ("result", content[0])
+            if reply:
+                yield "reply", reply
+                reply = []
+            said = "summary" if record.get("isCompactSummary") else "prompt"
+            yield said if isinstance(content, str) else "result", content
 
 
 def _codex(steps: Iterable[tuple[str, Any]]) -> Iterator[Record]:
@@ -90,14 +104,15 @@ def _codex(steps: Iterable[tuple[str, Any]]) -> Iterator[Record]:
             history = [said("user", {"type": "input_text", "text": value}, *images)]
             yield {"type": "compacted", "payload": {"message": "", "replacement_history": history}}
         elif kind == "reply":
-            remark, call = value
-            yield item(**said("assistant", {"type": "output_text", "text": remark["text"]}))
-            arguments = orjson.dumps(call["input"]).decode()
-            yield item(
-                type="function_call", name=call["name"], call_id=call["id"], arguments=arguments
-            )
+            for block in value:
+                if block["type"] == "text":
+                    yield item(**said("assistant", {"type": "output_text", "text": block["text"]}))
+                else:
+                    call = {"name": block["name"], "call_id": block["id"]}
+                    arguments = orjson.dumps(block["input"]).decode()
+                    yield item(type="function_call", **call, arguments=arguments)
         else:
-            output, call_id = value["content"], value["tool_use_id"]
+            output, call_id = value[0]["content"], value[0]["tool_use_id"]
             if isinstance(output, str):
                 event = {"type": "exec_command_end", "call_id": call_id, "stdout": output}
                 yield {"type": "event_msg", "payload": event}
@@ -122,19 +137,20 @@ def _pi_message(kind: str, value: Any) -> Record:
     if kind == "prompt":
         return {"role": "user", "content": value}
     if kind == "reply":
-        remark, call = value
-        block = {
-            "type": "toolCall",
-            "id": call["id"],
-            "name": call["name"],
-            "arguments": call["input"],
-        }
-        return {"role": "assistant", "content": [remark, block], "stopReason": "toolUse"}
-    if isinstance(output := value["content"], str):
+        blocks = [
+            {"type": "toolCall", "id": b["id"], "name": b["name"], "arguments": b["input"]}
+            if b["type"] == "tool_use"
+            else b
+            for b in value
+        ]
+        reason = "stop" if blocks[-1]["type"] == "text" else "toolUse"
+        return {"role": "assistant", "content": blocks, "stopReason": reason}
+    (result,) = value
+    if isinstance(output := result["content"], str):
         block = {"type": "text", "text": output}
     else:
         block = {"type": "image", "data": output[0]["source"]["data"], "mimeType": "image/png"}
-    return {"role": "toolResult", "toolCallId": value["tool_use_id"], "content": [block]}
+    return {"role": "toolResult", "toolCallId": result["tool_use_id"], "content": [block]}
 
 
 _TELLERS: dict[str, Callable[[Iterable[tuple[str, Any]]], Iterator[Record]]] = {

@@ -93,11 +93,11 @@ def report_file(path: Path) -> None:
 
 
 CASES: dict[str, tuple[Shape, Callable[[Path], None]]] = {
-    "launch": (Shape(4, 600), report_launch),
-    "large": (Shape(100, 6700), report_large),
-    "line": (Shape(0.3, 60, line_mb=50), report_large),
-    "slider": (Shape(10, 6600), partial(report_frames, pins=0)),
-    "pan": (Shape(40, 33_000), partial(report_frames, pins=0)),
+    "launch": (Shape(4), report_launch),
+    "large": (Shape(100), report_large),
+    "line": (Shape(0.3, line_mb=50), report_large),
+    "slider": (Shape(32, scale=0.1), partial(report_frames, pins=0)),
+    "pan": (Shape(150, scale=0.05), partial(report_frames, pins=0)),
 }
 
 
