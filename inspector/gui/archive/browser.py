@@ -5,7 +5,9 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QTreeWidget, Q
 
 from inspector.errors import InspectorError
 from inspector.gui.archive.reader import Reader
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.widgets.builders import named, tooltip
 from inspector.model.labels import one_line
 from inspector.store.archive import Archive, LoggedQuery, Match
@@ -26,7 +28,7 @@ class Browser(QSplitter):
         super().__init__(childrenCollapsible=False)
         self._archive: Archive | None = None
         self._query = ""
-        self._job: Job | None = None
+        self._worker = Worker(self)
         self._matches: list[Match] = []
         self._queries: list[LoggedQuery] = []
         self.matches = _table("Archived texts", "Message", "Text")
@@ -45,20 +47,17 @@ class Browser(QSplitter):
 
     @property
     def is_settled(self) -> bool:
-        return self._job is None
+        return not self._worker.is_busy
 
     def search(self, archive: Archive, query: str) -> None:
-        if self._job:
-            self._job.cancel()
         if query != self._query:
             self.lists.setCurrentWidget(self.matches)
         most = _MOST_MATCHES if query.strip() else _MOST_ROWS
-        self._job = Job(
-            self, lambda _: (archive, query, *archive.browse(query, most), archive.queries())
+        self._worker.start(
+            lambda _: (archive, query, *archive.browse(query, most), archive.queries()),
+            self._fill,
+            self._fail,
         )
-        self._job.succeeded.connect(self._fill)
-        self._job.failed.connect(self._fail)
-        self._job.start()
 
     def _fail(self, error: InspectorError) -> None:
         self._fill((None, "", [], 0, []))
@@ -68,7 +67,7 @@ class Browser(QSplitter):
         archive, query, matches, total, queries = found
         # A new line in the log must not move what the user is reading.
         is_same = (query, matches) == (self._query, self._matches) and bool(matches)
-        self._job, self._archive, self._query = None, archive, query
+        self._archive, self._query = archive, query
         self._matches, self._queries = matches, queries[:_MOST_ROWS]
         if not is_same:
             _set_rows(self.matches, [(m.label, _gist(m.excerpt, query)) for m in matches])

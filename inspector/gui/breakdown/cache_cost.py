@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.usage.cache_break import ASSUMPTIONS, cache_break_of
 from inspector.analysis.usage.cost import list_price
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, tooltip
 from inspector.gui.widgets.theme import small_font
@@ -31,8 +33,7 @@ class CacheCost(QWidget):
             line.setFont(small_font())
         self.setLayout(column(STRETCH, self.saving, self.warm, self.expired, STRETCH, spacing=2))
         self.setFixedWidth(self.warm.fontMetrics().horizontalAdvance(_WIDEST))
-        self._loader = QTimer(self, singleShot=True, interval=_LOADING_DELAY_MS)
-        self._loader.timeout.connect(self._load_prices)
+        self._loader = Worker(self, while_shown=True)
         self._pause = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._pause.timeout.connect(self._refresh)
         workspace.plan_changed.connect(self._follow_plan)
@@ -41,12 +42,13 @@ class CacheCost(QWidget):
         self._follow_plan()
 
     def _load_prices(self) -> None:
-        model = self._workspace.session.model or ""
-        if self.isVisible():
-            self._is_priced = False
-            job = Job(self._workspace, lambda progress: list_price(Usage(0, 1000), model))
-            job.succeeded.connect(self._take_price)
-            job.start()
+        self._is_priced, model = False, self._workspace.session.model or ""
+        self._loader.start(
+            lambda _: list_price(Usage(0, 1000), model),
+            self._take_price,
+            lambda _: self._take_price(None),
+            after_ms=_LOADING_DELAY_MS,
+        )
 
     def _take_price(self, price: float | None) -> None:
         self._is_priced = bool(price)
@@ -56,8 +58,8 @@ class CacheCost(QWidget):
     def _follow_plan(self) -> None:
         if not self._workspace.is_settled:
             return
-        if self._is_priced is None and not self._loader.isActive():
-            self._loader.start()
+        if self._is_priced is None:
+            self._load_prices()
         elif self._is_priced and not self._pause.isActive():
             self._pause.start()
 

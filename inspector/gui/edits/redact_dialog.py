@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -19,7 +19,10 @@ from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.secrets import likely_secrets
 from inspector.errors import InspectorError
 from inspector.gui.edits.redactor import Finder, Redactor
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    PAUSE_MS,
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -36,7 +39,6 @@ from inspector.model.labels import counted, one_line
 from inspector.pruning.choices.redactions import MARK, Redaction, Scrubber
 
 WHAT, VALUE, WHERE = range(3)
-_TYPING_MS = 200
 _MOST_SUGGESTED = 100
 _ABOUT = (
     f"The text becomes {MARK} everywhere in the copy and the archive, pinned and protected "
@@ -58,7 +60,7 @@ class RedactDialog(QDialog):
         workspace.settle()
         self._workspace, self._cleaner = workspace, workspace.derived.cleaner
         self._rows: list[_Row] = []
-        self._counting: Job | None = None
+        self._counter = Worker(self)
         self._has_match = False
         self.redactor = Redactor(self, workspace)
         self.query = named(QLineEdit(placeholderText="Text to redact"), "Text to redact")
@@ -82,8 +84,6 @@ class RedactDialog(QDialog):
         )
         self.resize(700, 440)
         self.apply.setDefault(True)
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self._count)
         self.query.textChanged.connect(self._retype)
         self.is_pattern.toggled.connect(self._retype)
         self.list.itemChanged.connect(self._enable)
@@ -92,10 +92,7 @@ class RedactDialog(QDialog):
         self.rejected.connect(self.redactor.cancel)
         redactions = workspace.choices.redactions
         cleaner = self._cleaner
-        listing = Job(workspace, lambda _: _rows(cleaner, redactions))
-        listing.succeeded.connect(self._list)
-        listing.failed.connect(self._complain)
-        listing.start()
+        Worker(self).start(lambda _: _rows(cleaner, redactions), self._list, self._complain)
         self.query.setText(text)
         self._enable()
 
@@ -109,26 +106,21 @@ class RedactDialog(QDialog):
         return lambda haystack: find(haystack, text)
 
     def _retype(self) -> None:
-        if self._counting:
-            self._counting.cancel()
-        self._counting, self._has_match = None, bool(self.query.text())
+        self._counter.cancel()
+        self._has_match = bool(self.query.text())
         self._say("Counting…" if self.query.text() else " ")
-        self._typing.start()
-
-    def _count(self) -> None:
         if self.query.text():
             count = partial(_count, self._cleaner, self._finder())
-            self._counting = Job(self._workspace, lambda _: count())
-            self._counting.succeeded.connect(self._show_count)
-            self._counting.failed.connect(self._refuse_query)
-            self._counting.start()
+            self._counter.start(
+                lambda _: count(), self._show_count, self._refuse_query, after_ms=PAUSE_MS
+            )
 
     def _show_count(self, words: str | None) -> None:
-        self._counting, self._has_match = None, words is not None
+        self._has_match = words is not None
         self._say(words or "Not found.")
 
     def _refuse_query(self, error: InspectorError) -> None:
-        self._counting, self._has_match = None, False
+        self._has_match = False
         self._complain(error)
 
     def _complain(self, error: InspectorError | str) -> None:

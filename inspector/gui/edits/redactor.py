@@ -9,7 +9,9 @@ from inspector.engine.derived import with_redactions
 from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
 from inspector.errors import InspectorError
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import counted
 from inspector.model.progress import Progress
@@ -27,7 +29,7 @@ class Redactor(QObject):
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self._job: Job | None = None
+        self._worker = Worker(self)
 
     def start(self, find: Finder, removed: Sequence[Redaction] = ()) -> None:
         workspace = self._workspace
@@ -40,23 +42,16 @@ class Redactor(QObject):
                 raise InspectorError("The file does not hold that text as it is shown.")
             return with_redactions(cleaner, choices, values, removed, progress)
 
-        self.cancel()
-        # The workspace stops its jobs when it closes.
-        self._job = Job(workspace, work)
         again = partial(self.start, find, removed)
-        self._job.succeeded.connect(partial(self._take, cleaner, choices, again))
-        self._job.failed.connect(self._fail)
-        self._job.start()
+        self._worker.start(work, partial(self._take, cleaner, choices, again), self._fail)
 
     def cancel(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._job = None
+        self._worker.cancel()
 
     def _take(
         self, cleaner: Cleaner, basis: Choices, again: Callable[[], None], choices: Choices
     ) -> None:
-        workspace, self._job = self._workspace, None
+        workspace = self._workspace
         if workspace.derived.cleaner is not cleaner or workspace.choices is not basis:
             again()
             return
@@ -65,7 +60,6 @@ class Redactor(QObject):
         self.done.emit(self._outcome())
 
     def _fail(self, error: InspectorError) -> None:
-        self._job = None
         self.failed.emit(str(error))
 
     def _outcome(self) -> str:

@@ -24,7 +24,10 @@ from inspector.errors import InspectorError
 from inspector.formats.conversion import CONVERSIONS
 from inspector.gui.archive.panel import follow_switch
 from inspector.gui.export.outcome import Page, outcome_page
-from inspector.gui.state.job import Job, stop_jobs
+from inspector.gui.state.worker import (
+    Worker,
+    stop_workers,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
 from inspector.model.labels import counted, printable
@@ -49,7 +52,7 @@ class ExportDialog(QDialog):
         self._workspace, self._plan, self._new_id = workspace, workspace.plan, new_session_id()
         self._confirmed: Path | None = None
         """A file that the user has agreed to replace."""
-        self._job: Job | None = None
+        self._worker = Worker(self)
         self.exported: Exported | None = None
         session = self._plan.session
         self.to_file = QRadioButton("Save as a file")
@@ -165,10 +168,11 @@ class ExportDialog(QDialog):
             self._show_error(error)
             return
         self._set_busy(True)
-        self._job = Job(self, lambda progress: work(redacted=derived.redacted, progress=progress))
-        self._job.succeeded.connect(self._show_outcome)
-        self._job.failed.connect(self._show_error)
-        self._job.start()
+        self._worker.start(
+            lambda progress: work(redacted=derived.redacted, progress=progress),
+            self._show_outcome,
+            self._show_error,
+        )
 
     def _set_busy(self, busy: bool) -> None:
         self.export_button.setEnabled(not busy)
@@ -206,7 +210,7 @@ class ExportDialog(QDialog):
                 )
 
     def done(self, result: int) -> None:
-        stop_jobs(self)
+        stop_workers(self)
         super().done(result)
 
 

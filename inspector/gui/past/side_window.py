@@ -18,7 +18,9 @@ from PySide6.QtWidgets import (
 from inspector.gui.detail.blocks import text_of
 from inspector.gui.detail.layout import arranged
 from inspector.gui.detail.traced import displayable, traced
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, framed, named
 from inspector.gui.widgets.theme import code_font, theme, translucent
@@ -38,18 +40,14 @@ class SideWindow(QDialog):
         page = workspace.parent()
         super().__init__(page if isinstance(page, QWidget) else None)
         self.workspace = workspace
-        self._job: Job | None = None
+        self._worker = Worker(self)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1120, height_px)
 
     def work(self, work: Callable[[Progress], object], done: Callable[[Any], None]) -> None:
-        """Replaces any work under way. The workspace owns the thread, which may outlast us."""
-        self._cancel()
-        self._job = Job(self.workspace, work)
-        self._job.succeeded.connect(done)
-        self._job.failed.connect(self.show_failure)
-        self._job.start()
+        """Runs it in the background, in place of any work under way."""
+        self._worker.start(work, done, self.show_failure)
 
     def show_failure(self, error: Exception) -> None:
         self.workspace.problem.emit(str(error))
@@ -60,12 +58,8 @@ class SideWindow(QDialog):
         self.activateWindow()
 
     def done(self, result: int) -> None:
-        self._cancel()
+        self._worker.cancel()
         super().done(result)
-
-    def _cancel(self) -> None:
-        if self._job:
-            self._job.cancel()
 
 
 def plain_button(text: str, clicked: Callable[[], object], look: str = "") -> QPushButton:

@@ -13,7 +13,10 @@ from PySide6.QtWidgets import (
 
 from inspector.errors import InspectorError
 from inspector.gui.pins.pinner import add_pins, replace_pin
-from inspector.gui.state.latest_job import LatestJob
+from inspector.gui.state.worker import (
+    PAUSE_MS,
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -129,9 +132,7 @@ class RuleDialog(_PinDialog):
             row(self.basis, self.value),
             framed(column(self.status, *self.matches, spacing=3, margin=10)),
         )
-        self._check = LatestJob(self, workspace)
-        self._check.succeeded.connect(self._show_matches)
-        self._check.failed.connect(self._refuse)
+        self._check = Worker(self)
         self.basis.currentIndexChanged.connect(self._start_check)
         self.value.textChanged.connect(self._start_check)
         self.value.setFocus()
@@ -150,7 +151,12 @@ class RuleDialog(_PinDialog):
         self._list([])
         self._check.cancel()
         if value:
-            self._check.request(lambda _: checked_rule(session, by, value))
+            self._check.start(
+                lambda _: checked_rule(session, by, value),
+                self._show_matches,
+                self._refuse,
+                after_ms=PAUSE_MS,
+            )
 
     def _show_matches(self, rule: Rule) -> None:
         self._checked, workspace = rule, self._workspace

@@ -14,7 +14,10 @@ from inspector.gui.pins.lost_rows import lost_row
 from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command
 from inspector.gui.pins.row_list import RowList
 from inspector.gui.pins.rows import Row
-from inspector.gui.state.latest_job import LatestJob
+from inspector.gui.state.worker import (
+    PAUSE_MS,
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import button, column
 from inspector.model.labels import counted, describe
@@ -36,9 +39,7 @@ class ForgottenPanel(QWidget):
         self.oldest.hide()
         self.setLayout(column(self.list, self.oldest, spacing=4, margin=4))
         self.setFocusProxy(self.list)
-        self._search = LatestJob(self, workspace)
-        self._search.succeeded.connect(self._take)
-        self._search.failed.connect(self._fail)
+        self._search = Worker(self)
         workspace.plan_changed.connect(self._refresh)
         workspace.session_changed.connect(self._clear)
 
@@ -48,7 +49,8 @@ class ForgottenPanel(QWidget):
 
     def _refresh(self) -> None:
         if self.isVisible() and self._workspace.is_settled:
-            self._search.request(partial(forgotten_by, self._workspace.plan))
+            search = partial(forgotten_by, self._workspace.plan)
+            self._search.start(search, self._take, self._fail, after_ms=PAUSE_MS)
         else:
             self._search.cancel()
             if self.forgotten and not self.isVisible():

@@ -13,7 +13,10 @@ from inspector.errors import InspectorError
 from inspector.gui.pins.lost_rows import lost_row
 from inspector.gui.pins.pinner import add_pins
 from inspector.gui.pins.row_list import RowList
-from inspector.gui.state.latest_job import LatestJob
+from inspector.gui.state.worker import (
+    PAUSE_MS,
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
 from inspector.model.labels import compact_number
@@ -39,10 +42,7 @@ class SuggestedPanel(QWidget):
         footer = row(self.size_note, STRETCH, self.pin_all)
         self.setLayout(column(self.list, footer, spacing=4, margin=4))
         self.setFocusProxy(self.list)
-        # Its tab shows the count while another panel is in front.
-        self._search = LatestJob(self, workspace, while_hidden=True)
-        self._search.succeeded.connect(self._take)
-        self._search.failed.connect(self._fail)
+        self._search = Worker(self)
         workspace.plan_changed.connect(self._refresh)
         workspace.session_changed.connect(lambda: self._take(None, _LOOKING))
         self._refresh()
@@ -54,7 +54,9 @@ class SuggestedPanel(QWidget):
     def _refresh(self) -> None:
         if self._workspace.is_settled:
             plan = self._workspace.budget_plan
-            self._search.request(lambda _: suggested_pins(plan))
+            self._search.start(
+                lambda _: suggested_pins(plan), self._take, self._fail, after_ms=PAUSE_MS
+            )
         else:
             self._search.cancel()
 

@@ -1,11 +1,11 @@
 """The recorded curve beside the one that automatic pruning would give."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QSpinBox
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QSpinBox, QWidget
 
 from inspector.analysis.replay.report import (
     ASSUMPTIONS,
@@ -16,8 +16,8 @@ from inspector.analysis.replay.report import (
 )
 from inspector.analysis.replay.run import Recording, recording_of, replayed
 from inspector.errors import InspectorError
-from inspector.gui.policies.computed_panel import ComputedPanel
 from inspector.gui.policies.replay_plot import ReplayPlot
+from inspector.gui.state.worker import PAUSE_MS, Worker
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -38,9 +38,11 @@ _FIGURE_ROWS, _FIGURE_COLUMNS = 4, 4
 _MOST_WINDOW = 100_000_000
 
 
-class ReplayPanel(ComputedPanel):
+class ReplayPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+        super().__init__()
+        self._workspace = workspace
+        self._worker = Worker(self, while_shown=True)
         self._recording: Recording | None = None
         self._is_window_chosen = False
         self._inputs: object = None
@@ -69,9 +71,11 @@ class ReplayPanel(ComputedPanel):
         layout = column(controls, self._middle, self.status, spacing=6, margin=6)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        # It is shown wide, and must not widen the other tabs at the detail pane's cost.
+        self.setMinimumWidth(1)
         self.window_tokens.valueChanged.connect(self._choose_window)
         for spin in (self.threshold, self.aggressiveness, self.preserve_recent):
-            spin.valueChanged.connect(self.invalidate)
+            spin.valueChanged.connect(self._work_out)
         self.setFocusProxy(self.threshold)
         workspace.plan_changed.connect(self._follow)
         self._follow()
@@ -104,7 +108,16 @@ class ReplayPanel(ComputedPanel):
                 cell.setProperty("look", look)
         return grid
 
-    def work(self) -> Callable[[Progress], object]:
+    @property
+    def is_settled(self) -> bool:
+        return not self._worker.is_busy
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.plot.parent() is None:
+            self._middle.insertWidget(0, self.plot, 1)
+            self.setTabOrder(self.own_window, self.plot)
+
+    def _work_out(self) -> None:
         # From the file as it is: a repair replaces recorded usage by an estimate.
         opened, known = self._workspace.opened, self._recording
         if known and known.weights is not opened.weights:
@@ -117,9 +130,6 @@ class ReplayPanel(ComputedPanel):
             self.aggressiveness.value() / 100,
             self._workspace.choices.pins,
         )
-        if self.plot.parent() is None:
-            self._middle.insertWidget(0, self.plot, 1)
-            self.setTabOrder(self.own_window, self.plot)
         self.status.setText("Replaying…")
 
         def run(progress: Progress) -> tuple[Recording, ReplayReport]:
@@ -130,9 +140,9 @@ class ReplayPanel(ComputedPanel):
             steps = list(replayed(recording, used, progress))
             return recording, replay_report(str(opened.path), recording, used, steps)
 
-        return run
+        self._worker.start(run, self._show_result, self._show_failure, after_ms=PAUSE_MS)
 
-    def show_result(self, result: tuple[Recording, ReplayReport]) -> None:
+    def _show_result(self, result: tuple[Recording, ReplayReport]) -> None:
         self._recording, report = result
         own = self._own_window
         with QSignalBlocker(self.window_tokens):
@@ -153,7 +163,7 @@ class ReplayPanel(ComputedPanel):
         self._remark = " ".join(remarks)
         self.plot.show_report(report)
 
-    def show_failure(self, error: InspectorError) -> None:
+    def _show_failure(self, error: InspectorError) -> None:
         self._remark = str(error)
         self._describe(None)
 
@@ -177,7 +187,7 @@ class ReplayPanel(ComputedPanel):
 
     def _choose_window(self) -> None:
         self._is_window_chosen = True
-        self.invalidate()
+        self._work_out()
 
     def _use_own_window(self) -> None:
         self.window_tokens.setValue(min(self._own_window, _MOST_WINDOW))
@@ -187,7 +197,7 @@ class ReplayPanel(ComputedPanel):
         inputs = (workspace.opened, workspace.choices.pins, workspace.choices.window)
         if inputs != self._inputs:
             self._inputs = inputs
-            self.invalidate()
+            self._work_out()
 
 
 def _spin(name: str, least: int, most: int, value: float, suffix: str = "") -> QSpinBox:

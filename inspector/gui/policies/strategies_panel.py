@@ -1,16 +1,14 @@
 """The strategies side by side at one budget."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QModelIndex
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from inspector.analysis.replay.comparison import Comparison, Outcome, compare
 from inspector.errors import InspectorError
 from inspector.gui.messages.table import style_table
-from inspector.gui.policies.computed_panel import ComputedPanel
 from inspector.gui.policies.strategies_model import FITS, StrategiesModel
+from inspector.gui.state.worker import PAUSE_MS, Worker
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row
 from inspector.model.labels import compact_number
@@ -23,9 +21,11 @@ _NO_ARCHIVE = "With the archive off, none of it can be retrieved."
 _Result = tuple[Choices, Comparison, list[Outcome]]
 
 
-class StrategiesPanel(ComputedPanel):
+class StrategiesPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+        super().__init__()
+        self._workspace = workspace
+        self._worker = Worker(self, while_shown=True)
         self._compared: tuple[Choices, Comparison] | None = None
         self._inputs: object = None
         self.rows = StrategiesModel(self)
@@ -41,6 +41,8 @@ class StrategiesPanel(ComputedPanel):
         footer = row(self.status, self.apply_button)
         footer.setStretchFactor(self.status, 1)
         self.setLayout(column(self.table, footer, spacing=2, margin=4))
+        # It is shown wide, and must not widen the other tabs at the detail pane's cost.
+        self.setMinimumWidth(1)
         self.setFocusProxy(self.table)
         self.table.selectionModel().currentRowChanged.connect(self._offer)
         self.table.activated.connect(self._apply)
@@ -66,19 +68,25 @@ class StrategiesPanel(ComputedPanel):
         inputs = (workspace.weights, workspace.cascade.retrieval, _neutral(workspace))
         if inputs != self._inputs:
             self._inputs = inputs
-            self.invalidate()
+            self._work_out()
             if not self.rows.is_stale:
                 self.rows.is_stale = True
                 self.rows.refresh()
 
-    def work(self) -> Callable[[Progress], object]:
+    @property
+    def is_settled(self) -> bool:
+        return not self._worker.is_busy
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit_columns()
+
+    def _work_out(self) -> None:
         workspace, known = self._workspace, None
         weights, retrieval = workspace.weights, workspace.cascade.retrieval
         choices = _neutral(workspace)
         if self._compared and choices.same_cascade(self._compared[0]):
             known = self._compared[1]
         self.status.setText("Comparing…")
-        self._fit_columns()
 
         def run(progress: Progress) -> _Result:
             comparison = known
@@ -86,9 +94,9 @@ class StrategiesPanel(ComputedPanel):
                 comparison = compare(weights, choices, progress, retrieval)
             return choices, comparison, comparison.at(choices.budget, progress)
 
-        return run
+        self._worker.start(run, self._show_result, self._show_failure, after_ms=PAUSE_MS)
 
-    def show_result(self, result: _Result) -> None:
+    def _show_result(self, result: _Result) -> None:
         choices, comparison, outcomes = result
         self._compared = (choices, comparison)
         self.rows.outcomes, self.rows.is_stale = tuple(outcomes), False
@@ -104,7 +112,7 @@ class StrategiesPanel(ComputedPanel):
         )
         self.status.setText(f"{scope} {remark}")
 
-    def show_failure(self, error: InspectorError) -> None:
+    def _show_failure(self, error: InspectorError) -> None:
         self.status.setText(str(error))
 
     def _fit_columns(self) -> None:

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QWidget
 from inspector.errors import InspectorError
 from inspector.gui.past.jumps import is_unredacted, records_usage, with_usage
 from inspector.gui.reports.pictures import png_of, svg_of
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.view import TimelineView
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
@@ -94,10 +96,8 @@ class Sharer(QObject):
             save_shared(content(), target, source, overwrite=True)
             return target
 
-        job = Job(self._workspace, save)
-        job.succeeded.connect(self._confirm)
-        job.failed.connect(self._refuse)
-        job.start()
+        # One each, since a second file must not cancel the first.
+        Worker(self).start(save, self._confirm, self._refuse)
 
     def _confirm(self, target: Path) -> None:
         window = self._page.window()

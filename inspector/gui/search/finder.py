@@ -1,19 +1,21 @@
 """The search and the filters of one workspace, which its timeline, table and detail pane share."""
 
 from bisect import bisect_left, bisect_right
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from inspector.errors import InspectorError
 from inspector.gui.search.filters import Facets, Filters
 from inspector.gui.search.hits import MOST_HITS, NO_HITS, Hits, Query, find_hits
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    PAUSE_MS,
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.model.part import Part
 from inspector.pruning.choices.anchors import Passage
-
-_TYPING_PAUSE_MS = 150
 
 
 def finder_of(workspace: Workspace) -> "Finder":
@@ -33,17 +35,15 @@ class Finder(QObject):
         self.is_stale = False
         """The hits are still those of an earlier query."""
         self._static = self.facets.passing(self.filters)
-        self._job: Job | None = None
+        self._worker = Worker(self)
         self._waiting_step = 0
-        self._timer = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._timer.timeout.connect(self._start)
         self._narrow()
         workspace.plan_changed.connect(self._follow_plan)
         workspace.history_toggled.connect(self._update)
 
     @property
     def is_searching(self) -> bool:
-        return self._job is not None or self._timer.isActive()
+        return self._worker.is_busy
 
     @property
     def is_capped(self) -> bool:
@@ -66,10 +66,10 @@ class Finder(QObject):
         if query == self.query:
             return
         self.query, self._waiting_step, self.is_stale = query, 0, True
-        self._cancel()
         if query.text:
-            self._timer.start()
+            self._start(PAUSE_MS)
         else:
+            self._worker.cancel()
             self._take(NO_HITS)
 
     def set_filters(self, filters: Filters) -> None:
@@ -94,22 +94,12 @@ class Finder(QObject):
             index, start, end = self.hits[at % len(self.hits)].tolist()
             workspace.go_to_passage(Passage(workspace.session.parts[index], start, end))
 
-    def _cancel(self) -> None:
-        self._timer.stop()
-        if self._job:
-            self._job.cancel()
-        self._job = None
-
-    def _start(self) -> None:
-        self._cancel()
-        parts, query = self._workspace.session.parts, self.query
-        self._job = Job(self, lambda progress: find_hits(parts, query, progress))
-        self._job.succeeded.connect(self._take)
-        self._job.failed.connect(self._fail)
-        self._job.start()
+    def _start(self, after_ms: int = 0) -> None:
+        search = partial(find_hits, self._workspace.session.parts, self.query)
+        self._worker.start(search, self._take, self._fail, after_ms=after_ms)
 
     def _take(self, hits: Hits, error: str = "") -> None:
-        self._job, self._all_hits, self.error, self.is_stale = None, hits, error, False
+        self._all_hits, self.error, self.is_stale = hits, error, False
         self._update()
         direction, self._waiting_step = self._waiting_step, 0
         if direction:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from enum import IntEnum
+from functools import partial
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -20,8 +21,10 @@ from PySide6.QtGui import QColor
 
 from inspector.errors import InspectorError
 from inspector.formats.kit.agent_folders import Environment, StoredSession
-from inspector.gui.state.job import Job
 from inspector.gui.state.origin import Place
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.widgets.builders import directed, tooltip
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number, gist, one_line
@@ -113,6 +116,7 @@ class SessionModel(QAbstractTableModel):
         self.problem = ""
         self._words: list[str] = []
         self._column, self._descends = int(Column.CHANGED), True
+        self._worker = Worker(self)
         self._batch_found.connect(self._add)
 
     def look(self) -> None:
@@ -123,10 +127,7 @@ class SessionModel(QAbstractTableModel):
             return
         self.is_looking, self.problem = True, ""
         environment, is_first = dict(os.environ), not self.found
-        job = Job(self, lambda progress: self._find(environment, is_first, progress))
-        job.succeeded.connect(self._finish)
-        job.failed.connect(self._fail)
-        job.start()
+        self._worker.start(partial(self._find, environment, is_first), self._finish, self._fail)
         self.state_changed.emit()
 
     def search(self, query: str) -> None:

@@ -25,9 +25,12 @@ from inspector.gui.shell.session_tab import SessionTab
 from inspector.gui.shell.status_line import StatusLine, facts_of
 from inspector.gui.shell.tab_strip import TabStrip
 from inspector.gui.shell.window_actions import WindowActions
-from inspector.gui.state.job import close_jobs, jobs_giving_way
 from inspector.gui.state.origin import Place
 from inspector.gui.state.remembered import stored_layout, stored_preferences
+from inspector.gui.state.worker import (
+    close_workers,
+    workers_giving_way,
+)
 from inspector.gui.widgets.builders import STRETCH, row, tool_button
 from inspector.gui.widgets.theme import apply_theme
 from inspector.jsonfile.document import ReadOptions
@@ -220,7 +223,7 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.UpdateRequest:
             return super().event(event)
-        with jobs_giving_way():
+        with workers_giving_way():
             return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -228,7 +231,7 @@ class MainWindow(QMainWindow):
         self._remember(save_layout, Layout(geometry=geometry, splitters=self._splitters))
         for tab in self.session_tabs:
             tab.shut()
-        close_jobs(self)
+        close_workers(self)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QProgressBar, QStackedWidget, QWidget
 
@@ -14,15 +15,40 @@ from inspector.errors import InspectorError
 from inspector.formats.registry import format_named
 from inspector.gui.shell.arrangement import SplitterSizes
 from inspector.gui.shell.session_page import SessionPage
-from inspector.gui.state.job import Job, Steps, stop_jobs
 from inspector.gui.state.loaded import Loaded, load
 from inspector.gui.state.origin import Place
+from inspector.gui.state.worker import (
+    Worker,
+    close_workers,
+    stop_workers,
+)
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
 from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import describe, one_line
 from inspector.pruning.choices.pins import prompts_of
 
 _CARD_PX = 520
+
+
+class Steps(QObject):
+    """Work that needs the window's thread. The window answers wherever it yields."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._left: Iterator[None] = iter(())
+        self._timer = QTimer(self, singleShot=True, interval=1)
+        self._timer.timeout.connect(self._take_next)
+
+    def start(self, steps: Iterator[None]) -> None:
+        self._left = steps
+        self._timer.start()
+
+    def stop(self) -> None:
+        self._left = iter(())
+
+    def _take_next(self) -> None:
+        for _ in islice(self._left, 1):
+            self._timer.start()
 
 
 class SessionTab(QStackedWidget):
@@ -44,6 +70,8 @@ class SessionTab(QStackedWidget):
         self.error: InspectorError | None = None
         self._building: SessionPage | None = None
         self._steps = Steps(self)
+        self._worker = Worker(self)
+        self._worker.progressed.connect(self._show_progress)
         self._load(place.options)
 
     @property
@@ -79,9 +107,10 @@ class SessionTab(QStackedWidget):
     def _stop(self) -> None:
         if page := self.page or self._building:
             page.follower.stop()
+            close_workers(page)
             page.workspace.close()
         self._steps.stop()
-        stop_jobs(self)
+        stop_workers(self)
         if self._building:
             self._building.deleteLater()
             self._building = None
@@ -94,11 +123,7 @@ class SessionTab(QStackedWidget):
         self.cancel = button("Cancel", self.close_requested.emit)
         heading = label(f"Opening {one_line(self.title, 80)}", "heading", wrap=True)
         self._show(_centred(heading, self._bar, row(self._step, STRETCH, self.cancel)))
-        job = Job(self, partial(load, self.place))
-        job.progressed.connect(self._show_progress)
-        job.succeeded.connect(self._show_session)
-        job.failed.connect(self._show_error)
-        job.start()
+        self._worker.start(partial(load, self.place), self._show_session, self._show_error)
 
     def _show(self, widget: QWidget) -> None:
         if earlier := self.currentWidget():
@@ -107,9 +132,8 @@ class SessionTab(QStackedWidget):
         self.addWidget(widget)
 
     def _show_progress(self, step: str, share: float) -> None:
-        if not (self.page or self._building or self.error):
-            self._step.setText(f"{step}…")
-            self._bar.setValue(round(share * 100))
+        self._step.setText(f"{step}…")
+        self._bar.setValue(round(share * 100))
 
     def _show_session(self, loaded: Loaded) -> None:
         self._building = SessionPage(loaded, self)

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.engine.opened_file import OpenedFile, read_again, stamp_of
 from inspector.errors import InspectorError
-from inspector.gui.state.job import Job
 from inspector.gui.state.origin import Place
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.model.progress import Progress
 from inspector.tokens.window import THRESHOLD, window_for
@@ -38,7 +40,7 @@ class Follower(QObject):
         self._opened = workspace.opened
         self._read_stamp = self._tried_stamp = workspace.opened.stamp
         self._failures = 0
-        self._job: Job | None = None
+        self._worker = Worker(self)
         self._started = self._rests_until = 0.0
         self._note_size()
         self._timer = QTimer(self, interval=_POLL_MS)
@@ -60,9 +62,7 @@ class Follower(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
-        if self._job:
-            self._job.cancel()
-            self._job = None
+        self._worker.cancel()
 
     def poll(self) -> None:
         is_due = self._workspace.is_settled and time.monotonic() >= self._rests_until
@@ -74,7 +74,7 @@ class Follower(QObject):
         self._read(fetching=True)
 
     def _read(self, *, fetching: bool) -> None:
-        if self._job or self._workspace.is_estimate:
+        if self._worker.is_busy or self._workspace.is_estimate:
             return
         place, opened = self._place, self._workspace.opened
 
@@ -84,20 +84,16 @@ class Follower(QObject):
             return read_again(opened, progress)
 
         self._started, self._tried_stamp = time.monotonic(), stamp_of(place.path)
-        self._job = Job(self, work)
-        self._job.succeeded.connect(self._take)
-        self._job.failed.connect(self._fail)
-        self._job.start()
+        self._worker.start(work, self._take, self._fail)
 
     def _take(self, opened: OpenedFile) -> None:
-        self._job, self._failures = None, 0
+        self._failures = 0
         if not _user_is_busy():
             self._read_stamp = opened.stamp
             self._workspace.take_file(opened)
 
     def _fail(self, error: InspectorError) -> None:
         """A file that is written as one value cannot be read until the writing is over."""
-        self._job = None
         is_at_rest = stamp_of(self._place.path) == self._tried_stamp
         self._failures += is_at_rest
         if self._failures >= _FAILURES_TO_REPORT:

@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    is_any_at_work,
+)
 
 # Qt calls into Python hundreds of times for a frame, and waits this long for the GIL each time.
 _SWITCH_SECONDS = 0.00005
@@ -25,7 +27,7 @@ def pace(window: QObject) -> None:
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
     gc.enable()
-    timer, collector = QTimer(window, interval=_CHECK_MS), Collector(window)
+    timer, collector = QTimer(window, interval=_CHECK_MS), Collector()
     timer.timeout.connect(lambda: collector.check(time.process_time()))
     timer.start()
 
@@ -45,10 +47,9 @@ def uncollected() -> Iterator[None]:
 
 
 class Collector:
-    """A lull shows in how little CPU time has passed, whatever the user or a job was doing."""
+    """A lull shows in how little CPU time has passed, whatever the user or a worker was doing."""
 
-    def __init__(self, window: QObject) -> None:
-        self._window = window
+    def __init__(self) -> None:
         self._cpu_seconds = 0.0
         self._put_off = 0
 
@@ -57,7 +58,7 @@ class Collector:
         self._cpu_seconds, self._put_off = cpu_seconds, self._put_off + 1
         has_old_objects = gc.get_count()[1] >= _YOUNG_COLLECTIONS
         is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-        is_busy = is_dragging or self._window.findChildren(Job)
+        is_busy = is_dragging or is_any_at_work()
         if has_old_objects and not is_busy and (is_lull or self._put_off > _MOST_PUT_OFF):
             gc.unfreeze()
             gc.collect()

@@ -12,10 +12,12 @@ from inspector.engine.derived import Derived
 from inspector.engine.opened_file import OpenedFile
 from inspector.engine.redaction.anchor_moves import without_values
 from inspector.errors import InspectorError
-from inspector.gui.state.job import Job, close_jobs
 from inspector.gui.state.loaded import Loaded, derive_to_show, refine
 from inspector.gui.state.undo import Choose
-from inspector.gui.state.wait import wait_for
+from inspector.gui.state.worker import (
+    Worker,
+    close_workers,
+)
 from inspector.model.part import Part
 from inspector.model.progress import Progress
 from inspector.model.session import Session
@@ -62,7 +64,8 @@ class Workspace(QObject):
         self._cascade_choices = choices
         self._newest = self.opened
         """The file as last read, which `opened` becomes once its cascade is ready."""
-        self._job: Job | None = None
+        self._worker = Worker(self)
+        self._worker.progressed.connect(self._report_counting)
         self._error: InspectorError | None = None
         self._estimate = loaded if loaded.is_estimate else None
         self._saver = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
@@ -87,7 +90,7 @@ class Workspace(QObject):
     @property
     def is_settled(self) -> bool:
         """The plan reflects the choices."""
-        return self._job is None and not (self._error or self._estimate)
+        return not (self._worker.is_busy or self._error or self._estimate)
 
     @property
     def is_estimate(self) -> bool:
@@ -173,17 +176,14 @@ class Workspace(QObject):
         if self._error and not self._estimate:
             self._start_cascade()
         self.count()
-        while self._job:
-            wait_for(self._job)
+        self._worker.wait("Bringing the plan up to date")
         if self._error:
             raise self._error
 
     def count(self) -> None:
         """Starts to refine an estimate. Choices made meanwhile are taken up afterwards."""
-        if self._estimate and not self._job:
-            job = self._start(partial(refine, self._estimate), self._take_counts)
-            job.progressed.connect(self.counting_progressed)
-            job.failed.connect(self.counting_failed)
+        if self._estimate and not self._worker.is_busy:
+            self._start(partial(refine, self._estimate), self._take_counts)
 
     def take_file(self, opened: OpenedFile) -> None:
         """The same file, read again. The choices, their history and the selection stay."""
@@ -195,8 +195,7 @@ class Workspace(QObject):
         self._start_cascade()
 
     def close(self) -> None:
-        close_jobs(self)
-        self._job = None
+        close_workers(self)
         self.save_now()
 
     def save_now(self) -> None:
@@ -227,14 +226,13 @@ class Workspace(QObject):
             work = partial(derive_to_show, self._newest, self.choices, self._reusable)
             self._start(work, self._take)
 
-    def _start(self, work: Callable[[Progress], object], take: Callable[[Any], None]) -> Job:
-        if self._job:
-            self._job.cancel()
-        self._job, self._error = Job(self, work), None
-        self._job.succeeded.connect(take)
-        self._job.failed.connect(self._report)
-        self._job.start()
-        return self._job
+    def _start(self, work: Callable[[Progress], object], take: Callable[[Any], None]) -> None:
+        self._error = None
+        self._worker.start(work, take, self._report)
+
+    def _report_counting(self, step: str, share: float) -> None:
+        if self._estimate:
+            self.counting_progressed.emit(step, share)
 
     def _take_counts(self, loaded: Loaded) -> None:
         self._newest, self._estimate = loaded.opened, None
@@ -245,7 +243,7 @@ class Workspace(QObject):
         earlier, is_new_session = self.session, derived.cascade.weights is not self.weights
         if _outline_of(derived.cascade) != _outline_of(self.cascade):
             self.previewed = None
-        self.opened, self.derived, self._job = self._newest, derived, None
+        self.opened, self.derived = self._newest, derived
         self.pinned = derived.cascade.pinned
         if not self.choices.same_cascade(self._cascade_choices):
             self.pinned = held_parts(self.session, self.choices.pins)
@@ -288,8 +286,10 @@ class Workspace(QObject):
             self.problem.emit(f"Your choices are not being saved. {error}")
 
     def _report(self, error: InspectorError) -> None:
-        self._job, self._error = None, error
+        self._error = error
         self.problem.emit(str(error))
+        if self._estimate:
+            self.counting_failed.emit(error)
 
 
 def same_part(session: Session, part: Part) -> Part | None:

@@ -7,7 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar, QSpinBox, QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import button, column, label, named, row, set_look
 from inspector.model.labels import counted, printable
@@ -27,7 +29,8 @@ class ModelForm(QWidget):
         super().__init__()
         self._workspace = workspace
         self._span: Sequence[Part] = ()
-        self._job: Job | None = None
+        self._worker = Worker(self)
+        self._worker.progressed.connect(self._show_progress)
         self._asked: Endpoint | None = None
         self.url = QLineEdit(placeholderText="such as http://localhost:11434/v1")
         self.model = QLineEdit(placeholderText="as the server names it")
@@ -44,7 +47,7 @@ class ModelForm(QWidget):
         last_line = row(self.status, self.write_button)
         last_line.setStretch(0, 1)
         self.setLayout(column(self._fields(), last_line, self.progress, spacing=6))
-        self._set_job(None)
+        self._show_state()
         self._recall()
         # A key that was meant for one server must not follow the user to another.
         self.url.textEdited.connect(self._withhold_key)
@@ -52,7 +55,7 @@ class ModelForm(QWidget):
 
     @property
     def is_busy(self) -> bool:
-        return self._job is not None
+        return self._worker.is_busy
 
     def show_span(self, span: Sequence[Part]) -> None:
         self._span = span
@@ -61,9 +64,9 @@ class ModelForm(QWidget):
             self._say_where()
 
     def stop(self) -> None:
-        if self._job:
-            self._job.cancel()
-            self._set_job(None)
+        if self.is_busy:
+            self._worker.cancel()
+            self._show_state()
             self._say("Stopped. Nothing was changed.")
 
     def _fields(self) -> QGridLayout:
@@ -110,7 +113,7 @@ class ModelForm(QWidget):
         self._say(f"Sends {counted(len(self._span), 'message')} to {endpoint.host}{how}.")
 
     def _write_or_stop(self) -> None:
-        if self._job:
+        if self.is_busy:
             self.stop()
             return
         try:
@@ -127,33 +130,25 @@ class ModelForm(QWidget):
         # Imported late, since asyncio would slow every launch.
         from inspector.summarising.model_summary import model_summary
 
-        # The workspace owns it, so that closing the session stops it too.
         work = partial(model_summary, self._workspace.weights, self._span, self._asked)
-        job = Job(self._workspace, work)
-        job.progressed.connect(self._show_progress)
-        job.succeeded.connect(self._take)
-        job.failed.connect(self._show_failure)
-        self._set_job(job)
-        job.start()
+        self._worker.start(work, self._take, self._show_failure)
+        self._show_state()
 
-    def _set_job(self, job: Job | None) -> None:
-        self._job = job
+    def _show_state(self) -> None:
         for field in self._inputs.values():
-            field.setEnabled(job is None)
-        self.write_button.setText("&Stop" if job else "&Send and write")
-        self.progress.setVisible(job is not None)
+            field.setEnabled(not self.is_busy)
+        self.write_button.setText("&Stop" if self.is_busy else "&Send and write")
+        self.progress.setVisible(self.is_busy)
         self.busy_changed.emit()
 
     def _show_progress(self, step: str, share: float) -> None:
-        # A report can still be on its way when its job is stopped.
-        if self._job and self.sender() is self._job:
-            self._say(f"{step}…")
-            self.progress.setMaximum(100 if share else 0)
-            self.progress.setValue(round(share * 100))
+        self._say(f"{step}…")
+        self.progress.setMaximum(100 if share else 0)
+        self.progress.setValue(round(share * 100))
 
     def _take(self, text: str) -> None:
         assert self._asked
-        self._set_job(None)
+        self._show_state()
         self._say("A model can be wrong: check its summary against the messages.")
         self.written.emit(text, self._asked.model)
         try:
@@ -162,7 +157,7 @@ class ModelForm(QWidget):
             self._say(f"The endpoint is not remembered. {error}", "warning")
 
     def _show_failure(self, error: InspectorError) -> None:
-        self._set_job(None)
+        self._show_state()
         self._say(f"{error} Nothing was changed.", "bad")
 
     def _say(self, text: str, look: str = "muted") -> None:

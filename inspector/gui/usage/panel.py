@@ -21,7 +21,9 @@ from inspector.gui.messages.table import style_table
 from inspector.gui.past.actions import show_compaction
 from inspector.gui.past.curve import RequestCurve
 from inspector.gui.past.moment_dialog import show_context_at
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import (
+    Worker,
+)
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row, tooltip
 from inspector.gui.widgets.theme import theme
@@ -77,7 +79,7 @@ class UsagePanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._priced: tuple[Weights, int] | None = None
-        self._job: Job | None = None
+        self._worker = Worker(self)
         self.rows = RequestModel(self)
         self.totals = ElidedLabel()
         self.curve = RequestCurve(44)
@@ -118,15 +120,14 @@ class UsagePanel(QWidget):
         window = window_for(weights, self._workspace.choices.window).tokens
         self.compaction.setVisible(bool(self._workspace.session.compactions))
         if (weights, window) != self._priced:
-            self._priced = weights, window
-            if self._job:
-                self._job.cancel()
-            else:
+            if self._priced is None:
                 self.totals.setText("Pricing the requests…")
-            self._job = Job(self._workspace, lambda progress: requests_of(weights.session, window))
-            self._job.succeeded.connect(self._show_requests)
-            self._job.failed.connect(self._show_failure)
-            self._job.start()
+            self._priced = weights, window
+            self._worker.start(
+                lambda _: requests_of(weights.session, window),
+                self._show_requests,
+                self._show_failure,
+            )
 
     def _show_requests(self, requests: list[Request]) -> None:
         current = self.curve.current

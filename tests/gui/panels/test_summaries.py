@@ -3,10 +3,9 @@
 import re
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QThread
 
 from inspector.engine.derived import with_redactions
-from inspector.gui.state.job import Job
 from inspector.gui.summaries.dialog import SummaryDialog
 from inspector.pruning.presets import FRESH
 from tests.builders import ClaudeLog, call, log_lines, result
@@ -171,11 +170,12 @@ def test_a_failure_or_a_stop_leaves_everything_as_it_was(page, summarise, server
     assert (dialog.editor.text(), page.workspace.choices) == ("Draft", before)
 
 
-def test_closing_the_window_ends_a_request(page, window, summarise, server, qtbot):
+def test_closing_the_window_ends_a_request(page, window, summarise, server, qtbot, qapp):
     server.answer = lambda body: SILENCE
     ask(summarise(range(1, 5)), server)
     qtbot.waitUntil(lambda: bool(server.bodies), timeout=30_000)
-    jobs = page.workspace.findChildren(Job)
+    threads = qapp.findChildren(QThread)
+    assert any(thread.isRunning() for thread in threads)
     window.close()
-    assert not any(job.isRunning() for job in jobs)
+    assert not any(thread.isRunning() for thread in threads)
     assert server.hung_up.wait(20)

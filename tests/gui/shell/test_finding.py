@@ -7,11 +7,10 @@ import sys
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QThread
 
 from inspector.gui.sessions.session_model import Column
 from inspector.gui.state import follower
-from inspector.gui.state.job import Job
 from inspector.store.preferences import load_preferences
 from tests.builders import ClaudeLog, assistant, call, result, user
 from tests.store.test_agent_sessions import put, with_sidechains
@@ -81,11 +80,11 @@ def test_sessions_are_listed_sorted_searched_and_opened_by_keyboard(
     assert (sessions.search.hasFocus(), len(window.session_tabs)) == (True, 1)
 
 
-def test_asking_again_during_a_look_finds_what_that_look_missed(look, qtbot, request):
+def test_asking_again_during_a_look_finds_what_that_look_missed(look, qtbot, qapp, request):
     rows = look().rows
     rows.look()
     # Its thread has ended, and the window has not yet heard.
-    rows.findChildren(Job)[-1].wait()
+    qapp.findChildren(QThread)[-1].wait()
     request.getfixturevalue("three_sessions")
     with qtbot.waitSignal(rows.finished):
         rows.look()

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject
 
 from inspector.gui.state import interpreter
 from inspector.gui.state.interpreter import Collector
-from inspector.gui.state.job import Job
+from inspector.gui.state.worker import Worker, is_any_at_work
 from tests.support import LONG_RUN
 
 
@@ -43,16 +43,16 @@ def old_garbage():
 def collector(qapp):
     gc.disable()
     owner = QObject()
-    yield Collector(owner), owner
+    yield Collector(), owner
     gc.enable()
 
 
 def test_old_garbage_is_collected_in_a_lull_when_no_job_runs(collector, qtbot):
     (collector, owner), may_end, left = collector, threading.Event(), old_garbage()
-    Job(owner, lambda progress: may_end.wait()).start()
+    Worker(owner).start(lambda progress: may_end.wait(), bool, pytest.fail)
     collector.check(0.0)
     may_end.set()
-    qtbot.waitUntil(lambda: not owner.findChildren(Job))
+    qtbot.waitUntil(lambda: not is_any_at_work())
     collector.check(3.0)
     assert left() is not None
     collector.check(3.0)
