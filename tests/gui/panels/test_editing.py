@@ -208,10 +208,10 @@ def test_a_saved_preset_appears_in_the_box(page):
 def test_prune_writes_from_a_choices_file_what_the_window_exports(
     window, open_file, qtbot, tmp_path, changes
 ):
-    source = FIXTURES / "version-1.session.json"
+    source = FIXTURES / "version-1/session.json"
     page = open_file(source)
     workspace, toast = page.workspace, page.findChild(Toast)
-    load_from(FIXTURES / "version-1.choices.json", workspace, toast)
+    load_from(FIXTURES / "version-1/choices.json", workspace, toast)
     assert said(page) == "Loaded version-1.choices.json."
     workspace.choose(workspace.choices.but(budget=Budget(tokens=1), **changes), "budget")
     save_to(tmp_path / "mine.json", workspace, toast)
@@ -246,7 +246,7 @@ app.exec()
 
 
 def test_choices_survive_a_killed_process():
-    source = FIXTURES / "version-1.session.json"
+    source = FIXTURES / "version-1/session.json"
     command = [sys.executable, "-c", CRASHING, source]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline()
