@@ -11,34 +11,15 @@ from inspector.analysis.reports import (
 )
 from inspector.api.files import FilePath, open_conversation
 from inspector.api.keep import Keep, pins_for
-from inspector.engine.derived import Derived, derive, redact_patterns
-from inspector.engine.export import (
-    Exported,
-    export_plan,
-    free_name,
-    install_plan,
-    kept_name,
-    new_session_id,
-)
-from inspector.engine.saved_decisions import saved_for, with_saved
-from inspector.engine.suggested_pins import with_suggested_pins
-from inspector.engine.warm_up import free_workings, weigh_for_pruning
+from inspector.engine import OpenSession, SavedUse, Start, settings_for
 from inspector.errors import UsageError
 from inspector.formats.conversion import conversion_named
 from inspector.model.faults import FaultKind
 from inspector.model.labels import counted
-from inspector.model.session import Session
-from inspector.pruning.choices.pin_rules import parts_matching
-from inspector.pruning.choices.pins import Pin
-from inspector.pruning.plan import Plan, plan_for
-from inspector.pruning.presets import AGGRESSIVE, MODERATE
-from inspector.pruning.session_choices import Choices, parse_budget
-from inspector.pruning.strategies import strategy_named
+from inspector.pruning.plan import Plan
 from inspector.sharing import html_report, save_shared
 from inspector.store.archive.folder import archive_path
 from inspector.store.files import check_target
-from inspector.store.saved_choices import read_choices
-from inspector.store.saved_presets import find_preset
 from inspector.summarising.endpoint import Endpoint
 
 
@@ -76,53 +57,37 @@ def prune(
     _check_destination(output, out_dir, install=install, to=to)
     if html is not None:
         _check_report_path(Path(html), output, overwrite=overwrite)
-    chosen = _settle(budget, preset, strategy, choices)
-    added = (*pins_for(Keep(pattern=pattern) for pattern in _listed(pin_text)), *pins_for(pins))
-    opened = open_conversation(file, format, conversation, weigh_for_pruning)
-    session = opened.weights.session
-    chosen = chosen.but(
-        pins=(*chosen.pins, *added),
-        archive=chosen.archive and archive,
-        ledger=chosen.ledger and ledger,
+    settings = settings_for(budget, preset, strategy, None if choices is None else Path(choices))
+    start = Start(
+        settings.but(archive=settings.archive and archive, ledger=settings.ledger and ledger),
+        SavedUse.NOTHING if ignore_saved else SavedUse.DECISIONS,
+        (*pins_for(Keep(pattern=pattern) for pattern in _listed(pin_text)), *pins_for(pins)),
     )
-    saved = saved_for(opened, ignored=ignore_saved)
-    chosen, basis, concessions = with_saved(opened, chosen, saved)
-    idle_rules = _idle_rules(session, added)
-    derived, idle_redactions = redact_patterns(opened, chosen, _listed(redact), basis)
-    remarks = [*concessions, *idle_rules, *idle_redactions]
+    session = open_conversation(file, format, conversation, start, for_pruning=True)
+    remarks = [*session.opening_remarks(), *session.redact_matches(_listed(redact))]
     if pin_suggested:
-        derived = with_suggested_pins(opened, derived)
-    if not dry_run or html is not None:
-        derived.require_redactions()
+        session.pin_suggested()
     if summariser and not dry_run:
-        # It brings asyncio along, which would slow every start.
-        from inspector.summarising.model_summary import with_model_summary
-
-        summarised = with_model_summary(derived.cascade, derived.choices, summariser)
-        if summarised is derived.choices:
+        if not session.summarise_with(summariser):
             remarks.append("The cascade stops before it summarises, so nothing was sent.")
-        else:
-            derived = derive(opened, summarised, derived)
-            derived = with_suggested_pins(opened, derived) if pin_suggested else derived
-    plan = plan_for(derived.cascade, chosen.budget)
-    free_workings(plan.cascade.weights)
-    warnings = [*remarks, *_warnings(derived, plan)]
-    report = prune_report(opened.path, plan, derived.choices, derived.redacted_count, warnings)
-    report = report.model_copy(update=saved.counts())
+        elif pin_suggested:
+            session.pin_suggested()
+    plan, derived = session.settle(), session.derived
+    session.free_workings()
+    warnings = [*remarks, *_warnings(session, plan)]
+    report = prune_report(session.path, plan, derived.choices, derived.redacted_count, warnings)
+    report = report.model_copy(update=session.saved.counts())
     if html is not None:
-        save_shared(html_report(plan, chosen.window), Path(html), opened.path, overwrite=overwrite)
+        derived.require_redactions()
+        page = html_report(plan, session.choices.window)
+        save_shared(page, Path(html), session.path, overwrite=overwrite)
     if dry_run:
         return report
-    exported = _deliver(
-        plan,
-        opened.path,
-        output,
-        out_dir,
-        install=install,
-        to=to,
-        overwrite=overwrite,
-        redacted=derived.redacted,
-    )
+    if install:
+        exported = session.install(plan)
+    else:
+        target = _target(session, output, out_dir, to)
+        exported = session.export(plan, target, to=to, overwrite=overwrite)
     outcome = {
         "output": str(exported.path or "") or None,
         **_archive_of(plan),
@@ -144,39 +109,17 @@ def _archive_of(plan: Plan) -> dict[str, str]:
 
 
 def _listed(patterns: Iterable[str]) -> list[str]:
-    """A lone string would otherwise count as one pattern for each of its characters."""
+    """Makes a list, in which a lone string is one pattern and not one for each character."""
     return [patterns] if isinstance(patterns, str) else list(patterns)
 
 
-def _idle_rules(session: Session, pins: Iterable[Pin]) -> list[str]:
-    return [
-        f"Nothing matches {pin.rule.value!r}, so it pins nothing."
-        for pin in pins
-        if pin.rule and not parts_matching(session, pin.rule.value, pin.rule.by)
-    ]
-
-
-def _warnings(derived: Derived, plan: Plan) -> list[str]:
+def _warnings(session: OpenSession, plan: Plan) -> list[str]:
+    remaining = session.derived.repaired.remaining
     # Every export replaces stale usage, and it has a warning of its own.
-    faults = [f for f in derived.repaired.remaining if f.kind is not FaultKind.STALE_USAGE]
+    faults = [f for f in remaining if f.kind is not FaultKind.STALE_USAGE]
     faulty = f"The source has {counted(len(faults), 'fault')}; see `check`." if faults else None
     others = filter(None, (overridden_locks(plan), faulty))
-    return [*session_warnings(plan.cascade.weights), *derived.warnings(), *others]
-
-
-def _settle(
-    budget: int | str | None,
-    preset: str | None,
-    strategy: str | None,
-    choices_file: FilePath | None,
-) -> Choices:
-    default = MODERATE if budget is None else AGGRESSIVE
-    choices = default.choices if choices_file is None else read_choices(Path(choices_file))
-    if preset is not None:
-        choices = find_preset(preset).applied_to(choices)
-    if strategy is not None:
-        choices = choices.but(strategy=strategy_named(strategy))
-    return choices if budget is None else choices.but(budget=parse_budget(str(budget)))
+    return [*session_warnings(plan.cascade.weights), *session.warnings(), *others]
 
 
 def _check_destination(
@@ -196,24 +139,11 @@ def _check_report_path(html: Path, output: FilePath | None, *, overwrite: bool) 
     check_target(html, replace=overwrite)
 
 
-def _deliver(
-    plan: Plan,
-    source: Path,
-    output: FilePath | None,
-    out_dir: FilePath | None,
-    *,
-    install: bool,
-    to: str | None,
-    overwrite: bool,
-    redacted: tuple[str, ...],
-) -> Exported:
-    new_id = new_session_id()
-    if install:
-        return install_plan(plan, source, new_id, redacted=redacted)
+def _target(
+    session: OpenSession, output: FilePath | None, out_dir: FilePath | None, to: str | None
+) -> Path:
     if output is not None:
-        target = Path(output)
-    elif out_dir is not None:
-        target = Path(out_dir, kept_name(plan.session, source, new_id, to))
-    else:
-        target = Path(free_name(plan.session, source, new_id, Path(), to))
-    return export_plan(plan, source, target, new_id, to=to, overwrite=overwrite, redacted=redacted)
+        return Path(output)
+    if out_dir is not None:
+        return Path(out_dir, session.kept_name(to))
+    return Path(session.free_name(Path(), to))

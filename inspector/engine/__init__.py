@@ -1,1 +1,55 @@
-"""One open session, from its file to its export, as every front end drives it."""
+"""One open session, from its file to its export, as every front end drives it.
+
+`OpenSession` is the way in. Front ends import from here, and from none of the modules below.
+"""
+
+from inspector.engine.attempts import (
+    Attempt,
+    WayThrough,
+    is_locked,
+    lock_clause,
+    numbers_of,
+    restored,
+    way_through,
+    with_edit,
+    without_lost_edits,
+)
+from inspector.engine.copy_review import review_files
+from inspector.engine.derived import Derived, with_redactions
+from inspector.engine.export import Exported
+from inspector.engine.open_session import Derivation, OpenSession
+from inspector.engine.opened_file import ChooseFormatError, OpenedFile, read_again, stamp_of
+from inspector.engine.redaction.cleaner import Cleaner
+from inspector.engine.redaction.haystack import Haystack
+from inspector.engine.redaction.json_text import nested_json
+from inspector.engine.redaction.secrets import likely_secrets
+from inspector.engine.starting_choices import SavedUse, Start, settings_for
+
+__all__ = [
+    "Attempt",
+    "ChooseFormatError",
+    "Cleaner",
+    "Derivation",
+    "Derived",
+    "Exported",
+    "Haystack",
+    "OpenSession",
+    "OpenedFile",
+    "SavedUse",
+    "Start",
+    "WayThrough",
+    "is_locked",
+    "likely_secrets",
+    "lock_clause",
+    "nested_json",
+    "numbers_of",
+    "read_again",
+    "restored",
+    "review_files",
+    "settings_for",
+    "stamp_of",
+    "way_through",
+    "with_edit",
+    "with_redactions",
+    "without_lost_edits",
+]

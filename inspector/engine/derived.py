@@ -1,33 +1,42 @@
-"""From an opened file and the choices to the cascade, for the window and the API alike."""
+"""Derives the cascade from an opened file and the choices: repair, then redaction, then stages."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
+from inspector.analysis.losses.remains import Remains
+from inspector.analysis.losses.suggestions import pins_in_order, possible_pins, suggested_pins
+from inspector.engine.attempts import unapplied_edits
 from inspector.engine.opened_file import OpenedFile
 from inspector.engine.redaction.anchor_moves import RedactedPair, followed, without_values
 from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.leftovers import archived_texts, pieces_left
 from inspector.engine.repair import Repaired, apply_fixes
-from inspector.engine.unapplied_edits import unapplied_edits
 from inspector.errors import InspectorError
 from inspector.model.labels import counted
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.choices.pins import lost_pins_warning
 from inspector.pruning.choices.redactions import Redaction, Scrubber
+from inspector.pruning.note.entries import Retrieval
+from inspector.pruning.plan import plan_for
 from inspector.pruning.runner import empty_cascade, run_cascade
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.pruning.text.spellings import plain_spellings
 from inspector.store.retrieval import retrieval_for
+
+_PINNING_ROUNDS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Derived:
     """What follows from a file and the choices, the budget aside."""
 
+    opened: OpenedFile
+    asked: Choices
     choices: Choices
+    """`asked`, with the redacted values taken out of all that was typed."""
     repaired: Repaired
     cascade: Cascade
     cleaner: Cleaner
@@ -36,20 +45,28 @@ class Derived:
     lost_redactions: tuple[Redaction, ...] = ()
     only_archived: tuple[str, ...] = ()
     """Those of `redacted` that an earlier export has cut, so that no choice can point at them."""
+    only_for: Budget | None = None
+    """Set when the stages ran no further than this budget needs."""
+
+    def serves(self, opened: OpenedFile, choices: Choices) -> bool:
+        """Whether the cascade is the one that this file and these choices would give."""
+        is_far_enough = self.only_for in (None, choices.budget)
+        is_same = choices.same_cascade(self.asked) or choices.same_cascade(self.choices)
+        return opened is self.opened and is_far_enough and is_same
 
     @property
     def redacted_count(self) -> int:
-        """A value counts once, whatever codes split it here and there."""
+        """How many values are redacted. Each counts once, whatever codes split it."""
         return len({min(plain_spellings(value), key=len) for value in self.redacted})
 
     def warnings(self) -> list[str]:
-        """Each choice that does not do what it was made for."""
+        """Names each choice that does not do what it was made for."""
         lost_pins = lost_pins_warning(self.cascade.weights.session, self.choices.pins)
         edits = unapplied_edits(self.cascade, self.choices)
         return list(filter(None, (self._lost_redactions_warning(), lost_pins, *edits)))
 
     def require_redactions(self) -> None:
-        """Call it before anything is written."""
+        """Refuses to go on while a redaction is lost. Call it before any text leaves."""
         if warning := self._lost_redactions_warning():
             raise InspectorError(f"Nothing was written. {warning}")
 
@@ -68,35 +85,60 @@ def derive(
     earlier: Derived | None = None,
     progress: Progress = no_progress,
     only_for: Budget | None = None,
+    retrieval: Retrieval | None = None,
 ) -> Derived:
-    """`only_for` is as in `run_cascade`."""
-    if earlier and earlier.choices.repairs == choices.repairs:
-        repaired, cleaner = earlier.repaired, earlier.cleaner
-    else:
-        repaired = apply_fixes(opened, choices.repairs.__contains__, progress)
-        cleaner = Cleaner(opened, repaired)
+    """Repairs, redacts and runs the stages, reusing what it can of an `earlier` result.
+
+    `only_for` is as in `run_cascade`. `retrieval` stands in for the session's own archive.
+    """
+    repaired, cleaner = _repaired(opened, choices, earlier, progress)
     found = cleaner.values_of(choices.redactions)
     values, lost = tuple(found.values()), tuple(r for r in choices.redactions if r not in found)
-    weights, choices = cleaner.cleaned(values, progress), without_values(choices, values)
-    retrieval = None
-    if choices.archive:
-        retrieval = retrieval_for(weights.session, opened.path, opened.weights.session, choices)
-    cascade = run_cascade(weights, choices, progress, retrieval, only_for)
+    weights, clean = cleaner.cleaned(values, progress), without_values(choices, values)
+    if clean.archive and retrieval is None:
+        retrieval = retrieval_for(weights.session, opened.path, opened.weights.session, clean)
     archived = earlier.only_archived if earlier else ()
-    repaired = replace(repaired, weights=weights)
-    return Derived(choices, repaired, cascade, cleaner, (*values, *archived), lost, archived)
+    return Derived(
+        opened,
+        choices,
+        clean,
+        replace(repaired, weights=weights),
+        run_cascade(weights, clean, progress, retrieval, only_for),
+        cleaner,
+        redacted=(*values, *archived),
+        lost_redactions=lost,
+        only_archived=archived,
+        # A share of what may be cut is known only once every stage has run.
+        only_for=None if only_for and only_for.cut else only_for,
+    )
+
+
+def _repaired(
+    opened: OpenedFile, choices: Choices, earlier: Derived | None, progress: Progress
+) -> tuple[Repaired, Cleaner]:
+    if earlier and earlier.choices.repairs == choices.repairs:
+        return earlier.repaired, earlier.cleaner
+    repaired = apply_fixes(opened, choices.repairs, progress)
+    return repaired, Cleaner(opened, repaired)
 
 
 def uncut(opened: OpenedFile, choices: Choices) -> Derived:
-    """Quick, since it looks for no problem, repairs and redacts nothing, and runs no stage."""
-    return prepare(opened, choices, Repaired(opened.weights, (), (), (), (), opened.options, None))
+    """The session as it was read. It looks for no problem and runs no stage, so it is quick."""
+    as_read = Repaired(opened.weights, (), (), (), (), opened.options, None)
+    cascade = empty_cascade(opened.weights, choices)
+    return Derived(opened, choices, choices, as_read, cascade, Cleaner(opened, as_read))
 
 
-def prepare(opened: OpenedFile, choices: Choices, repaired: Repaired | None = None) -> Derived:
-    """Repaired but not yet redacted or cut, to pass to `derive` as `earlier`."""
-    repaired = repaired or apply_fixes(opened, choices.repairs.__contains__)
-    cascade = empty_cascade(repaired.weights, choices)
-    return Derived(choices, repaired, cascade, Cleaner(opened, repaired))
+def prepare(opened: OpenedFile, choices: Choices, earlier: Derived | None = None) -> Derived:
+    """Repairs the session and runs no stage. The result serves `derive` as `earlier`."""
+    if earlier and earlier.choices.repairs == choices.repairs and not earlier.cascade.rounds:
+        return earlier
+    repaired, cleaner = _repaired(opened, choices, earlier, no_progress)
+    repaired = replace(repaired, weights=cleaner.cleaned(()))
+    cascade, archived = empty_cascade(repaired.weights, choices), earlier and earlier.only_archived
+    return Derived(
+        opened, choices, choices, repaired, cascade, cleaner, only_archived=archived or ()
+    )
 
 
 def with_redactions(
@@ -106,7 +148,7 @@ def with_redactions(
     removed: Iterable[Redaction] = (),
     progress: Progress = no_progress,
 ) -> Choices:
-    """The one way to change `Choices.redactions`, since pins and edits must follow."""
+    """Adds and removes redactions. It is the one way to, since pins and edits must follow."""
     unwanted = set(removed)
     kept = tuple(redaction for redaction in choices.redactions if redaction not in unwanted)
     found = cleaner.values_of(choices.redactions)
@@ -124,25 +166,39 @@ def with_redactions(
     return without_values(followed(choices, old, new).but(redactions=redactions), values)
 
 
-def redact_patterns(
-    opened: OpenedFile, choices: Choices, patterns: Sequence[str], earlier: Derived | None = None
-) -> tuple[Derived, list[str]]:
-    """`derive` with what the patterns match redacted too, and a warning for each idle pattern.
+def with_matches_redacted(
+    basis: Derived, choices: Choices, patterns: Sequence[str]
+) -> tuple[Choices, Derived, list[str]]:
+    """Redacts what the patterns match in the file or its archive.
 
-    The cascade serves only the budget in the choices.
+    It gives the choices, what to derive them from, and a warning for each idle pattern.
     """
-    derived = derive(opened, choices, earlier, only_for=choices.budget)
-    if not patterns:
-        return derived, []
-    haystack = derived.cleaner.haystack
+    opened, haystack = basis.opened, basis.cleaner.haystack
     archived = Haystack((), archived_texts(opened.weights.session, opened.path))
     matches = [haystack.values_of_pattern(p) + archived.values_of_pattern(p) for p in patterns]
     if values := dict.fromkeys(value for found in matches for value in found):
-        derived = replace(derived, only_archived=tuple(filterfalse(haystack.holds, values)))
-        choices = with_redactions(derived.cleaner, choices, values)
-        derived = derive(opened, choices, derived, only_for=choices.budget)
-    return derived, [
-        f"Nothing matches pattern {number} to redact."
-        for number, found in enumerate(matches, 1)
-        if not found
-    ]
+        only_archived = dict.fromkeys((*basis.only_archived, *filterfalse(haystack.holds, values)))
+        basis = replace(basis, only_archived=tuple(only_archived))
+        choices = with_redactions(basis.cleaner, choices, values)
+    idle = (number for number, found in enumerate(matches, 1) if not found)
+    return choices, basis, [f"Nothing matches pattern {number} to redact." for number in idle]
+
+
+def with_suggested_pins(derived: Derived, choices: Choices, progress: Progress) -> Derived:
+    """Pins all that is suggested for the plan at the budget of `choices`.
+
+    Pins take room, so the cut goes further and may reach what was safe: it looks again. The last
+    round pins all that could ever be suggested, which leaves nothing to reach.
+    """
+    choices, accepted = without_values(choices, derived.redacted), []
+    derived = replace(derived, asked=choices)
+    for round_ in range(1, _PINNING_ROUNDS + 1):
+        progress("Pinning", round_ / _PINNING_ROUNDS)
+        plan = plan_for(derived.cascade, choices.budget)
+        if not (found := suggested_pins(plan)):
+            break
+        accepted += possible_pins(Remains(plan)) if round_ == _PINNING_ROUNDS else found
+        pinned = choices.but(pins=tuple(dict.fromkeys((*choices.pins, *pins_in_order(accepted)))))
+        retrieval, only_for = derived.cascade.retrieval, derived.only_for
+        derived = derive(derived.opened, pinned, derived, progress, only_for, retrieval)
+    return derived

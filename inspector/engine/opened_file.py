@@ -7,7 +7,7 @@ from pathlib import Path
 from inspector.errors import InspectorError, UsageError
 from inspector.formats.registry import AmbiguousFormatError, read_log, read_session
 from inspector.jsonfile.document import ReadOptions, without_torn_end
-from inspector.jsonfile.input import Input, can_be_read_again, large_log, open_input
+from inspector.jsonfile.input import STANDARD_INPUT, Input, can_be_read_again, large_log, open_input
 from inspector.jsonfile.open_log import OpenLog
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
@@ -24,6 +24,11 @@ class OpenedFile:
     """Only from a pipe, or from a small file that a repair may have to read again."""
     stamp: tuple[int, int] | None = None
     """The file's size and time of change just before it was read."""
+
+    @property
+    def is_on_disk(self) -> bool:
+        """False for standard input and for messages in memory, which have no place of their own."""
+        return self.path != STANDARD_INPUT
 
     def as_read(self) -> bytes:
         """Raises OSError."""

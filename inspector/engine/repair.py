@@ -1,6 +1,6 @@
 """Fixes problems by writing the session anew in memory, so that what follows reads a sound one."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -16,6 +16,8 @@ from inspector.model.progress import Progress, no_progress
 from inspector.pruning.note.entries import Entry, Section, render_note
 from inspector.tokens.weights import Weights, weigh_again
 
+EVERY_FAULT = "*"
+"""Among the keys, it stands for each fault, those that other fixes uncover included."""
 _MISSING_START = Entry(Section.CUTS, "The start of the conversation, which the file did not hold.")
 # The export gives the copy its real id.
 INTERIM_ID = "00000000-0000-4000-8000-000000000000"
@@ -37,9 +39,13 @@ class Repaired:
 
 
 def apply_fixes(
-    opened: OpenedFile, wanted: Callable[[str], bool], progress: Progress = no_progress
+    opened: OpenedFile, keys: Collection[str], progress: Progress = no_progress
 ) -> Repaired:
-    """`wanted` says, by a problem's key, whether to fix it."""
+    """Fixes the problems that have these keys."""
+
+    def wanted(key: str) -> bool:
+        return key in keys or (EVERY_FAULT in keys and key != FaultKind.ENCRYPTED)
+
     weights, problems = opened.weights, find_problems(opened.weights)
     fixed: dict[str, Problem] = {}
     remarks: tuple[str, ...] = ()

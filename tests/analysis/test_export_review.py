@@ -6,9 +6,9 @@ import pytest
 
 from inspector import api
 from inspector.analysis.review.differences import UNCHANGED, review_export, saving
+from inspector.engine.copy_review import review_files
 from inspector.engine.derived import derive
 from inspector.engine.opened_file import open_file, open_session
-from inspector.engine.review import review_files
 from inspector.errors import InspectorError
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import plan_for

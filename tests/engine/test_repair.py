@@ -7,7 +7,7 @@ import pytest
 
 from inspector import api
 from inspector.engine.opened_file import open_file, open_session
-from inspector.engine.repair import apply_fixes
+from inspector.engine.repair import EVERY_FAULT, apply_fixes
 from inspector.model.part import Kind
 from tests.builders import (
     ClaudeLog,
@@ -265,7 +265,9 @@ def test_usage_left_stale_by_a_script_is_replaced(mend, tmp_path):
 def test_one_fix_leaves_the_others_to_choose(tmp_path):
     path = tmp_path / "two.json"
     path.write_text(json.dumps([user("a \ud83d"), assistant(call("x")), user("b")]))
-    repaired = apply_fixes(open_file(path), lambda key: key.startswith("lone_surrogate"))
+    opened = open_file(path)
+    keys = [p.key for p in apply_fixes(opened, ()).remaining if p.kind == "lone_surrogate"]
+    repaired = apply_fixes(opened, keys)
     assert ([p.kind for p in repaired.fixed], [p.kind for p in repaired.remaining]) == (
         ["lone_surrogate"],
         ["unanswered_call"],
@@ -274,7 +276,7 @@ def test_one_fix_leaves_the_others_to_choose(tmp_path):
 
 @pytest.mark.parametrize("path", corpus_files())
 def test_every_real_file_repairs_to_a_clean_one(path):
-    assert apply_fixes(open_file(path), lambda key: key != "encrypted").remaining == ()
+    assert apply_fixes(open_file(path), [EVERY_FAULT]).remaining == ()
 
 
 def test_encrypted_items_stay_unless_asked_and_then_go_whole(tmp_path):

@@ -10,9 +10,9 @@ import pytest
 
 from inspector.analysis.losses import text_index
 from inspector.analysis.losses.text_index import TextIndex, appears_in
+from inspector.engine.caches import free_workings, weigh_for_pruning
 from inspector.engine.derived import derive
 from inspector.engine.opened_file import open_file
-from inspector.engine.warm_up import free_workings, weigh_for_pruning
 from inspector.model.part import Kind, Part
 from inspector.pruning.note.entries import Section, entry_line, heading_line
 from inspector.pruning.plan import Plan

@@ -7,8 +7,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from inspector.errors import InspectorError
 from inspector.gui.edits.toast import Toast
 from inspector.gui.state.workspace import Workspace
-from inspector.pruning.note.pin_entries import with_carried_pins
-from inspector.store.saved_choices import read_choices, write_choices
 
 _KINDS = "Choices (*.json);;All files (*)"
 
@@ -21,7 +19,7 @@ def ask_to_save(page: QWidget, workspace: Workspace, toast: Toast) -> None:
 
 def save_to(path: Path, workspace: Workspace, toast: Toast) -> None:
     try:
-        write_choices(path, workspace.choices)
+        workspace.engine.write_choices(path)
     except InspectorError as error:
         toast.say(f"Nothing was saved. {error}")
     else:
@@ -35,7 +33,7 @@ def ask_to_load(page: QWidget, workspace: Workspace, toast: Toast) -> None:
 
 def load_from(path: Path, workspace: Workspace, toast: Toast) -> None:
     try:
-        choices = with_carried_pins(workspace.opened.weights.session, read_choices(path))
+        choices = workspace.engine.choices_in(path)
     except InspectorError as error:
         toast.say(str(error))
         return

@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
-from inspector.engine.edit_attempts import (
+from inspector.engine import (
     Attempt,
     is_locked,
     lock_clause,
+    numbers_of,
     restored,
     way_through,
     with_edit,
     without_lost_edits,
 )
-from inspector.engine.unapplied_edits import numbers_of
 from inspector.gui.edits.rewrite_dialog import MOST_CHARS, RewriteDialog
 from inspector.gui.edits.toast import Toast
 from inspector.gui.state.workspace import Workspace
@@ -134,13 +134,9 @@ class Editor(QObject):
         self._toast.say(text + advice)
 
     def _go(self, freed: Choices, verb: str, again: Callable[[], object]) -> None:
-        stack = self._workspace.undo_stack
-        stack.beginMacro(verb)
-        try:
+        with self._workspace.as_one_step(verb):
             self._workspace.choose(freed, verb)
             again()
-        finally:
-            stack.endMacro()
 
     def _await(self, tell: Callable[[], None]) -> None:
         self._awaited = (self._workspace.choices, tell)

@@ -14,9 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.engine.redaction.cleaner import Cleaner
-from inspector.engine.redaction.haystack import Haystack
-from inspector.engine.redaction.secrets import likely_secrets
+from inspector.engine import Cleaner, Haystack, likely_secrets
 from inspector.errors import InspectorError
 from inspector.gui.edits.redactor import Finder, Redactor
 from inspector.gui.state.worker import (

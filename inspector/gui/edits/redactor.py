@@ -5,16 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.engine.derived import with_redactions
-from inspector.engine.redaction.cleaner import Cleaner
-from inspector.engine.redaction.haystack import Haystack
+from inspector.engine import Cleaner, Haystack
 from inspector.errors import InspectorError
 from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import counted
-from inspector.model.progress import Progress
 from inspector.pruning import user_cuts
 from inspector.pruning.choices.redactions import MARK, Redaction
 from inspector.pruning.session_choices import Choices
@@ -35,13 +32,7 @@ class Redactor(QObject):
         workspace = self._workspace
         workspace.settle()
         cleaner, choices = workspace.derived.cleaner, workspace.choices
-
-        def work(progress: Progress) -> Choices:
-            values = find(cleaner.haystack)
-            if not (values or removed):
-                raise InspectorError("The file does not hold that text as it is shown.")
-            return with_redactions(cleaner, choices, values, removed, progress)
-
+        work = workspace.engine.redacting(find, removed)
         again = partial(self.start, find, removed)
         self._worker.start(work, partial(self._take, cleaner, choices, again), self._fail)
 

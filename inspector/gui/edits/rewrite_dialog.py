@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from inspector.engine.redaction.json_text import nested_json
+from inspector.engine import nested_json
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.analysis.losses.floor import explain_floor, overridden_locks
-from inspector.engine.export import Exported, export_plan, free_name, install_plan, new_session_id
+from inspector.engine import Exported
 from inspector.errors import InspectorError
 from inspector.formats.conversion import CONVERSIONS
 from inspector.gui.archive.panel import follow_switch
@@ -32,10 +31,8 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
 from inspector.model.labels import counted, printable
 from inspector.pruning.plan import Plan
-from inspector.pruning.presets import MODERATE
 from inspector.store.archive.cut_text import parts_cut_by
 from inspector.store.retrieval import may_archive
-from inspector.store.saved_choices import save_choices
 
 _CHANGED = (
     "The session has changed since it was read, and the copy lacks what was added. "
@@ -49,7 +46,7 @@ class ExportDialog(QDialog):
         follow_switch(workspace)
         workspace.settle()
         self.setWindowTitle("Export")
-        self._workspace, self._plan, self._new_id = workspace, workspace.plan, new_session_id()
+        self._workspace, self._plan = workspace, workspace.plan
         self._confirmed: Path | None = None
         """A file that the user has agreed to replace."""
         self._worker = Worker(self)
@@ -79,7 +76,7 @@ class ExportDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self.export_button.setDefault(True)
-        installation = session.source.installation(self._new_id, os.environ)
+        installation = workspace.engine.installation
         self.install.setVisible(installation is not None)
         self.archive.clicked.connect(self._switch_archive)
         self.prune.clicked.connect(self._describe)
@@ -118,7 +115,7 @@ class ExportDialog(QDialog):
 
     def _describe(self) -> None:
         workspace = self._workspace
-        unpruned = Plan(workspace.cascade, workspace.cascade.first_step)
+        unpruned = workspace.engine.unpruned_plan
         plan = self._plan = workspace.plan if self.prune.isChecked() else unpruned
         self.figure.setText(f"{plan.tokens_before:,} → {plan.tokens_after:,} tokens")
         self.facts.setText(f"{_changes(workspace, plan)}. The source file is not changed.")
@@ -137,13 +134,7 @@ class ExportDialog(QDialog):
 
     def _suggest_name(self) -> None:
         folder = Path(self.path.text()).parent if self.path.text() else _default_folder()
-        name = free_name(
-            self._plan.session,
-            self._workspace.path,
-            self._new_id,
-            folder,
-            self.format.currentData(),
-        )
+        name = self._workspace.engine.free_name(folder, self.format.currentData())
         self.path.setText(str(folder / name))
 
     def _browse(self) -> None:
@@ -153,25 +144,15 @@ class ExportDialog(QDialog):
             self._confirmed = Path(chosen)
 
     def _export(self) -> None:
-        source, target = self._workspace.path, Path(os.path.expanduser(self.path.text()))  # noqa: PTH111
+        engine, target = self._workspace.engine, Path(os.path.expanduser(self.path.text()))  # noqa: PTH111
         if self.install.isChecked():
-            work = partial(install_plan, self._plan, source, self._new_id)
+            work = partial(engine.install, self._plan)
         else:
             to, overwrite = self.format.currentData(), target == self._confirmed
-            work = partial(
-                export_plan, self._plan, source, target, self._new_id, to=to, overwrite=overwrite
-            )
-        derived = self._workspace.derived
-        try:
-            derived.require_redactions()
-        except InspectorError as error:
-            self._show_error(error)
-            return
+            work = partial(engine.export, self._plan, target, to=to, overwrite=overwrite)
         self._set_busy(True)
         self._worker.start(
-            lambda progress: work(redacted=derived.redacted, progress=progress),
-            self._show_outcome,
-            self._show_error,
+            lambda progress: work(progress=progress), self._show_outcome, self._show_error
         )
 
     def _set_busy(self, busy: bool) -> None:
@@ -188,26 +169,15 @@ class ExportDialog(QDialog):
 
     def _show_outcome(self, exported: Exported) -> None:
         self.exported = exported
-        self._carry_pins(exported)
         workspace = self._workspace
-        remarks = (*workspace.derived.repaired.remarks, *exported.remarks)
         cautions = [_CHANGED] if workspace.opened.has_changed() else []
         project = self._plan.session.working_folder
-        page = outcome_page(exported, project, remarks, cautions, self.accept)
+        page = outcome_page(exported, project, exported.remarks, cautions, self.accept)
         self._form.hide()
         if layout := self.layout():
             layout.addWidget(page)
         page.show()
         page.setFocus()
-
-    def _carry_pins(self, exported: Exported) -> None:
-        """Pins travel in the context note, and a copy with nothing cut has none."""
-        pins = self._workspace.choices.pins
-        if exported.path and pins and self._plan.note is None:
-            with suppress(InspectorError):
-                save_choices(
-                    exported.path, MODERATE.choices.but(pins=pins), self._plan.session.conversation
-                )
 
     def done(self, result: int) -> None:
         stop_workers(self)

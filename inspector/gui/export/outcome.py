@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
-from inspector.engine.export import Exported
+from inspector.engine import Exported
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
 from inspector.gui.widgets.theme import code_font
 from inspector.model.labels import printable

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter
 
 from inspector.analysis.review.differences import UNCHANGED, Difference, ExportReview, saving
-from inspector.engine.review import review_files
+from inspector.engine import review_files
 from inspector.gui.breakdown.table import Column, SortedTable, swatch
 from inspector.gui.past.jumps import jump_to
 from inspector.gui.past.side_window import (

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
 from inspector.gui.pins.pinner import add_pins, remove_pin, toggle_pin
-from inspector.gui.pins.suggested_panel import pin_all_suggested
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.pruning.choices.pins import passage_of, pin_on_passage
@@ -38,7 +37,7 @@ def add_pin_actions(page: QWidget, workspace: Workspace) -> None:
             "Pin a &note…", lambda: NoteDialog(page, workspace).open(), ("N",), menu=Menu.EDIT
         ),
         ActionSpec("Pin &by rule…", lambda: RuleDialog(page, workspace).open(), menu=Menu.EDIT),
-        ActionSpec("Pin &all suggested", lambda: pin_all_suggested(workspace), menu=Menu.EDIT),
+        ActionSpec("Pin &all suggested", workspace.pin_suggested, menu=Menu.EDIT),
     ):
         make_action(page, spec)
 

@@ -1,17 +1,12 @@
 """The rules, decisions, open errors and tickets that the export would lose without a pin."""
 
-from dataclasses import replace
-from functools import partial
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.losses.lost import Lost
 from inspector.analysis.losses.suggestions import suggested_pins
-from inspector.engine.suggested_pins import with_suggested_pins
 from inspector.errors import InspectorError
 from inspector.gui.pins.lost_rows import lost_row
-from inspector.gui.pins.pinner import add_pins
 from inspector.gui.pins.row_list import RowList
 from inspector.gui.state.worker import (
     PAUSE_MS,
@@ -37,7 +32,7 @@ class SuggestedPanel(QWidget):
         self.suggestions: list[Lost] | None = None
         self.list = RowList("Suggested pins", _LOOKING)
         self.size_note = label(look="muted")
-        self.pin_all = button("Pin all", partial(pin_all_suggested, workspace), "tray")
+        self.pin_all = button("Pin all", workspace.pin_suggested, "tray")
         self.pin_all.hide()
         footer = row(self.size_note, STRETCH, self.pin_all)
         self.setLayout(column(self.list, footer, spacing=4, margin=4))
@@ -71,11 +66,3 @@ class SuggestedPanel(QWidget):
         self.size_note.setText(f"{compact_number(tokens)} tokens of text" if tokens else "")
         self.pin_all.setVisible(bool(shown))
         self.count_changed.emit(self.count)
-
-
-def pin_all_suggested(workspace: Workspace) -> None:
-    workspace.settle()
-    # The budget may have moved since the cascade ran.
-    derived = replace(workspace.derived, choices=workspace.choices)
-    pins = with_suggested_pins(workspace.opened, derived).choices.pins
-    add_pins(workspace, pins, "pin all suggested")

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QProgressBar, QStackedWidget, QWidget
 
-from inspector.engine.opened_file import ChooseFormatError
+from inspector.engine import ChooseFormatError
 from inspector.errors import InspectorError
 from inspector.formats.registry import format_named
 from inspector.gui.shell.arrangement import SplitterSizes

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QUndoGroup
+from PySide6.QtGui import QAction, QActionGroup
 
 from inspector.gui.commands.palette import CommandPalette
 from inspector.gui.commands.sheet import ShortcutSheet
 from inspector.gui.shell.menus import show_about
 from inspector.gui.shell.session_tab import SessionTab
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Action, ActionSpec, Menu, actions_of, make_action
 from inspector.gui.widgets.theme import chosen_theme
 
@@ -22,14 +23,22 @@ _THEMES = {"system": "Theme of the system", "light": "Light theme", "dark": "Dar
 class WindowActions:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        self._history = history = QUndoGroup(window)
+        self._workspace: Workspace | None = None
         file, edit, go, help_ = (
             partial(self._make, menu) for menu in (Menu.FILE, Menu.EDIT, Menu.GO, Menu.HELP)
         )
         self.open = file("&Open…", window.ask_for_files, "Ctrl+O", icon="folder-open-outline")
         self.export = file("&Export…", window.export, "Ctrl+E", icon="export")
-        self.undo = edit("&Undo", history.undo, "Ctrl+Z", icon="undo")
-        self.redo = edit("&Redo", history.redo, "Ctrl+Shift+Z", "Ctrl+Y", icon="redo")
+        self.undo = edit(
+            "&Undo", partial(self._in_workspace, Workspace.undo), "Ctrl+Z", icon="undo"
+        )
+        self.redo = edit(
+            "&Redo",
+            partial(self._in_workspace, Workspace.redo),
+            "Ctrl+Shift+Z",
+            "Ctrl+Y",
+            icon="redo",
+        )
         self.close = file("&Close the tab", window.close_tab, "Ctrl+W")
         self.palette = help_(
             "Commands…", self.show_palette, "Ctrl+K", "Ctrl+Shift+P", icon="console-line"
@@ -54,13 +63,7 @@ class WindowActions:
             help_("&About", partial(show_about, window)),
         ]
         """The menus put a page's actions between `first` and `last`."""
-        for action, can, text, verb in (
-            (self.undo, history.canUndoChanged, history.undoTextChanged, "&Undo"),
-            (self.redo, history.canRedoChanged, history.redoTextChanged, "&Redo"),
-        ):
-            action.setEnabled(False)
-            can.connect(action.setEnabled)
-            text.connect(partial(_rename, action, verb))
+        self._show_undo()
 
     @property
     def of_page(self) -> list[Action]:
@@ -71,12 +74,27 @@ class WindowActions:
         return [action for action in (*self.first, *self.of_page, *self.last) if action.isVisible()]
 
     def follow(self, tab: SessionTab | None) -> None:
-        stack = tab.page.workspace.undo_stack if tab and tab.page else None
-        if stack is not None:
-            self._history.addStack(stack)
-        self._history.setActiveStack(stack)  # type: ignore[arg-type]
+        if self._workspace:
+            self._workspace.undo_changed.disconnect(self._show_undo)
+        self._workspace = tab.page.workspace if tab and tab.page else None
+        if self._workspace:
+            self._workspace.undo_changed.connect(self._show_undo)
+        self._show_undo()
         self.close.setEnabled(tab is not None)
-        self.export.setEnabled(stack is not None)
+        self.export.setEnabled(self._workspace is not None)
+
+    def _in_workspace(self, act: Callable[[Workspace], None]) -> None:
+        if self._workspace:
+            act(self._workspace)
+
+    def _show_undo(self) -> None:
+        history = self._workspace.engine.undo_history if self._workspace else None
+        names = (history.undo_name, history.redo_name) if history else (None, None)
+        for action, verb, name in zip(
+            (self.undo, self.redo), ("&Undo", "&Redo"), names, strict=True
+        ):
+            action.setEnabled(name is not None)
+            _rename(action, verb, name or "")
 
     def show_palette(self) -> None:
         CommandPalette(self._window, [a for a in self.all if a is not self.palette]).show()

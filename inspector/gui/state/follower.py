@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from inspector.engine.opened_file import OpenedFile, read_again, stamp_of
+from inspector.engine import OpenedFile, read_again, stamp_of
 from inspector.errors import InspectorError
 from inspector.gui.state.origin import Place
 from inspector.gui.state.worker import (

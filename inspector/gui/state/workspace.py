@@ -1,32 +1,23 @@
-"""One open session: the choices made about it, the plan that follows, and what is selected."""
+"""The window's side of an open session: its signals, its background work and its selection."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoStack
 
-from inspector.engine.derived import Derived
-from inspector.engine.opened_file import OpenedFile
-from inspector.engine.redaction.anchor_moves import without_values
+from inspector.engine import Derivation, Derived, OpenedFile
 from inspector.errors import InspectorError
-from inspector.gui.state.loaded import Loaded, derive_to_show, refine
-from inspector.gui.state.undo import Choose
-from inspector.gui.state.worker import (
-    Worker,
-    close_workers,
-)
+from inspector.gui.state.loaded import Loaded
+from inspector.gui.state.worker import Worker, close_workers
 from inspector.model.part import Part
-from inspector.model.progress import Progress
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade, Round
 from inspector.pruning.choices.anchors import Passage, anchor_on, find_part
 from inspector.pruning.choices.pins import held_parts, with_pin, without_pins
-from inspector.pruning.plan import plan_after, plan_for
+from inspector.pruning.plan import plan_after
 from inspector.pruning.session_choices import Choices
-from inspector.store.saved_choices import save_choices
 from inspector.tokens.weights import Weights
 
 _SAVE_DELAY_MS = 300
@@ -34,6 +25,7 @@ _SAVE_DELAY_MS = 300
 
 class Workspace(QObject):
     choices_changed = Signal()
+    undo_changed = Signal()
     plan_changed = Signal()
     session_changed = Signal()
     selection_changed = Signal()
@@ -48,10 +40,10 @@ class Workspace(QObject):
 
     def __init__(self, loaded: Loaded) -> None:
         super().__init__()
-        self.opened, self.derived = loaded.opened, loaded.derived
-        self.choices = choices = loaded.choices
+        self.engine = loaded.engine
+        """Read it freely, but change it only through the workspace, which sends the signals."""
         self.pinned = self.cascade.pinned
-        self.budget_plan = self.plan = plan_for(self.cascade, choices.budget)
+        self.budget_plan = self.plan = self.engine.plan
         """`plan` is what is shown. It differs from `budget_plan` while a stage is previewed."""
         self.previewed: int | None = None
         """A position in the cascade's rounds."""
@@ -60,16 +52,26 @@ class Workspace(QObject):
         self.passage: Passage | None = None
         """The text that is selected within the current message."""
         self.shows_history = False
-        self.undo_stack = QUndoStack(self)
-        self._cascade_choices = choices
-        self._newest = self.opened
-        """The file as last read, which `opened` becomes once its cascade is ready."""
+        self._cascade_choices = self.choices
+        """What the running work, or else the last, was started for."""
+        self._wants_suggested_pins = False
         self._worker = Worker(self)
         self._worker.progressed.connect(self._report_counting)
         self._error: InspectorError | None = None
-        self._estimate = loaded if loaded.is_estimate else None
         self._saver = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._saver.timeout.connect(self._save)
+
+    @property
+    def opened(self) -> OpenedFile:
+        return self.engine.opened
+
+    @property
+    def derived(self) -> Derived:
+        return self.engine.derived
+
+    @property
+    def choices(self) -> Choices:
+        return self.engine.choices
 
     @property
     def path(self) -> Path:
@@ -89,12 +91,12 @@ class Workspace(QObject):
 
     @property
     def is_settled(self) -> bool:
-        """The plan reflects the choices."""
-        return not (self._worker.is_busy or self._error or self._estimate)
+        """Whether the plan reflects the choices."""
+        return not (self._worker.is_busy or self._error or self.is_estimate)
 
     @property
     def is_estimate(self) -> bool:
-        return self._estimate is not None
+        return self.engine.is_estimate
 
     @property
     def previewed_round(self) -> Round | None:
@@ -109,10 +111,36 @@ class Workspace(QObject):
         return [self.session.parts[index] for index in sorted(self.selection)]
 
     def choose(self, choices: Choices, name: str, *, dragging: bool | None = None) -> None:
-        """Pass `dragging` for a control that sends a stream of values, so they undo as one."""
-        choices = without_values(choices, self.derived.redacted)
-        if choices != self.choices:
-            self.undo_stack.push(Choose(self.apply, self.choices, choices, name, dragging))
+        """Takes new choices as one step of undo; `dragging` is as in `OpenSession.choose`."""
+        with self._following_choices():
+            self.engine.choose(choices, name, dragging=dragging)
+
+    def undo(self) -> None:
+        with self._following_choices():
+            self.engine.undo()
+
+    def redo(self) -> None:
+        with self._following_choices():
+            self.engine.redo()
+
+    @contextmanager
+    def as_one_step(self, name: str) -> Iterator[None]:
+        """Makes one step of undo of all that is chosen meanwhile."""
+        with self.engine.undo_history.as_one_step(name):
+            yield
+        self.undo_changed.emit()
+
+    def take_outside_changes(self) -> None:
+        """Shows what another process has saved for this session."""
+        with self._following_choices():
+            self.engine.take_outside_changes()
+
+    def pin_suggested(self) -> None:
+        """Starts to pin all that is suggested, once any running work is over."""
+        self._wants_suggested_pins = True
+        if self._error and not self.is_estimate:
+            self._start_cascade()
+        self._pin_if_wanted()
 
     def pin(self, parts: Iterable[Part]) -> None:
         self.choose(self.choices.but(pins=with_pin(self.session, self.choices.pins, parts)), "pin")
@@ -173,7 +201,7 @@ class Workspace(QObject):
 
     def settle(self) -> None:
         """Returns once the plan is up to date."""
-        if self._error and not self._estimate:
+        if self._error and not self.is_estimate:
             self._start_cascade()
         self.count()
         self._worker.wait("Bringing the plan up to date")
@@ -182,16 +210,17 @@ class Workspace(QObject):
 
     def count(self) -> None:
         """Starts to refine an estimate. Choices made meanwhile are taken up afterwards."""
-        if self._estimate and not self._worker.is_busy:
-            self._start(partial(refine, self._estimate), self._take_counts)
+        if self.is_estimate and not self._worker.is_busy:
+            self._cascade_choices = self.choices
+            self._start(self.engine.derivation(), self._take_counts)
 
     def take_file(self, opened: OpenedFile) -> None:
-        """The same file, read again. The choices, their history and the selection stay."""
-        self._newest = opened
+        """Takes the same file, read again. The choices, their history and the selection stay."""
+        self.engine.take_file(opened)
         self._start_cascade()
 
     def derive_again(self) -> None:
-        """For when something outside the choices has changed, such as the archive's switch."""
+        """Runs the cascade after a change outside the choices, such as of the archive's switch."""
         self._start_cascade()
 
     def close(self) -> None:
@@ -203,47 +232,66 @@ class Workspace(QObject):
             self._saver.stop()
             self._save()
 
-    def apply(self, choices: Choices) -> None:
-        """Only the undo stack calls this."""
-        earlier, self.choices = self.choices, choices
+    @contextmanager
+    def _following_choices(self) -> Iterator[None]:
+        earlier = self.choices
+        yield
+        if self.choices is not earlier:
+            self._follow(earlier)
+
+    def _follow(self, earlier: Choices) -> None:
+        choices = self.choices
         if choices.pins != earlier.pins:
             self.pinned = held_parts(self.session, choices.pins)
         if choices.budget != earlier.budget:
             self.previewed = None
         if not choices.same_cascade(self._cascade_choices):
             self._start_cascade()
-        self._saver.start()
-        self.choices_changed.emit()
+        self._announce_choices()
         self._replan()
 
-    @property
-    def _reusable(self) -> Derived | None:
-        return self.derived if self._newest is self.opened else None
+    def _announce_choices(self) -> None:
+        self._saver.start()
+        self.choices_changed.emit()
+        self.undo_changed.emit()
 
     def _start_cascade(self) -> None:
-        if not self._estimate:
+        if not self.is_estimate:
             self._cascade_choices = self.choices
-            work = partial(derive_to_show, self._newest, self.choices, self._reusable)
-            self._start(work, self._take)
+            self._start(self.engine.derivation(), self._take)
 
-    def _start(self, work: Callable[[Progress], object], take: Callable[[Any], None]) -> None:
+    def _pin_if_wanted(self) -> None:
+        if self._wants_suggested_pins and self.is_settled:
+            self._start(self.engine.pinning_suggested(), partial(self._take_pins, self.choices))
+
+    def _start(self, work: Derivation, take: Callable[[Derived], None]) -> None:
         self._error = None
         self._worker.start(work, take, self._report)
 
     def _report_counting(self, step: str, share: float) -> None:
-        if self._estimate:
+        if self.is_estimate:
             self.counting_progressed.emit(step, share)
 
-    def _take_counts(self, loaded: Loaded) -> None:
-        self._newest, self._estimate = loaded.opened, None
-        self._take(loaded.derived)
+    def _take_counts(self, derived: Derived) -> None:
+        self._take(derived)
         self.counted.emit()
+
+    def _take_pins(self, basis: Choices, derived: Derived) -> None:
+        if self.choices is not basis:
+            # The budget has moved, and with it what is at risk.
+            self._pin_if_wanted()
+            return
+        self._wants_suggested_pins, self._cascade_choices = False, derived.asked
+        is_changed = self.engine.choose(derived.asked, "pin all suggested")
+        self._take(derived)
+        if is_changed:
+            self._announce_choices()
 
     def _take(self, derived: Derived) -> None:
         earlier, is_new_session = self.session, derived.cascade.weights is not self.weights
         if _outline_of(derived.cascade) != _outline_of(self.cascade):
             self.previewed = None
-        self.opened, self.derived = self._newest, derived
+        self.engine.take(derived)
         self.pinned = derived.cascade.pinned
         if not self.choices.same_cascade(self._cascade_choices):
             self.pinned = held_parts(self.session, self.choices.pins)
@@ -255,9 +303,10 @@ class Workspace(QObject):
             self.session_changed.emit()
             self.selection_changed.emit()
             self.passage_changed.emit()
+        self._pin_if_wanted()
 
     def _carry_selection(self, earlier: Session) -> None:
-        """A repair renumbers the parts, and so can a file's growth."""
+        """Finds the selection again, since a repair or the file's growth can renumber the parts."""
         found = ((index, same_part(self.session, earlier.parts[index])) for index in self.selection)
         same = {index: part for index, part in found if part and (part.live or self.shows_history)}
         self.selection = frozenset(part.index for part in same.values())
@@ -270,7 +319,7 @@ class Workspace(QObject):
             self.passage = self.passage._replace(part=holder) if holder and is_intact else None
 
     def _replan(self) -> None:
-        self.budget_plan = plan_for(self.cascade, self.choices.budget)
+        self.budget_plan = self.engine.plan
         round_ = self.previewed_round
         self.plan = (
             plan_after(self.cascade, round_, self.budget_plan.budget)
@@ -281,19 +330,19 @@ class Workspace(QObject):
 
     def _save(self) -> None:
         try:
-            save_choices(self.path, self.choices, self.opened.options.conversation)
+            self.engine.save()
         except InspectorError as error:
             self.problem.emit(f"Your choices are not being saved. {error}")
 
     def _report(self, error: InspectorError) -> None:
-        self._error = error
+        self._error, self._wants_suggested_pins = error, False
         self.problem.emit(str(error))
-        if self._estimate:
+        if self.is_estimate:
             self.counting_failed.emit(error)
 
 
 def same_part(session: Session, part: Part) -> Part | None:
-    """For a part of the session as it was before a repair, a redaction or more of its file."""
+    """Finds a part of the session as it was before a repair, a redaction or more of its file."""
     in_place = session.parts[part.index] if part.index < len(session.parts) else None
     if in_place and (in_place.id, in_place.kind) != (part.id, part.kind):
         in_place = None

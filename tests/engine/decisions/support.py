@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from inspector.engine.attempts import with_edit
 from inspector.engine.derived import derive, with_redactions
-from inspector.engine.edit_attempts import with_edit
 from inspector.engine.export import export_plan, new_session_id
 from inspector.engine.opened_file import open_file
 from inspector.pruning.choices.edits import place_of

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from inspector.analysis.problems.structure import find_faults
-from inspector.engine.edit_attempts import with_edit
+from inspector.engine.attempts import with_edit
 from inspector.engine.opened_file import open_session
 from inspector.model.part import Action, Kind
 from inspector.pruning.choices.edits import EditKind

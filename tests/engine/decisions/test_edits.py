@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from inspector.engine.edit_attempts import restored, way_through, without_lost_edits
+from inspector.engine.attempts import restored, way_through, without_lost_edits
 from inspector.engine.opened_file import open_file
 from inspector.formats.agents.codex.records import type_of
 from inspector.model.part import Kind

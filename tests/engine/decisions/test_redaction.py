@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from inspector.engine.derived import redact_patterns
+from inspector.engine import OpenSession, Start
 from inspector.engine.opened_file import open_file
 from inspector.engine.redaction.secrets import likely_secrets
 from inspector.errors import InspectorError
@@ -146,8 +146,9 @@ def test_a_pattern_matches_values_and_never_the_json_around_them(tmp_path):
         assistant("ok"),
     )
     patterns = [r"key=\K\S+", r"\w+@corp\.io", r"\b\d{6}\b", "A{40}"]
-    derived, warnings = redact_patterns(desk.opened, ONLY_EDITS, patterns)
-    texts = [json.loads(part.text) for part in derived.cascade.weights.session.live if part.tool]
+    session = OpenSession(desk.opened, Start(ONLY_EDITS))
+    warnings = session.redact_matches(patterns)
+    texts = [json.loads(part.text) for part in session.settle().session.live if part.tool]
     assert texts == [{"command": f"run key={MARK}\nls", "n": 1}, {"pin": MARK, "mail": MARK}]
     assert warnings == ["Nothing matches pattern 4 to redact."]
 
@@ -165,7 +166,7 @@ def test_a_pattern_matches_values_and_never_the_json_around_them(tmp_path):
 def test_a_bad_pattern_gets_a_clear_error(tmp_path, pattern, complaint):
     desk = desk_of(tmp_path, user("task"), *exchange("c", "out"), assistant("ok"))
     with pytest.raises(InspectorError, match=complaint):
-        redact_patterns(desk.opened, ONLY_EDITS, [pattern])
+        OpenSession(desk.opened, Start(ONLY_EDITS)).redact_matches([pattern])
 
 
 def test_ids_and_names_stay_usable(tmp_path):

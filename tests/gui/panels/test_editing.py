@@ -73,7 +73,7 @@ def test_keys_edit_and_restore_and_the_cascade_shows_the_saving(page):
     assert page.cascade.edits.text(SAVING).startswith("−")
     press(page, "job0 ", Key.Key_Backspace)
     assert workspace.plan.text_of(dropped) == dropped.text
-    workspace.undo_stack.undo()
+    workspace.undo()
     workspace.settle()
     assert workspace.plan.text_of(dropped) is None
 
@@ -88,7 +88,7 @@ def test_a_locked_edit_offers_the_way_through_and_undoes_as_one(page):
     page.findChild(Toast).offer.click()
     workspace.settle()
     assert workspace.plan.text_of(part) is None
-    workspace.undo_stack.undo()
+    workspace.undo()
     assert workspace.choices == before
     press(page, "Deploy it", Key.Key_X)
     assert "always protected" in said(page)
@@ -155,7 +155,7 @@ def test_a_passage_is_redacted_everywhere_and_undo_brings_it_back(page, qtbot):
     trigger(page, "Redact everywhere")
     qtbot.waitUntil(lambda: said(page) is not None)
     assert said(page).startswith("1 value redacted, in 16 messages.")
-    workspace.undo_stack.undo()
+    workspace.undo()
     workspace.settle()
     assert "compiled module" in part_with(page, "job2 ").text
 
@@ -197,7 +197,7 @@ def test_a_saved_preset_appears_in_the_box(page):
     dialog.name.setText("Gentle")
     dialog.save.click()
     assert box.currentText() == "Gentle"
-    workspace.undo_stack.undo()
+    workspace.undo()
     assert box.currentText() == "Moderate"
     box.setCurrentText("Gentle")
     box.activated.emit(box.currentIndex())

@@ -63,7 +63,7 @@ def test_a_note_is_typed_edited_rekinded_and_removed(page, qtbot, settle):
 
     click(rows, 0, "button")
     assert (page.keep.count, page.workspace.choices.pins) == (0, ())
-    page.workspace.undo_stack.undo()
+    page.workspace.undo()
     assert titles(rows) == ["Ask Ops first"]
 
 
@@ -125,7 +125,7 @@ def test_suggestions_jump_and_leave_once_accepted(page, qtbot):
     qtbot.waitUntil(lambda: titles(rows) == ["OPS-31"])
     page.suggested.pin_all.click()
     qtbot.waitUntil(lambda: (page.suggested.count, page.keep.count) == (0, 2))
-    workspace.undo_stack.undo()
+    workspace.undo()
     qtbot.waitUntil(lambda: page.suggested.count == 1)
 
 

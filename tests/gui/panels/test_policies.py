@@ -66,7 +66,8 @@ def test_a_strategy_is_applied_at_the_size_shown_and_can_be_undone(
         assert workspace.choices.strategy is outcome.strategy
         assert workspace.plan.tokens_after == outcome.tokens
         assert panel.is_settled
-    workspace.undo_stack.setIndex(0)
+    while workspace.engine.undo_history.undo_name:
+        workspace.undo()
     assert panel.rows.applied is workspace.choices.strategy is Strategy.CASCADE
 
 

@@ -63,7 +63,7 @@ def test_a_range_becomes_one_undoable_summary_and_its_pins_stay(page, summarise,
     assert PROMPT in workspace.plan.note.text
     gone = [cut.part for cut in workspace.plan.cuts if cut.stage.name == "manual"]
     assert gone == [1, 2, 5, 6, 7]
-    workspace.undo_stack.undo()
+    workspace.undo()
     assert (workspace.choices.summaries, len(workspace.choices.pins)) == ((), 1)
 
 

@@ -184,7 +184,7 @@ def test_a_growing_file_keeps_the_users_work_and_announces_the_threshold(
         catch_up(page)
     assert "past 80% of its window" in page.notices.warnings.text()
     assert not window.tabs.tabIcon(1).isNull()
-    workspace.undo_stack.undo()
+    workspace.undo()
     assert not workspace.pinned
 
 

@@ -4,8 +4,8 @@ import threading
 from PySide6.QtCore import QMimeData, QPoint, QUrl
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
+from inspector.engine import open_session
 from inspector.formats.lists import anthropic_messages, openai_chat
-from inspector.gui.state import loaded
 from inspector.store.preferences import load_preferences
 from inspector.store.saved_choices import choices_path
 from tests.builders import assistant, call, result, user
@@ -50,7 +50,7 @@ def test_loading_can_be_cancelled(window, qtbot, monkeypatch):
             steps.append(progress("Reading", 0.5))
             threading.Event().wait(0.001)
 
-    monkeypatch.setattr(loaded, "open_file", endless)
+    monkeypatch.setattr(open_session, "open_file", endless)
     window.open_path(CHAT)
     qtbot.waitUntil(started.is_set)
     qtbot.mouseClick(window.session_tabs[0].cancel, LEFT)

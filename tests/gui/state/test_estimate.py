@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from inspector.engine import open_session as engine
 from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
 from inspector.gui.state import loaded
@@ -20,15 +21,15 @@ from tests.support import LONG_RUN
 @pytest.fixture
 def may_count(monkeypatch):
     """Makes any session large, and holds its count back until this is set."""
-    gate, weigh = threading.Event(), loaded.weigh_for_pruning
+    gate, weigh = threading.Event(), engine.weigh_for_pruning
 
     def held(session, progress):
         while not gate.wait(0.01):
             progress("Counting tokens", 0.5)
         return weigh(session, progress)
 
-    monkeypatch.setattr(loaded, "LEAST_ESTIMATED_TOKENS", 0)
-    monkeypatch.setattr(loaded, "weigh_for_pruning", held)
+    monkeypatch.setattr(engine, "LEAST_ESTIMATED_TOKENS", 0)
+    monkeypatch.setattr(engine, "weigh_for_pruning", held)
     return gate
 
 
@@ -109,7 +110,7 @@ def test_a_count_that_fails_shows_its_reason(window, estimated, may_count, monke
     def fail(*arguments):
         raise InspectorError("The vocabulary is damaged.")
 
-    monkeypatch.setattr(loaded, "derive", fail)
+    monkeypatch.setattr(engine, "derive", fail)
     with qtbot.waitSignal(window.tab_settled, timeout=30_000):
         may_count.set()
     assert window.page is None
@@ -124,7 +125,7 @@ def test_closing_the_tab_ends_the_count(window, estimated):
 
 
 def test_no_estimate_shows_what_the_saved_choices_change(monkeypatch):
-    monkeypatch.setattr(loaded, "LEAST_ESTIMATED_TOKENS", 0)
-    assert loaded.load(Place(LONG_RUN), no_progress).is_estimate
+    monkeypatch.setattr(engine, "LEAST_ESTIMATED_TOKENS", 0)
+    assert loaded.load(Place(LONG_RUN), no_progress).engine.is_estimate
     save_choices(LONG_RUN, MODERATE.choices.but(repairs=("any",)), 0)
-    assert not loaded.load(Place(LONG_RUN), no_progress).is_estimate
+    assert not loaded.load(Place(LONG_RUN), no_progress).engine.is_estimate

@@ -1,14 +1,16 @@
-"""Does the cascade's reading while other cores count the tokens."""
+"""Fills the caches of the stages and the plan ahead of need, and frees them afterwards."""
 
 from collections.abc import Iterator
 from itertools import chain
 
+from inspector.engine.derived import Derived
 from inspector.model.part import OUTPUT_KINDS
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 from inspector.pruning.need.evidence import remembered_signs
 from inspector.pruning.note.findings import findings_of
 from inspector.pruning.note.name_index import WITHOUT_NAMES, index_of
+from inspector.pruning.plan import plan_for
 from inspector.pruning.stages.noise.repeats import windows_of
 from inspector.pruning.text.cache import forget_texts, per_text
 from inspector.pruning.text.lines import unnumbering, without_gutters
@@ -24,8 +26,17 @@ def weigh_for_pruning(session: Session, progress: Progress = no_progress) -> Wei
     return weigh_on(scales, session)
 
 
+def fill_for_showing(derived: Derived) -> Derived:
+    """Fills the caches that the window's thread would otherwise have to."""
+    cascade = derived.cascade
+    findings_of(cascade.weights.session)
+    plan = plan_for(cascade, derived.choices.budget)
+    _ = plan.tokens_in_place, plan.ledger, cascade.cuts_by_part
+    return derived
+
+
 def free_workings(weights: Weights) -> None:
-    """For a caller that runs no further cascade, and has better use for the memory."""
+    """Frees what the stages have cached, for a caller that runs no further cascade."""
     # The names of each text are filed under its form without gutters.
     forget_texts(weights.scales, but=without_gutters)
     table_of(weights.scales).finder.clear()

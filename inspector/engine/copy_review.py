@@ -7,21 +7,22 @@ from inspector.analysis.review.alignment import is_copy_of
 from inspector.analysis.review.differences import ExportReview, review_export
 from inspector.engine.derived import Derived, derive
 from inspector.engine.opened_file import OpenedFile, open_file
+from inspector.engine.persistence import ChoiceStore
+from inspector.engine.starting_choices import Start, starting_choices
 from inspector.errors import InspectorError
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.note.entries import Retrieval, Section, parse_note
-from inspector.pruning.note.pin_entries import carried_pins, with_carried_pins
-from inspector.pruning.presets import MODERATE, PRESETS
+from inspector.pruning.note.pin_entries import carried_pins
+from inspector.pruning.presets import PRESETS
 from inspector.pruning.runner import run_cascade
-from inspector.store.saved_choices import saved_choices
 
 
 def review_files(
     opened: OpenedFile, derived: Derived, other: Path, progress: Progress = no_progress
 ) -> ExportReview:
-    """Either file may be the export. `derived` follows from the choices about the open one."""
+    """Compares the open file with another, of which either may be the export."""
     second = open_file(other, None, progress)
     if other.resolve() == opened.path.resolve():
         raise InspectorError(f"{other} is the open file; choose its export or its original.")
@@ -34,13 +35,9 @@ def review_files(
 
 
 def _as_saved(opened: OpenedFile, progress: Progress) -> Derived:
-    try:
-        saved = saved_choices(opened.path, opened.options.conversation)
-    except InspectorError:
-        # Opening that file reports it. The review can do without.
-        saved = None
-    choices = with_carried_pins(opened.weights.session, saved or MODERATE.choices)
-    return derive(opened, choices, None, progress)
+    return derive(
+        opened, starting_choices(opened, Start(), ChoiceStore(opened)).choices, None, progress
+    )
 
 
 def _candidates(own: Cascade, copy: Session, progress: Progress) -> Iterator[tuple[str, Cascade]]:

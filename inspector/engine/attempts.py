@@ -1,19 +1,21 @@
-"""Adds edits to the choices and takes them out again, and finds the way past a lock."""
+"""Tries a change against the cascade: what takes effect, why the rest does not, and a way past."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inspector.engine.unapplied_edits import untouched_draft
+from inspector.model.labels import counted
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning import user_cuts
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.edits import Edit, EditKind, part_at, parts_at, place_of
+from inspector.pruning.choices.edits import Edit, EditKind, is_history, part_at, parts_at, place_of
 from inspector.pruning.choices.pins import held_parts, without_pins
 from inspector.pruning.choices.protection import Lock, Protection, locks_for
 from inspector.pruning.session_choices import Choices
+from inspector.pruning.stages.stage import Draft
 
+_MOST_NAMED = 3
 _LOCK_CLAUSES = {
     Lock.SYSTEM: "is the system prompt, which is never cut",
     Lock.OPENING: "is in the protected opening",
@@ -35,7 +37,7 @@ class Attempt:
 class WayThrough(NamedTuple):
     choices: Choices
     what: str
-    """Such as "Unpin"."""
+    """The words for its button, such as "Unpin"."""
 
 
 def with_edit(
@@ -45,8 +47,8 @@ def with_edit(
     kind: EditKind,
     text: str | None = None,
 ) -> Attempt:
-    """It takes the place of any earlier edit of the same parts."""
-    session, draft, attempt = cascade.weights.session, untouched_draft(cascade), Attempt(choices)
+    """Tries to edit the parts, in place of any earlier edit of them."""
+    session, draft, attempt = cascade.weights.session, _untouched_draft(cascade), Attempt(choices)
     summarised = {p.index for s in choices.summaries for p in parts_at(session, s.anchors)}
     for part in parts:
         try:
@@ -68,7 +70,7 @@ def with_edit(
 
 
 def is_locked(cascade: Cascade, part: Part) -> bool:
-    """A veto holds back only the stages."""
+    """Whether the user may not edit the part. A veto holds back only the stages."""
     return cascade.locks.get(part.index) in _LOCK_CLAUSES
 
 
@@ -126,7 +128,7 @@ def _edits_apart_from(
 
 
 def restored(cascade: Cascade, choices: Choices, parts: list[Part]) -> Choices:
-    """Without the edits, vetoes, summaries and the cut-off that touch these parts."""
+    """The choices without the edits, vetoes, summaries and the cut-off that touch these parts."""
     session = cascade.weights.session
     indices = {other.index for part in parts for other in session.pair_of(part)}
     summaries = (
@@ -180,3 +182,35 @@ def way_through(cascade: Cascade, choices: Choices, parts: list[Part]) -> WayThr
     )
     what = ", ".join(steps).capitalize()
     return WayThrough(choices.but(pins=pins, protection=protection), what) if steps else None
+
+
+def _untouched_draft(cascade: Cascade) -> Draft:
+    weights = cascade.weights
+    return Draft(weights, cascade.outline, list(weights.tokens), cascade.retrieval is not None)
+
+
+def numbers_of(indices: list[int]) -> str:
+    named = ", ".join(f"#{index + 1}" for index in indices[:_MOST_NAMED])
+    more = len(indices) - _MOST_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def unapplied_edits(cascade: Cascade, choices: Choices) -> Iterator[str]:
+    """Says which of the edits have no effect, and why."""
+    session, draft = cascade.weights.session, _untouched_draft(cascade)
+    if choices.ends_after and part_at(session, choices.ends_after) is None:
+        yield "The message that ended the session changed or left the context, so it runs on."
+    places = [edit.anchor for edit in choices.edits]
+    places += (place for summary in choices.summaries for place in summary.anchors)
+    lost = sum(not part_at(session, place) and not is_history(session, place) for place in places)
+    if lost:
+        yield f"{counted(lost, 'edited message')} changed or left the file; the edit is skipped."
+    if refused := sorted(set(cascade.refused)):
+        yield f"Your edit of {numbers_of(refused)} is not applied: it is pinned or protected."
+    for edit in choices.edits:
+        if edit.kind not in (EditKind.KEEP, EditKind.DROP):
+            for part in parts_at(session, [edit.anchor]):
+                try:
+                    user_cuts.edited(draft, part, edit.kind, edit.text)
+                except user_cuts.UnfitEditError as error:
+                    yield f"Your edit of #{part.number} is not applied: it {error}."

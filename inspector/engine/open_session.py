@@ -1,0 +1,342 @@
+"""The open session that every front end drives."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from inspector.engine.caches import fill_for_showing, free_workings, weigh_for_pruning
+from inspector.engine.derived import (
+    Derived,
+    derive,
+    prepare,
+    uncut,
+    with_matches_redacted,
+    with_redactions,
+    with_suggested_pins,
+)
+from inspector.engine.export import (
+    Exported,
+    export_plan,
+    free_name,
+    install_plan,
+    kept_name,
+    new_session_id,
+)
+from inspector.engine.opened_file import OpenedFile, open_file
+from inspector.engine.persistence import ChoiceStore
+from inspector.engine.redaction.anchor_moves import without_values
+from inspector.engine.redaction.haystack import Haystack
+from inspector.engine.starting_choices import (
+    Start,
+    choices_for_copy,
+    idle_rules,
+    starting_choices,
+)
+from inspector.engine.undo import UndoHistory
+from inspector.errors import InspectorError
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.progress import Progress, no_progress
+from inspector.model.session import Installation, Session
+from inspector.pruning.cascade import Cascade
+from inspector.pruning.choices.redactions import Redaction
+from inspector.pruning.note.pin_entries import with_carried_pins
+from inspector.pruning.plan import Plan, plan_for
+from inspector.pruning.session_choices import Budget, Choices
+from inspector.store.saved_choices import read_choices, write_choices
+from inspector.summarising.endpoint import Endpoint
+from inspector.tokens.weights import Weights, estimate, weigh
+
+Derivation = Callable[[Progress], Derived]
+"""Slow work that changes nothing in the session, so that any thread may run it."""
+
+# Less text is counted too quickly for an estimate to be more than a flicker.
+LEAST_ESTIMATED_TOKENS = 200_000
+
+
+class OpenSession:
+    """A session, the choices made about it, and the plan and the copies that follow from them.
+
+    Choosing is quick, and leaves `derived` behind until the cascade has run again. A command runs
+    it with `settle`. The window runs a `derivation` on another thread and hands `take` the result.
+    """
+
+    def __init__(self, opened: OpenedFile, start: Start, *, is_estimate: bool = False) -> None:
+        self.opened = self._newest = opened
+        """`_newest` is the file as last read, which `opened` becomes with its cascade."""
+        self.is_estimate = is_estimate
+        """The sizes go by the length of the texts, and no cut is planned yet."""
+        self.undo_history = UndoHistory()
+        self._start, self._store = start, ChoiceStore(opened)
+        self._begun = starting_choices(opened, start, self._store)
+        self.choices, self.saved = self._begun.choices, self._begun.saved
+        self._derived = self._begun.basis
+        self._is_derived = False
+        self._plan: tuple[Budget | None, Plan] | None = None
+        self._copy_id = new_session_id()
+
+    @classmethod
+    def of_file(
+        cls,
+        path: Path,
+        options: ReadOptions | None = None,
+        start: Start = Start(),  # noqa: B008
+        progress: Progress = no_progress,
+        *,
+        for_pruning: bool = True,
+    ) -> "OpenSession":
+        """Reads and counts a file. No stage runs until a plan is asked for.
+
+        With `for_pruning`, what the stages will need is read while the tokens are counted.
+        """
+        count = weigh_for_pruning if for_pruning else weigh
+        return cls(open_file(path, options, progress, count), start)
+
+    @classmethod
+    def at_first_sight(
+        cls, path: Path, options: ReadOptions, progress: Progress = no_progress
+    ) -> "OpenSession":
+        """Reads a file and only estimates its sizes, for a front end that shows it at once."""
+        return cls(open_file(path, options, progress, estimate), Start(), is_estimate=True)
+
+    # What follows from the choices
+
+    @property
+    def path(self) -> Path:
+        return self.opened.path
+
+    @property
+    def is_worth_estimating(self) -> bool:
+        """Counting takes a while, and an estimate would show no text that the choices change."""
+        is_changed = self.choices.redactions or self.choices.repairs
+        return self.opened.weights.total >= LEAST_ESTIMATED_TOKENS and not is_changed
+
+    @property
+    def derived(self) -> Derived:
+        """The latest derivation; before the first, one that cuts nothing."""
+        return self._derived or self._uncut
+
+    @cached_property
+    def _uncut(self) -> Derived:
+        return uncut(self.opened, self.choices)
+
+    @property
+    def cascade(self) -> Cascade:
+        return self.derived.cascade
+
+    @property
+    def weights(self) -> Weights:
+        """The session with its sizes, as repairs and redactions leave it."""
+        return self._derived.cascade.weights if self._derived else self.opened.weights
+
+    @property
+    def session(self) -> Session:
+        return self.weights.session
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether `plan` reflects the choices and the file as last read."""
+        return self._is_derived and self.derived.serves(self._newest, self.choices)
+
+    @property
+    def plan(self) -> Plan:
+        """The latest cascade, stopped at the chosen budget."""
+        budget, known = self.choices.budget, self._plan
+        if not known or known[0] != budget or known[1].cascade is not self.cascade:
+            known = self._plan = budget, plan_for(self.cascade, budget)
+        return known[1]
+
+    @property
+    def unpruned_plan(self) -> Plan:
+        """The user's own edits, repairs and redactions, and no stage's cut."""
+        return Plan(self.cascade, self.cascade.first_step)
+
+    def opening_remarks(self) -> list[str]:
+        """Says where the starting choices are not what was asked for, or do nothing."""
+        return [*self._begun.remarks, *idle_rules(self.opened.weights.session, self._start.pins)]
+
+    def warnings(self) -> list[str]:
+        """Names each choice that does not do what it was made for."""
+        return self.derived.warnings()
+
+    # Choosing
+
+    def choose(self, choices: Choices, name: str, *, dragging: bool | None = None) -> bool:
+        """Takes new choices as one step of undo, and says whether they differ.
+
+        Pass `dragging` for a control that sends a stream of values, so that they undo as one.
+        """
+        choices = without_values(choices, self._derived.redacted if self._derived else ())
+        if choices == self.choices:
+            return False
+        self.undo_history.record(name, self.choices, choices, dragging)
+        self.choices = choices
+        return True
+
+    def undo(self) -> None:
+        self.choices = self.undo_history.undo() or self.choices
+
+    def redo(self) -> None:
+        self.choices = self.undo_history.redo() or self.choices
+
+    def save(self) -> None:
+        """Stores the choices for the next time that any front end opens the session."""
+        self._store.save(self.choices)
+
+    def take_outside_changes(self) -> bool:
+        """Takes in what another process has saved, as a step of undo; False if there is none."""
+        saved = self._store.changed_outside()
+        return saved is not None and self.choose(self._with_carried(saved), "outside change")
+
+    def choices_in(self, path: Path) -> Choices:
+        """Reads a choices file of the user's, with the pins that this session's note carries."""
+        return self._with_carried(read_choices(path))
+
+    def write_choices(self, path: Path) -> None:
+        write_choices(path, self.choices)
+
+    def _with_carried(self, choices: Choices) -> Choices:
+        return with_carried_pins(self.opened.weights.session, choices)
+
+    def take_file(self, opened: OpenedFile) -> None:
+        """Takes the same file, read again. It is shown once a derivation has been taken."""
+        self._newest = opened
+
+    # Deriving
+
+    def settle(self, progress: Progress = no_progress) -> Plan:
+        """Brings the plan up to date on this thread, running the stages only as far as needed."""
+        if not self.is_settled:
+            self.take(self._derivation(self.choices.budget)(progress))
+        return self.plan
+
+    def derivation(self) -> Derivation:
+        """The work that gives the whole cascade for the present choices, ready to be shown."""
+        work = self._derivation(None)
+        return lambda progress: fill_for_showing(work(progress))
+
+    def _derivation(self, only_for: Budget | None) -> Derivation:
+        opened, choices, is_estimate = self._newest, self.choices, self.is_estimate
+        earlier, retrieval = self._reusable, self._start.retrieval
+
+        def work(progress: Progress) -> Derived:
+            counted = opened
+            if is_estimate:
+                weights = weigh_for_pruning(opened.weights.session, progress)
+                counted = replace(opened, weights=weights)
+            return derive(counted, choices, earlier, progress, only_for, retrieval)
+
+        return work
+
+    @property
+    def _reusable(self) -> Derived | None:
+        return self._derived if self._newest is self.opened else None
+
+    def take(self, derived: Derived) -> None:
+        """Shows the result of a derivation. The choices may have moved on since it began."""
+        if self.is_estimate:
+            self._newest, self.is_estimate = derived.opened, False
+        self.opened, self._derived, self._is_derived = derived.opened, derived, True
+
+    def pinning_suggested(self) -> Derivation:
+        """The work that pins all that is suggested for a settled plan, in its `asked`."""
+        return partial(with_suggested_pins, self.derived, self.choices)
+
+    def pin_suggested(self, progress: Progress = no_progress) -> None:
+        """Pins the rules, decisions, open errors and tickets that the plan would lose."""
+        self.settle(progress)
+        derived = self.pinning_suggested()(progress)
+        self.choose(derived.asked, "pin all suggested")
+        self.take(derived)
+
+    def redacting(
+        self, find: Callable[[Haystack], list[str]], removed: Iterable[Redaction] = ()
+    ) -> Callable[[Progress], Choices]:
+        """The work that gives the choices with the values found redacted, and others no longer."""
+        cleaner, choices, removed = self.derived.cleaner, self.choices, tuple(removed)
+
+        def work(progress: Progress) -> Choices:
+            values = find(cleaner.haystack)
+            if not (values or removed):
+                raise InspectorError("The file does not hold that text as it is shown.")
+            return with_redactions(cleaner, choices, values, removed, progress)
+
+        return work
+
+    def redact_matches(self, patterns: Sequence[str]) -> list[str]:
+        """Redacts what the patterns match, and gives a warning for each that matches nothing."""
+        if not patterns:
+            return []
+        basis = prepare(self._newest, self.choices, self._reusable)
+        choices, basis, warnings = with_matches_redacted(basis, self.choices, patterns)
+        self.choose(choices, "redaction")
+        self.opened, self._derived, self._is_derived = basis.opened, basis, False
+        return warnings
+
+    def summarise_with(self, endpoint: Endpoint) -> bool:
+        """Has a model write the plan's summary; False if the plan stops before it summarises."""
+        # It brings asyncio along, which would slow every start.
+        from inspector.summarising.model_summary import with_model_summary
+
+        self.settle()
+        self.derived.require_redactions()
+        summarised = with_model_summary(self.cascade, self.derived.choices, endpoint)
+        return summarised is not self.derived.choices and self.choose(summarised, "summary")
+
+    def mended_plan(self) -> Plan:
+        """The plan of a repair, which cuts nothing but the signed parts that a redaction voids."""
+        if self.choices.redactions:
+            self.settle()
+        else:
+            basis = prepare(self._newest, self.choices, self._reusable)
+            self.opened, self._derived, self._is_derived = basis.opened, basis, False
+        return self.unpruned_plan
+
+    def free_workings(self) -> None:
+        """Frees what the stages have cached, for a caller that runs no further cascade."""
+        free_workings(self.weights)
+
+    # Delivering
+
+    @property
+    def installation(self) -> Installation | None:
+        """Where `install` would put the next copy; None if no agent lists such sessions."""
+        return self.session.source.installation(self._copy_id, os.environ)
+
+    def kept_name(self, to: str | None = None) -> str:
+        """The source's name, for a copy in another folder, as far as the format allows it."""
+        return kept_name(self.session, self.path, self._copy_id, to)
+
+    def free_name(self, folder: Path, to: str | None = None) -> str:
+        """A name for the next copy that no file in `folder` has."""
+        return free_name(self.session, self.path, self._copy_id, folder, to)
+
+    def export(
+        self,
+        plan: Plan,
+        target: Path,
+        *,
+        to: str | None = None,
+        overwrite: bool = False,
+        progress: Progress = no_progress,
+    ) -> Exported:
+        """Writes a verified copy to a file, converted if `to` names a conversion."""
+        write = partial(export_plan, plan, self.path, target, to=to, overwrite=overwrite)
+        return self._deliver(plan, write, progress)
+
+    def install(self, plan: Plan, progress: Progress = no_progress) -> Exported:
+        """Puts a verified copy into its agent's own list of sessions."""
+        return self._deliver(plan, partial(install_plan, plan, self.path), progress)
+
+    def _deliver(self, plan: Plan, write: Callable[..., Exported], progress: Progress) -> Exported:
+        derived = self.derived
+        if plan.cascade is not derived.cascade:
+            raise InspectorError("Nothing was written, because the choices have changed meanwhile.")
+        derived.require_redactions()
+        exported = write(self._copy_id, redacted=derived.redacted, progress=progress)
+        self._copy_id = new_session_id()
+        for_copy = choices_for_copy(plan, derived, self._begun.unapplied_pins)
+        if exported.path and for_copy:
+            self._store.save_for_copy(exported.path, for_copy)
+        return replace(exported, remarks=[*derived.repaired.remarks, *exported.remarks])
