@@ -21,8 +21,8 @@ from inspector.analysis.usage.cost import (
 )
 from inspector.api import CheckReport, ListedSession, PruneReport, RepairReport, Stats
 from inspector.model.labels import counted, one_line, printable
-from inspector.pruning.cascade import PASS_TITLES, Pass
 from inspector.pruning.session_choices import Strategy
+from inspector.pruning.stages.stage import PASS_TITLES, Pass
 from inspector.tokens.window import Window, WindowSource
 
 _BAR_CELLS = 30

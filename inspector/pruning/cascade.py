@@ -1,7 +1,6 @@
 """Every step that the stages could take, in order and priced. It never sees a budget."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +11,7 @@ from inspector.pruning.choices.protection import Lock, Outline
 from inspector.pruning.ledger import Filled, Ledger
 from inspector.pruning.note.entries import Entry, Retrieval
 from inspector.pruning.session_choices import Budget
-from inspector.pruning.stages.stage import Stage
+from inspector.pruning.stages.stage import Pass, Stage
 from inspector.pruning.steps import Cut as Cut
 from inspector.pruning.steps import Step
 from inspector.pruning.trail.runs import Line
@@ -28,32 +27,18 @@ def most_tokens_after(weights: Weights, step: Step) -> float:
     return size + min(weights.scaled(step.ledger_room), size * _LEDGER_SHARE) + 2
 
 
-class Pass(StrEnum):
-    WHOLE = "whole"
-    OLDER = "older"
-    WORKING_SET = "working_set"
-    LATE = "late"
-    LAST_RESORT = "last_resort"
-
-
-PASS_TITLES = {
-    Pass.WHOLE: "Noise and repeats",
-    Pass.OLDER: "Older history",
-    Pass.WORKING_SET: "Working set",
-    Pass.LATE: "Instructions and answers",
-    Pass.LAST_RESORT: "Last resort",
-}
-
-
 @dataclass(frozen=True, slots=True)
 class Round:
     """One stage's turn."""
 
     stage: Stage[Any]
-    in_pass: Pass
     enabled: bool
     steps: range
     """Its steps, as positions in `Cascade.steps` after the empty one at 0."""
+
+    @property
+    def in_pass(self) -> Pass:
+        return self.stage.in_pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +55,8 @@ class Cascade:
     """Starts with an empty step, so a position is also the number of steps taken."""
     cuts: tuple[Cut, ...]
     entries: tuple[Entry, ...]
-    forced_saving: int
-    """Reasoning that goes with the first step, whichever stage that belongs to."""
+    forced_savings: dict[str, int]
+    """By stage name, what its unavoidable cuts save. They go with the first step."""
     first_step: int
     """1 when there is a step that no budget can avoid: manual edits, or pins to quote."""
     refused: tuple[int, ...]
@@ -80,6 +65,10 @@ class Cascade:
     ledger: Ledger | None
     lines: tuple[Line, ...]
     """Every wording of the trail's lines that any step gives."""
+
+    @property
+    def forced_saving(self) -> int:
+        return sum(self.forced_savings.values())
 
     @property
     def manual_saving(self) -> int:
@@ -164,7 +153,7 @@ class Cascade:
         return np.array(rows, dtype=np.int64).reshape(-1, 5).T
 
     def parts_cut_in(self, round_: Round) -> list[int]:
-        """Forced reasoning rides on another stage's step, so this goes by the stage."""
+        """The parts that a round's stage cuts, forced cuts in another stage's step included."""
         end = self.steps[round_.steps.stop - 1].cuts_end
         return [cut.part for cut in self.cuts[:end] if cut.stage is round_.stage]
 

@@ -14,7 +14,6 @@ from inspector.pruning.cascade import Cascade, Counts, Cut, Round
 from inspector.pruning.ledger import Filled
 from inspector.pruning.note.entries import render_note
 from inspector.pruning.session_choices import Budget
-from inspector.pruning.stages.noise import reasoning
 from inspector.pruning.trail.runs import Line, is_member
 
 NO_CUT = -1
@@ -179,13 +178,14 @@ class Plan:
         return next((r for r in self.cascade.rounds if self.steps_taken in r.steps), None)
 
     def saved_in(self, round_: Round) -> int:
-        """Forced reasoning rides on the first step but is credited to its own stage."""
+        """What a round saves. Forced cuts ride on the first step but count for their own stage."""
         steps, forced = self.cascade.steps, self.cascade.forced_saving
         first, last = round_.steps.start - 1, min(self.steps_taken, round_.steps.stop - 1)
         saved = 0
         if last > first:
             saved = steps[last].saved - (steps[first].saved if first else forced)
-        return saved + forced if self.steps_taken and round_.stage is reasoning.STAGE else saved
+        own_forced = self.cascade.forced_savings.get(round_.stage.name, 0)
+        return saved + own_forced if self.steps_taken else saved
 
     def rewrite(self, new_id: str) -> Rewrite:
         weights = self.cascade.weights

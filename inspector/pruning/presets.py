@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from inspector.errors import UsageError
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.session_choices import Budget, Choices
+from inspector.pruning.stages.marks import DIALOGUE
 from inspector.pruning.stages.registry import STAGES
 
 PRESET_FIELDS = ("budget", "protection", "stages", "stage_order", "strategy", "ledger")
@@ -31,6 +32,10 @@ def _only(*names: str) -> dict[str, dict[str, bool | int]]:
     return _off(*(name for name in STAGES if name not in names))
 
 
+def _sparing_dialogue() -> dict[str, dict[str, bool | int]]:
+    return _off(*(name for name, stage in STAGES.items() if stage.may_touch(DIALOGUE)))
+
+
 LIGHT = Preset(
     "light",
     "Light",
@@ -42,7 +47,7 @@ MODERATE = Preset(
     "Moderate",
     "Takes half of what it may cut. Protects the last 6 responses, and never touches your side "
     "of the conversation or the agent's answers.",
-    Choices(budget=Budget(cut=0.5), stages=_off("replies", "truncate", "summary")),
+    Choices(budget=Budget(cut=0.5), stages=_sparing_dialogue()),
 )
 AGGRESSIVE = Preset(
     "aggressive",

@@ -7,7 +7,7 @@ from inspector.model.overlay import DROP, Change, Overlay, Replace
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning import user_cuts
-from inspector.pruning.cascade import Cascade, Pass, Round, most_tokens_after
+from inspector.pruning.cascade import Cascade, Round, most_tokens_after
 from inspector.pruning.choices.pins import held_parts
 from inspector.pruning.choices.protection import Lock, locks_for, outline_of
 from inspector.pruning.companions import widened, with_ended_work
@@ -16,16 +16,14 @@ from inspector.pruning.need.evidence import working_set
 from inspector.pruning.note.entries import Entry, GrowingNote, Retrieval, Section, parse_note
 from inspector.pruning.note.files_to_read import files_to_read
 from inspector.pruning.note.pin_entries import pin_records, quoted_entries
-from inspector.pruning.note.summary.earlier import carried_over
 from inspector.pruning.session_choices import Budget, Choices, Strategy
-from inspector.pruning.stages.noise import reasoning
-from inspector.pruning.stages.stage import Draft, Reach, Stage, Suggestion, dropping
+from inspector.pruning.stages.registry import STAGES
+from inspector.pruning.stages.stage import Draft, Pass, Stage, Suggestion, dropping
 from inspector.pruning.steps import NO_STEP, Cut, Step
 from inspector.pruning.strategies import STRATEGIES, protection_for, schedule_for
 from inspector.tokens.weights import Weights
 
 _REBUILT_SECTIONS = (Section.PINNED, Section.PINS, Section.NAMES, Section.FILES)
-_BOUND_REASON = "this model refuses signed reasoning once anything before it has changed"
 # In a huge session, small cuts share a step, so that a line is not worded again for each.
 _MOST_STEPS = 4000
 
@@ -59,7 +57,7 @@ def empty_cascade(weights: Weights, choices: Choices) -> Cascade:
         steps=(NO_STEP,),
         cuts=(),
         entries=(),
-        forced_saving=0,
+        forced_savings={},
         first_step=0,
         refused=(),
         retrieval=None,
@@ -93,8 +91,7 @@ class _Runner:
         protection = self.protection
         note_before = self._note_position()
         quotes_changed = self._open_note()
-        self._drop_bound_reasoning(note_before)
-        forced_saving = self.saved
+        forced = self._apply_forced(note_before)
         self._apply_edits()
         self.draft.held = self.locks.keys() | self.edited
         if quotes_changed or self.edited or self.choices.redactions:
@@ -103,20 +100,20 @@ class _Runner:
         scopes = self._scopes()
         rounds = []
         schedule = schedule_for(self.choices)
-        for number, (in_pass, stage, settings) in enumerate(schedule):
+        for number, (stage, settings) in enumerate(schedule):
             progress("Planning cuts", number / len(schedule))
             first = len(self.steps)
-            self.draft.scope = scopes[in_pass]
+            self.draft.scope = scopes[stage.in_pass]
             if settings.enabled and not self._surely_fits(budget):
                 for suggestion in stage.suggest(self.draft, settings):
                     self._consider(stage, suggestion)
                     if self._surely_fits(budget):
                         break
-                # With nothing else cut before it, the reasoning is a step of its own.
-                is_due = stage is reasoning.STAGE and len(self.steps) == 1 and forced_saving
+                # With nothing else cut before it, what a stage forces is a step of its own.
+                is_due = len(self.steps) == 1 and forced.get(stage.name)
                 if is_due or self.unclosed:
                     self._close_step()
-            rounds.append(Round(stage, in_pass, settings.enabled, range(first, len(self.steps))))
+            rounds.append(Round(stage, settings.enabled, range(first, len(self.steps))))
         return Cascade(
             weights=self.weights,
             outline=self.outline,
@@ -129,7 +126,7 @@ class _Runner:
             steps=tuple(self.steps),
             cuts=tuple(self.cuts),
             entries=tuple(self.note.entries),
-            forced_saving=forced_saving,
+            forced_savings=forced,
             first_step=first_step,
             refused=tuple(self.refused),
             retrieval=self.retrieval,
@@ -157,8 +154,10 @@ class _Runner:
             earlier = [entry for entry in earlier if entry.section is not Section.RETRIEVAL]
             self.note.add([Entry(Section.RETRIEVAL, self.retrieval.instruction)])
         kept = [entry for entry in earlier if entry.section not in _REBUILT_SECTIONS]
-        most_tokens = dict(self.choices.settings("summary"))["most_tokens"]
-        self.note.add(carried_over(self.weights, kept, most_tokens))
+        for stage in STAGES.values():
+            if stage.carries_over:
+                kept = stage.carries_over(self.weights, kept, self.choices.settings(stage.name))
+        self.note.add(kept)
         self.note.add(self.files.carried)
         self.note.add(pin_records(session, self.choices.pins, end))
         return set(quoted) != {entry for entry in earlier if entry.section is Section.PINNED}
@@ -171,14 +170,12 @@ class _Runner:
             self._take(stage, suggestion, self._priced(stage, suggestion, changes))
             self.edited.update(changes)
         self.draft.scope = self._middle()
-        for suggestion in user_cuts.suggestions(self.draft, self.choices, self.outline.end):
+        for stage, suggestion in user_cuts.suggestions(self.draft, self.choices):
             changes = widened(self.draft, suggestion)
             if any(index in self.locks for index in changes):
                 self.refused += suggestion.overlay
             elif changes:
-                self._take(
-                    user_cuts.STAGE, suggestion, self._priced(user_cuts.STAGE, suggestion, changes)
-                )
+                self._take(stage, suggestion, self._priced(stage, suggestion, changes))
                 self.edited.update(changes)
         for index in user_cuts.vetoed_parts(self.session, self.choices) - self.edited:
             self.locks.setdefault(index, Lock.VETO)
@@ -213,18 +210,21 @@ class _Runner:
                 position = opening.pop().index
         return position
 
-    def _drop_bound_reasoning(self, first_change: int) -> None:
-        """The note is itself a change, so any export at all voids the signatures after it."""
-        if not self.weights.scales.profile.binds_reasoning:
-            return
-        for part in self.session.live:
-            if part.kind is Kind.REASONING and part.sealed_chars and part.index >= first_change:
-                self._record(Cut(part.index, DROP, 0, reasoning.STAGE, _BOUND_REASON))
-        if self.cuts:
-            self.note.add([Entry(Section.CUTS, reasoning.STAGE.told_to_model)])
+    def _apply_forced(self, first_change: int) -> dict[str, int]:
+        """Makes the cuts that no copy can avoid, and returns their savings by stage name.
+
+        The note is itself a change, so any export at all needs them.
+        """
+        savings = {}
+        for stage in STAGES.values():
+            before = self.saved
+            for suggestion in stage.forces(self.draft, first_change) if stage.forces else ():
+                self._take(stage, suggestion, self._priced(stage, suggestion, suggestion.overlay))
+                savings[stage.name] = self.saved - before
+        return savings
 
     def _consider(self, stage: Stage[Any], offered: Suggestion) -> None:
-        is_by_need = stage.reach in (Reach.OLDER, Reach.WORKING_SET)
+        is_by_need = stage.in_pass in (Pass.OLDER, Pass.WORKING_SET)
         if not (suggestion := with_ended_work(self.draft, offered) if is_by_need else offered):
             return
         changes = widened(self.draft, suggestion)
@@ -262,7 +262,7 @@ class _Runner:
         for cut in cuts:
             self._record(cut)
         self.note.add([Entry(Section.CUTS, stage.told_to_model), *suggestion.entries])
-        if stage.reach is not Reach.LOSSLESS:
+        if stage.in_pass is not Pass.WHOLE:
             self.note.add(entry for cut in cuts for entry in self.files.by_part.get(cut.part, ()))
 
     def _price(self, index: int, change: Change) -> int:

@@ -5,15 +5,18 @@ from typing import Any
 from msgspec import Struct
 
 from inspector.model.overlay import Change
+from inspector.pruning.stages.reason import Reason
 from inspector.pruning.stages.stage import Stage
 
 
 class Cut(Struct, frozen=True):
+    """One change to one part, priced, with the stage that made it and why."""
+
     part: int
     change: Change
     tokens_after: int
     stage: Stage[Any]
-    reason: str
+    reason: Reason
 
 
 class Step(Struct, frozen=True):

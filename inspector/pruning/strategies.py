@@ -4,12 +4,10 @@ Each is a schedule for the one runner, so all of them honour pins and keep calls
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inspector.errors import UsageError
-from inspector.pruning.cascade import Pass
 from inspector.pruning.choices.protection import Protection
-from inspector.pruning.schedule import Turn, cascade_schedule
 from inspector.pruning.session_choices import Choices, Strategy
 from inspector.pruning.stages.baselines import (
     CLEAR_UNMATCHED,
@@ -17,40 +15,56 @@ from inspector.pruning.stages.baselines import (
     TRIM_OLDEST,
     drop_calls,
 )
+from inspector.pruning.stages.dialogue import summary
+from inspector.pruning.stages.noise import reasoning
 from inspector.pruning.stages.registry import STAGES
-from inspector.pruning.stages.stage import Settings, Stage
+from inspector.pruning.stages.stage import Pass, Settings, Stage
+
+Schedule = list[tuple[Stage[Any], Settings]]
+"""The stages to run, in order, each with its settings."""
 
 
 class Approach(NamedTuple):
+    """What a strategy runs, and how it is presented."""
+
     title: str
     description: str
     fits: str
     """One line on when to choose it."""
-    schedule: Callable[[Choices], list[Turn]]
+    schedule: Callable[[Choices], Schedule]
     has_own_tail: bool = False
     """It says by itself how much of the end stays."""
     keeps_open_work: bool = True
 
 
-def _alone(stage: Stage[Settings]) -> Callable[[Choices], list[Turn]]:
-    return lambda choices: [Turn(Pass.LAST_RESORT, stage, Settings())]
+def _cascading(choices: Choices) -> Schedule:
+    """Every stage, pass by pass. The user's order counts only within a pass."""
+    # Stages that the order does not name, such as newer ones, follow those that it does.
+    stages = [STAGES[name] for name in dict.fromkeys((*choices.stage_order, *STAGES))]
+    return [
+        (stage, choices.settings(stage.name))
+        for in_pass in Pass
+        for stage in stages
+        if stage.in_pass is in_pass
+    ]
 
 
-def _switched_on(choices: Choices, in_pass: Pass, name: str) -> Turn:
-    settings = choices.settings(name).model_copy(update={"enabled": True})
-    return Turn(in_pass, STAGES[name], settings)
+def _alone(stage: Stage[Settings]) -> Callable[[Choices], Schedule]:
+    return lambda choices: [(stage, Settings())]
 
 
-def _summarising(choices: Choices) -> list[Turn]:
-    return [_switched_on(choices, Pass.LAST_RESORT, "summary")]
+def _switched_on(choices: Choices, stage: Stage[Any]) -> Schedule:
+    return [(stage, choices.settings(stage.name).model_copy(update={"enabled": True}))]
 
 
-def _retrieving(choices: Choices) -> list[Turn]:
-    """Reasoning cannot be stubbed, or put back with gaps in it."""
-    weak = (
-        Turn(Pass.LAST_RESORT, stage, Settings()) for stage in (CLEAR_UNMATCHED, DROP_UNMATCHED)
-    )
-    return [_switched_on(choices, Pass.WHOLE, "reasoning"), *weak]
+def _summarising(choices: Choices) -> Schedule:
+    return _switched_on(choices, summary.STAGE)
+
+
+def _retrieving(choices: Choices) -> Schedule:
+    """Cuts the weak matches, after the reasoning, which cannot be stubbed or left with gaps."""
+    weak = ((stage, Settings()) for stage in (CLEAR_UNMATCHED, DROP_UNMATCHED))
+    return [*_switched_on(choices, reasoning.STAGE), *weak]
 
 
 def _dropping_calls(kept_messages: int, fits: str) -> Approach:
@@ -70,7 +84,7 @@ STRATEGIES = {
         "Cascade",
         "Runs the stages, least destructive first, and stops as soon as the session fits.",
         "You cannot tell what comes next",
-        cascade_schedule,
+        _cascading,
     ),
     Strategy.TRIM_OLDEST: Approach(
         "Trim oldest",
@@ -97,7 +111,7 @@ STRATEGIES = {
 }
 
 
-def schedule_for(choices: Choices) -> list[Turn]:
+def schedule_for(choices: Choices) -> Schedule:
     return STRATEGIES[choices.strategy].schedule(choices)
 
 

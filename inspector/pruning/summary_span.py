@@ -9,7 +9,7 @@ from inspector.pruning.cascade import Cascade
 from inspector.pruning.choices.edits import RangeSummary, parts_at, place_of
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Choices
-from inspector.pruning.stages.dialogue import summary as summary_stage
+from inspector.pruning.stages.reason import Effect
 from inspector.pruning.text.names import names_in
 
 
@@ -30,7 +30,8 @@ def replaceable(cascade: Cascade, choices: Choices, parts: Iterable[Part]) -> li
 
 def covered_by_cascade(plan: Plan) -> list[Part]:
     """The stretch that the plan's own summary tells of; empty if it stops before that stage."""
-    last = max((cut.part for cut in plan.cuts if cut.stage is summary_stage.STAGE), default=-1)
+    cuts = (cut for cut in plan.cuts if not cut.stage.is_users)
+    last = max((cut.part for cut in cuts if cut.reason.effect is Effect.SUMMARISED), default=-1)
     start = plan.cascade.opening_end
     return [part for part in plan.session.live if start <= part.index <= last]
 

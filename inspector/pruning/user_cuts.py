@@ -7,7 +7,7 @@ from typing import Any
 
 from inspector.jsonfile.values import dumps, parse
 from inspector.model.labels import counted, one_line
-from inspector.model.overlay import is_note
+from inspector.model.overlay import Replace, is_note
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import EditKind, RangeSummary, part_at, parts_at
@@ -18,39 +18,50 @@ from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.evidence import inputs
 from inspector.pruning.stages.evidence.clear import stub_for
 from inspector.pruning.stages.evidence.trim import media_stub
+from inspector.pruning.stages.marks import EVERY_LAYER, Mark, Remnant
+from inspector.pruning.stages.reason import Effect, Reason
 from inspector.pruning.stages.stage import (
     Draft,
-    Reach,
+    Pass,
     Settings,
     Stage,
     Suggestion,
     dropping,
-    replacing,
+    shortening,
+    stubbing,
+    summarising,
 )
 from inspector.pruning.steps import Cut
-from inspector.pruning.text.lines import head_and_tail
+from inspector.pruning.text.lines import MARK_OPENING, head_and_tail
 
 _TRIMMED_SHARE = 0.25
 _INPUT_SETTINGS = {
     EditKind.STUB: inputs.InputSettings(over_tokens=20, keep_chars=20, keep_items=1),
     EditKind.TRIM: inputs.InputSettings(over_tokens=20),
 }
-_DROPPED, _CUT_OFF = "dropped by you", "after the point where you ended the session"
-_REASONS = {
+_WORDS = {
+    EditKind.DROP: "dropped by you",
     EditKind.STUB: "cleared by you",
     EditKind.TRIM: "trimmed by you",
     EditKind.REWRITE: "rewritten by you",
 }
+
+
+def _gained_redaction(original: Part, text: str) -> bool:
+    return MARK_OPENING not in text and text.count(MARK) > original.text.count(MARK)
+
 
 STAGE: Stage[Any] = Stage(
     name="manual",
     title="Your edits",
     description="What you dropped, shortened, rewrote or summarised yourself.",
     told_to_model="Messages that the user removed, shortened or rewrote by hand.",
-    reach=Reach.LAST_RESORT,
+    in_pass=Pass.LAST_RESORT,
     settings=Settings,
     suggest=lambda draft, settings: (),
+    marks=(Mark(Remnant.NOTHING | Remnant.ANY_TEXT, layers=EVERY_LAYER),),
     leaves_trail=False,
+    is_users=True,
 )
 REDACTION = replace(
     STAGE,
@@ -58,6 +69,7 @@ REDACTION = replace(
     title="Redaction",
     description="Signed messages that a redaction has voided.",
     told_to_model=f"Secrets, each shown as {MARK}; never write that mark into a file or a command.",
+    marks=(Mark(Remnant.UNMARKED_TEXT, layers=EVERY_LAYER, signature=_gained_redaction),),
 )
 STAGES = (STAGE, REDACTION)
 
@@ -68,7 +80,7 @@ class UnfitEditError(Exception):
 
 def is_deletion(cut: Cut) -> bool:
     """Whether the user took the text out for good, unlike with a stub, a trim or a summary."""
-    return cut.stage is STAGE and cut.reason in (_DROPPED, _CUT_OFF, _REASONS[EditKind.REWRITE])
+    return cut.stage is STAGE and cut.reason.effect in (Effect.DROPPED, Effect.REWRITTEN)
 
 
 def end_of(session: Session, choices: Choices) -> int:
@@ -99,7 +111,7 @@ def overriding(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Sug
     """What no lock holds back: the agent's state past a cut-off, and what a redaction voids."""
     session = draft.session
     if late := [p for p in session.live if p.index >= draft.outline.end and p is not session.note]:
-        yield STAGE, dropping(late, _CUT_OFF)
+        yield STAGE, dropping(late, "after the point where you ended the session")
     if choices.redactions:
         marked = [part for part in session.live if MARK in part.text]
         signed = [part for part in marked if part.sealed_chars]
@@ -110,15 +122,18 @@ def overriding(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Sug
             yield REDACTION, dropping(bound, "signed reasoning that is bound to redacted text")
 
 
-def suggestions(draft: Draft, choices: Choices, end: int) -> Iterator[Suggestion]:
-    """`draft.scope` holds the parts that are neither pinned nor protected."""
+def suggestions(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Suggestion]]:
+    """The user's summaries and edits, which a lock holds back.
+
+    `draft.scope` holds the parts that are neither pinned nor protected.
+    """
     for summary in choices.summaries:
-        yield from _summarised(draft, summary)
+        yield from ((STAGE, suggestion) for suggestion in _summarised(draft, summary))
     for edit in choices.edits:
         part = part_at(draft.session, edit.anchor)
         if part and part.index not in draft.dropped and edit.kind is not EditKind.KEEP:
             try:
-                yield edited(draft, part, edit.kind, edit.text)
+                yield STAGE, edited(draft, part, edit.kind, edit.text)
             except UnfitEditError:
                 # The window makes no such edit, and `unapplied_edits` reports one from a file.
                 continue
@@ -129,25 +144,26 @@ def _summarised(draft: Draft, summary: RangeSummary) -> Iterator[Suggestion]:
     if parts := [part for part in draft.scope if part.index in span]:
         author = f", written by {one_line(summary.written_by, 60)}" if summary.written_by else ""
         entry = Entry(Section.SUMMARY, f"In place of some turns{author}:", summary.text)
-        yield dropping(parts, "replaced by your summary", [entry])
+        yield summarising(parts, "replaced by your summary", [entry])
 
 
 def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) -> Suggestion:
     """Raises UnfitEditError."""
     if kind is EditKind.DROP:
-        return dropping([part], _DROPPED)
+        return dropping([part], _WORDS[kind])
     if reason := why_whole(part):
         raise UnfitEditError(reason)
     if text is not None:
-        return replacing(part, rewritten(part, text), _REASONS[kind])
+        overlay = {part.index: Replace(rewritten(part, text))}
+        return Suggestion(overlay, Reason(Effect.REWRITTEN, _WORDS[kind]))
     if part.kind is Kind.TOOL_CALL:
         for shorter in inputs.suggest(replace(draft, scope=[part]), _INPUT_SETTINGS[kind]):
-            return Suggestion(shorter.overlay, _REASONS[kind])
+            return Suggestion(shorter.overlay, Reason(Effect.SHORTENED, _WORDS[kind]))
         raise UnfitEditError("is a call with nothing to shorten but its paths and commands")
     shorter_text = _stub(draft, part) if kind is EditKind.STUB else _trimmed(draft, part)
     if len(shorter_text) >= len(part.text) and not part.media:
         raise UnfitEditError(f"is too short to {kind.value}")
-    return replacing(part, shorter_text, _REASONS[kind])
+    return (stubbing if kind is EditKind.STUB else shortening)(part, shorter_text, _WORDS[kind])
 
 
 def why_whole(part: Part) -> str | None:

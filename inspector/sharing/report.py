@@ -13,7 +13,8 @@ from inspector.model.overlay import Replace
 from inspector.model.part import Kind, Part
 from inspector.pruning.cascade import Cut
 from inspector.pruning.plan import Plan
-from inspector.pruning.text.lines import is_stub, without_escapes
+from inspector.pruning.stages.reason import Effect
+from inspector.pruning.text.lines import without_escapes
 from inspector.sharing.markup import Markup, element, lines
 from inspector.sharing.palette import PAPER, ink_on, stage_mark
 from inspector.sharing.timeline_svg import timeline_svg
@@ -154,7 +155,7 @@ def _stages(plan: Plan) -> Iterator[Markup]:
                 c.part + 1,
                 _message(plan, parts[c.part]),
                 _outcome(c),
-                c.reason,
+                str(c.reason),
                 saved,
                 c.tokens_after,
             )
@@ -166,7 +167,7 @@ def _stages(plan: Plan) -> Iterator[Markup]:
 
 def _outcome(cut: Cut) -> str:
     if isinstance(cut.change, Replace):
-        return "stub" if is_stub(cut.change.text) else "shortened"
+        return "stub" if cut.reason.effect is Effect.STUBBED else "shortened"
     return "dropped"
 
 

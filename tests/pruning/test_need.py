@@ -2,10 +2,10 @@ import pytest
 
 from inspector.formats.kit.intent.shell_files import shell_files
 from inspector.model.part import Kind
-from inspector.pruning.cascade import Pass
 from inspector.pruning.need.evidence import needs_of
 from inspector.pruning.plan import plan_after
 from inspector.pruning.stages.registry import STAGES
+from inspector.pruning.stages.stage import Pass
 from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
 from tests.pruning.running import only, read, run
 from tests.support import planned

@@ -13,7 +13,6 @@ from inspector.analysis.problems.structure import find_faults
 from inspector.engine.export.verification import previewed_content
 from inspector.model.layers import Layer
 from inspector.model.part import Kind
-from inspector.pruning.cascade import Pass
 from inspector.pruning.choices.pins import held_parts, pin_on
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.note.pin_entries import carried_pins
@@ -22,6 +21,7 @@ from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
 from inspector.pruning.runner import run_cascade
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.pruning.stages.registry import STAGES
+from inspector.pruning.stages.stage import Pass
 from inspector.tokens.weights import weigh_on
 from tests.builders import (
     assistant,

@@ -57,7 +57,7 @@ def test_a_read_supersedes_another_only_if_it_covers_it(later, superseded):
     texts, plan = run(only("repeats", passages=False), *read("a", 10, 40), *read("b", *later))
     assert (texts[1] == "[pruned: read again later]") is superseded
     assert texts[3] == listing(*later)
-    assert [cut.reason for cut in plan.cuts] == ["read again at #5"] * superseded
+    assert [str(cut.reason) for cut in plan.cuts] == ["read again at #5"] * superseded
 
 
 def test_a_remark_that_a_file_is_unchanged_supersedes_nothing():

@@ -67,7 +67,7 @@ def test_the_report_s_stages_add_up_and_give_their_reasons(plan):
     total = sum(int(figure.replace(",", "")) for figure in saved)
     assert plan.tokens_before - total + plan.note_tokens + plan.trail_tokens == plan.tokens_after
     text = Page(report).text
-    assert all(plan.cuts[at].reason in text for at in plan.last_cut if at >= 0)
+    assert all(str(plan.cuts[at].reason) in text for at in plan.last_cut if at >= 0)
 
 
 def test_a_report_says_when_nothing_is_cut():

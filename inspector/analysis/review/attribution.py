@@ -1,36 +1,69 @@
 """Tells which stage made a cut from what it left in the copy: its marks, and the context note."""
 
 from functools import cached_property
+from typing import Any
 
-from inspector.model.layers import Layer
-from inspector.model.part import OUTPUT_KINDS, Kind, Part
+from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning import user_cuts
 from inspector.pruning.choices.protection import Protection, outline_of
-from inspector.pruning.choices.redactions import MARK as REDACTION_MARK
 from inspector.pruning.need.evidence import working_set
 from inspector.pruning.note.entries import Section, parse_note
+from inspector.pruning.stages.marks import Mark
 from inspector.pruning.stages.registry import STAGES
-from inspector.pruning.text.lines import MARK_OPENING, is_stub
+from inspector.pruning.stages.stage import Pass, Stage
 from inspector.tokens.weights import Weights
 
-_STAGES = (*STAGES.values(), *user_cuts.STAGES)
-TITLES = {stage.name: stage.title for stage in _STAGES}
-_REPEAT_MARKS = ("[pruned: read again later", "[pruned: a later call gave", ", repeated later")
-_THINNED_BY = ("trim", "clear", "scaffolding")
-_WHOLE_TURNS = ("truncate", "summary")
+_Suspects = list[tuple[Stage[Any], Mark]]
 
 
 class Attribution:
+    """Infers the stages behind the cuts of a copy that no known choices reproduce."""
+
     def __init__(self, original: Weights, copy: Session) -> None:
         self._original = original
+        self._stages = (*STAGES.values(), *user_cuts.STAGES)
         entries = parse_note(copy.note.text) if copy.note else ()
         told = {_subject(entry.text) for entry in entries if entry.section is Section.CUTS}
-        self._named = {stage.name for stage in _STAGES if _subject(stage.told_to_model) in told}
+        self._named = {s.name for s in self._stages if _subject(s.told_to_model) in told}
+
+    def likely_stages(self, part: Part, text: str | None) -> list[Stage[Any]]:
+        """The stages that may have turned the part into `text`, which is None for a drop.
+
+        There are several when the copy cannot tell them apart.
+        """
+        layer = self._original.session.layers[part.index]
+        fitting = [(s, m) for s in self._stages for m in s.marks if m.fits(part, layer, text)]
+        signed = [(stage, mark) for stage, mark in fitting if mark.signature]
+        automatic = [(stage, mark) for stage, mark in fitting if not stage.is_users]
+        # The user can make any cut, so that is the answer only when no other is left.
+        by_hand = [(stage, mark) for stage, mark in fitting if stage.is_users]
+        return self._confirmed(signed or self._in_reach(part, automatic)) or self._confirmed(
+            by_hand
+        )
+
+    def _confirmed(self, suspects: _Suspects) -> list[Stage[Any]]:
+        """Those that the note names, up to the first that leaves nothing for the others."""
+        found: dict[str, Stage[Any]] = {}
+        for stage, mark in suspects:
+            if stage.name in self._named:
+                found[stage.name] = stage
+                if mark.takes_all:
+                    break
+        return list(found.values())
+
+    def _in_reach(self, part: Part, suspects: _Suspects) -> _Suspects:
+        """Chooses between the passes over the older history and the working set, if both fit."""
+        if not {Pass.OLDER, Pass.WORKING_SET} <= {stage.in_pass for stage, _ in suspects}:
+            return suspects
+        beside = () if part.tool else self._original.session.response_of(part)
+        is_needed = any(each.index in self._working_set for each in (part, *beside))
+        other = Pass.OLDER if is_needed else Pass.WORKING_SET
+        return [(stage, mark) for stage, mark in suspects if stage.in_pass is not other]
 
     @cached_property
     def _working_set(self) -> set[int]:
-        """Thinning leaves the same marks as other stages; only this tells them apart."""
+        """The working set under the usual protection, together with the recent responses."""
         session = self._original.session
         outline = outline_of(session, len(session.parts))
         start, end = outline.opening_end(Protection()), outline.recent_start(Protection())
@@ -38,58 +71,7 @@ class Attribution:
         recent = (part.index for part in session.live if part.index >= end)
         return {*working_set(self._original, middle, outline.end), *recent}
 
-    def likely_stages(self, part: Part, text: str | None) -> tuple[str, ...]:
-        """Several when the copy cannot tell them apart. `text` is None for a dropped part."""
-        if text is not None and MARK_OPENING not in text and _gained(REDACTION_MARK, part, text):
-            return (user_cuts.REDACTION.name,)
-        layer = self._original.session.layers[part.index]
-        possible = _changing(part, text) if text is not None else _dropping(part, layer)
-        calls = (part, *self._original.session.response_of(part))
-        if any(each.index in self._working_set for each in calls if each is part or not part.tool):
-            possible = tuple("thin" if name in _THINNED_BY else name for name in possible)
-        if confirmed := tuple(name for name in possible if name in self._named):
-            # The reasoning stage leaves none for a later one to find.
-            return confirmed[:1] if part.kind is Kind.REASONING else confirmed
-        return (user_cuts.STAGE.name,) if user_cuts.STAGE.name in self._named else ()
-
 
 def _subject(told: str) -> str:
     """The first sentence, which says what was cut. Advice may follow it."""
     return told.partition(". ")[0]
-
-
-def _gained(mark: str, original: Part, text: str) -> bool:
-    return text.count(mark) > original.text.count(mark)
-
-
-def _dropping(part: Part, layer: Layer) -> tuple[str, ...]:
-    if layer in (Layer.USER, Layer.ANSWER):
-        return _WHOLE_TURNS
-    if layer is Layer.INSTRUCTIONS:
-        return ("instructions", "thin", *_WHOLE_TURNS)
-    if part.kind is Kind.REASONING:
-        return ("reasoning", "scaffolding", *_WHOLE_TURNS)
-    if part.kind is Kind.INJECTED:
-        return ("repeats", "scaffolding", *_WHOLE_TURNS)
-    return ("scaffolding", *_WHOLE_TURNS)
-
-
-def _changing(part: Part, text: str) -> tuple[str, ...]:
-    if part.kind is Kind.TOOL_CALL:
-        return ("inputs",)
-    if part.kind is Kind.ASSISTANT:
-        return ("replies",)
-    if part.kind is Kind.MEDIA:
-        return ("trim",)
-    if part.kind not in OUTPUT_KINDS:
-        return ()
-    repeats = sum(map(text.count, _REPEAT_MARKS))
-    if repeats and repeats == text.count(MARK_OPENING):
-        return ("repeats",)
-    if is_stub(text):
-        return ("clear",)
-    if _gained(MARK_OPENING, part, text):
-        return ("trim",)
-    # A repeated reminder goes from the end of an output without a mark.
-    lost_reminder = part.text.count("<system-reminder>") > text.count("<system-reminder>")
-    return ("repeats",) if lost_reminder else ("tidy",)

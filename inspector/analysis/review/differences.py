@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from inspector.analysis.review.alignment import Pair, aligned
-from inspector.analysis.review.attribution import TITLES, Attribution
+from inspector.analysis.review.attribution import Attribution
 from inspector.analysis.usage.past import as_sent
 from inspector.errors import InspectorError
 from inspector.model.overlay import DROP, Replace, is_note
 from inspector.model.part import Kind, Part, Purpose
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.plan import Plan
+from inspector.pruning.stages.reason import Effect
 from inspector.pruning.text.lines import is_stub
 from inspector.tokens.weights import Weights
 
@@ -28,6 +29,8 @@ class Difference:
     """The title of the stage that decided it, or what else accounts for it."""
     stage: str | None = None
     reason: str = ""
+    effect: Effect | None = None
+    """What the cut did, where a plan reproduces the copy."""
 
     @property
     def part(self) -> Part:
@@ -43,7 +46,7 @@ class Difference:
             return "added"
         if self.copy.text == self.original.text:
             return "kept"
-        if is_stub(self.copy.text):
+        if self.effect is Effect.STUBBED if self.effect else is_stub(self.copy.text):
             return "stub"
         return "shortened" if self.tokens_after < self.tokens_before and self.stage else "changed"
 
@@ -113,14 +116,15 @@ def review_export(
         if plan and (cuts := plan.cuts_of(before)):
             last = cuts[-1]
             earlier = dict.fromkeys(cut.stage.title for cut in cuts if cut.stage is not last.stage)
-            reason = last.reason + (f" (after: {', '.join(earlier)})" if earlier else "")
-            return Difference(before, after, *sizes, last.stage.title, last.stage.name, reason)
+            reason = str(last.reason) + (f" (after: {', '.join(earlier)})" if earlier else "")
+            stage, effect = last.stage, last.reason.effect
+            return Difference(before, after, *sizes, stage.title, stage.name, reason, effect)
         if not is_shared:
             reason = "after the export's last message: added since, or cut off"
             return Difference(before, None, *sizes, "Only in the original", None, reason)
         stages = attribution.likely_stages(before, after.text if after else None)
-        cause = " or ".join(TITLES[stage] for stage in stages) or "Unknown"
-        return Difference(before, after, *sizes, cause, stages[0] if stages else None)
+        cause = " or ".join(stage.title for stage in stages) or "Unknown"
+        return Difference(before, after, *sizes, cause, stages[0].name if stages else None)
 
     differences = [difference(pair, is_shared=True) for pair in shared]
     differences += (difference(pair, is_shared=False) for pair in tail)

@@ -25,10 +25,11 @@ from inspector.gui.widgets.builders import (
 from inspector.gui.widgets.theme import icon, small_font, theme
 from inspector.model.labels import compact_number
 from inspector.pruning import user_cuts
-from inspector.pruning.cascade import PASS_TITLES, Cascade, Pass, Round
+from inspector.pruning.cascade import Cascade, Round
 from inspector.pruning.plan import NOTE, Plan
 from inspector.pruning.session_choices import Strategy
 from inspector.pruning.stages.registry import STAGES
+from inspector.pruning.stages.stage import PASS_TITLES, Pass
 from inspector.pruning.strategies import STRATEGIES
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -108,7 +109,7 @@ class CascadePanel(QFrame):
                     self.tree.setCurrentItem(self.items[rows.index(followed[0])])
             saving = cascade.manual_saving
             first_cuts = cascade.cuts[: cascade.steps[cascade.first_step].cuts_end]
-            self.edits.setHidden(not any(cut.stage in user_cuts.STAGES for cut in first_cuts))
+            self.edits.setHidden(not any(cut.stage.is_users for cut in first_cuts))
             self.edits.setText(SAVING, f"{'+' if saving < 0 else '−'}{compact_number(abs(saving))}")
             self.tree.fit_headings()
 
@@ -223,7 +224,7 @@ class CascadePanel(QFrame):
     def _click(self, item: QTreeWidgetItem, clicked_column: int) -> None:
         if item is self.edits:
             cuts = self._workspace.cascade.cuts
-            self._workspace.select(cut.part for cut in cuts if cut.stage in user_cuts.STAGES)
+            self._workspace.select(cut.part for cut in cuts if cut.stage.is_users)
         elif clicked_column == SETTINGS and _is_adjustable(item):
             self.open_settings(item)
 

@@ -1,7 +1,6 @@
 """One message: what it is, what happens to it and why, the way to get it back, and its text."""
 
 import html
-import re
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -27,7 +26,6 @@ from inspector.model.part import Part
 
 __all__ = ["DetailPane", "Version"]
 
-_MESSAGE_NUMBER = re.compile(r"(?<= at )#(\d+)")
 _ABOUT_NOTE = "The one text that an export adds. Select a message to see what happens to it."
 
 
@@ -86,7 +84,7 @@ class DetailPane(QFrame):
         facts = f"#{part.number} · {KIND_NAMES[part.kind]} · {size_change(workspace, part)}"
         title = describe(part, workspace.session.working_folder)
         look = "warning" if fate.outcome is Outcome.CUT else "muted"
-        self._show_heading(self._selection_size() + title, facts, fate.reason, look)
+        self._show_heading(self._selection_size() + title, facts, fate.reason, look, fate.points_at)
         pair = workspace.session.pair_of(part)
         self.partner.setVisible(len(pair) > 1)
         if len(pair) > 1:
@@ -102,17 +100,17 @@ class DetailPane(QFrame):
             self._selected = selection, size if len(selection) > 1 else ""
         return self._selected[1]
 
-    def _show_heading(self, title: str, facts: str, reason: str, look: str = "muted") -> None:
-        def linked(number: re.Match[str]) -> str:
-            exists = 0 < int(number[1]) <= len(self._workspace.session.parts)
-            return _link(int(number[1]), number[0]) if exists else number[0]
-
+    def _show_heading(
+        self, title: str, facts: str, reason: str, look: str = "muted", points_at: int | None = None
+    ) -> None:
+        markup = html.escape(printable(reason), quote=False)
+        if points_at is not None:
+            number = f"#{points_at + 1}"
+            markup = markup.replace(number, _link(points_at + 1, number), 1)
         self.title.setText(title)
         self.facts.setText(facts)
         self.facts.setVisible(bool(facts))
-        self.reason.setText(
-            _MESSAGE_NUMBER.sub(linked, html.escape(printable(reason), quote=False))
-        )
+        self.reason.setText(markup)
         set_look(self.reason, look)
 
     def _offer_remedies(self, is_lost: bool) -> None:

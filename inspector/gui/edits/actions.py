@@ -45,7 +45,7 @@ def _add_message_actions(page: QWidget, workspace: Workspace, editor: Editor) ->
     def cut_by_a_stage() -> Iterator[int]:
         positions = workspace.plan.last_cut[list(workspace.selection)]
         cuts = (workspace.cascade.cuts[at] for at in positions[positions != NO_CUT].tolist())
-        return (cut.part for cut in cuts if cut.stage not in user_cuts.STAGES)
+        return (cut.part for cut in cuts if not cut.stage.is_users)
 
     @lru_cache(maxsize=1)
     def edited_in(cascade: Cascade) -> set[int]:

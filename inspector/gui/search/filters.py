@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from inspector.model.part import Kind
 from inspector.pruning.choices.protection import Lock
 from inspector.pruning.plan import NO_CUT, Plan
-from inspector.pruning.user_cuts import STAGES as OWN_STAGES
 from inspector.tokens.weights import Weights
 
 Mask = NDArray[np.bool_]
@@ -106,5 +105,5 @@ class Facets:
                 first_cuts = plan.cascade.cuts[
                     : plan.cascade.steps[plan.cascade.first_step].cuts_end
                 ]
-                edited = self.mask_of(cut.part for cut in first_cuts if cut.stage in OWN_STAGES)
+                edited = self.mask_of(cut.part for cut in first_cuts if cut.stage.is_users)
                 return edited | self.mask_of(index for index, lock in locks if lock is Lock.VETO)

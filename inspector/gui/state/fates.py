@@ -8,7 +8,6 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import VETO
 from inspector.model.labels import KIND_NAMES, PRESENCE_NAMES, describe, one_line
 from inspector.model.layers import Layer
-from inspector.model.overlay import Replace
 from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cut
@@ -16,9 +15,8 @@ from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.pin_rules import Rule
 from inspector.pruning.choices.pins import Pin, held_parts, pinned_passages
 from inspector.pruning.choices.protection import Lock
+from inspector.pruning.stages.reason import Effect
 from inspector.pruning.text.cache import per_session
-from inspector.pruning.text.lines import is_stub
-from inspector.pruning.user_cuts import STAGES as OWN_STAGES
 
 
 class Outcome(Enum):
@@ -34,6 +32,8 @@ class Fate(NamedTuple):
     word: str
     reason: str
     stage: str | None = None
+    points_at: int | None = None
+    """The index of a part whose number stands in the reason."""
 
 
 _LOCK_REASONS = {
@@ -52,7 +52,7 @@ _LAYER_REASONS = {
 }
 
 
-_OWN_WORDS = {"rewritten by you": "rewritten", "replaced by your summary": "summary"}
+_WORDS = {Effect.STUBBED: "stub", Effect.SHORTENED: "shortened", Effect.REWRITTEN: "rewritten"}
 _REFUSAL = " Your edit is not applied, since it would touch something protected or pinned."
 
 
@@ -118,12 +118,12 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
 
 
 def _cut_fate(cut: Cut, word: str | None) -> Fate:
-    usual = "dropped"
-    if isinstance(cut.change, Replace):
-        usual = "stub" if is_stub(cut.change.text) else "shortened"
-    stage = "" if cut.stage in OWN_STAGES else f" (stage: {cut.stage.title})"
-    reason = f"{cut.reason[0].upper()}{cut.reason[1:]}{stage}."
-    return Fate(Outcome.CUT, word or _OWN_WORDS.get(cut.reason, usual), reason, cut.stage.name)
+    effect, clause = cut.reason.effect, str(cut.reason)
+    is_own_summary = effect is Effect.SUMMARISED and cut.stage.is_users
+    word = word or ("summary" if is_own_summary else _WORDS.get(effect, "dropped"))
+    stage = "" if cut.stage.is_users else f" (stage: {cut.stage.title})"
+    reason = f"{clause[0].upper()}{clause[1:]}{stage}."
+    return Fate(Outcome.CUT, word, reason, cut.stage.name, cut.reason.points_at)
 
 
 def _pin_reason(workspace: Workspace, part: Part) -> str:

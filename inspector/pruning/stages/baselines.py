@@ -9,12 +9,12 @@ from inspector.model.session import Session
 from inspector.pruning.stages.evidence import clear, scaffolding
 from inspector.pruning.stages.stage import (
     Draft,
-    Reach,
+    Pass,
     Settings,
     Stage,
     Suggestion,
     dropping,
-    replacing,
+    stubbing,
 )
 from inspector.pruning.text.lines import is_stub
 from inspector.pruning.text.search import rank
@@ -29,7 +29,7 @@ def _clear_unmatched(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
     """Clearing the worst matches until it fits is clearing all and putting back the best."""
     outputs = [part for part in draft.outputs() if not is_stub(draft.text(part))]
     for part in _weakest_first(draft, outputs):
-        yield replacing(part, clear.stub_for(draft, part), "a weak match for the latest turn")
+        yield stubbing(part, clear.stub_for(draft, part), "a weak match for the latest turn")
 
 
 def _drop_unmatched(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
@@ -59,7 +59,7 @@ TRIM_OLDEST = Stage(
     title="Trim oldest turns",
     description="Removes whole turns, oldest first, your words included.",
     told_to_model="The oldest turns after this point, user messages included.",
-    reach=Reach.LAST_RESORT,
+    in_pass=Pass.LAST_RESORT,
     settings=Settings,
     suggest=_trim_oldest,
 )
@@ -68,7 +68,7 @@ CLEAR_UNMATCHED = Stage(
     title="Clear weak matches",
     description="Replaces tool outputs by stubs, from the worst match for the latest turn on.",
     told_to_model=clear.STAGE.told_to_model,
-    reach=Reach.LAST_RESORT,
+    in_pass=Pass.LAST_RESORT,
     settings=Settings,
     suggest=_clear_unmatched,
 )
@@ -77,7 +77,7 @@ DROP_UNMATCHED = Stage(
     title="Drop weak matches",
     description="Drops tool calls with their stubs, and injected context, worst match first.",
     told_to_model=scaffolding.STAGE.told_to_model,
-    reach=Reach.LAST_RESORT,
+    in_pass=Pass.LAST_RESORT,
     settings=Settings,
     suggest=_drop_unmatched,
 )
@@ -98,7 +98,7 @@ def drop_calls(kept_messages: int) -> Stage[Settings]:
         description=f"Drops every tool call and result before {last}, however far below the "
         "budget that goes, as the AI SDK's pruneMessages does.",
         told_to_model="Old tool calls with their results. No mark is left of them.",
-        reach=Reach.LAST_RESORT,
+        in_pass=Pass.LAST_RESORT,
         settings=Settings,
         suggest=suggest,
         leaves_trail=False,

@@ -1,8 +1,8 @@
 """What a stage is, what it sees, and what it hands back."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Set
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum
 from functools import cached_property
 from typing import Generic, ParamSpec, TypeVar
 
@@ -14,6 +14,8 @@ from inspector.model.part import OUTPUT_KINDS, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.protection import Outline
 from inspector.pruning.note.entries import Entry
+from inspector.pruning.stages.marks import Mark
+from inspector.pruning.stages.reason import Effect, Reason
 from inspector.pruning.text.cache import per_text
 from inspector.pruning.trail.runs import Run, Trail
 from inspector.tokens.weights import Weights
@@ -33,20 +35,38 @@ class Settings(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """Changes that a stage offers, which the runner takes together or not at all."""
+
     overlay: Overlay
-    reason: str
-    """In the user's language, such as "read again at #97"."""
+    reason: Reason
     entries: tuple[Entry, ...] = ()
+    """What the context note gains with them."""
     shortens: tuple[Run, int] | None = None
     """A run of the trail, and how many deeds its line may name from now on."""
 
 
-def replacing(part: Part, text: str, reason: str) -> Suggestion:
-    return Suggestion({part.index: Replace(text)}, reason)
+def shortening(part: Part, text: str, words: str, points_at: int | None = None) -> Suggestion:
+    """Suggests keeping only `text` of a part. The last two arguments make its `Reason`."""
+    return Suggestion({part.index: Replace(text)}, Reason(Effect.SHORTENED, words, points_at))
 
 
-def dropping(parts: Iterable[Part], reason: str, entries: Iterable[Entry] = ()) -> Suggestion:
+def stubbing(part: Part, stub: str, words: str, points_at: int | None = None) -> Suggestion:
+    """Suggests replacing a part by a line of the form `[pruned: ...]`."""
+    return Suggestion({part.index: Replace(stub)}, Reason(Effect.STUBBED, words, points_at))
+
+
+def dropping(
+    parts: Iterable[Part], words: str, entries: Iterable[Entry] = (), points_at: int | None = None
+) -> Suggestion:
+    """Suggests removing parts whole."""
+    reason = Reason(Effect.DROPPED, words, points_at)
     return Suggestion({part.index: DROP for part in parts}, reason, tuple(entries))
+
+
+def summarising(parts: Iterable[Part], words: str, summary: Iterable[Entry]) -> Suggestion:
+    """Suggests removing parts whole, for a summary in the context note to stand for them."""
+    reason = Reason(Effect.SUMMARISED, words)
+    return Suggestion({part.index: DROP for part in parts}, reason, tuple(summary))
 
 
 @dataclass
@@ -149,32 +169,55 @@ class Draft:
         return [group for group in groups if group]
 
 
-class Reach(Enum):
-    """When a stage runs, which follows from how much it destroys."""
+class Pass(StrEnum):
+    """When a stage runs, which follows from how much it destroys. The passes run in this order."""
 
-    LOSSLESS = auto()
-    """First, over the whole middle: what it cuts is noise, or still stands elsewhere."""
-    OLDER = auto()
+    WHOLE = "whole"
+    """Over the whole middle: what it cuts is noise, or still stands elsewhere."""
+    OLDER = "older"
     """Over the older history: the middle without the working set."""
-    WORKING_SET = auto()
+    WORKING_SET = "working_set"
     """Only then over what the agent is likely to need next."""
-    LATE = auto()
+    LATE = "late"
     """After all evidence, over instructions and answers."""
-    LAST_RESORT = auto()
+    LAST_RESORT = "last_resort"
     """Last, and alone allowed to touch the user's words."""
 
+
+PASS_TITLES = {
+    Pass.WHOLE: "Noise and repeats",
+    Pass.OLDER: "Older history",
+    Pass.WORKING_SET: "Working set",
+    Pass.LATE: "Instructions and answers",
+    Pass.LAST_RESORT: "Last resort",
+}
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Stage(Generic[SettingsT]):
+    """One way to cut, with all that the runner, the presets and the front ends know of it."""
+
     name: str
     title: str
     description: str
     told_to_model: str
-    reach: Reach
+    """Its line in the context note. The first sentence says what was cut."""
+    in_pass: Pass
     settings: type[SettingsT]
     suggest: Callable[[Draft, SettingsT], Iterable[Suggestion]]
+    marks: tuple[Mark, ...] = ()
+    """The kinds of cut that it makes. The presets and the review of an export go by them."""
     leaves_trail: bool = True
     """Whether the calls that it drops get a line where they stood."""
+    is_users: bool = False
+    """Whether it stands for the user's own decisions, which no budget or setting holds back."""
+    forces: Callable[[Draft, int], Iterable[Suggestion]] | None = None
+    """The cuts that a change at the given index makes unavoidable, even with the stage off."""
+    carries_over: Callable[[Weights, list[Entry], SettingsT], list[Entry]] | None = None
+    """Given an earlier note's entries, returns them with its own made fit for the new note."""
+
+    def may_touch(self, layers: Set[Layer]) -> bool:
+        """Whether any of its marks lies in one of these layers."""
+        return any(mark.layers & layers for mark in self.marks)

@@ -30,7 +30,7 @@ def test_a_version_1_file_with_every_field_still_does_what_it_did():
     assert desk.derived.warnings() == []
     assert desk.derived.redacted == ("t0psy-Turvy",)
     assert len(desk.derived.repaired.fixed) == 1
-    assert {cut.reason for cut in desk.plan.cuts} >= {
+    assert {str(cut.reason) for cut in desk.plan.cuts} >= {
         "dropped by you",
         "cleared by you",
         "trimmed by you",

@@ -150,11 +150,11 @@ def test_links_lead_to_the_reason_and_the_call_and_a_button_gets_it_back(page, s
     cut = next(
         c
         for c in plan.cuts
-        if " at #" in c.reason and plan.cuts_of(parts[c.part])[-1] is c and parts[c.part].tool
+        if c.reason.points_at and plan.cuts_of(parts[c.part])[-1] is c and parts[c.part].tool
     )
     part = parts[cut.part]
     for label, target in (
-        (detail.reason, int(cut.reason.split("#")[1]) - 1),
+        (detail.reason, cut.reason.points_at),
         (detail.partner, part.call),
     ):
         workspace.go_to(part.index)

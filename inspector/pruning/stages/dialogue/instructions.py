@@ -1,10 +1,20 @@
+"""The stage that drops loaded skills and rules, and tells the model how to load them again."""
+
 from collections.abc import Iterator
 
 from inspector.model.labels import describe
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part
 from inspector.pruning.note.entries import Entry, Section
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    dropping,
+)
 
 
 def suggest(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
@@ -35,7 +45,8 @@ STAGE = Stage(
     description="Drops loaded skills and injected rules, oldest first, and leaves a line that "
     "tells the model to load them again.",
     told_to_model="Skills and rules that were loaded earlier; load them again if they apply.",
-    reach=Reach.LATE,
+    in_pass=Pass.LATE,
     settings=Settings,
     suggest=suggest,
+    marks=(Mark(Remnant.NOTHING, layers={Layer.INSTRUCTIONS}),),
 )

@@ -1,10 +1,20 @@
+"""The stage that cuts long answers to their opening and their end."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
 
 from inspector.model.layers import Layer
 from inspector.model.part import Kind
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    shortening,
+)
 from inspector.pruning.text.lines import head_and_tail
 
 
@@ -20,7 +30,7 @@ def suggest(draft: Draft, settings: ReplySettings) -> Iterator[Suggestion]:
         if part.editable and draft.tokens[part.index] > settings.over_tokens:
             chars = draft.chars_for(part, settings.keep_tokens)
             text = draft.remembered(head_and_tail)(draft.text(part), chars, ref=draft.ref(part))
-            yield replacing(part, text, "long answer, cut to its opening and its end")
+            yield shortening(part, text, "long answer, cut to its opening and its end")
 
 
 STAGE = Stage(
@@ -28,7 +38,8 @@ STAGE = Stage(
     title="Shorten answers",
     description="Cuts long answers, the replies that end a turn, to their opening and their end.",
     told_to_model="The middle of long assistant replies.",
-    reach=Reach.LATE,
+    in_pass=Pass.LATE,
     settings=ReplySettings,
     suggest=suggest,
+    marks=(Mark(Remnant.ANY_TEXT, {Kind.ASSISTANT}, {Layer.ANSWER}),),
 )

@@ -1,3 +1,5 @@
+"""The stage that collapses turns into a hand-off quoted from them, without a model."""
+
 from collections.abc import Iterator, Sequence
 
 from pydantic import Field
@@ -11,7 +13,16 @@ from inspector.pruning.note.summary.facts import Lead, Stretch, code, is_prompt,
 from inspector.pruning.note.summary.hand_off import shortened_prompt, summary_facts
 from inspector.pruning.note.summary.next_step import next_step
 from inspector.pruning.note.summary.room import Room
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
+from inspector.pruning.stages.marks import EVERY_LAYER, Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    summarising,
+)
+from inspector.tokens.weights import Weights
 
 _LABEL_CHARS = 60
 _LEAD_TOKENS = 30
@@ -48,7 +59,7 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
         text = f"{Lead.USER} sent {_long_message(stretch, part)}, which stands further down"
         stand_ins[part.index] = Entry(Section.SUMMARY, text)
     earlier = list(parse_note(session.note.text)) if session.note else []
-    carried = carried_over(weights, earlier, settings.most_tokens)
+    carried = _carried_over(weights, earlier, settings)
     # From the original text, so that it also covers what earlier stages took.
     facts = summary_facts(weights, stretch, _room(draft, stretch, settings), stand_ins, carried)
     steps = _steps(draft, {part.index for part in waiting})
@@ -63,6 +74,10 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
     for part in sorted(waiting, key=lambda part: -draft.tokens[part.index]):
         label = f"{Lead.USER}, in {_long_message(stretch, part)}"
         yield _collapsing([part], [quoting(label, excerpts[part.index], Section.LONG)])
+
+
+def _carried_over(weights: Weights, earlier: list[Entry], settings: SummarySettings) -> list[Entry]:
+    return carried_over(weights, earlier, settings.most_tokens)
 
 
 def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:
@@ -92,7 +107,7 @@ def _long_message(stretch: Stretch, part: Part) -> str:
 
 
 def _collapsing(parts: list[Part], entries: Sequence[Entry]) -> Suggestion:
-    return dropping(parts, "collapsed into the summary", entries)
+    return summarising(parts, "collapsed into the summary", entries)
 
 
 def _steps(draft: Draft, spared: set[int]) -> list[list[Part]]:
@@ -117,7 +132,9 @@ STAGE = Stage(
     description="Collapses the remaining turns, oldest first, into a hand-off quoted from them: "
     "your messages, the last answers, the state of the work and what is open. No model is used.",
     told_to_model="The turns after this point that the summary below covers.",
-    reach=Reach.LAST_RESORT,
+    in_pass=Pass.LAST_RESORT,
     settings=SummarySettings,
     suggest=suggest,
+    marks=(Mark(Remnant.NOTHING, layers=EVERY_LAYER),),
+    carries_over=_carried_over,
 )

@@ -1,9 +1,19 @@
+"""The stage that removes the oldest turns, up to a share of the middle."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
 
 from inspector.model.layers import Layer
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
+from inspector.pruning.stages.marks import EVERY_LAYER, Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    dropping,
+)
 
 
 class TruncateSettings(Settings):
@@ -30,7 +40,8 @@ STAGE = Stage(
     description="Removes the oldest turns up to a limit, apart from your own words. "
     "A line marks each gap.",
     told_to_model="The oldest turns after this point.",
-    reach=Reach.LAST_RESORT,
+    in_pass=Pass.LAST_RESORT,
     settings=TruncateSettings,
     suggest=suggest,
+    marks=(Mark(Remnant.NOTHING, layers=EVERY_LAYER),),
 )

@@ -1,10 +1,20 @@
+"""The stage that replaces old tool outputs by a stub that says what was there."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
 
 from inspector.model.labels import counted, describe, one_line
-from inspector.model.part import Kind, Part
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.model.part import OUTPUT_KINDS, Kind, Part
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    stubbing,
+)
 from inspector.pruning.text.lines import error_line, is_stub
 
 
@@ -24,7 +34,7 @@ def _cleared(draft: Draft, settings: ClearSettings) -> Iterator[Suggestion]:
             what = (
                 "error, cleared to its main line" if part.kind is Kind.ERROR else "output, cleared"
             )
-            yield replacing(part, stub_for(draft, part), f"old {what}")
+            yield stubbing(part, stub_for(draft, part), f"old {what}")
 
 
 def stub_for(draft: Draft, part: Part) -> str:
@@ -40,7 +50,8 @@ STAGE = Stage(
     title="Clear outputs",
     description="Replaces old tool outputs by a stub that says what was there.",
     told_to_model="Old tool outputs; run a tool again if you need what it gave.",
-    reach=Reach.OLDER,
+    in_pass=Pass.OLDER,
     settings=ClearSettings,
     suggest=suggest,
+    marks=(Mark(Remnant.STUB, OUTPUT_KINDS),),
 )

@@ -1,3 +1,5 @@
+"""The stage that shortens bulky tool inputs, which stay valid JSON."""
+
 import json
 import re
 from collections.abc import Iterator
@@ -6,7 +8,15 @@ from typing import Any
 from pydantic import Field
 
 from inspector.model.part import Action, Kind
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    shortening,
+)
 from inspector.pruning.text.lines import MARK_OPENING
 
 _KEPT_WHOLE = re.compile(r"path|file|dir|command|cmd|url|pattern|^id$|_id$", re.IGNORECASE)
@@ -36,7 +46,7 @@ def suggest(draft: Draft, settings: InputSettings) -> Iterator[Suggestion]:
             and shorter != arguments
             and not _LONE_SURROGATE.search(text)
         ):
-            yield replacing(part, text, "bulky input, shortened; paths and commands kept")
+            yield shortening(part, text, "bulky input, shortened; paths and commands kept")
 
 
 def _shortened(value: Any, settings: InputSettings, ref: str) -> Any:
@@ -67,7 +77,8 @@ STAGE = Stage(
     description="Shortens bulky tool inputs. They stay valid JSON with their paths and commands; "
     "writes and edits stay whole.",
     told_to_model="The ends of long tool inputs, which were whole when they ran.",
-    reach=Reach.OLDER,
+    in_pass=Pass.OLDER,
     settings=InputSettings,
     suggest=suggest,
+    marks=(Mark(Remnant.ANY_TEXT, {Kind.TOOL_CALL}),),
 )

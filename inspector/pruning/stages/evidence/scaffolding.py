@@ -1,3 +1,5 @@
+"""The stage that drops old calls with their results, least needed first."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
@@ -5,7 +7,15 @@ from pydantic import Field
 from inspector.model.layers import Layer
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
 from inspector.pruning.need.evidence import is_ranked, needs_of
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    dropping,
+)
 
 # A pair with anything else in it carries more than scaffolding: cited text, or loaded tools.
 _SCAFFOLDING = OUTPUT_KINDS | {Kind.TOOL_CALL, Kind.MEDIA}
@@ -73,7 +83,8 @@ STAGE = Stage(
     "A line takes the place of each run of calls.",
     told_to_model="Old tool calls with their results. A line in place of each run of them says "
     "what they did, and which failed or were refused.",
-    reach=Reach.OLDER,
+    in_pass=Pass.OLDER,
     settings=ScaffoldingSettings,
     suggest=suggest,
+    marks=(Mark(Remnant.NOTHING),),
 )

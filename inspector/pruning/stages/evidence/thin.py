@@ -1,3 +1,5 @@
+"""The stage that trims, clears and drops within the working set, least needed first."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
@@ -7,12 +9,12 @@ from inspector.pruning.need.evidence import needs_of
 from inspector.pruning.stages.evidence import clear, scaffolding, trim
 from inspector.pruning.stages.stage import (
     Draft,
-    Reach,
+    Pass,
     Settings,
     Stage,
     Suggestion,
     dropping,
-    replacing,
+    stubbing,
 )
 from inspector.pruning.text.lines import is_stub
 
@@ -43,7 +45,7 @@ def suggest(draft: Draft, settings: ThinSettings) -> Iterator[Suggestion]:
         else:
             for part in _large_outputs(draft, piece):
                 stub = clear.stub_for(draft, part)
-                yield replacing(part, stub, f"cleared: {needs.why_little(piece)}")
+                yield stubbing(part, stub, f"cleared: {needs.why_little(piece)}")
 
 
 def _cuts(draft: Draft, piece: Part, worth: float) -> Iterator[tuple[float, Suggestion | None]]:
@@ -70,7 +72,12 @@ STAGE = Stage(
     description="Trims and drops the evidence that the agent is most likely to need, least "
     "needed first.",
     told_to_model=scaffolding.STAGE.told_to_model,
-    reach=Reach.WORKING_SET,
+    in_pass=Pass.WORKING_SET,
     settings=ThinSettings,
     suggest=suggest,
+    marks=(
+        *trim.STAGE.marks,
+        *clear.STAGE.marks,
+        *scaffolding.STAGE.marks,
+    ),
 )

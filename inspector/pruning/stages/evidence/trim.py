@@ -1,9 +1,20 @@
+"""The stage that cuts large outputs to their telling lines, and removes old images."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
 
-from inspector.model.part import Action, Kind, Part
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    shortening,
+    stubbing,
+)
 from inspector.pruning.text.code_outline import outlined
 from inspector.pruning.text.lines import head_and_tail
 
@@ -25,7 +36,7 @@ def suggest(draft: Draft, settings: TrimSettings) -> Iterator[Suggestion]:
     if settings.images:
         for part in draft.remaining(Kind.MEDIA):
             if part.editable:
-                yield replacing(part, media_stub(draft, part), "old image")
+                yield stubbing(part, media_stub(draft, part), "old image")
 
 
 def media_stub(draft: Draft, part: Part) -> str:
@@ -58,12 +69,12 @@ def _trimmed(
         and (part.tool.paths or part.tool.action is Action.READ)
     ):
         if may_outline and (outline := draft.remembered(outlined)(text, chars, ref)):
-            return replacing(part, outline, "old view of a file, cut to its outline")
-        return replacing(
+            return shortening(part, outline, "old view of a file, cut to its outline")
+        return shortening(
             part, shortened(text, chars, 0, ref), "large output, cut to its head and tail"
         )
     trimmed = shortened(text, chars, settings.error_lines, ref)
-    return replacing(part, trimmed, "large output, cut to its head, tail and error lines")
+    return shortening(part, trimmed, "large output, cut to its head, tail and error lines")
 
 
 STAGE = Stage(
@@ -72,7 +83,11 @@ STAGE = Stage(
     description="Cuts large tool outputs to their head, tail and error lines, code to its outline, "
     "and removes old images.",
     told_to_model="The middle of large tool outputs, or images, where marked.",
-    reach=Reach.OLDER,
+    in_pass=Pass.OLDER,
     settings=TrimSettings,
     suggest=suggest,
+    marks=(
+        Mark(Remnant.TEXT_WITH_GAPS, OUTPUT_KINDS),
+        Mark(Remnant.ANY_TEXT, {Kind.MEDIA}),
+    ),
 )

@@ -1,9 +1,21 @@
+"""The stage that drops the model's old reasoning, and signed reasoning that a copy voids."""
+
 from collections.abc import Iterator
 
 from pydantic import Field
 
 from inspector.model.part import Kind
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, dropping
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    dropping,
+)
+
+_VOIDED = "this model refuses signed reasoning once anything before it has changed"
 
 
 class ReasoningSettings(Settings):
@@ -17,12 +29,22 @@ def suggest(draft: Draft, settings: ReasoningSettings) -> Iterator[Suggestion]:
         yield dropping([part], "old reasoning")
 
 
+def _voided(draft: Draft, first_change: int) -> Iterator[Suggestion]:
+    """Drops the signed reasoning after the first change, for a model that binds it to its past."""
+    if draft.weights.scales.profile.binds_reasoning:
+        for part in draft.session.live:
+            if part.kind is Kind.REASONING and part.sealed_chars and part.index >= first_change:
+                yield dropping([part], _VOIDED)
+
+
 STAGE = Stage(
     name="reasoning",
     title="Drop reasoning",
     description="Drops the model's old reasoning, each block whole.",
     told_to_model="Earlier reasoning.",
-    reach=Reach.LOSSLESS,
+    in_pass=Pass.WHOLE,
     settings=ReasoningSettings,
     suggest=suggest,
+    marks=(Mark(Remnant.NOTHING, {Kind.REASONING}, takes_all=True),),
+    forces=_voided,
 )

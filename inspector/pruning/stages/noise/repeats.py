@@ -1,4 +1,4 @@
-"""Cuts what still stands elsewhere: the same content, or an older answer to the same request."""
+"""The stage that cuts what stands again later: the same text, or a newer read of a file."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,14 +9,16 @@ from pydantic import Field
 
 from inspector.model.labels import counted
 from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose
+from inspector.pruning.stages.marks import Mark, Remnant
 from inspector.pruning.stages.stage import (
     Draft,
-    Reach,
+    Pass,
     Settings,
     Stage,
     Suggestion,
     dropping,
-    replacing,
+    shortening,
+    stubbing,
 )
 from inspector.pruning.text.cache import per_text
 from inspector.pruning.text.lines import (
@@ -35,6 +37,9 @@ _MOST_READS_COMPARED = 100
 _PASSAGE_LINES = 12
 _NO_WINDOWS = np.zeros(0, dtype=np.int64)
 _TOO_SHORT = -1
+_READ_AGAIN, _SAME_OUTPUT = "read again later", "a later call gave the same output"
+_REPEATED = ", repeated later"
+_REMINDER_TAG = "<system-reminder>"
 
 
 class RepeatSettings(Settings):
@@ -62,11 +67,11 @@ class _Copies:
         is_cut = index in self._draft.dropped or index in self._edited or index in self.stubbed
         return not is_cut and MARK_OPENING not in part.text
 
-    def stub(self, part: Part, later: Part, mark: str, reason: str) -> Suggestion:
+    def stub(self, part: Part, later: Part, mark: str, words: str) -> Suggestion:
         self.stubbed.add(part.index)
         self.pointed_at.add(later.index)
         text = f"[pruned: {mark}{self._draft.ref(part)}]"
-        return replacing(part, text, f"{reason} at #{later.number}")
+        return stubbing(part, text, words, later.index)
 
 
 def suggest(draft: Draft, settings: RepeatSettings) -> Iterator[Suggestion]:
@@ -94,7 +99,7 @@ def _reminders(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         later = newest.get(subject(part), part)
         if later.index > part.index and not draft.is_slight(part):
             how = "repeated" if later.text == part.text else "brought up to date"
-            yield dropping([part], f"{how} at #{later.number}")
+            yield dropping([part], how, points_at=later.index)
 
 
 def _reads(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
@@ -114,7 +119,7 @@ def _reads(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         compared = reads[:_MOST_READS_COMPARED] if part.index in editable else ()
         covering = (p for p, span in compared if _covers(span, shown) or _rereads(draft, p, part))
         if later := next(covering, None):
-            suggestions.append(copies.stub(part, later, "read again later", "read again"))
+            suggestions.append(copies.stub(part, later, _READ_AGAIN, "read again"))
         elif copies.is_whole(part):
             reads.append((part, shown))
     return reversed(suggestions)
@@ -146,7 +151,7 @@ def _outputs(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         later = newest.get(part.text, part)
         is_free = part.index not in copies.pointed_at and part.index not in copies.stubbed
         if later.index > part.index and is_free and len(draft.text(part)) >= _LEAST_PASSAGE_CHARS:
-            yield copies.stub(part, later, "a later call gave the same output", "same output again")
+            yield copies.stub(part, later, _SAME_OUTPUT, "same output again")
 
 
 def _reminders_in_output(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
@@ -159,7 +164,7 @@ def _reminders_in_output(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         if later.index > part.index and draft.text(part).endswith(reminder(part)):
             rest = draft.text(part)[: -part.reminder_chars]
             if rest.strip():
-                yield replacing(part, rest, f"its reminder is repeated at #{later.number}")
+                yield shortening(part, rest, "its reminder is repeated", later.index)
 
 
 def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
@@ -177,8 +182,8 @@ def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
             cut = draft.remembered(_without_passages)
             text, lines = cut(draft.text(part), starts, length, draft.ref(part))
             copy = later[min(repeated, key=windows.__getitem__)]
-            reason = f"{counted(lines, 'line')} repeated at #{copy.number}"
-            suggestions.append(replacing(part, text, reason))
+            words = f"{counted(lines, 'line')} repeated"
+            suggestions.append(shortening(part, text, words, copy.index))
         later.update(dict.fromkeys(windows.keys() - repeated, part))
     yield from reversed(suggestions)
 
@@ -189,7 +194,7 @@ def _without_passages(text: str, starts: frozenset[int], length: int, ref: str) 
     kept = [True] * len(lines)
     for start in starts:
         kept[start : start + length] = [False] * length
-    return keep_lines(lines, kept, ", repeated later", ref), kept.count(False)
+    return keep_lines(lines, kept, _REPEATED, ref), kept.count(False)
 
 
 def _recurring_windows(
@@ -240,6 +245,16 @@ def _factors(length: int) -> NDArray[np.int64]:
     return np.array([hash(str(place)) | 1 for place in range(length)], dtype=np.int64)
 
 
+def _has_only_our_marks(original: Part, text: str) -> bool:
+    ours = (f"{MARK_OPENING}: {_READ_AGAIN}", f"{MARK_OPENING}: {_SAME_OUTPUT}", _REPEATED)
+    return 0 < sum(map(text.count, ours)) == text.count(MARK_OPENING)
+
+
+def _lost_a_reminder(original: Part, text: str) -> bool:
+    """Whether a reminder is missing, which goes from the end of an output without a mark."""
+    return original.text.count(_REMINDER_TAG) > text.count(_REMINDER_TAG)
+
+
 STAGE = Stage(
     name="repeats",
     title="Remove repeats",
@@ -247,7 +262,12 @@ STAGE = Stage(
     "The newest copy stays.",
     told_to_model="Older copies of reads, output and reminders that came again later. "
     "The later copy may be cut too.",
-    reach=Reach.LOSSLESS,
+    in_pass=Pass.WHOLE,
     settings=RepeatSettings,
     suggest=suggest,
+    marks=(
+        Mark(Remnant.NOTHING, {Kind.INJECTED}),
+        Mark(Remnant.ANY_TEXT, OUTPUT_KINDS, signature=_has_only_our_marks),
+        Mark(Remnant.UNMARKED_TEXT, OUTPUT_KINDS, signature=_lost_a_reminder),
+    ),
 )

@@ -1,10 +1,20 @@
+"""The stage that takes colour codes, progress redraws and line numbers out of tool output."""
+
 import re
 from collections.abc import Iterator
 
 from pydantic import Field
 
-from inspector.model.part import Action, Part
-from inspector.pruning.stages.stage import Draft, Reach, Settings, Stage, Suggestion, replacing
+from inspector.model.part import OUTPUT_KINDS, Action, Part
+from inspector.pruning.stages.marks import Mark, Remnant
+from inspector.pruning.stages.stage import (
+    Draft,
+    Pass,
+    Settings,
+    Stage,
+    Suggestion,
+    shortening,
+)
 from inspector.pruning.text.lines import unnumbering, without_escapes
 
 _REDRAW = re.compile(r"\r(?![\r\n]|\Z)")
@@ -36,7 +46,7 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
             text = bare
             removed.append("line numbers")
         if removed and text.strip():
-            yield replacing(part, text, f"{' and '.join(removed)} removed")
+            yield shortening(part, text, f"{' and '.join(removed)} removed")
 
 
 def _is_source(part: Part) -> bool:
@@ -52,7 +62,8 @@ STAGE = Stage(
     title="Tidy output",
     description="Removes colour codes, progress redraws and line-number gutters from tool output.",
     told_to_model='Terminal noise and line numbers in old output; "[lines a-b]" gives the range.',
-    reach=Reach.LOSSLESS,
+    in_pass=Pass.WHOLE,
     settings=TidySettings,
     suggest=suggest,
+    marks=(Mark(Remnant.UNMARKED_TEXT, OUTPUT_KINDS),),
 )
