@@ -15,7 +15,8 @@ NESTING = 200
 ON_DISK_BYTES = 32 * MIB
 """No limit: a file above this size is left on disk, and not held whole."""
 PIECE_BYTES = 1 * MIB
-"""No limit: one value of over twice this size is handled in pieces of up to this size."""
+"""No limit: a file that is one value of over twice this size is split at the members of each
+array or object that is over this size."""
 BROKEN_LINES = 100_000
 IMAGE_SIDE_PX = 100_000
 

@@ -15,14 +15,15 @@ from typing import Any
 from inspector import limits
 from inspector.errors import InspectorError
 from inspector.jsonfile.input import as_utf8
-from inspector.jsonfile.long_record import LongRecord, is_long, parse_record, read_in_pieces
 from inspector.jsonfile.open_log import Fetch, OpenLog
 from inspector.jsonfile.records import Records
+from inspector.jsonfile.split_value import SplitValue, split
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
     TooDeepError,
     dumps,
+    is_json,
     parse,
     parse_from,
     share_strings,
@@ -38,7 +39,7 @@ _LONGEST_FIRST_LINE = 128 * limits.MIB
 # A code fence, a comment, or what a command printed ahead of its JSON.
 _BANNER = re.compile(r"\s*+(?:[^\[{\s][^\n]{0,200}\n\s*+){1,5}(?=[\[{])")
 _CLOSING_FENCE = re.compile(r"```\s*")
-_BYTES_PER_REPORT = 1 << 19
+_BYTES_PER_REPORT, _PIECES_PER_REPORT = 1 << 19, 64
 _MOST_LINE_WARNINGS = 20
 
 
@@ -78,7 +79,7 @@ class Document:
     """Lines that could not be read. The registry adds these and the warnings to the session."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
-    def add(self, raw: bytes | LongRecord, value: Any, line: int, start: int | None = None) -> None:
+    def add(self, raw: bytes | SplitValue, value: Any, line: int, start: int | None = None) -> None:
         self.records.append(raw, start)
         self.values.append(value)
         self.lines.append(line)
@@ -93,7 +94,7 @@ def load_document(data: bytes, progress: Progress = no_progress) -> Document:
         raise InspectorError("it is empty")
     _check_length(first_line.end() - first_line.start(), "its first line")
     if _LINE.search(data, first_line.end()):
-        if _is_record(first_line[0]):
+        if is_json(first_line[0]):
             return _by_line(data, progress)
     else:
         # The one line may be huge, so it is not parsed just to see whether it can be.
@@ -122,23 +123,26 @@ def load_log(
     None unless it is a plain log, or one sound value.
     """
     start = len(BOM_UTF8) if log.stretch(0, len(BOM_UTF8)) == BOM_UTF8 else 0
-    if document := _as_long_value(log, start, size_bytes, keeping, progress):
-        return document
-    first = next(log.lines(start, min(size_bytes - start, _LONGEST_FIRST_LINE)), b"")
-    if not first.endswith(b"\n") or not _is_record(first):
-        return None
-    del first
+    if not _opens_with_a_record(log, start, size_bytes):
+        return _as_long_value(log, start, size_bytes, keeping, progress)
     lines = log.lines(start, size_bytes - start)
     if is_growing:
-        lines = (line for line in lines if line.endswith(b"\n") or _is_record(line))
+        lines = (line for line in lines if line.endswith(b"\n") or is_json(line))
     return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping, start)
+
+
+def _opens_with_a_record(log: OpenLog, start: int, end: int) -> bool:
+    """Whether its first line is a record, and more follows."""
+    first = next(log.lines(start, min(end - start, _LONGEST_FIRST_LINE)), b"")
+    has_more = bool(log.stretch(start + len(first), _BYTES_PER_REPORT).strip())
+    return has_more and first.endswith(b"\n") and is_json(first)
 
 
 def without_torn_end(data: bytes) -> bytes:
     """A log of one record to a line, less the line that its agent is still writing."""
     end = data.rfind(b"\n") + 1
-    is_torn = 0 < end < len(data) and not _is_record(data[end:])
-    return data[:end] if is_torn and _is_record(data[: data.index(b"\n")]) else data
+    is_torn = 0 < end < len(data) and not is_json(data[end:])
+    return data[:end] if is_torn and is_json(data[: data.index(b"\n")]) else data
 
 
 def unwrapped(document: Document) -> Document | None:
@@ -165,14 +169,6 @@ def _looks_like_log(data: bytes) -> bool:
     return whole * 2 >= len(spans)
 
 
-def _is_record(line: bytes) -> bool:
-    try:
-        parse_record(line)
-    except ValueError:
-        return False
-    return True
-
-
 def _is_utf8(data: bytes) -> bool:
     try:
         data.decode()
@@ -184,20 +180,21 @@ def _is_utf8(data: bytes) -> bool:
 def _as_long_value(
     log: OpenLog, start: int, end: int, keeping: Keeping, progress: Progress
 ) -> Document | None:
-    reported = 0
+    """Reads one long value in pieces. None for all else, which the caller mends or explains."""
 
-    def on_piece(value: Any, position: int) -> Any:
-        nonlocal reported
-        if position - reported >= _BYTES_PER_REPORT:
-            progress("Reading", (reported := position) / end)
+    def keep(value: Any, number: int) -> Any:
+        if number % _PIECES_PER_REPORT == 0:
+            progress("Reading", number / len(record.pieces))
         return keeping.shared(value)
 
-    if not is_long(end - start) or end - start > limits.RECORD_BYTES:
+    if not 2 * limits.PIECE_BYTES < end - start <= limits.RECORD_BYTES:
         return None
-    if (found := read_in_pieces(log, start, end, on_piece)) is None:
+    try:
+        record = split(log, start, end)
+        value = record.value_of(record.shape, keep)
+    except ValueError:
         return None
-    record, value, breaks = found
-    (document := Document()).add(record, value, breaks + 1)
+    (document := Document()).add(record, value, record.line)
     return document
 
 
@@ -221,7 +218,7 @@ def _from_lines(
             _check_length(len(line) - line.endswith(b"\n"), f"line {number}")
         if raw := line.strip():
             try:
-                value = parse_record(raw)
+                value = parse(raw)
             except ValueError:
                 _salvage(document, raw, number, is_last=not line.endswith(b"\n"))
             else:

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from inspector.jsonfile.values import JsonPath, dumps
 
 # Values are only skipped, and Python refuses to convert an integer of over 4,300 digits.
-# The frame of a long record has control characters in its strings.
+# The frame of a split value has control characters in its strings.
 _scan = json.JSONDecoder(parse_int=len, strict=False).raw_decode
 _SPACES = " \t\r\n"
 _SPACE = re.compile(f"[{_SPACES}]*")
@@ -25,9 +25,6 @@ class Unspelt:
 
     def __str__(self) -> str:
         return dumps(self.text)
-
-
-Spell = Callable[[str | Unspelt], str]
 
 
 @dataclass(slots=True)
@@ -82,15 +79,15 @@ class Patch:
             self.inserted_before = []
         self.inserted_before.insert(0 if ahead_of_others else len(self.inserted_before), json_text)
 
-    def apply(self, text: str, spell: Spell = str) -> str:
+    def apply(self, text: str) -> str:
         start = _skip_space(text, 0)
-        patched, end = _rewrite(text, start, self, spell)
+        patched, end = _rewrite(text, start, self)
         return text[:start] + patched + text[end:]
 
 
-def end_of_value(text: str, start: int) -> int:
-    """Raises ValueError."""
-    return _scan(text, start)[1]
+def patched_record(raw: bytes, patch: Patch) -> bytes:
+    # Python's escape for a lone surrogate is also JSON's.
+    return patch.apply(raw.decode()).encode(errors="backslashreplace")
 
 
 def _skip_space(text: str, position: int) -> int:
@@ -106,15 +103,15 @@ def _key_at(text: str, position: int) -> tuple[str, int]:
     return key, _skip_space(text, _skip_space(text, position) + 1)
 
 
-def _rewrite(text: str, start: int, patch: Patch, spell: Spell) -> tuple[str, int]:
+def _rewrite(text: str, start: int, patch: Patch) -> tuple[str, int]:
     """The new spelling of the value at `start`, and where the old one ends."""
     if patch._children and patch.replacement is None and text[start] in "[{":
-        return _rewrite_container(text, start, patch, spell)
+        return _rewrite_container(text, start, patch)
     end = _scan(text, start)[1]
-    return text[start:end] if patch.replacement is None else spell(patch.replacement), end
+    return text[start:end] if patch.replacement is None else str(patch.replacement), end
 
 
-def _rewrite_container(text: str, start: int, patch: Patch, spell: Spell) -> tuple[str, int]:
+def _rewrite_container(text: str, start: int, patch: Patch) -> tuple[str, int]:
     is_object, children = text[start] == "{", patch.children
     members: list[tuple[str, str]] = []  # the space ahead of each, and its text
     seen: set[str | int] = set()
@@ -128,7 +125,7 @@ def _rewrite_container(text: str, start: int, patch: Patch, spell: Spell) -> tup
             key, position = _key_at(text, position)
         seen.add(key)
         if child := children.get(key):
-            value, after_member = _rewrite(text, position, child, spell)
+            value, after_member = _rewrite(text, position, child)
             if child.inserted_before:
                 members += [(space, inserted) for inserted in child.inserted_before]
             if not child.deleted:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import IO, Any, overload
 
-from inspector.jsonfile.long_record import LongRecord, parse_record, patched_record
 from inspector.jsonfile.open_log import Extent, OpenLog, set_aside
-from inspector.jsonfile.patcher import Patch
-from inspector.jsonfile.values import JsonPath, dig
+from inspector.jsonfile.patcher import Patch, patched_record
+from inspector.jsonfile.split_value import SplitValue
+from inspector.jsonfile.values import JsonPath, dig, parse
 
 ValueAt = Callable[[JsonPath], Any]
 
@@ -17,9 +17,9 @@ class Records(Sequence[bytes]):
 
     def __init__(self, held: Iterable[bytes] = (), log: OpenLog | None = None) -> None:
         self._log = log
-        self._held: list[bytes | Extent | LongRecord] = list(held)
+        self._held: list[bytes | Extent | SplitValue] = list(held)
 
-    def append(self, raw: bytes | LongRecord, start: int | None = None) -> None:
+    def append(self, raw: bytes | SplitValue, start: int | None = None) -> None:
         """`start` is where it lies in the log."""
         if self._log and start is not None and isinstance(raw, bytes):
             self._held.append(set_aside(raw, start))
@@ -51,7 +51,7 @@ class Records(Sequence[bytes]):
         held = self._held[at]
         if isinstance(held, bytes):
             return held
-        if isinstance(held, LongRecord):
+        if isinstance(held, SplitValue):
             return b"".join(held.patched(Patch()))
         assert self._log
         return self._log.read(held)
@@ -65,13 +65,13 @@ class Records(Sequence[bytes]):
         @lru_cache(1)
         def parsed(position: int, piece: int | None) -> Any:
             held = self._held[position]
-            if isinstance(held, LongRecord) and piece is not None:
+            if isinstance(held, SplitValue) and piece is not None:
                 return held.value_of(piece)
-            return parse_record(self[position])
+            return parse(self[position])
 
         def value_at(path: JsonPath) -> Any:
             held = self._held[position := int(path[0])]
-            if not isinstance(held, LongRecord):
+            if not isinstance(held, SplitValue):
                 return dig(parsed(position, None), path[1:])
             shape, rest = held.holder_of(path[1:])
             holder = parsed(position, shape) if isinstance(shape, int) else held.value_of(shape)
@@ -90,7 +90,7 @@ class Records(Sequence[bytes]):
                 file.write(b"\n")
 
     def _patched(self, position: int, patch: Patch) -> Iterable[bytes]:
-        if isinstance(held := self._held[position], LongRecord):
+        if isinstance(held := self._held[position], SplitValue):
             return held.patched(patch)
         untouched = not patch.children and patch.replacement is None
         return (self[position] if untouched else patched_record(self[position], patch),)

@@ -12,7 +12,6 @@ from typing import Any
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_document, inline_image
-from inspector.jsonfile.long_record import parse_text
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
@@ -21,6 +20,7 @@ from inspector.jsonfile.values import (
     as_text,
     dig,
     dumps,
+    parse,
 )
 from inspector.model.part import Kind, Media, Part, Presence, Purpose
 
@@ -260,7 +260,7 @@ def _name(call: JsonObject) -> str:
 def _arguments(text: str) -> Any:
     """What a call is about. Newer models call their tools from a script."""
     try:
-        return parse_text(text)
+        return parse(text)
     except ValueError:
         if "tools.apply_patch" in text:
             return text.replace("\\n", "\n")

@@ -20,7 +20,6 @@ from inspector.formats.kit.message_list import MessageList, find_lists
 from inspector.formats.kit.overlay_patch import overlay_patch
 from inspector.formats.kit.text_copies import Follower
 from inspector.jsonfile.document import Document
-from inspector.jsonfile.long_record import parse_text
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (
@@ -29,6 +28,7 @@ from inspector.jsonfile.values import (
     as_object,
     as_text,
     dumps,
+    parse,
 )
 from inspector.model.labels import counted, one_line
 from inspector.model.overlay import Replace, Rewrite
@@ -178,7 +178,7 @@ class ListSource(Source):
             arguments = {} if stored is None else stored
             return self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
         try:
-            arguments = parse_text(stored)
+            arguments = parse(stored)
         except ValueError:
             arguments = stored
         return self.builder.add_call(origin, name, call_id, arguments, stored, slot, sealed)

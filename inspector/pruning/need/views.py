@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.jsonfile.long_record import parse_text
-from inspector.jsonfile.values import strings_in
+from inspector.jsonfile.values import parse, strings_in
 from inspector.model.part import Kind, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.text.lines import bare_lines
@@ -86,7 +85,7 @@ def _telling_lines(pair: Sequence[Part]) -> _Hashes:
 def _texts_of(pair: Sequence[Part]) -> Iterator[str]:
     call, *results = pair
     try:
-        yield from strings_in(parse_text(call.text))
+        yield from strings_in(parse(call.text))
     except ValueError:
         yield call.text
     yield from (part.text for part in results)

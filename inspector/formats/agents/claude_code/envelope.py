@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from inspector.formats.agents.claude_code.attachments import attachment_type
 from inspector.formats.agents.claude_code.chain import is_boundary, is_linked, response_id
-from inspector.jsonfile.long_record import parse_record
-from inspector.jsonfile.values import as_object, as_text, dig
+from inspector.jsonfile.values import as_object, as_text, dig, parse
 
 SYNTHETIC_MODEL = "<synthetic>"
 # Second renderings of a result or an input, which the model is never sent.
@@ -31,7 +30,7 @@ class Envelope(NamedTuple):
 
 
 def envelope_of(raw: bytes) -> Envelope:
-    record = as_object(parse_record(raw, skims=True))
+    record = as_object(parse(raw))
     message = as_object(record.get("message"))
     is_goal = attachment_type(record) == "goal_status"
     return Envelope(

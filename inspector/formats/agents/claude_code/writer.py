@@ -14,9 +14,9 @@ from inspector.formats.kit.insertions import fresh_ids, place_within
 from inspector.formats.kit.overlay_patch import dropped_tail, overlay_patch
 from inspector.formats.kit.request_log import history_remarks
 from inspector.formats.kit.usage import usage_like
-from inspector.jsonfile.long_record import parse_record, patched_record
+from inspector.jsonfile.patcher import patched_record
 from inspector.jsonfile.records import Records
-from inspector.jsonfile.values import JsonObject, as_text, dumps
+from inspector.jsonfile.values import JsonObject, as_text, dumps, parse
 from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import DROP, Rewrite
 from inspector.model.part import Kind, Presence
@@ -45,7 +45,7 @@ class ClaudeCodeSource(Source):
     working_folder: str | None
 
     def raw(self, index: int) -> str:
-        return dumps(parse_record(self.records[self.position_of(index)]), indent=True)
+        return dumps(parse(self.records[self.position_of(index)]), indent=True)
 
     def position_of(self, index: int) -> int:
         return int(self.builder.slots[index].holders[0][0])
@@ -194,7 +194,7 @@ class _Copy:
         return patched_record(self.source.records[position], patch)
 
     def _user_record(self, fields: JsonObject, parent: str | None, ahead_of: int) -> JsonObject:
-        beside = parse_record(
+        beside = parse(
             self.source.records[ahead_of if ahead_of < self.end else self.source.chain[-1]]
         )
         return {

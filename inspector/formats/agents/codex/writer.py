@@ -30,8 +30,7 @@ from inspector.formats.dialects.responses_edits import (
 )
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.insertions import place_within
-from inspector.jsonfile.long_record import parse_record, patched_record
-from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (
     JsonObject,
@@ -40,6 +39,7 @@ from inspector.jsonfile.values import (
     as_text,
     dig,
     dumps,
+    parse,
 )
 from inspector.model.belongings import Belonging, Destination
 from inspector.model.labels import counted
@@ -141,7 +141,7 @@ class _Copy:
                 self.raw[position] = dumps(record).encode()
             repeats.add(repeats_in(record))
             return record
-        record = as_object(parse_record(self.raw[position]))
+        record = as_object(parse(self.raw[position]))
         if position >= source.live_from or type_of(record) in _STATE:
             repeats.add(repeats_in(record))
         if not position or record.get("type") not in _SUPERSEDED:
@@ -227,7 +227,7 @@ class _Copy:
 
     def _with_limit(self, position: int, raw: bytes) -> bytes:
         """States the limit on a long output, so that any model is sent what the preview shows."""
-        record, limit = parse_record(raw), self.source.output_limits[position]
+        record, limit = parse(raw), self.source.output_limits[position]
         if self._is_cut(position) and output_as_sent(record, limit) is not None:
             limit = _AMPLE_TOKENS
         elif not depends_on_model(record):
@@ -297,7 +297,7 @@ class _Copy:
             opening, place = [], 0
             for raw in body:
                 opening.append(raw)
-                if is_prompt_event(as_object(parse_record(raw))):
+                if is_prompt_event(as_object(parse(raw))):
                     place = len(opening) - 1
                     break
             opening.insert(place, self._speech("user", title, "title", {TITLE_KEY: True}))

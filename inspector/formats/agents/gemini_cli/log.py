@@ -10,8 +10,7 @@ from typing import Any
 
 from inspector.formats.dialects.gemini_parts import SUMMARY_TAG, located, text_of
 from inspector.jsonfile.document import Document
-from inspector.jsonfile.long_record import parse_record, patched_record
-from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (
     JsonObject,
@@ -153,7 +152,7 @@ class _Log:
         for update in _with_ids([patch, *as_list(patch.get("updates"))]):
             if entry := self.live.get(update["id"]):
                 raw = patched_record(self.records[entry.position], _edits(entry.value, update))
-                self.records[entry.position], entry.value = raw, parse_record(raw)
+                self.records[entry.position], entry.value = raw, parse(raw)
                 if is_summary(update | {"type": entry.value.get("type")}):
                     self.summary_arrival = max(self.summary_arrival, entry.arrival)
         self._remove(as_list(patch.get("removeIds")))

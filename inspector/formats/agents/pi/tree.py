@@ -5,14 +5,14 @@ compactions point back by position. A compaction's summary is sent ahead of the 
 """
 
 from inspector.jsonfile.document import Document
-from inspector.jsonfile.long_record import parse_record, patched_record
-from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.values import (
     JsonObject,
     as_count,
     as_object,
     as_text,
     dig,
+    parse,
 )
 from inspector.model.faults import Damage, FaultKind
 from inspector.model.part import Presence
@@ -153,4 +153,4 @@ class Tree:
             content = [{"type": "text", "text": content}]
         patch.set(("message", "content") if role else ("content",), content)
         self.records[position] = patched_record(self.records[position], patch)
-        self.entries[position] = parse_record(self.records[position])
+        self.entries[position] = parse(self.records[position])

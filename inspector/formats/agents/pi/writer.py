@@ -11,8 +11,7 @@ from inspector.formats.kit.insertions import fresh_ids, texts_by_place
 from inspector.formats.kit.overlay_patch import overlay_patch
 from inspector.formats.kit.request_log import closing_estimate, history_remarks
 from inspector.formats.kit.usage import estimate_mark
-from inspector.jsonfile.long_record import patched_record
-from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.values import (
     JsonObject,
     as_list,

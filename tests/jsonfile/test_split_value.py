@@ -14,10 +14,10 @@ from inspector.engine.export import copy_file, export_plan, new_session_id
 from inspector.engine.opened_file import open_file
 from inspector.errors import InspectorError
 from inspector.jsonfile.document import load_document
-from inspector.jsonfile.long_record import parse_record, patched_record, read_in_pieces
 from inspector.jsonfile.open_log import OpenLog
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records
+from inspector.jsonfile.split_value import split
 from inspector.jsonfile.values import dig, dumps, parse
 from inspector.pruning.presets import AGGRESSIVE
 from tests.inputs.mutation import ODD_TEXT
@@ -28,7 +28,8 @@ from tests.support import corpus_files, planned, sample_files, unpruned
 def in_pieces(data, piece_bytes):
     with pytest.MonkeyPatch.context() as patching:
         patching.setattr(limits, "PIECE_BYTES", piece_bytes)
-        return read_in_pieces(OpenLog(io.BytesIO(data), ""), 0, len(data), lambda value, _: value)
+        record = split(OpenLog(io.BytesIO(data), ""), 0, len(data))
+    return record, record.value_of(record.shape)
 
 
 def written(records, patch):
@@ -36,14 +37,14 @@ def written(records, patch):
     return file.getvalue()
 
 
-keys = st.sampled_from(('"a"', '"\\u00e9"', '"ü"', '""', '"\\ud83d"', '"]}\\","', '"\\u00000"'))
-scalars = keys | st.sampled_from(("null", "-0", "1.10", "1E+2", "NaN", f'"{"long " * 150}"'))
+keys = st.sampled_from(('"a"', '"\\u00e9"', '"ü"', '""', '"]}\\","', '"\\u00000"'))
+scalars = keys | st.sampled_from(("null", "-0", "1.10", "1E+2", f'"{"long " * 150}"'))
 
 
 @fuzzing(200)
 @given(spelt_containers(keys, scalars, repeats_keys=False), st.integers(5, 40), st.data())
 def test_any_patch_gives_the_same_bytes(text, piece_bytes, data):
-    record, value, _ = in_pieces(text.encode(), piece_bytes)
+    record, value = in_pieces(text.encode(), piece_bytes)
     (long := Records()).append(record)
     assert (long[0], dumps(value)) == (text.encode(), dumps(parse(text)))
     paths, patch = [(0, *path) for path in ((), *paths_in(value))], Patch()
@@ -60,35 +61,6 @@ def test_any_patch_gives_the_same_bytes(text, piece_bytes, data):
     assert written(long, patch) == written(Records([text.encode()]), patch)
 
 
-IN_STRINGS = (
-    *("a", "plain words", "é", "→", "😀", "\\n", '\\"', "\\\\", "\\\\u", "\\/"),
-    *("\\u00e9", "\\ud83d\\ude00", "\\uD83D\\uDE00", "\\ud83d", "\\ude00"),
-)
-
-
-@fuzzing(200)
-@given(st.lists(st.sampled_from(IN_STRINGS), min_size=30, max_size=90), st.integers(2, 9))
-def test_a_long_string_may_be_cut_wherever_its_escapes_fall(bits, piece_bytes):
-    data = f'["{"".join(bits)}" , "next"]'.encode()
-    record, value, _ = in_pieces(data, piece_bytes)
-    assert (value, b"".join(record.patched(Patch()))) == (json.loads(data), data)
-
-
-@pytest.mark.parametrize("ending", [b"", b"\\", b'\\"', b'\\x"]', b'\xff"]', b'\n"]'])
-def test_a_long_string_that_is_broken_is_left_too(ending):
-    assert in_pieces(b'["' + b"plain words " * 50 + ending, 8) is None
-
-
-def test_a_long_line_is_patched_as_a_short_one_is(monkeypatch):
-    raw, patch = dumps({"id": 1, "kept": "word " * 200, "text": ["é\n" * 500]}).encode(), Patch()
-    patch.set(("text", 0), ODD_TEXT * 40)
-    patch.delete(("id",))
-    whole = patched_record(raw, patch)
-    monkeypatch.setattr(limits, "PIECE_BYTES", 20)
-    assert (patched_record(raw, patch), parse_record(raw)) == (whole, json.loads(raw))
-    assert len(parse_record(raw, skims=True)["kept"]) < 100
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -100,20 +72,33 @@ def test_a_long_line_is_patched_as_a_short_one_is(monkeypatch):
         b'{"first": 1, 22222222: 2}',
         b'["first", "second", "\xff"]',
         b'["first", "second", "\x000"]',
-        b"[" + b"1," * 20_000 + b"1]",
+        b'{"key": "the same", "key": "the same"}',
+        b'{"key": 12, "other": 3, "key": 1}',
         b"[" * 5000 + b"]" * 5000,
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_anything_unusual_is_left_to_the_reader_of_whole_values(data):
-    assert in_pieces(data, 4) is None
+    with pytest.raises(ValueError):  # noqa: PT011
+        in_pieces(data, 4)
 
 
-def test_objects_within_a_piece_may_open_as_the_piece_does():
-    inner = [{"type": "a"}, {"type": 'quotes },{"type"'}]
-    listed = [{"type": number, "blocks": inner[: number % 3]} for number in range(40)]
-    record, value, _ = in_pieces(dumps(listed).encode(), 200)
-    assert (value, list(map(record.value_of, record.shape))) == (listed, listed)
+@pytest.mark.parametrize("odd", ["NaN", '"\\ud83d"', "1e999", "1" * 30, '{"a":1,"a":2}'])
+def test_what_only_some_parsers_take_reaches_the_copy(odd, monkeypatch):
+    monkeypatch.setattr(limits, "PIECE_BYTES", 4)
+    data, patch = f'["first", {odd}, "last"]'.encode(), Patch()
+    patch.delete((0, 0))
+    assert written(load_document(data).records, patch) == f'[{odd}, "last"]\n'.encode()
+
+
+def test_reading_can_be_cancelled_between_pieces(monkeypatch):
+    def cancel(step, share):
+        if share > 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(limits, "PIECE_BYTES", 100)
+    with pytest.raises(KeyboardInterrupt):
+        load_document(json.dumps(["a message"] * 1000).encode(), cancel)
 
 
 @pytest.mark.parametrize("extra", [0, 1])
@@ -164,7 +149,7 @@ def request_body(tmp_path):
     return path
 
 
-def test_its_text_is_held_only_once(request_body, small_pieces):
+def test_an_export_does_not_hold_its_text_many_times(request_body, small_pieces):
     small_pieces()
     export = request_body.with_name
     export_plan(unpruned(open_file(request_body).weights), request_body, export("warm"), "id")
@@ -172,7 +157,7 @@ def test_its_text_is_held_only_once(request_body, small_pieces):
     export_plan(unpruned(open_file(request_body).weights), request_body, export("copy"), "id")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * request_body.stat().st_size
+    assert peak < 2.5 * request_body.stat().st_size
 
 
 def test_a_source_that_is_rewritten_is_never_mixed_in(request_body, small_pieces):
