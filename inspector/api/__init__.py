@@ -10,7 +10,6 @@ from inspector.analysis.losses.forgotten_report import (
     MissedItem,
     MissedList,
 )
-from inspector.analysis.replay.report import ReplayedRequest, ReplayReport, RunTotals
 from inspector.analysis.reports import (
     CheckReport,
     FaultReport,
@@ -38,6 +37,7 @@ from inspector.api.loop import AutoPruner, LoopReport, Pruned
 from inspector.api.prune_file import prune
 from inspector.api.replay_file import replay
 from inspector.errors import InspectorError, UsageError
+from inspector.live import ReplayedRequest, ReplayReport, RunTotals
 from inspector.store.agent_sessions import ListedSession
 from inspector.summarising.endpoint import Endpoint
 

@@ -6,16 +6,18 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from inspector.api.files import FilePath
 from inspector.api.keep import Keep, pins_for
-from inspector.engine.export import previewed_content
-from inspector.errors import InspectorError, UsageError
+from inspector.engine import OpenSession
+from inspector.errors import UsageError
 from inspector.formats.message_objects import Codec, codec_for, dumped_messages, loaded_messages
 from inspector.jsonfile.document import ReadOptions
+from inspector.live import AGGRESSIVENESS, PRESERVE_RECENT, Policy
 from inspector.live.history import Batch, Messages, Meter, batch_between
+from inspector.live.policy import Trigger
 from inspector.live.tool import RETRIEVAL, ToolApi, tool_schema
 from inspector.model.report import Report
+from inspector.model.session import Session
 from inspector.pruning.plan import Plan
-from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy
-from inspector.store.archive import Archive, cut_text_of
+from inspector.store.archive import Archive
 from inspector.tokens.profiles import profile_for
 from inspector.tokens.window import THRESHOLD
 
@@ -23,7 +25,7 @@ MessageT = TypeVar("MessageT")
 
 
 class LoopReport(Report):
-    """Sizes are estimates of the next request."""
+    """What one call of `AutoPruner.prune` did. Sizes are estimates of the next request."""
 
     pruned: bool
     """This call ran a batch, so the next request breaks the prompt cache."""
@@ -80,7 +82,7 @@ class AutoPruner:
         self._archive = Archive(None if retrieval is True else retrieval) if retrieval else None
         self._meter = Meter(model, overhead)
         self._batches: list[Batch] = []
-        self._due_past = self._policy.limit
+        self._trigger = Trigger(self._policy)
 
     def prune(self, messages: Sequence[MessageT]) -> Pruned[MessageT]:
         """The messages to send, as a new list; neither `messages` nor its items are changed.
@@ -97,14 +99,14 @@ class AutoPruner:
             current = batch.applied_to(current)
         before = after = self._meter.tokens_of(current.dumped, options)
         plan = None
-        if current.objects and before > self._due_past:
+        if current.objects and self._trigger.is_due(before):
             weights = self._meter.weigh(current.dumped, options)
             before = after = weights.total
-            if plan := self._policy.batch(weights, RETRIEVAL if self._archive else None):
-                current = self._carry_out(plan, current, codec)
+            if planned := self._policy.batch(weights, RETRIEVAL if self._archive else None):
+                plan, current = planned.plan, self._carry_out(planned, current, codec)
                 after = self._meter.tokens_of(current.dumped, options)
-            self._due_past = self._policy.due_past(after)
-        self._due_past = min(self._due_past, self._policy.due_past(after))
+            self._trigger.note_attempt(after)
+        self._trigger.note_size(after)
         report = LoopReport(
             pruned=plan is not None,
             tokens_before=before,
@@ -148,17 +150,15 @@ class AutoPruner:
             raise UsageError("Cut text is not being kept; pass retrieval=True to AutoPruner.")
         return self._archive
 
-    def _carry_out(self, plan: Plan, current: Messages, codec: Codec) -> Messages:
-        # The same conversation gives the same bytes, in whichever process it is pruned.
-        written = plan.session.source.write(plan.rewrite(new_id="loop")).data
-        objects = loaded_messages(codec, written, current.objects, current.dumped)
-        pruned = Messages(objects, dumped_messages(codec, objects))
-        copy = self._meter.weigh(pruned.dumped, ReadOptions(format=plan.session.format)).session
-        if [(part.role, part.text) for part in copy.live] != previewed_content(plan):
-            raise InspectorError("The pruned messages differ from the plan, so none are returned.")
-        if self._archive:
-            self._archive.store(cut_text_of(plan))
-        self._meter.record_batch(plan)
+    def _carry_out(self, batch: OpenSession, current: Messages, codec: Codec) -> Messages:
+        def read_back(written: bytes) -> tuple[Messages, Session]:
+            objects = loaded_messages(codec, written, current.objects, current.dumped)
+            pruned = Messages(objects, dumped_messages(codec, objects))
+            options = ReadOptions(format=batch.session.format)
+            return pruned, self._meter.weigh(pruned.dumped, options).session
+
+        pruned = batch.hand_over(batch.plan, read_back, self._archive)
+        self._meter.record_batch(batch.plan)
         self._batches.append(batch_between(current, pruned))
         return pruned
 

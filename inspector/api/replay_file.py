@@ -2,12 +2,19 @@
 
 from collections.abc import Iterable
 
-from inspector.analysis.replay.report import ReplayReport, replay_report, stays_under, trial_window
-from inspector.analysis.replay.run import recording_of, replayed
 from inspector.analysis.reports import session_warnings
 from inspector.api.files import FilePath, open_conversation
 from inspector.api.keep import Keep, pins_for
-from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy
+from inspector.live import (
+    AGGRESSIVENESS,
+    PRESERVE_RECENT,
+    Policy,
+    ReplayReport,
+    recording_of,
+    replay_report,
+    stays_under,
+    trial_window,
+)
 from inspector.tokens.window import THRESHOLD, window_for
 
 
@@ -30,7 +37,11 @@ def replay(
     tokens = window_for(opened.weights).tokens if window is None else window
     policy = Policy(tokens, threshold, preserve_recent, aggressiveness, pins_for(pins))
     recording = recording_of(opened.weights)
-    report = replay_report(str(opened.path), recording, policy, list(replayed(recording, policy)))
+    report = replay_report(
+        str(opened.path),
+        recording,
+        policy,
+    )
     warnings = [*session_warnings(opened.weights), *report.warnings]
     if stays_under(recording, policy):
         trial = trial_window(recording, threshold)

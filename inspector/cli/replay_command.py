@@ -6,14 +6,19 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from inspector.analysis.replay.report import ASSUMPTIONS, ReplayReport, comparison_rows
 from inspector.api.keep import Keep
 from inspector.api.replay_file import replay
 from inspector.cli import options, terminal
 from inspector.cli.outcomes import Status, for_each, with_folders_opened
 from inspector.errors import UsageError
+from inspector.live import (
+    AGGRESSIVENESS,
+    ASSUMPTIONS,
+    PRESERVE_RECENT,
+    ReplayReport,
+    comparison_rows,
+)
 from inspector.model.labels import counted
-from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT
 from inspector.pruning.session_choices import parse_budget
 from inspector.tokens.window import THRESHOLD
 

@@ -17,22 +17,26 @@ from inspector.engine.derived import (
     with_suggested_pins,
 )
 from inspector.engine.export import (
+    CopyT,
     Exported,
     export_plan,
     free_name,
+    hand_over,
     install_plan,
     kept_name,
     new_session_id,
 )
-from inspector.engine.opened_file import OpenedFile, open_file
+from inspector.engine.opened_file import OpenedFile, in_memory, open_file
 from inspector.engine.persistence import ChoiceStore
 from inspector.engine.redaction.anchor_moves import without_values
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.starting_choices import (
+    SavedUse,
     Start,
     choices_for_copy,
     idle_rules,
     starting_choices,
+    with_carried_pins,
 )
 from inspector.engine.undo import UndoHistory
 from inspector.errors import InspectorError
@@ -40,10 +44,12 @@ from inspector.jsonfile.document import ReadOptions
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
 from inspector.pruning.cascade import Cascade
+from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.redactions import Redaction
-from inspector.pruning.note.pin_entries import with_carried_pins
+from inspector.pruning.note.entries import Retrieval
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.session_choices import Budget, Choices
+from inspector.store.archive import Archive
 from inspector.store.saved_choices import read_choices, write_choices
 from inspector.summarising.endpoint import Endpoint
 from inspector.tokens.weights import Weights, estimate, weigh
@@ -99,6 +105,18 @@ class OpenSession:
     ) -> "OpenSession":
         """Reads a file and only estimates its sizes, for a front end that shows it at once."""
         return cls(open_file(path, options, progress, estimate), Start(), is_estimate=True)
+
+    @classmethod
+    def of_messages(
+        cls,
+        weights: Weights,
+        settings: Choices,
+        pins: tuple[Pin, ...] = (),
+        retrieval: Retrieval | None = None,
+    ) -> "OpenSession":
+        """Opens a conversation that is held in memory. Nothing is saved for it."""
+        settings = settings.but(archive=retrieval is not None)
+        return cls(in_memory(weights), Start(settings, SavedUse.NOTHING, pins, retrieval))
 
     # What follows from the choices
 
@@ -329,11 +347,28 @@ class OpenSession:
         """Puts a verified copy into its agent's own list of sessions."""
         return self._deliver(plan, partial(install_plan, plan, self.path), progress)
 
-    def _deliver(self, plan: Plan, write: Callable[..., Exported], progress: Progress) -> Exported:
+    def hand_over(
+        self,
+        plan: Plan,
+        read_back: Callable[[bytes], tuple[CopyT, Session]],
+        archive: Archive | None = None,
+    ) -> CopyT:
+        """Gives a copy that stays in memory, after the checks of an export.
+
+        `read_back` turns the copy's JSON into what the caller will send, and reads that again.
+        """
+        return hand_over(plan, read_back, archive, self._behind(plan).redacted)
+
+    def _behind(self, plan: Plan) -> Derived:
+        """The derivation that a plan comes from, if a copy may be made of it."""
         derived = self.derived
         if plan.cascade is not derived.cascade:
             raise InspectorError("Nothing was written, because the choices have changed meanwhile.")
         derived.require_redactions()
+        return derived
+
+    def _deliver(self, plan: Plan, write: Callable[..., Exported], progress: Progress) -> Exported:
+        derived = self._behind(plan)
         exported = write(self._copy_id, redacted=derived.redacted, progress=progress)
         self._copy_id = new_session_id()
         for_copy = choices_for_copy(plan, derived, self._begun.unapplied_pins)

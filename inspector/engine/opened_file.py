@@ -74,6 +74,12 @@ def open_file(
     return _open(path, replace(options or ReadOptions(), path=path), progress, weigh)
 
 
+def in_memory(weights: Weights) -> OpenedFile:
+    """Stands for the file of a conversation that has none."""
+    options = ReadOptions(format=weights.session.format)
+    return OpenedFile(STANDARD_INPUT, options, weights, Input(OpenLog.in_memory(b""), 0))
+
+
 def read_again(opened: OpenedFile, progress: Progress = no_progress) -> OpenedFile:
     """For a file that its agent is writing. Text that has been counted is not counted again."""
     return _open(

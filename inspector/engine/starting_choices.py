@@ -19,7 +19,7 @@ from inspector.pruning.choices.pin_rules import parts_matching
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.protection import Lock, Protection
 from inspector.pruning.note.entries import Retrieval
-from inspector.pruning.note.pin_entries import with_carried_pins
+from inspector.pruning.note.pin_entries import joined_with_carried
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.pruning.runner import empty_cascade
@@ -101,6 +101,12 @@ def starting_choices(opened: OpenedFile, start: Start, store: ChoiceStore) -> Be
     if start.saved is SavedUse.REDACTIONS:
         return _with_saved_redactions(opened, given, saved)
     return Begun(with_carried_pins(opened.weights.session, given), saved, remarks)
+
+
+def with_carried_pins(session: Session, choices: Choices) -> Choices:
+    """Adds the pins of an earlier export's note, once, so that a removed one stays removed."""
+    joined = joined_with_carried(session, choices.pins, choices.carried_from)
+    return choices.but(pins=joined[0], carried_from=joined[1]) if joined else choices
 
 
 def choices_for_copy(plan: Plan, derived: Derived, unapplied: tuple[Pin, ...]) -> Choices | None:

@@ -6,12 +6,13 @@ import pytest
 
 from inspector import api
 from inspector.engine.opened_file import open_session
+from inspector.engine.starting_choices import with_carried_pins
 from inspector.model.part import Kind
 from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.pin_rules import Rule
 from inspector.pruning.choices.pins import Pin, PinKind, held_parts, pin_on, pin_on_passage
 from inspector.pruning.note.entries import Section, parse_note
-from inspector.pruning.note.pin_entries import carried_pins, with_carried_pins
+from inspector.pruning.note.pin_entries import carried_pins
 from inspector.pruning.presets import AGGRESSIVE, FRESH
 from inspector.store.saved_choices import write_choices
 from tests.builders import ClaudeLog, assistant, call, exchange, log_lines, result, user

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector import api
+from inspector.engine.starting_choices import with_carried_pins
 from inspector.errors import UsageError
 from inspector.pruning.choices import pin_rules
 from inspector.pruning.choices.anchors import Passage, Span
@@ -22,7 +23,7 @@ from inspector.pruning.choices.pins import (
     without_pins,
 )
 from inspector.pruning.note.entries import Section, parse_note
-from inspector.pruning.note.pin_entries import carried_pins, quoted_entries, with_carried_pins
+from inspector.pruning.note.pin_entries import carried_pins, quoted_entries
 from inspector.pruning.presets import FRESH, MODERATE
 from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh

@@ -5,8 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from inspector.analysis.replay.later_uses import Uses, lost_by, uses_after
-from inspector.analysis.replay.report import request_price
-from inspector.analysis.replay.run import unchanged_start
+from inspector.analysis.replay.prices import request_price, unchanged_start
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.note.entries import Retrieval

@@ -1,18 +1,25 @@
-"""Puts a verified copy where it is wanted: in a file, or in its agent's own list."""
+"""Puts a verified copy where it is wanted: in a file, in its agent's own list, or in memory."""
 
 import os
 import tempfile
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from inspector.engine.export.archive_entry import Archiving, archiving_remarks, title_of
 from inspector.engine.export.belongings import Carrying, belongings_of
 from inspector.engine.export.copy_file import CopyFile, copy_file
-from inspector.engine.export.verification import verify_conversion, verify_copy, verify_redaction
+from inspector.engine.export.verification import (
+    hold_against_plan,
+    previewed_content,
+    verify_conversion,
+    verify_copy,
+    verify_redaction,
+)
 from inspector.errors import InspectorError
 from inspector.formats.conversion import conversion_named
 from inspector.jsonfile.input import STANDARD_INPUT
@@ -20,8 +27,11 @@ from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
 from inspector.pruning.plan import Plan
 from inspector.store.agent_sessions import run_import
+from inspector.store.archive import Archive, cut_text_of
 from inspector.store.commands import command_line
 from inspector.store.files import check_target, write_atomically
+
+CopyT = TypeVar("CopyT")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +78,7 @@ def export_plan(
     redacted: Sequence[str] = (),
     progress: Progress = no_progress,
 ) -> Exported:
-    """`redacted` holds the values that must be in neither the copy nor the session's archives."""
+    """Writes the copy to `target`. No `redacted` value may be in it, or in the archives."""
     # The real path also sees through "new/../source", whose folder the write would create.
     with suppress(OSError):
         if Path(os.path.realpath(target)).samefile(source):
@@ -130,7 +140,7 @@ def install_plan(
     redacted: Sequence[str] = (),
     progress: Progress = no_progress,
 ) -> Exported:
-    """Never overwrites: the copy has a new id, and the name is claimed only if it is free."""
+    """Puts the copy into its agent's list. It has a new id, and never replaces a file."""
     session = plan.session
     installation = session.source.installation(new_id, os.environ)
     if installation is None:
@@ -153,6 +163,24 @@ def install_plan(
             _install(file, installation, session.working_folder)
     remarks = [*file.remarks, *carrying.remarks(), *archiving_remarks()]
     return Exported(installation.path, checks, remarks, command_line(installation.resume_arguments))
+
+
+def hand_over(
+    plan: Plan,
+    read_back: Callable[[bytes], tuple[CopyT, Session]],
+    archive: Archive | None,
+    redacted: Sequence[str],
+) -> CopyT:
+    """Verifies a copy that stays in memory, and archives what it lacks."""
+    # The same conversation gives the same bytes, in whichever process it is pruned.
+    written = plan.session.source.write(plan.rewrite(new_id="loop")).data
+    handed, copy = read_back(written)
+    hold_against_plan(plan, copy, previewed_content(plan), "No messages are returned")
+    if redacted:
+        verify_redaction(plan, copy, written, redacted)
+    if archive:
+        archive.store(replace(cut_text_of(plan), redacted=redacted))
+    return handed
 
 
 def _install(file: CopyFile, installation: Installation, project: str | None) -> None:

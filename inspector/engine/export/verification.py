@@ -11,7 +11,7 @@ from inspector.formats.registry import read_session
 from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import counted
 from inspector.model.overlay import Insertion
-from inspector.model.part import Kind
+from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress
 from inspector.model.session import Session
 from inspector.pruning.choices.redactions import MARK, Scrubber
@@ -35,17 +35,43 @@ def previewed_content(
 def verify_copy(
     plan: Plan, file: CopyFile, progress: Progress, repointed: Mapping[int, str]
 ) -> tuple[Session, list[str]]:
-    """The copy, and a sentence for each check that it passed.
+    """Reads the copy back, and gives it with a sentence for each check that it passed.
 
     `repointed` holds the results whose paths lead to the copy's own files, by index.
     """
-    refusal = "Nothing was written, because the copy"
     options = ReadOptions(format=plan.session.format, conversation=plan.session.conversation)
     previewed = previewed_content(plan, repointed)
     try:
         copy = file.read(options, (text for _, text in previewed), progress)
     except InspectorError as error:
-        raise InspectorError(f"{refusal} does not read back: {error}.") from error
+        reason = f"the copy does not read back: {error}"
+        raise InspectorError(f"Nothing was written, because {reason}.") from error
+    held = hold_against_plan(plan, copy, previewed, "Nothing was written")
+    pinned = sum(part.index in plan.cascade.pinned for part in held)
+    tokens = weigh_again(plan.cascade.weights, copy, progress).total
+    agreement = (
+        "as previewed" if tokens == plan.tokens_after else f"previewed as {plan.tokens_after:,}"
+    )
+    kept = f"{pinned:,} pinned and {len(held) - pinned:,}" if pinned else f"{len(held):,}"
+    but = (
+        f", but {len(repointed):,} now name the copy's own files or subagents" if repointed else ""
+    )
+    return copy, [
+        f"Read back: all {counted(len(previewed), 'message')} match the preview{but}.",
+        f"{kept} protected messages survive word for word.",
+        "No new structural fault, such as a call parted from its result.",
+        f"The copy counts {tokens:,} tokens, {agreement}.",
+    ]
+
+
+def hold_against_plan(
+    plan: Plan, copy: Session, previewed: list[tuple[str, str]], outcome: str
+) -> list[Part]:
+    """Refuses a copy that differs from the preview, has a new fault or changes what is locked.
+
+    It gives the locked parts that it found whole. A refusal starts with `outcome`.
+    """
+    refusal = f"{outcome}, because the copy"
     found = [(part.role, part.text) for part in copy.live]
     for position, (expected, actual) in enumerate(zip_longest(previewed, found), 1):
         if expected != actual:
@@ -60,21 +86,7 @@ def verify_copy(
     held = [p for p in locked if p is not plan.replaced_note and p not in voided]
     if any(plan.text_of(part) != part.text for part in held):
         raise InspectorError(f"{refusal} would change pinned or protected content.")
-    pinned = sum(part.index in plan.cascade.pinned for part in held)
-    tokens = weigh_again(plan.cascade.weights, copy, progress).total
-    agreement = (
-        "as previewed" if tokens == plan.tokens_after else f"previewed as {plan.tokens_after:,}"
-    )
-    kept = f"{pinned:,} pinned and {len(held) - pinned:,}" if pinned else f"{len(held):,}"
-    but = (
-        f", but {len(repointed):,} now name the copy's own files or subagents" if repointed else ""
-    )
-    return copy, [
-        f"Read back: all {counted(len(found), 'message')} match the preview{but}.",
-        f"{kept} protected messages survive word for word.",
-        "No new structural fault, such as a call parted from its result.",
-        f"The copy counts {tokens:,} tokens, {agreement}.",
-    ]
+    return held
 
 
 def verify_conversion(copy: Session, data: bytes, name: str) -> str:

@@ -7,14 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSpinBox, QWidget
 
-from inspector.analysis.replay.report import (
-    ASSUMPTIONS,
-    ReplayReport,
-    comparison_rows,
-    replay_report,
-    trial_window,
-)
-from inspector.analysis.replay.run import Recording, recording_of, replayed
 from inspector.errors import InspectorError
 from inspector.gui.policies.replay_plot import ReplayPlot
 from inspector.gui.state.worker import PAUSE_MS, Worker
@@ -29,9 +21,20 @@ from inspector.gui.widgets.builders import (
     row,
     tooltip,
 )
+from inspector.live import (
+    AGGRESSIVENESS,
+    ASSUMPTIONS,
+    PRESERVE_RECENT,
+    Policy,
+    Recording,
+    ReplayReport,
+    comparison_rows,
+    recording_of,
+    replay_report,
+    trial_window,
+)
 from inspector.model.labels import compact_number
 from inspector.model.progress import Progress
-from inspector.pruning.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy
 from inspector.tokens.window import THRESHOLD, window_for
 
 _FIGURE_ROWS, _FIGURE_COLUMNS = 4, 4
@@ -137,8 +140,7 @@ class ReplayPanel(QWidget):
             sizes = [request.tokens for request in recording.requests]
             if may_shrink and len(sizes) > 1 and max(sizes) <= policy.limit:
                 used = replace(policy, window=trial_window(recording, policy.threshold))
-            steps = list(replayed(recording, used, progress))
-            return recording, replay_report(str(opened.path), recording, used, steps)
+            return recording, replay_report(str(opened.path), recording, used, progress)
 
         self._worker.start(run, self._show_result, self._show_failure, after_ms=PAUSE_MS)
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame
 
-from inspector.analysis.replay.report import ReplayReport
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme, translucent
+from inspector.live import ReplayReport
 from inspector.model.labels import compact_number
 
 _HEADROOM = 1.12

@@ -24,7 +24,6 @@ from inspector.pruning.note.pin_markers import (
     message_markers,
     rule_marker,
 )
-from inspector.pruning.session_choices import Choices
 
 _TYPED = "the user's note"
 _SOURCE = re.compile(rf"\(message ([0-9a-f]{{{REF_DIGITS}}})\):\Z")
@@ -91,15 +90,18 @@ def pin_records(session: Session, pins: Sequence[Pin], end: int) -> Iterator[Ent
     yield from (Entry(Section.PINS, rule_marker(pin.kind, pin.rule)) for pin in pins if pin.rule)
 
 
-def with_carried_pins(session: Session, choices: Choices) -> Choices:
-    """Adds them only once, so that a pin which the user then removes stays removed.
+def joined_with_carried(
+    session: Session, pins: Sequence[Pin], carried_from: str | None
+) -> tuple[tuple[Pin, ...], str] | None:
+    """The pins with those of the session's note, and that note's digest.
 
-    The choices may have been made for an earlier copy, so a pin can come from both sides.
+    None if there is no note, or `carried_from` names it. The pins may have been made for an
+    earlier copy, so a pin can come from both sides.
     """
     note = _latest_note(session)
-    if note is None or choices.carried_from == note.digest:
-        return choices
-    own = [kept for pin in choices.pins if (kept := _unless_quoted(session, pin, note, choices))]
+    if note is None or carried_from == note.digest:
+        return None
+    own = [kept for pin in pins if (kept := _unless_quoted(session, pin, note, carried_from))]
     quotes = {entry.quote for entry in quoted_entries(session, own, len(session.parts))}
     digests = {anchor.digest for pin in own if pin.holds_messages for anchor in pin.anchors}
     rules = {pin.rule for pin in own}
@@ -111,8 +113,7 @@ def with_carried_pins(session: Session, choices: Choices) -> Choices:
             return not _is_covered(session, pin, digests)
         return all(e.quote not in quotes for e in quoted_entries(session, [pin], 0))
 
-    pins = (*filter(is_new, carried_pins(session)), *own)
-    return choices.but(pins=tuple(dict.fromkeys(pins)), carried_from=note.digest)
+    return tuple(dict.fromkeys((*filter(is_new, carried_pins(session)), *own))), note.digest
 
 
 def _is_covered(session: Session, pin: Pin, digests: set[str]) -> bool:
@@ -123,7 +124,7 @@ def _is_covered(session: Session, pin: Pin, digests: set[str]) -> bool:
     )
 
 
-def _unless_quoted(session: Session, pin: Pin, note: Part, choices: Choices) -> Pin | None:
+def _unless_quoted(session: Session, pin: Pin, note: Part, carried_from: str | None) -> Pin | None:
     """The pin without the anchors whose message is gone but whose text the note has taken over."""
     quoted = [
         (source[1], entry.quote or "")
@@ -138,7 +139,7 @@ def _unless_quoted(session: Session, pin: Pin, note: Part, choices: Choices) -> 
         if pin.passage is None:
             return bool(quotes)
         length = pin.passage.end - pin.passage.start
-        return anchor.digest == choices.carried_from or any(
+        return anchor.digest == carried_from or any(
             0 <= len(quote) - length <= quote.count(_ESCAPED_CLOSING) for quote in quotes
         )
 

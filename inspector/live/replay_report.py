@@ -1,14 +1,14 @@
 """The figures of a replay, and the words for them that the command and the window share."""
 
-from collections.abc import Sequence
-
-from inspector.analysis.replay.run import Recording, Replayed, cached_tokens
-from inspector.analysis.usage.cost import dollars, list_price
+from inspector.analysis.replay.prices import cached_tokens, request_price
+from inspector.analysis.replay.recording import Recording
+from inspector.analysis.usage.cost import dollars
+from inspector.live.policy import Policy
+from inspector.live.replay import replayed
 from inspector.model.labels import compact_number, counted
 from inspector.model.part import Kind
+from inspector.model.progress import Progress, no_progress
 from inspector.model.report import Report
-from inspector.model.session import Usage
-from inspector.pruning.policy import Policy
 
 ASSUMPTIONS = (
     "The agent is taken to act as it did, whatever was cut. Both runs are at list prices with a "
@@ -55,9 +55,10 @@ class ReplayReport(Report):
 
 
 def replay_report(
-    file: str, recording: Recording, policy: Policy, run: Sequence[Replayed]
+    file: str, recording: Recording, policy: Policy, progress: Progress = no_progress
 ) -> ReplayReport:
-    session = recording.weights.session
+    """Replays the recording under the policy, and sets the two runs side by side."""
+    session, run = recording.weights.session, list(replayed(recording, policy, progress))
     numbers = [*(part.number for part in recording.conversation), len(session.parts)]
     requests = [
         ReplayedRequest(
@@ -95,7 +96,7 @@ def replay_report(
 
 
 def stays_under(recording: Recording, policy: Policy) -> bool:
-    """The session grows, yet never so far that the policy, or its own agent, had to act."""
+    """Whether the session grows, yet never so far that the policy or its agent had to act."""
     requests = recording.requests
     return len(requests) > 1 and not any(
         request.tokens > policy.limit or request.follows_compaction for request in requests
@@ -129,12 +130,6 @@ def _totals(recording: Recording, sizes: list[int], kept_starts: list[int | None
         compactions=sum(kept is not None for kept in kept_starts),
         cost=None if None in prices else round(sum(filter(None, prices)), 6),
     )
-
-
-def request_price(model: str | None, prompt: int, cached: int, output: int = 0) -> float | None:
-    """What is not read from the cache is written to it."""
-    usage = Usage(0, prompt, output, cached_tokens=cached, cache_write_tokens=prompt - cached)
-    return list_price(usage, model) if model else None
 
 
 def _warnings(requests: list[ReplayedRequest], policy: Policy, overhead: int) -> list[str]:
