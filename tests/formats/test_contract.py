@@ -1,7 +1,6 @@
 """What every format must do, shown on every sample and every real file."""
 
 import re
-from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +9,6 @@ import pytest
 from inspector.analysis.problems.structure import find_faults
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import open_session
-from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.registry import known_formats
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP
@@ -146,13 +144,3 @@ def test_an_unanswered_call_can_be_given_a_failed_result(path):
     assert find_faults(mended) == []
     [answer] = [part for part in mended.live if "no result was recorded" in part.text]
     assert (answer.kind, mended.parts[answer.call].text) == (Kind.ERROR, call.text)
-
-
-@every_file
-def test_no_reader_needs_an_input_that_was_emptied(path, monkeypatch):
-    def take_a_copy(builder, origin, name, call_id, arguments, *rest):
-        return take_call(builder, origin, name, call_id, copy(arguments), *rest)
-
-    usual, take_call = open_session(path).session, PartBuilder.take_call
-    monkeypatch.setattr(PartBuilder, "take_call", take_a_copy)
-    assert vars(replace(open_session(path).session, source=usual.source)) == vars(replace(usual))

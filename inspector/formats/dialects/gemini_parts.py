@@ -121,7 +121,7 @@ class GeminiParts:
         name, arguments = as_text(call.get("name")), call.get("args") or {}
         slot = Slot(holders) if sealed_chars else Slot(holders, (*path, "args"), Spelling.JSON)
         call_id = as_text(call.get("id")) or name
-        part = self.builder.take_call(origin, name, call_id, arguments, slot, sealed_chars)
+        part = self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed_chars)
         self._open_calls.add(part, call_id, name)
         return part
 

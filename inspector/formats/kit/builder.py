@@ -109,14 +109,11 @@ class PartBuilder:
         others = f", like {more:,} more" if more else ""
         return (f"#{first} is no {format_title} message, so it is kept whole as Other{others}.",)
 
-    def take_call(
+    def add_json_call(
         self, origin: Origin, name: str, call_id: str, arguments: Any, slot: Slot, sealed: int = 0
     ) -> Part:
-        """For an input that is stored as JSON. It is emptied, or all of it would be held twice."""
-        part = self.add_call(origin, name, call_id, arguments, dumps(arguments), slot, sealed)
-        if isinstance(arguments, dict):
-            arguments.clear()
-        return part
+        """Adds a call whose input is stored as JSON, and not as a string."""
+        return self.add_call(origin, name, call_id, arguments, dumps(arguments), slot, sealed)
 
     def add_call(
         self,

@@ -166,7 +166,7 @@ class ContentReader:
         own_tool = block["type"] == "tool_use"
         slot = Slot(holders, (*path, "input"), Spelling.JSON) if own_tool else Slot(holders)
         name, call_id = as_text(block.get("name")), as_text(block.get("id"))
-        self.builder.take_call(self.origin, name, call_id, arguments, slot)
+        self.builder.add_json_call(self.origin, name, call_id, arguments, slot)
 
     def _result(self, block: JsonObject, path: JsonPath) -> None:
         call_id, flag = as_text(block.get("tool_use_id")), block.get("is_error")

@@ -176,7 +176,7 @@ class ListSource(Source):
         slot = Slot(slot.holders, None if sealed else slot.text_path, spelling_of(stored))
         if not isinstance(stored, str):
             arguments = {} if stored is None else stored
-            return self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
+            return self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed)
         try:
             arguments = parse(stored)
         except ValueError:

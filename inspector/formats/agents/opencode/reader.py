@@ -178,7 +178,7 @@ class _Reader:
         path = None if sealed or "state" not in part else (*holders[-1], "state", "input")
         name, call_id = as_text(part.get("tool")), as_text(part.get("callID"))
         slot = Slot(holders, path, Spelling.JSON)
-        call = self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
+        call = self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed)
         started = dig(part, ("state", "metadata", "sessionId")) if name == "task" else None
         if started and (child := export_arguments(as_text(started))):
             self.subagent_runs.append(SubagentRun(call.index, export_arguments=child))

@@ -212,7 +212,7 @@ class _Reader:
         )
         slot = Slot(holders, None if sealed else (*holders[-1], "arguments"), Spelling.JSON)
         name, call_id = as_text(block.get("name")), bare_call_id(block, "id")
-        self.builder.take_call(origin, name, call_id, arguments, slot, sealed)
+        self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed)
 
     def _note_usage(self, position: int, holder: JsonObject) -> None:
         if not (figures := as_object(holder.get("usage"))):
