@@ -13,7 +13,7 @@ from inspector.api.files import FilePath, open_conversation
 from inspector.api.keep import Keep, pins_for
 from inspector.engine import OpenSession, SavedUse, Start, settings_for
 from inspector.errors import UsageError
-from inspector.formats.conversion import conversion_named
+from inspector.formats.registry import conversion_named
 from inspector.model.faults import FaultKind
 from inspector.model.labels import counted
 from inspector.pruning.plan import Plan

@@ -1,13 +1,25 @@
-"""The formats that we know, and detection by content."""
+"""The one list of the formats that we read or convert to, and detection by content."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import chain, compress
-from typing import Protocol, runtime_checkable
+from itertools import compress
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats.agents import claude_code
+from inspector.formats import markdown
+from inspector.formats.agents import claude_code, codex, gemini_cli, opencode, pi
 from inspector.formats.kit.agent_folders import Environment, StoredSession
+from inspector.formats.lists import (
+    ai_sdk_model,
+    ai_sdk_ui,
+    anthropic_messages,
+    atif,
+    gemini_contents,
+    langchain,
+    openai_chat,
+    openai_responses,
+    pydantic_ai,
+)
 from inspector.jsonfile.document import (
     Document,
     Keeping,
@@ -19,17 +31,22 @@ from inspector.jsonfile.document import (
 from inspector.jsonfile.open_log import Fetch, OpenLog
 from inspector.jsonfile.values import JsonObject, as_object
 from inspector.model.progress import Progress, no_progress
-from inspector.model.session import Session
+from inspector.model.session import Session, Written
 
 
 class Format(Protocol):
-    """A module that reads one format. Its sessions carry a `Source` that writes them back."""
+    """A module that stands for one format. The protocols below say what else it can offer."""
 
     NAME: str
     TITLE: str
 
+
+@runtime_checkable
+class ReadableFormat(Format, Protocol):
+    """A format that we read. Its sessions carry a `Source` that writes them back."""
+
     def score(self, document: Document) -> int:
-        """0 when the document is not in this format. The highest wins, and a tie is refused.
+        """How well the document fits, from 0 to 100. The highest wins, and a tie is refused.
 
         Only an agent's own format gives 90 or more.
         """
@@ -38,66 +55,105 @@ class Format(Protocol):
 
 
 @runtime_checkable
-class AgentFormat(Format, Protocol):
+class TargetFormat(Format, Protocol):
+    """A format that any session can be converted to."""
+
+    SUFFIX: str
+
+    def convert(self, session: Session) -> Written:
+        """Builds the live context anew in this format, whereas a copy patches its source."""
+
+
+@runtime_checkable
+class AgentFormat(ReadableFormat, Protocol):
+    """The format of an agent whose sessions we can find on the user's machine."""
+
     def stored_sessions(self, environment: Environment) -> Iterable[StoredSession]: ...
 
 
 @runtime_checkable
-class LogFormat(Format, Protocol):
+class LogFormat(ReadableFormat, Protocol):
+    """A format in which a record may look like a message without being sent."""
+
     def is_passed_over(self, record: JsonObject) -> bool:
-        """It looks like a message, but the reader does not take it for one."""
+        """Whether the record looks like a message, but the reader does not take it for one."""
 
 
-# No later group need be asked then, which would take as long as reading a large log.
-_CERTAIN = 90
+@runtime_checkable
+class BulkyFormat(ReadableFormat, Protocol):
+    """A format whose large logs hold bulk that can stay on disk."""
+
+    def lighten(self, record: JsonObject, fetch: Fetch) -> None:
+        """Takes that bulk out of a parsed record, which may be of any format."""
+
+
+class Conversion(NamedTuple):
+    """What an export needs to know of a format that it converts to."""
+
+    title: str
+    suffix: str
+    convert: Callable[[Session], Written]
+    reads_back: bool
+
+
+FORMATS: tuple[Format, ...] = (
+    claude_code,
+    codex,
+    gemini_cli,
+    opencode,
+    pi,
+    gemini_contents,
+    openai_chat,
+    anthropic_messages,
+    openai_responses,
+    pydantic_ai,
+    ai_sdk_model,
+    ai_sdk_ui,
+    langchain,
+    atif,
+    markdown,
+)
+READABLE = {known.NAME: known for known in FORMATS if isinstance(known, ReadableFormat)}
+AGENTS = {known.NAME: known for known in FORMATS if isinstance(known, AgentFormat)}
+CONVERSIONS = {
+    known.NAME: Conversion(known.TITLE, known.SUFFIX, known.convert, known.NAME in READABLE)
+    for known in FORMATS
+    if isinstance(known, TargetFormat)
+}
+_LIGHTENERS = [known.lighten for known in FORMATS if isinstance(known, BulkyFormat)]
+_AGENTS_OWN, _TOP_SCORE = 90, 100
 _USUAL_ROLES = ("", "system", "developer", "user", "assistant", "tool", "function")
 
 
 class AmbiguousFormatError(InspectorError):
+    """Several formats fit a file equally well."""
+
     def __init__(self, candidates: tuple[str, ...]) -> None:
         super().__init__(f"it could be {' or '.join(candidates)}; choose one with --format")
         self.candidates = candidates
 
 
-def known_formats() -> Iterator[Format]:
-    return chain.from_iterable(_groups())
+def format_named(name: str) -> ReadableFormat:
+    """The format that `--format` names. Raises UsageError."""
+    if name not in READABLE:
+        raise UsageError(f"There is no format {name!r}; choose from {', '.join(READABLE)}.")
+    return READABLE[name]
 
 
-def _groups() -> Iterator[tuple[Format, ...]]:
-    """Each is imported only once the one ahead of it has been passed."""
-    yield (claude_code,)
-    from inspector.formats.agents import codex, gemini_cli, opencode, pi
-
-    yield (codex, gemini_cli, opencode, pi)
-    from inspector.formats.lists import (
-        ai_sdk_model,
-        ai_sdk_ui,
-        anthropic_messages,
-        atif,
-        gemini_contents,
-        langchain,
-        openai_chat,
-        openai_responses,
-        pydantic_ai,
-    )
-
-    yield (
-        gemini_contents,
-        anthropic_messages,
-        openai_chat,
-        openai_responses,
-        pydantic_ai,
-        ai_sdk_model,
-        ai_sdk_ui,
-        langchain,
-        atif,
-    )
+def conversion_named(name: str) -> Conversion:
+    """The conversion that `--to` names. Raises UsageError."""
+    if name not in CONVERSIONS:
+        raise UsageError(f"Cannot convert to {name!r}; choose from {', '.join(CONVERSIONS)}.")
+    return CONVERSIONS[name]
 
 
 def read_session(
     data: bytes, options: ReadOptions | None = None, progress: Progress = no_progress
 ) -> Session:
-    """Raises InspectorError with a clause that can follow the file's name."""
+    """Detects the format of these bytes and reads the session in them.
+
+    Raises InspectorError with a clause that can follow the file's name.
+    """
     return _session_in(load_document(data, progress), options or ReadOptions(), progress)
 
 
@@ -114,13 +170,11 @@ def read_log(
 
     Where it holds one of the `known` texts, the session shares that string.
     """
-    from inspector.formats.agents import codex, pi
 
     def lighten(record: JsonObject, fetch: Fetch) -> None:
         # The format is not known yet, so each goes by the shape of the record.
-        claude_code.lighten(record, fetch)
-        codex.lighten(record, fetch)
-        pi.lighten(record, fetch)
+        for each in _LIGHTENERS:
+            each(record, fetch)
 
     keeping = Keeping(lighten, {text: text for text in known})
     document = load_log(log, size_bytes, keeping, progress, is_growing=is_growing)
@@ -154,7 +208,7 @@ def _session_in(document: Document, options: ReadOptions, progress: Progress) ->
     )
 
 
-def _passed_over(known: Format, document: Document) -> list[str]:
+def _passed_over(known: ReadableFormat, document: Document) -> list[str]:
     if not isinstance(known, LogFormat):
         return []
     lines = list(
@@ -177,25 +231,22 @@ def _strange_roles(session: Session) -> list[str]:
     return [f"#{first.number} has the role {role!r}, which is not known; its text shows as Other."]
 
 
-def format_named(name: str) -> Format:
-    for known in known_formats():
-        if name == known.NAME:
-            return known
-    names = ", ".join(known.NAME for known in known_formats())
-    raise UsageError(f"There is no format {name!r}; choose from {names}.")
+def _scores(document: Document, named: ReadableFormat | None) -> dict[str, int]:
+    """Scores each format that can still win.
 
-
-def _scores(document: Document, named: Format | None) -> dict[str, int]:
+    Asking them all would add a fifth to a half to the time that an agent's log takes to read.
+    """
     scores: dict[str, int] = {}
-    for group in [(named,)] if named else _groups():
-        scores |= {known.NAME: known.score(document) for known in group}
-        if max(scores.values()) >= _CERTAIN:
-            break
+    best = 0
+    for known in [named] if named else READABLE.values():
+        if best < (_TOP_SCORE if known.NAME in AGENTS else _AGENTS_OWN):
+            scores[known.NAME] = known.score(document)
+            best = max(scores.values())
     return scores
 
 
-def _best(scores: dict[str, int]) -> Format:
-    best = tuple(name for name, score in scores.items() if score == max(scores.values()))
+def _best(scores: dict[str, int]) -> ReadableFormat:
+    best = tuple(sorted(name for name, score in scores.items() if score == max(scores.values())))
     if not scores[best[0]]:
         raise InspectorError("it is JSON, but not a session in any format that is supported")
     if len(best) > 1:

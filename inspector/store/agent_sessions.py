@@ -10,7 +10,7 @@ from pathlib import Path
 
 from inspector.errors import InspectorError
 from inspector.formats.kit.agent_folders import Environment, StoredSession
-from inspector.formats.registry import AgentFormat, known_formats
+from inspector.formats.registry import AGENTS, AgentFormat
 from inspector.model.labels import gist, one_line
 from inspector.model.report import Report
 from inspector.store.commands import command_line
@@ -41,13 +41,11 @@ def list_sessions(environment: Environment) -> list[ListedSession]:
     return [_listed(agent.NAME, stored) for agent, stored in found]
 
 
-def agents() -> list[AgentFormat]:
-    return [known for known in known_formats() if isinstance(known, AgentFormat)]
-
-
 def found_sessions(environment: Environment) -> Iterator[tuple[AgentFormat, StoredSession]]:
     """About newest first, each as soon as it is found."""
-    each_agents = (zip(repeat(agent), agent.stored_sessions(environment)) for agent in agents())
+    each_agents = (
+        zip(repeat(agent), agent.stored_sessions(environment)) for agent in AGENTS.values()
+    )
     return heapq.merge(*each_agents, key=lambda pair: -pair[1].modified)
 
 

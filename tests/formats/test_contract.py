@@ -9,7 +9,7 @@ import pytest
 from inspector.analysis.problems.structure import find_faults
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import open_session
-from inspector.formats.registry import known_formats
+from inspector.formats.registry import READABLE
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP
 from inspector.model.part import OUTPUT_KINDS, Kind
@@ -40,7 +40,7 @@ def content(session):
 
 def test_each_format_has_a_sample_named_after_it():
     detected = {path.name: session_of(path.read_bytes()).format for path in sample_files()}
-    assert set(detected.values()) == {known.NAME for known in known_formats()}
+    assert set(detected.values()) == {known.NAME for known in READABLE.values()}
     assert all(name.startswith(found) for name, found in detected.items())
 
 

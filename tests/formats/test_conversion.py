@@ -7,7 +7,7 @@ from inspector import api
 from inspector.analysis.problems.structure import find_faults
 from inspector.engine.export.verification import verify_conversion
 from inspector.engine.opened_file import open_session
-from inspector.formats.conversion import CONVERSIONS
+from inspector.formats.registry import CONVERSIONS
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind
 from tests.builders import assistant, call, exchange, image, text, think, user

@@ -9,8 +9,8 @@ from langchain_core.messages import messages_from_dict
 from pydantic_ai.messages import ModelMessagesTypeAdapter
 
 from inspector.analysis.problems.structure import find_faults
-from inspector.formats.conversion import CONVERSIONS
 from inspector.formats.message_objects import as_array, codec_for, dumped_messages, loaded_messages
+from inspector.formats.registry import CONVERSIONS
 from inspector.model.overlay import Insertion, is_trail_line
 from inspector.model.part import Kind, Purpose
 from inspector.tokens.weights import weigh

@@ -82,7 +82,7 @@ def test_a_tie_names_the_candidates_and_a_named_format_settles_it(monkeypatch):
         session_of(MESSAGES, format="nonsense")
 
 
-@pytest.mark.parametrize("known", list(registry.known_formats()), ids=lambda known: known.NAME)
+@pytest.mark.parametrize("known", list(registry.READABLE.values()), ids=lambda known: known.NAME)
 def test_a_wrongly_named_format_gets_our_error(known):
     with pytest.raises(InspectorError):
         session_of({"name": "left-pad"}, format=known.NAME)

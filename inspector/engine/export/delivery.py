@@ -21,7 +21,7 @@ from inspector.engine.export.verification import (
     verify_redaction,
 )
 from inspector.errors import InspectorError
-from inspector.formats.conversion import conversion_named
+from inspector.formats.registry import conversion_named
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session

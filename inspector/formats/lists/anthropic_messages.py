@@ -7,6 +7,7 @@ Traps: results must open the user message that follows their calls; a blank text
 
 from itertools import takewhile
 
+from inspector.formats.dialects.plain_turns import NO_OUTPUT, Call, Content, PlainTurns
 from inspector.formats.dialects.role_messages import RoleMessages, has_role_and_content, model_of
 from inspector.formats.kit.content import ContentReader, is_call
 from inspector.formats.kit.list_source import Answers, call_id_of
@@ -20,10 +21,12 @@ from inspector.formats.kit.message_list import (
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig
-from inspector.model.session import Session
+from inspector.model.part import Media
+from inspector.model.session import Session, Written
 
 NAME = "anthropic-messages"
 TITLE = "Anthropic Messages"
+SUFFIX = ".json"
 _OWN_BLOCKS = ("tool_result", "thinking", "redacted_thinking", "image", "document")
 _EDITOR_KEYS = frozenset({"ts", "modelInfo"})
 
@@ -78,3 +81,50 @@ class _AnthropicMessages(RoleMessages):
                 patch.insert_before((*path, "content", len(answered)), result)
         else:
             patch.insert_before(path, {"role": "user", "content": results})
+
+
+def convert(session: Session) -> Written:
+    """Builds a request body in this format from the live context of any session."""
+    turns = PlainTurns(session)
+    messages: list[JsonObject] = []
+    for turn in turns.turns:
+        uses = [
+            {"type": "tool_use", "id": c.id, "name": c.name, "input": c.arguments}
+            for c in turn.calls
+        ]
+        results = list(map(_result_for, turn.calls))
+        for role, blocks in (
+            (turn.role, _blocks_for(turn.content) + uses),
+            ("user", results),
+        ):
+            if blocks and messages and messages[-1]["role"] == role:
+                messages[-1]["content"] += blocks
+            elif blocks:
+                messages.append({"role": role, "content": blocks})
+    tools = [
+        {"name": t["name"], "description": t["description"], "input_schema": t["parameters"]}
+        for t in turns.tools
+    ]
+    return turns.written(
+        {"system": "\n\n".join(turns.system), "tools": tools, "messages": messages}
+    )
+
+
+def _blocks_for(content: Content) -> list[JsonObject]:
+    def block(item: str | Media) -> JsonObject:
+        if isinstance(item, str):
+            return {"type": "text", "text": item}
+        source = {"type": "base64", "media_type": item.mime_type, "data": item.base64}
+        return {"type": "document" if item.pages else "image", "source": source}
+
+    return [block(item) for item in content if not isinstance(item, str) or item.strip()]
+
+
+def _result_for(call: Call) -> JsonObject:
+    content = _blocks_for(call.result) or NO_OUTPUT
+    return {
+        "type": "tool_result",
+        "tool_use_id": call.id,
+        "content": content,
+        "is_error": call.failed,
+    }

@@ -7,7 +7,10 @@ refused, so the key goes with its last call; SWE-agent names the call in `tool_c
 store one piece of reasoning under several keys.
 """
 
+from collections.abc import Iterator
+
 from inspector.formats.dialects.harness_logs import bookkeeping_for
+from inspector.formats.dialects.plain_turns import NO_OUTPUT, Content, PlainTurn, PlainTurns
 from inspector.formats.dialects.role_messages import RoleMessages, has_role_and_content
 from inspector.formats.kit.builder import Slot
 from inspector.formats.kit.content import ContentReader, seal_length
@@ -16,12 +19,13 @@ from inspector.formats.kit.message_list import blocks_in, blocks_of, find_lists,
 from inspector.formats.kit.text_copies import removed
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
-from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig
-from inspector.model.part import Kind
-from inspector.model.session import Session
+from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig, dumps
+from inspector.model.part import Kind, Media
+from inspector.model.session import Session, Written
 
 NAME = "openai-chat"
 TITLE = "OpenAI Chat Completions"
+SUFFIX = ".json"
 _RESULT_ROLES = ("tool", "function")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "thinking_blocks", "reasoning_details")
 
@@ -93,3 +97,52 @@ class _Chat(RoleMessages):
             elif bookkeeping and "action" in messages[position]:
                 link = {"role": "tool", "tool_call_ids": [call_id_of(call)]}
             patch.insert_before(self.path_of(end), {**link, "content": text, **bookkeeping})
+
+
+def convert(session: Session) -> Written:
+    """Builds a request body in this format from the live context of any session."""
+    turns = PlainTurns(session)
+    messages = [{"role": "system", "content": text} for text in turns.system]
+    messages += [message for turn in turns.turns for message in _chat_messages(turn)]
+    if failed := sum(call.failed for turn in turns.turns for call in turn.calls):
+        turns.losses["the flag that marks a result as an error"] += failed
+    tools = [{"type": "function", "function": tool} for tool in turns.tools]
+    return turns.written({"tools": tools, "messages": messages})
+
+
+def _chat_messages(turn: PlainTurn) -> Iterator[JsonObject]:
+    message: JsonObject = {"role": turn.role, "content": _chat_content(turn.content) or None}
+    if turn.calls:
+        message["tool_calls"] = [
+            {
+                "id": c.id,
+                "type": "function",
+                "function": {"name": c.name, "arguments": dumps(c.arguments)},
+            }
+            for c in turn.calls
+        ]
+    yield message
+    for call in turn.calls:
+        text = "\n".join(item for item in call.result if isinstance(item, str))
+        yield {
+            "role": "tool",
+            "tool_call_id": call.id,
+            "content": text if text.strip() else NO_OUTPUT,
+        }
+    # A tool message holds text alone.
+    if media := [item for call in turn.calls for item in call.result if isinstance(item, Media)]:
+        yield {"role": "user", "content": _chat_content(["The tools above also returned:", *media])}
+
+
+def _chat_content(content: Content) -> str | list[JsonObject]:
+    def part(item: str | Media) -> JsonObject:
+        if isinstance(item, str):
+            return {"type": "text", "text": item}
+        url = f"data:{item.mime_type};base64,{item.base64}"
+        if item.pages:
+            return {"type": "file", "file": {"filename": "document.pdf", "file_data": url}}
+        return {"type": "image_url", "image_url": {"url": url}}
+
+    if len(content) == 1 and isinstance(content[0], str):
+        return content[0]
+    return list(map(part, content))

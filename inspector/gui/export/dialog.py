@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from inspector.analysis.losses.floor import explain_floor, overridden_locks
 from inspector.engine import Exported
 from inspector.errors import InspectorError
-from inspector.formats.conversion import CONVERSIONS
+from inspector.formats.registry import CONVERSIONS
 from inspector.gui.archive.panel import follow_switch
 from inspector.gui.export.outcome import Page, outcome_page
 from inspector.gui.state.worker import (

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inspector.formats.registry import AGENTS
 from inspector.gui.sessions.session_model import Column, Row, SessionModel
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, label, named, row
 from inspector.gui.widgets.filter_box import FilterBox
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import counted
-from inspector.store.agent_sessions import agents
 from inspector.tokens.window import THRESHOLD
 
 _WIDTHS_IN_DIGITS = {Column.PROJECT: 20, Column.AGENT: 14, Column.CHANGED: 12, Column.CONTEXT: 22}
@@ -111,7 +111,7 @@ class SessionList(QFrame):
             self.table.setAutoScroll(True)
 
     def _explain_emptiness(self) -> None:
-        *others, last = (agent.TITLE for agent in agents())
+        *others, last = (agent.TITLE for agent in AGENTS.values())
         if self.rows.is_looking:
             headline, advice = "Looking for sessions…", ""
         elif self.rows.found:

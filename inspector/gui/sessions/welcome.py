@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from inspector.bundled import sample_files
-from inspector.formats.registry import known_formats
+from inspector.formats.registry import READABLE
 from inspector.gui.state.origin import Place
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -61,7 +61,7 @@ class Welcome(QWidget):
 
         self.samples, self.recent = self._list("Samples"), self._list("Recent files")
         samples = sample_files()
-        for known in known_formats():
+        for known in READABLE.values():
             for path in (path for path in samples if path.name.startswith(f"{known.NAME}-")):
                 story = path.name.split(".")[0].removeprefix(f"{known.NAME}-").replace("-", " ")
                 _add(self.samples, f"{known.TITLE}: {story}", path)

@@ -6,10 +6,14 @@ from inspector.model.labels import KIND_NAMES, one_line, printable
 from inspector.model.part import Part
 from inspector.model.session import Session, Written
 
+NAME = "markdown"
+TITLE = "Markdown"
+SUFFIX = ".md"
 _REMARK = "Markdown is for reading: no agent resumes it, and images are only named."
 
 
-def to_markdown(session: Session) -> Written:
+def convert(session: Session) -> Written:
+    """Writes the live context of any session as a transcript."""
     about = " · ".join(filter(None, (session.format_title, session.model, session.working_folder)))
     sections = [
         f"# {_inline(session.title or 'Session')}",

@@ -5,12 +5,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, parse
+from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, dumps, parse
 from inspector.model.conversation import Message, Speaker
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import OUTPUT_KINDS, Kind, Media, Part
-from inspector.model.session import Session
+from inspector.model.session import Session, Written
 
+NO_OUTPUT = "(no output)"
 _MISSING_START = "[The start of this conversation is not in the file.]"
 
 Content = list[str | Media]
@@ -26,18 +27,18 @@ class Call:
 
 
 @dataclass(slots=True)
-class Turn:
+class PlainTurn:
     role: str
     content: Content = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
 
 
-class Turns:
+class PlainTurns:
     def __init__(self, session: Session) -> None:
         self.system: list[str] = []
         self.tools: list[JsonObject] = []
         """Each with `name`, `description` and `parameters`."""
-        self.turns: list[Turn] = []
+        self.turns: list[PlainTurn] = []
         self.losses: Counter[str] = Counter()
         self._session = session
         self._calls: dict[int, Call] = {}
@@ -45,9 +46,15 @@ class Turns:
         for message in session.messages:
             self._add_message(message)
         if not self.turns or self.turns[0].role != "user":
-            self.turns.insert(0, Turn("user", [_MISSING_START]))
+            self.turns.insert(0, PlainTurn("user", [_MISSING_START]))
 
-    def remarks(self) -> tuple[str, ...]:
+    def written(self, body: JsonObject) -> Written:
+        """A request body as a file, with the session's model and a remark on what was lost."""
+        named = {"model": self._session.model} if self._session.model else {}
+        fields = named | {key: value for key, value in body.items() if value}
+        return Written(f"{dumps(fields, indent=True)}\n".encode(), self._remarks())
+
+    def _remarks(self) -> tuple[str, ...]:
         lost = [f"{what} ({count:,})" for what, count in self.losses.items()]
         lost.append("recorded usage, and the source's own ids and records")
         if not self.system:
@@ -55,7 +62,7 @@ class Turns:
         return (f"Not carried over: {'; '.join(lost)}.",)
 
     def _add_message(self, message: Message) -> None:
-        reply, told = Turn("assistant"), Turn("user")
+        reply, told = PlainTurn("assistant"), PlainTurn("user")
         for part in message.parts:
             # Only the user's side may hold media, or output that belongs to no call.
             is_said = part.kind not in (*OUTPUT_KINDS, Kind.MEDIA)
@@ -69,7 +76,7 @@ class Turns:
             else:
                 self.turns.append(turn)
 
-    def _add(self, part: Part, turn: Turn) -> None:
+    def _add(self, part: Part, turn: PlainTurn) -> None:
         if part.kind is Kind.REASONING:
             self.losses["reasoning, which only its own provider and history accept"] += 1
         elif part.kind is Kind.UNKNOWN:
