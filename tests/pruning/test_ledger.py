@@ -171,3 +171,21 @@ def test_the_note_keeps_its_cap_over_many_rounds():
         messages = json.loads(plan.session.source.write(plan.rewrite("id")).data)["messages"]
         sizes.append(count_tokens(plan.note.text))
     assert 1800 < max(sizes) <= 2000
+
+
+def test_a_quoted_path_keeps_its_root_and_a_slash_between_two_names_starts_none():
+    assert names_in("See `/srv/app/main.py`, and `loadAll`/SaveAll.") == (
+        "/srv/app/main.py",
+        "loadAll",
+        "SaveAll",
+    )
+
+
+def test_the_files_that_a_subagent_reports_are_no_listing():
+    files = {f"lib/{a}/{b}.go" for a in ("net", "disk", "auth", "log") for b in "wxyz"}
+    weights = messages_weighed(
+        user(f"Task {FILLER * 9}"),
+        *exchange("a", f"Look at {', '.join(sorted(files))}. {FILLER}", "Agent", prompt="Explore"),
+        assistant("End"),
+    )
+    assert all_listed(planned(weights, only("scaffolding", "thin"))) == files

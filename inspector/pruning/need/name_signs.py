@@ -21,6 +21,7 @@ class SeenIn(IntEnum):
     TARGET = auto()
     """As the file or the command of a call."""
     INPUT = auto()
+    REPORT = auto()
     SOURCE = auto()
     OUTPUT = auto()
 

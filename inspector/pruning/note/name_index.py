@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.model.labels import one_line, short_path
-from inspector.model.part import Action, Kind, Part
+from inspector.model.part import Action, Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.need.coefficients import Columns, expected_need
 from inspector.pruning.need.name_signs import SeenIn, Sighting, name_signs
@@ -27,7 +27,7 @@ Numbers = NDArray[np.int64]
 WITHOUT_NAMES = (Kind.REASONING, Kind.MEDIA)
 KIND_TITLES = {NameKind.PATH: "Paths", NameKind.ADDRESS: "Addresses", NameKind.ID: "Ids"}
 _FROM_FILE, _SPOKEN, _INPUT, _OUTPUT = "In ", "Mentioned", "Used in calls", "Seen in output"
-_TYPED = (SeenIn.PROSE, SeenIn.TARGET, SeenIn.INPUT)
+_TYPED = (SeenIn.PROSE, SeenIn.TARGET, SeenIn.INPUT, SeenIn.REPORT)
 _MOST_OF_A_SERIES = 12
 _TARGET_CHARS = 300
 _UNLISTED = -1
@@ -199,6 +199,9 @@ def _sightings(table: NameTable, session: Session) -> Iterator[Sighting]:
 
 
 def _source_of(part: Part) -> tuple[SeenIn, str]:
+    is_delegated = part.tool is not None and part.tool.action is Action.SUBAGENT
+    if part.purpose is Purpose.REPORT or (is_delegated and part.kind is not Kind.TOOL_CALL):
+        return SeenIn.REPORT, _SPOKEN
     if part.tool is None:
         return SeenIn.PROSE if part.kind is not Kind.INJECTED else SeenIn.OUTPUT, _SPOKEN
     is_call = part.kind is Kind.TOOL_CALL

@@ -1,9 +1,10 @@
 """Keeps the ledger from filling with the files of a listing, or with prose that has a slash."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
+from os.path import commonprefix
 
 _LEAST_OF_A_LISTING = 12
 _LEAST_BESIDE_A_USED_FILE = 40
@@ -14,20 +15,24 @@ _JOINING_WORDS = frozenset({"and", "or", "if", "either", "w"})
 def collapsed(listed: Collection[str], used: Iterable[str]) -> dict[str, str]:
     """Maps the paths of a crowded folder, which only output showed, to `folder/*`.
 
-    That is the widest folder in which the agent `used` nothing, or else the path's own.
+    Paths are counted by the widest folder in which the agent `used` nothing, or else by their own.
     """
     visited = {folder for path in used for folder in _folders_of(f"{path}/")}
     unvisited = {
         path: next((folder for folder in _folders_of(path) if folder not in visited), None)
         for path in listed
     }
-    folders = {path: wide or path[: path.rfind("/") + 1] for path, wide in unvisited.items()}
-    sizes = Counter(folders.values())
-    return {
-        path: f"{folder}*"
-        for path, folder in folders.items()
-        if sizes[folder] >= (_LEAST_OF_A_LISTING if unvisited[path] else _LEAST_BESIDE_A_USED_FILE)
-    }
+    groups: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
+    for path, wide in unvisited.items():
+        own = path[: path.rfind("/") + 1]
+        groups[(wide, _LEAST_OF_A_LISTING) if wide else (own, _LEAST_BESIDE_A_USED_FILE)].append(
+            path
+        )
+    names: dict[str, str] = {}
+    for (_, least), paths in groups.items():
+        if len(paths) >= least:
+            names.update(dict.fromkeys(paths, f"{commonprefix(paths).rpartition('/')[0]}/*"))
+    return names
 
 
 def _folders_of(path: str) -> Iterator[str]:

@@ -31,7 +31,7 @@ _COMMONPLACE = re.compile(
     r"|/dev/null|(?:/usr(?:/local)?)?/s?bin(?:/(?:env|bash|sh))?|UTF-8"
 )
 _CLOSING_TAG = re.compile(r"</[\w-]++>")
-_SLASH_AFTER_CODE = re.compile(r"/(?<=[)`]/)")
+_SLASH_AFTER_CODE = re.compile(r"/(?:(?<=\)/)|(?<=[\w)]`/))")
 _DIFF_HEADER = re.compile(r"diff --git a/(\S++) b/|--- a/|\+\+\+ b/")
 _DRIVE = re.compile(r":\\(?<=\b[A-Za-z]:\\)")
 _LEAST_ESCAPED_BREAKS = 3
