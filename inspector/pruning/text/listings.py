@@ -31,7 +31,9 @@ def collapsed(listed: Collection[str], used: Iterable[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for (_, least), paths in groups.items():
         if len(paths) >= least:
-            names.update(dict.fromkeys(paths, f"{commonprefix(paths).rpartition('/')[0]}/*"))
+            # Unlike commonpath, this leaves the spelling as it is.
+            shared = commonprefix(paths)  # noqa: RUF071
+            names.update(dict.fromkeys(paths, f"{shared.rpartition('/')[0]}/*"))
     return names
 
 

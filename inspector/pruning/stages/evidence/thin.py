@@ -20,6 +20,8 @@ from inspector.pruning.text.lines import is_stub
 
 # What a trim leaves is the better part.
 _GAIN = 1.1
+# A piece that stays parts a run of dropped calls in two, and so costs a line of the trail.
+_LINE_TOKENS = 40
 _CLEARING = clear.ClearSettings()
 _TRIMMING = trim.TrimSettings(over_tokens=2000)
 
@@ -50,7 +52,10 @@ def suggest(draft: Draft, settings: ThinSettings) -> Iterator[Suggestion]:
 
 def _cuts(draft: Draft, piece: Part, worth: float) -> Iterator[tuple[float, Suggestion | None]]:
     """The ever deeper cuts of one piece, each with the worth of what it takes. None is all."""
-    outputs = [part for part in draft.session.pair_of(piece) if part.kind in OUTPUT_KINDS]
+    pair = draft.session.pair_of(piece)
+    tokens = sum(draft.tokens[part.index] for part in pair) + 1
+    worth *= tokens / (tokens + _LINE_TOKENS)
+    outputs = [part for part in pair if part.kind in OUTPUT_KINDS]
     if outputs and all(is_stub(draft.text(part)) for part in outputs):
         worth = 0
     for part in _large_outputs(draft, piece):
