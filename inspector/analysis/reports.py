@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import Field
 
+from inspector.analysis.faults.fixes import Fix, lost_history_warning
 from inspector.analysis.losses.floor import explain_floor, floor_holders
 from inspector.analysis.losses.forgotten_report import ForgottenReport, forgotten_report
-from inspector.analysis.problems.diagnosis import Problem, lost_history_warning
 from inspector.analysis.usage.composition import Composition, counting_method
 from inspector.analysis.usage.cost import Request, UsageTotals, requests_of, totals_of
 from inspector.model.report import Report
@@ -117,16 +117,16 @@ class RepairReport(Report):
     """How many of the window's were applied."""
 
 
-def fault_reports(problems: Iterable[Problem]) -> list[FaultReport]:
+def fault_reports(fixes: Iterable[Fix]) -> list[FaultReport]:
     return [
         FaultReport(
-            kind=problem.kind.value,
-            description=problem.description,
-            fix=problem.fix,
-            message=problem.part.number if problem.part else None,
-            line=problem.line,
+            kind=fix.fault.kind.value,
+            description=fix.fault.description,
+            fix=fix.words,
+            message=fix.part.number if fix.part else None,
+            line=fix.fault.line,
         )
-        for problem in problems
+        for fix in fixes
     ]
 
 

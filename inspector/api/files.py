@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from inspector.analysis.problems.diagnosis import find_problems
+from inspector.analysis.faults.fixes import needed_fixes
 from inspector.analysis.reports import (
     CheckReport,
     RepairReport,
@@ -45,7 +45,7 @@ def stats(
 def check(file: FilePath, *, format: str | None = None, conversation: int = 1) -> CheckReport:
     """What could keep the session in `file` from resuming whole."""
     weights = open_conversation(file, format, conversation).weights
-    faults = fault_reports(find_problems(weights))
+    faults = fault_reports(needed_fixes(weights))
     said = tuple(fault.description for fault in faults)
     warnings = [warning for warning in session_warnings(weights) if not warning.startswith(said)]
     return CheckReport(

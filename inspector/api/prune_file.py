@@ -116,7 +116,7 @@ def _listed(patterns: Iterable[str]) -> list[str]:
 def _warnings(session: OpenSession, plan: Plan) -> list[str]:
     remaining = session.derived.repaired.remaining
     # Every export replaces stale usage, and it has a warning of its own.
-    faults = [f for f in remaining if f.kind is not FaultKind.STALE_USAGE]
+    faults = [f for f in remaining if f.fault.kind is not FaultKind.STALE_USAGE]
     faulty = f"The source has {counted(len(faults), 'fault')}; see `check`." if faults else None
     others = filter(None, (overridden_locks(plan), faulty))
     return [*session_warnings(plan.cascade.weights), *session.warnings(), *others]

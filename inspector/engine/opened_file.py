@@ -124,7 +124,7 @@ def _read(
     data = large.whole() if large else stored.whole()
     data = without_torn_end(data) if is_growing else data
     session = read_session(data, options, progress)
-    return session, Input(OpenLog.in_memory(data), len(data)) if session.damage else None
+    return session, Input(OpenLog.in_memory(data), len(data)) if session.file_faults else None
 
 
 def open_session(path: Path, options: ReadOptions | None = None) -> Weights:

@@ -1,10 +1,10 @@
-"""Fixes problems by writing the session anew in memory, so that what follows reads a sound one."""
+"""Fixes faults by writing the session anew in memory, so that what follows reads a sound one."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from inspector.analysis.problems.diagnosis import Problem, find_problems, offered_fixes
+from inspector.analysis.faults.fixes import Fix, needed_fixes, offered_fixes
 from inspector.engine.opened_file import OpenedFile
 from inspector.errors import InspectorError
 from inspector.formats.registry import read_session
@@ -28,9 +28,9 @@ _MOST_ROUNDS = 5
 @dataclass(frozen=True, eq=False)
 class Repaired:
     weights: Weights
-    fixed: tuple[Problem, ...]
-    remaining: tuple[Problem, ...]
-    offered: tuple[Problem, ...]
+    fixed: tuple[Fix, ...]
+    remaining: tuple[Fix, ...]
+    offered: tuple[Fix, ...]
     remarks: tuple[str, ...]
     """What the repaired session leaves out."""
     options: ReadOptions
@@ -41,30 +41,30 @@ class Repaired:
 def apply_fixes(
     opened: OpenedFile, keys: Collection[str], progress: Progress = no_progress
 ) -> Repaired:
-    """Fixes the problems that have these keys."""
+    """Applies the fixes that have these keys."""
 
     def wanted(key: str) -> bool:
         return key in keys or (EVERY_FAULT in keys and key != FaultKind.ENCRYPTED)
 
-    weights, problems = opened.weights, find_problems(opened.weights)
-    fixed: dict[str, Problem] = {}
+    weights, fixes = opened.weights, needed_fixes(opened.weights)
+    fixed: dict[str, Fix] = {}
     remarks: tuple[str, ...] = ()
     options, data = opened.options, None
-    links = [p for p in problems if p.kind is FaultKind.BROKEN_LINK and wanted(p.key)]
+    links = [p for p in fixes if p.fault.kind is FaultKind.BROKEN_LINK and wanted(p.key)]
     if links:
-        fixed |= {problem.key: problem for problem in links}
+        fixed |= {fix.key: fix for fix in links}
         options = replace(options, relink=True)
         weights = weigh_again(weights, opened.read_with(options, progress))
-        problems = find_problems(weights)
+        fixes = needed_fixes(weights)
     for _ in range(_MOST_ROUNDS):
-        problems += offered_fixes(weights.session)
-        chosen = [problem for problem in problems if wanted(problem.key)]
-        if not chosen and not (fixed and weights.session.damage):
+        fixes += offered_fixes(weights.session)
+        chosen = [fix for fix in fixes if wanted(fix.key)]
+        if not chosen and not (fixed and weights.session.file_faults):
             break
         progress("Repairing", 0)
         # Writing mends whatever lay in the file and not in its parts, asked for or not.
-        in_the_file = {damage.description for damage in weights.session.damage}
-        fixed |= {p.key: p for p in problems if wanted(p.key) or p.description in in_the_file}
+        in_the_file = {fault.description for fault in weights.session.file_faults}
+        fixed |= {p.key: p for p in fixes if wanted(p.key) or p.fault.description in in_the_file}
         written = weights.session.source.write(_rewrite(weights, chosen))
         remarks += written.remarks
         options, data = opened.options, written.data
@@ -72,19 +72,19 @@ def apply_fixes(
             weights = weigh_again(weights, read_session(data, options, progress), progress)
         except InspectorError as error:
             raise InspectorError(f"Cannot repair {opened.path}: once mended, {error}.") from error
-        problems = find_problems(weights)
-    remaining = tuple(problem for problem in problems if problem.kind is not FaultKind.ENCRYPTED)
-    unfixed = {problem.key for problem in problems}
-    done = tuple(problem for problem in fixed.values() if problem.key not in unfixed)
+        fixes = needed_fixes(weights)
+    remaining = tuple(fix for fix in fixes if fix.fault.kind is not FaultKind.ENCRYPTED)
+    unfixed = {fix.key for fix in fixes}
+    done = tuple(fix for fix in fixed.values() if fix.key not in unfixed)
     offered = tuple(offered_fixes(weights.session))
     return Repaired(weights, done, remaining, offered, remarks, options, data)
 
 
-def _rewrite(weights: Weights, problems: list[Problem]) -> Rewrite:
+def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:
     session = weights.session
-    overlay = {index: change for problem in problems for index, change in problem.changes.items()}
-    answers = {i: text for p in problems for i, text in p.answers.items() if i not in overlay}
-    openings = [p.part for p in problems if p.kind is FaultKind.STARTS_WITH_ASSISTANT and p.part]
+    overlay = {index: change for fix in fixes for index, change in fix.changes.items()}
+    answers = {i: text for p in fixes for i, text in p.answers.items() if i not in overlay}
+    openings = [p.part for p in fixes if p.fault.kind is FaultKind.STARTS_WITH_ASSISTANT and p.part]
     note = Insertion(render_note([_MISSING_START]), openings[0].index) if openings else None
     changed = [*overlay, *answers, *(part.index for part in openings)]
     if changed and weights.scales.profile.binds_reasoning:

@@ -204,7 +204,7 @@ def _session_in(document: Document, options: ReadOptions, progress: Progress) ->
             *_strange_roles(session),
             *_passed_over(known, document),
         ),
-        damage=(*document.damage, *session.damage),
+        file_faults=(*document.file_faults, *session.file_faults),
     )
 
 

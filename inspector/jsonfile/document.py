@@ -28,7 +28,7 @@ from inspector.jsonfile.values import (
     parse_from,
     share_strings,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.progress import Progress, no_progress
 
 # Joining files leaves byte-order marks between records, and a crash leaves zeros.
@@ -75,7 +75,7 @@ class Document:
     values: list[Any] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    damage: list[Damage] = field(default_factory=list)
+    file_faults: list[Fault] = field(default_factory=list)
     """Lines that could not be read. The registry adds these and the warnings to the session."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
@@ -247,21 +247,21 @@ def _salvage(document: Document, raw: bytes, line: int, *, is_last: bool) -> Non
     except TooDeepError as error:
         raise InspectorError(f"line {line} is {error}") from None
     except ValueError:
-        if len(document.damage) >= limits.BROKEN_LINES:
+        if len(document.file_faults) >= limits.BROKEN_LINES:
             raise InspectorError(f"over {limits.BROKEN_LINES:,} of its lines are broken") from None
         state = "is cut off (the agent may still be writing)" if is_last else "is not valid JSON"
         skipped = "the rest of it was" if found else "it was"
         document.warnings.append(f"Line {line} {state}; {skipped} skipped.")
-        document.damage.append(Damage(FaultKind.TORN_LINE, f"Line {line} {state}", line=line))
+        document.file_faults.append(Fault(FaultKind.TORN_LINE, f"Line {line} {state}", line=line))
         return
     if b"\0" in raw or (found == 1 and raw.startswith(BOM_UTF8)):
-        fault = f"Line {line} has stray bytes outside any record"
-        document.warnings.append(f"{fault}; they were skipped.")
-        document.damage.append(Damage(FaultKind.TORN_LINE, fault, line=line))
+        what = f"Line {line} has stray bytes outside any record"
+        document.warnings.append(f"{what}; they were skipped.")
+        document.file_faults.append(Fault(FaultKind.TORN_LINE, what, line=line))
     elif found > 1:
         document.warnings.append(f"Line {line} holds {found} records; all were read.")
-        fault = f"Line {line} holds {found} records"
-        document.damage.append(Damage(FaultKind.TORN_LINE, fault, line=line))
+        what = f"Line {line} holds {found} records"
+        document.file_faults.append(Fault(FaultKind.TORN_LINE, what, line=line))
     if not _is_utf8(raw):
         document.warnings.append(f"Line {line} has bytes that are not UTF-8; they were replaced.")
 
@@ -281,9 +281,9 @@ def _as_sequence(data: bytes, *, tolerant: bool) -> Document:
         if not (tolerant and values):
             raise
         if _is_cut_off(error):
-            fault = f"Line {error.lineno} is cut off"
-            document.warnings.append(f"{fault}; the last record was skipped.")
-            document.damage.append(Damage(FaultKind.TORN_LINE, fault, line=error.lineno))
+            what = f"Line {error.lineno} is cut off"
+            document.warnings.append(f"{what}; the last record was skipped.")
+            document.file_faults.append(Fault(FaultKind.TORN_LINE, what, line=error.lineno))
         elif not _CLOSING_FENCE.fullmatch(text, error.pos):
             raise
     line, counted_to = 1, 0

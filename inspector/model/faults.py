@@ -1,4 +1,4 @@
-"""The kinds of fault that a session can have."""
+"""A fault: something in a file or its history that may stop an agent from resuming it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -23,12 +23,12 @@ class FaultKind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Damage:
-    """A fault in the file itself. Writing a copy mends it; a broken link needs `relink` too."""
+class Fault:
+    """One thing that is wrong, and where. `analysis.faults` finds the fix for it."""
 
     kind: FaultKind
     description: str
     """A sentence without its full stop, such as "Line 12 is not valid JSON"."""
     line: int | None = None
     near: int | None = None
-    """Index of the part to show for it."""
+    """The index of the part that has it or, for a fault in the file, of one to show."""

@@ -19,7 +19,7 @@ from inspector.model.conversation import (
     messages_in,
     turns_in,
 )
-from inspector.model.faults import Damage
+from inspector.model.faults import Fault
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
 from inspector.model.part import Kind, Part
@@ -133,7 +133,8 @@ class Session:
     """Requests that were paid for but are not part of it: compacted, abandoned, subagents'."""
     compactions: tuple[Compaction, ...] = ()
     warnings: tuple[str, ...] = ()
-    damage: tuple[Damage, ...] = ()
+    file_faults: tuple[Fault, ...] = ()
+    """Faults in the file itself. Writing a copy mends them; a broken link needs `relink` too."""
     """Faults that only the reader can see, since they lie in the file and not in its parts."""
     conversations: tuple[str, ...] = ()
     """A line for each conversation, when the file holds several."""

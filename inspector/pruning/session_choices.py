@@ -86,7 +86,7 @@ class Choices(BaseModel):
     """Whether the note lists the names that only the cut text held."""
     window: int | None = Field(default=None, ge=1)
     repairs: tuple[str, ...] = ()
-    """The keys of the problems to fix before anything is pruned."""
+    """The keys of the fixes to apply before anything is pruned."""
 
     @field_validator("stages")
     @classmethod

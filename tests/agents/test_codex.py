@@ -121,7 +121,7 @@ def test_a_copy_resumes_a_second_time_and_reads_back_with_the_new_turn(codex):
     first = codex.run("resume", thread_id, prompt="And now?")
     grown = open_session(codex.newest().path)
     assert [part.text for part in grown.session.live[-2:]] == ["And now?", "MOCK_OK"]
-    assert grown.session.damage == ()
+    assert grown.session.file_faults == ()
     second = codex.assert_resumes_as(unpruned(grown), thread_id)
     assert sent_content(second)[:-2] == sent_content(first[0])
 

@@ -225,7 +225,7 @@ def test_a_broken_link_strands_history_until_it_is_relinked(mend, parent):
     )
     assert log.live() == ["c", "d"]
     assert {part.presence for part in log.session().parts[:4]} == {"stranded"}
-    assert "without the 4 records before it" in log.session().damage[0].description
+    assert "without the 4 records before it" in log.session().file_faults[0].description
     kinds, live = mend(log)
     assert (kinds, texts(live)) == (["broken_link"], ["a", "b", "a2", "b2", "c", "d"])
 
@@ -266,9 +266,9 @@ def test_one_fix_leaves_the_others_to_choose(tmp_path):
     path = tmp_path / "two.json"
     path.write_text(json.dumps([user("a \ud83d"), assistant(call("x")), user("b")]))
     opened = open_file(path)
-    keys = [p.key for p in apply_fixes(opened, ()).remaining if p.kind == "lone_surrogate"]
+    keys = [p.key for p in apply_fixes(opened, ()).remaining if p.fault.kind == "lone_surrogate"]
     repaired = apply_fixes(opened, keys)
-    assert ([p.kind for p in repaired.fixed], [p.kind for p in repaired.remaining]) == (
+    assert ([p.fault.kind for p in repaired.fixed], [p.fault.kind for p in repaired.remaining]) == (
         ["lone_surrogate"],
         ["unanswered_call"],
     )

@@ -34,10 +34,10 @@ def conversation(*contents):
 )
 def test_a_blank_block_is_reported_and_left_out_with_any_message_it_empties(broken, mended):
     session = session_of(conversation(*broken))
-    assert [damage.kind for damage in session.damage] == [FaultKind.EMPTY_BLOCK]
+    assert [fault.kind for fault in session.file_faults] == [FaultKind.EMPTY_BLOCK]
     data = session.source.write(unpruned(weigh(session)).rewrite("id")).data
     assert json.loads(data) == conversation(*mended)
-    assert session_of(data).damage == ()
+    assert session_of(data).file_faults == ()
 
 
 @pytest.mark.parametrize(

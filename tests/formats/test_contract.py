@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import open_session
 from inspector.formats.registry import READABLE
@@ -48,7 +48,7 @@ def test_each_format_has_a_sample_named_after_it():
 def test_a_sample_is_a_sound_conversation_with_tools(path):
     session = weighed(path).session
     assert {Kind.USER, Kind.TOOL_CALL, Kind.TOOL_RESULT} <= {part.kind for part in session.live}
-    assert (find_faults(session), session.damage, session.warnings) == ([], (), ())
+    assert (find_faults(session), session.file_faults, session.warnings) == ([], (), ())
 
 
 @samples
@@ -133,7 +133,9 @@ def test_an_unanswered_call_can_be_given_a_failed_result(path):
     results = {part.index: DROP for part in session.pair_of(call) if part is not call}
     rewrite = partial(replace, unpruned(weights).rewrite("5b0f0e0a-0000-4000-8000-000000000001"))
     broken = session_of(session.source.write(rewrite(overlay=results)).data)
-    open_calls = [f.part for f in find_faults(broken) if f.kind is FaultKind.UNANSWERED_CALL]
+    open_calls = [
+        broken.parts[f.near] for f in find_faults(broken) if f.kind is FaultKind.UNANSWERED_CALL
+    ]
     assert [part.text for part in open_calls] == [call.text]
 
     answers = {open_calls[0].index: "Interrupted: no result was recorded."}

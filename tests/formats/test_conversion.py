@@ -4,7 +4,7 @@ import re
 import pytest
 
 from inspector import api
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export.verification import verify_conversion
 from inspector.engine.opened_file import open_session
 from inspector.formats.registry import CONVERSIONS

@@ -8,7 +8,7 @@ import pytest
 from langchain_core.messages import messages_from_dict
 from pydantic_ai.messages import ModelMessagesTypeAdapter
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.message_objects import as_array, codec_for, dumped_messages, loaded_messages
 from inspector.formats.registry import CONVERSIONS
 from inspector.model.overlay import Insertion, is_trail_line
@@ -43,7 +43,7 @@ def read_back(cut):
     }
     assert (copy.note and copy.note.text) == (cut.rewrite.note and NOTE)
     assert len(find_faults(copy)) <= len(find_faults(source))
-    assert len(copy.damage) <= len(source.damage)
+    assert len(copy.file_faults) <= len(source.file_faults)
     assert len({part.id for part in copy.parts}) == len(copy.parts)
     assert cut.data == data
     weights = weigh(copy)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.registry import read_session
 from inspector.model.part import Kind
 from tests.builders import assistant, user

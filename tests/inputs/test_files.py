@@ -91,7 +91,7 @@ def test_an_entry_that_is_no_message_is_reported(sample, entry):
     max(lists, key=len).insert(3, entry)
     session = session_of(body)
     if session.format == "opencode":
-        assert ["malformed" in fault.description for fault in session.damage] == [True]
+        assert ["malformed" in fault.description for fault in session.file_faults] == [True]
     else:
         (other,) = (part for part in session.parts if part.kind is Kind.UNKNOWN)
         assert session.warnings == (

@@ -148,7 +148,7 @@ def test_no_misspelt_record_takes_a_message_out_in_silence(name):
                 changed.append(read_session(as_lines([*records[:at], wrong, *records[at + 1 :]])))
     shorter = [session for session in changed if len(session.live) < len(whole.live)]
     assert shorter
-    assert all(session.warnings or session.damage for session in shorter)
+    assert all(session.warnings or session.file_faults for session in shorter)
 
 
 @pytest.mark.parametrize(

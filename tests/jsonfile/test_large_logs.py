@@ -52,7 +52,7 @@ def pictures(session):
 def test_it_reads_alike(path):
     left = open_file(path).weights.session
     held = read_session(path.read_bytes(), ReadOptions(path=path))
-    for name in ("parts", "usage", "warnings", "damage", "subagent_runs", "title"):
+    for name in ("parts", "usage", "warnings", "file_faults", "subagent_runs", "title"):
         assert getattr(left, name) == getattr(held, name)
     assert pictures(left) == pictures(held)
     assert left.source.raw(len(left.parts) // 2) == held.source.raw(len(held.parts) // 2)

@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.api import AutoPruner, Keep, UsageError, replay
 from inspector.live import history as loop_history
 from inspector.tokens.weights import weigh

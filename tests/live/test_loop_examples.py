@@ -12,7 +12,7 @@ from pydantic_ai import ModelMessagesTypeAdapter, ModelResponse, TextPart, ToolC
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.usage import RequestUsage
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.tokens.weights import weigh
 from tests.builders import log_lines
 from tests.support import ROOT, session_of

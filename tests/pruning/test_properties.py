@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inspector.analysis.faults.structure import find_faults
 from inspector.analysis.losses.floor import floor_holders
-from inspector.analysis.problems.structure import find_faults
 from inspector.engine.export.verification import previewed_content
 from inspector.model.layers import Layer
 from inspector.model.part import Kind

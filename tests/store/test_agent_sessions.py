@@ -173,7 +173,7 @@ def test_reading_again_counts_only_new_text_and_skips_a_half_written_line(tmp_pa
     assert opened.has_changed()
     again = read_again(opened)
     session = again.weights.session
-    assert (counted, session.warnings, session.damage, again.has_changed()) == (
+    assert (counted, session.warnings, session.file_faults, again.has_changed()) == (
         ["c"],
         (),
         (),

@@ -152,5 +152,5 @@ def test_turns_on_the_server_and_a_file_of_unknown_size_are_sent_again():
 )
 def test_a_real_session_keeps_its_recorded_size_unless_its_start_is_missing(path):
     weights = open_session(path)
-    is_broken = any(damage.kind == "broken_link" for damage in weights.session.damage)
+    is_broken = any(fault.kind == "broken_link" for fault in weights.session.file_faults)
     assert bool(weights.recorded_overhead.lost_tokens) == is_broken

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from inspector.analysis.problems.structure import Fault, find_faults
+from inspector.analysis.faults.structure import find_faults, part_near
 from inspector.engine.export.copy_file import CopyFile
 from inspector.errors import InspectorError
 from inspector.formats.registry import read_session
 from inspector.jsonfile.document import ReadOptions
+from inspector.model.faults import Fault
 from inspector.model.labels import counted
 from inspector.model.overlay import Insertion
 from inspector.model.part import Kind, Part
@@ -76,11 +77,11 @@ def hold_against_plan(
     for position, (expected, actual) in enumerate(zip_longest(previewed, found), 1):
         if expected != actual:
             raise InspectorError(f"{refusal} differs from the preview at its message {position}.")
-    inherited = Counter(map(_fault_key, find_faults(plan.session)))
+    inherited = Counter(_fault_key(plan.session, fault) for fault in find_faults(plan.session))
     for fault in find_faults(copy):
-        inherited[_fault_key(fault)] -= 1
-        if inherited[_fault_key(fault)] < 0:
-            raise InspectorError(f"{refusal} would have a new fault: {fault}.")
+        inherited[_fault_key(copy, fault)] -= 1
+        if inherited[_fault_key(copy, fault)] < 0:
+            raise InspectorError(f"{refusal} would have a new fault: {fault.description}.")
     locked = [plan.session.parts[index] for index in plan.cascade.locks]
     voided = [p for p in locked if p.kind is Kind.REASONING and plan.text_of(p) is None]
     held = [p for p in locked if p is not plan.replaced_note and p not in voided]
@@ -92,7 +93,9 @@ def hold_against_plan(
 def verify_conversion(copy: Session, data: bytes, name: str) -> str:
     converted = read_session(data, ReadOptions(format=name))
     if faults := find_faults(converted):
-        raise InspectorError(f"Nothing was written, because once converted {faults[0]}.")
+        raise InspectorError(
+            f"Nothing was written, because once converted {faults[0].description}."
+        )
     texts = {part.text for part in converted.live}
     spoken = (part for part in copy.live if part.kind in (Kind.USER, Kind.ASSISTANT, Kind.SUMMARY))
     if lost := next((part for part in spoken if part.text not in texts), None):
@@ -114,5 +117,6 @@ def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[
     return f"No redacted value is left in the copy ({len(redacted):,} looked for)."
 
 
-def _fault_key(fault: Fault) -> tuple[str, str]:
-    return fault.kind, fault.part.tool.call_id if fault.part.tool else ""
+def _fault_key(session: Session, fault: Fault) -> tuple[str, str]:
+    tool = part_near(session, fault).tool
+    return fault.kind, tool.call_id if tool else ""

@@ -10,7 +10,7 @@ from inspector.formats.kit.intent.authorship import kind_of_output
 from inspector.formats.kit.intent.meanings import add_meanings
 from inspector.formats.kit.intent.tool_use import tool_use
 from inspector.jsonfile.values import JsonPath, dumps
-from inspector.model.faults import Damage
+from inspector.model.faults import Fault
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Media, Part, Presence, ToolUse
 
@@ -48,7 +48,7 @@ class PartBuilder:
     def __init__(self) -> None:
         self.parts: list[Part] = []
         self.slots: list[Slot] = []
-        self.blank_blocks: list[tuple[Damage, JsonPath]] = []
+        self.blank_blocks: list[tuple[Fault, JsonPath]] = []
         """Blank texts that a provider would refuse. They are not parts; a writer omits them."""
         self.latest_calls: dict[int | None, int] = {}
         """By response, the call that its newest paired part belongs to."""

@@ -19,7 +19,7 @@ from inspector.jsonfile.values import (
     dig,
     dumps,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import Kind, Media, Part, Presence
 
 _SYSTEM_ROLES = ("system", "developer")
@@ -139,8 +139,8 @@ class ContentReader:
             count = len(self.builder.parts)
             place = f"after #{count}" if count else "at the start"
             description = f"A text block {place} is blank, which a provider may refuse"
-            damage = Damage(FaultKind.EMPTY_BLOCK, description, near=max(count - 1, 0))
-            self.builder.blank_blocks.append((damage, path))
+            fault = Fault(FaultKind.EMPTY_BLOCK, description, near=max(count - 1, 0))
+            self.builder.blank_blocks.append((fault, path))
 
     def _kind_of(self, text: str) -> Kind:
         if self.text_kind:

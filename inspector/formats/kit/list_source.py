@@ -128,7 +128,7 @@ class ListSource(Source):
             usage=tuple(request.usage for request in source._requests if request.usage),
             history_usage=tuple(source._history_usage),
             compactions=tuple(source.compactions),
-            damage=tuple(damage for damage, _ in source.builder.blank_blocks),
+            file_faults=tuple(fault for fault, _ in source.builder.blank_blocks),
             conversations=tuple(map(cls._label, lists)) if len(lists) > 1 else (),
             conversation=chosen,
         )

@@ -7,13 +7,13 @@ from itertools import takewhile
 from inspector.formats.kit.builder import Slot, Spelling
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonPath
-from inspector.model.faults import Damage
+from inspector.model.faults import Fault
 from inspector.model.overlay import Drop, Overlay
 from inspector.model.part import Part
 
 
 def overlay_patch(
-    slots: Sequence[Slot], overlay: Overlay, blank_blocks: Sequence[tuple[Damage, JsonPath]] = ()
+    slots: Sequence[Slot], overlay: Overlay, blank_blocks: Sequence[tuple[Fault, JsonPath]] = ()
 ) -> Patch:
     patch = Patch()
     survivors = Counter(

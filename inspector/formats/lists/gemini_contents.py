@@ -37,7 +37,7 @@ from inspector.jsonfile.values import (
     dig,
     dumps,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import one_line
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part
@@ -120,7 +120,7 @@ def read(document: Document) -> Session:
         model=model,
         usage=(usage,) if usage.prompt_tokens else (),
         warnings=gemini.builder.stranger_warnings(TITLE),
-        damage=tuple(damage for damage, _ in gemini.builder.blank_blocks),
+        file_faults=tuple(fault for fault, _ in gemini.builder.blank_blocks),
         conversations=tuple(map(_opening_line, found)) if len(found) > 1 else (),
         conversation=chosen,
     )
@@ -158,8 +158,8 @@ def _read_contents(gemini: GeminiParts, contents: list[Any], list_path: JsonPath
         gemini.read(origin, (path,), parts)
         blanks = [place for part, place in parts if part in ("", {}, {"text": ""})]
         for place in blanks if parts else [path]:
-            fault = f"Content {position + 1} has an empty part or none, which Gemini may refuse"
-            builder.blank_blocks.append((Damage(FaultKind.EMPTY_BLOCK, fault, near=near), place))
+            what = f"Content {position + 1} has an empty part or none, which Gemini may refuse"
+            builder.blank_blocks.append((Fault(FaultKind.EMPTY_BLOCK, what, near=near), place))
 
 
 def _hold_step_signatures(gemini: GeminiParts) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from inspector.analysis.problems.diagnosis import Problem
+from inspector.analysis.faults.fixes import Fix
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -26,7 +26,7 @@ class ProblemsPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._problems: list[Problem] = []
+        self._fixes: list[Fix] = []
         self.list = named(QListWidget(), "Problems")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -45,20 +45,20 @@ class ProblemsPanel(QWidget):
 
     def refresh(self) -> None:
         repaired = self._workspace.derived.repaired
-        self._problems = [*repaired.remaining, *repaired.fixed, *repaired.offered]
+        self._fixes = [*repaired.remaining, *repaired.fixed, *repaired.offered]
         with QSignalBlocker(self.list):
             self.list.clear()
-            for position, problem in enumerate(self._problems):
+            for position, fix in enumerate(self._fixes):
                 is_fixed = 0 <= position - len(repaired.remaining) < len(repaired.fixed)
-                is_optional = position >= len(self._problems) - len(repaired.offered)
+                is_optional = position >= len(self._fixes) - len(repaired.offered)
                 action = "Fixed" if is_fixed else "Only if that happens" if is_optional else "Fix"
                 ink = theme().good if is_fixed else theme().muted if is_optional else theme().text
                 item = QListWidgetItem(
-                    printable(f"{problem.description}.\n{action}: {problem.fix}."), self.list
+                    printable(f"{fix.fault.description}.\n{action}: {fix.words}."), self.list
                 )
                 item.setCheckState(Qt.CheckState.Checked if is_fixed else Qt.CheckState.Unchecked)
                 item.setForeground(QColor(ink))
-                item.setToolTip(tooltip(problem.description))
+                item.setToolTip(tooltip(fix.fault.description))
         if self._workspace.is_estimate:
             self.summary.setText("Looking…")
         elif repaired.remaining:
@@ -77,7 +77,7 @@ class ProblemsPanel(QWidget):
         workspace.choose(workspace.choices.but(repairs=tuple(dict.fromkeys(keys))), name)
 
     def _fix_all(self) -> None:
-        keys = [problem.key for problem in self._workspace.derived.repaired.remaining]
+        keys = [fix.key for fix in self._workspace.derived.repaired.remaining]
         self._choose([*self._workspace.choices.repairs, *keys], "fix all")
 
     def _toggle(self) -> None:
@@ -86,8 +86,8 @@ class ProblemsPanel(QWidget):
             for n in range(self.list.count())
             if self.list.item(n).checkState() == Qt.CheckState.Checked
         )
-        self._choose([self._problems[position].key for position in ticked], "fix")
+        self._choose([self._fixes[position].key for position in ticked], "fix")
 
     def _show(self, item: QListWidgetItem) -> None:
-        if part := self._problems[self.list.row(item)].part:
+        if part := self._fixes[self.list.row(item)].part:
             self._workspace.go_to_same(part)

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
+from inspector.analysis.faults.fixes import lost_history_warning
 from inspector.analysis.losses.floor import explain_floor, overridden_locks
-from inspector.analysis.problems.diagnosis import lost_history_warning
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row, set_look

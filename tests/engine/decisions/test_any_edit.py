@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.engine.attempts import with_edit
 from inspector.engine.opened_file import open_session
 from inspector.model.part import Action, Kind
@@ -34,7 +34,7 @@ def edit_at_random(desk, chance, rounds=16):
 def assert_sound_copy(desk, folder):
     copy = open_session(desk.export(folder)).session
     assert len(find_faults(copy)) <= len(find_faults(desk.session))
-    assert {d.kind for d in copy.damage} <= {d.kind for d in desk.session.damage}
+    assert {d.kind for d in copy.file_faults} <= {d.kind for d in desk.session.file_faults}
     for part in desk.session.live:
         text = desk.plan.text_of(part)
         if text not in (None, part.text):

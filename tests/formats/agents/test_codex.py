@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.dialects.responses_items import ENCRYPTED_SUMMARY
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
@@ -59,7 +59,7 @@ def test_the_log_is_replayed_and_its_copy_needs_no_replay(name):
     session = rollout(*records)
     assert live_texts(session) == sent
     copy = rewritten(session)
-    assert (live_texts(copy), copy.damage) == (sent, ())
+    assert (live_texts(copy), copy.file_faults) == (sent, ())
 
 
 def test_history_says_why_it_is_not_sent():
@@ -72,9 +72,9 @@ def test_history_says_why_it_is_not_sent():
 
 
 def test_a_compaction_that_the_agent_ignores_is_reported():
-    [damage] = rollout(*REPLAYS["metadata of another length"][0]).damage
-    assert (damage.kind, damage.line) == (FaultKind.BAD_RECORD, 8)
-    assert "differ in length" in damage.description
+    [fault] = rollout(*REPLAYS["metadata of another length"][0]).file_faults
+    assert (fault.kind, fault.line) == (FaultKind.BAD_RECORD, 8)
+    assert "differ in length" in fault.description
 
 
 def test_metadata_stays_in_step_with_an_edited_history():
@@ -189,7 +189,9 @@ def test_a_copy_has_a_new_id_and_consecutive_ordinals():
     records = [header(history_mode="paginated"), *items(message("user", "u"), call("c"))]
     records.append(event("item_completed", thread_id=THREAD, item={}))
     session = session_of(as_lines(numbered(records, [0, 1, 1, 2])))
-    assert [(damage.kind, damage.line) for damage in session.damage] == [(FaultKind.BAD_RECORD, 3)]
+    assert [(fault.kind, fault.line) for fault in session.file_faults] == [
+        (FaultKind.BAD_RECORD, 3)
+    ]
     data = written(session, note=Insertion(NOTE, 1))
     assert [r["ordinal"] for r in records_of(data)] == list(range(6))
     assert THREAD.encode() not in data
@@ -257,7 +259,7 @@ def test_the_oldest_layout_is_read_and_wrapped():
     failure = output("c") | {"output": {"content": "no", "success": False}}
     opening = [{"id": THREAD, "timestamp": TIME, "instructions": None}, {"record_type": "state"}]
     session = session_of(as_lines([*opening, message("user", "u"), call("c"), failure]))
-    assert (session.format, session.damage) == ("codex", ())
+    assert (session.format, session.file_faults) == ("codex", ())
     assert live_texts(session)[::2] == ["u", "no"]
     data = written(session)
     assert live_texts(session_of(data)) == live_texts(session)
@@ -266,6 +268,6 @@ def test_the_oldest_layout_is_read_and_wrapped():
 
 def test_a_file_without_a_header_gets_one():
     session = session_of(as_lines(turn(1)))
-    assert [damage.kind for damage in session.damage] == [FaultKind.BAD_RECORD]
+    assert [fault.kind for fault in session.file_faults] == [FaultKind.BAD_RECORD]
     data = written(session)
-    assert (records_of(data)[0]["payload"]["id"], session_of(data).damage) == (NEW_ID, ())
+    assert (records_of(data)[0]["payload"]["id"], session_of(data).file_faults) == (NEW_ID, ())

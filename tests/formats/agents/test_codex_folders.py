@@ -35,7 +35,7 @@ def test_a_fork_of_a_rewind_is_joined_across_days_and_flattened(tmp_path):
     save(tmp_path / "sessions/2026/03/04", f"{THREAD}_{REWIND}", child(THREAD, THREAD, 7, 3))
     fork = save(tmp_path / "sessions/2026/03/05", FORK, child(FORK, REWIND, 14, 4))
     session = open_session(fork).session
-    assert (live_texts(session), session.damage) == (["u1", "a1", "u3", "a3", "u4", "a4"], ())
+    assert (live_texts(session), session.file_faults) == (["u1", "a1", "u3", "a3", "u4", "a4"], ())
     assert live_texts(session_of(written(session))) == live_texts(session)
 
 

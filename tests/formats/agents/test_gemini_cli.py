@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.agents import gemini_cli
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Replace
@@ -133,8 +133,8 @@ def test_attached_files_are_not_the_users_words():
 
 def test_a_lost_header_is_a_fault_that_a_copy_mends():
     session = session_of(as_lines([user("u"), {"$future": 1}, reply("a")]))
-    assert [damage.kind for damage in session.damage] == [FaultKind.BAD_RECORD]
-    assert rewritten(session).damage == ()
+    assert [fault.kind for fault in session.file_faults] == [FaultKind.BAD_RECORD]
+    assert rewritten(session).file_faults == ()
     assert b'{"$future": 1}' in written(session)
 
 

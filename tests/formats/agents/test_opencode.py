@@ -128,11 +128,11 @@ def test_a_cut_reaches_the_metadata_and_the_turns_diffs():
 
 def test_every_id_is_new_and_ascending_even_when_the_sources_repeat():
     session = export(user("u"), reply("a"), reply("a"), parentID="ses_parent", share={"url": "x"})
-    assert [damage.kind for damage in session.damage] == [FaultKind.BAD_RECORD]
+    assert [fault.kind for fault in session.file_faults] == [FaultKind.BAD_RECORD]
     data = written(session, note=Insertion(NOTE, 1), title="Pruned")
     copy = json.loads(data)
     ids = [m["info"]["id"] for m in copy["messages"]]
-    assert (ids, session_of(data).damage) == (sorted(set(ids)), ())
+    assert (ids, session_of(data).file_faults) == (sorted(set(ids)), ())
     assert [m["info"].get("parentID") for m in copy["messages"]] == [None, None, ids[0], ids[0]]
     assert not any(old in data for old in (b'msg_a"', b"prt_u0", b"ses_old", b"ses_parent", b"url"))
     resume = session.source.installation(NEW_ID, {}).resume_arguments

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.agents import pi
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
@@ -107,10 +107,12 @@ def test_the_result_of_an_aborted_reply_is_an_orphan():
 def test_a_broken_link_strands_history_until_it_is_bridged(parent):
     entries = [user("u"), reply("a"), user("v") | {"parentId": parent}, reply("b")]
     session = tree(*entries)
-    assert [(damage.kind, damage.line) for damage in session.damage] == [(FaultKind.BROKEN_LINK, 4)]
+    assert [(fault.kind, fault.line) for fault in session.file_faults] == [
+        (FaultKind.BROKEN_LINK, 4)
+    ]
     assert presence_of(session, "u") is Presence.STRANDED
     mended = rewritten(tree(*entries, relink=True))
-    assert (live_texts(mended), mended.damage) == (["u", "a", "v", "b"], ())
+    assert (live_texts(mended), mended.file_faults) == (["u", "a", "v", "b"], ())
 
 
 def test_context_edits_are_applied_and_cannot_undo_a_cut():
@@ -179,9 +181,9 @@ def test_a_cut_input_takes_the_diff_that_its_result_shows():
 )
 def test_a_file_that_pi_would_take_for_empty_is_mended(data):
     session = session_of(data)
-    assert [damage.kind for damage in session.damage] == [FaultKind.BAD_RECORD]
+    assert [fault.kind for fault in session.file_faults] == [FaultKind.BAD_RECORD]
     copy = rewritten(session)
-    assert (live_texts(copy), copy.damage) == (["u", "a"], ())
+    assert (live_texts(copy), copy.file_faults) == (["u", "a"], ())
 
 
 @pytest.mark.parametrize(

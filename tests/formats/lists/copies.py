@@ -2,7 +2,7 @@
 
 import json
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import open_session
 from inspector.model.overlay import DROP, INTERRUPTED, Insertion, Replace

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Presence
 from tests.formats.lists.copies import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Action, Presence
 from inspector.tokens.weights import weigh
@@ -56,7 +56,7 @@ def test_signed_thinking_without_text_is_kept_and_is_not_free():
     messages = [user(text("go")), assistant(thinking, call("x")), user(result("x"))]
     session = session_of({"model": "claude-opus-4-5", "messages": messages})
     assert weigh(session).tokens[1] > 100
-    assert session.damage == ()
+    assert session.file_faults == ()
     assert edited(session, texts={"ok": "fine"})["messages"][1] == messages[1]
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.model.overlay import INTERRUPTED
 from tests.formats.lists.copies import CUTTING_PRESETS, edited, kinds, long_output, pruned_copy
 from tests.support import session_of

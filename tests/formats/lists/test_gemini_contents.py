@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Kind
@@ -115,7 +115,7 @@ def test_the_sibling_of_a_dropped_signed_call_gets_the_stand_in():
 def test_an_empty_text_is_a_fault_unless_it_carries_a_signature():
     carrier = {"text": "", "thoughtSignature": SIGNATURE}
     session = session_of([turn("user", "Go", ""), turn("model"), turn("model", "Done", carrier)])
-    assert [damage.kind for damage in session.damage] == [FaultKind.EMPTY_BLOCK] * 2
+    assert [fault.kind for fault in session.file_faults] == [FaultKind.EMPTY_BLOCK] * 2
     assert json.loads(written(session)) == [turn("user", "Go"), turn("model", "Done", carrier)]
 
 

@@ -17,7 +17,7 @@ from langchain_core.messages import (
 from langchain_core.messages.utils import AnyMessage
 from pydantic import TypeAdapter
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import OUTPUT_KINDS, Kind
 from tests.formats.lists.copies import CUTTING_PRESETS, PNG, edited, kinds, long_output, pruned_copy

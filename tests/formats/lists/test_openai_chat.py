@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.errors import InspectorError
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Action, Presence

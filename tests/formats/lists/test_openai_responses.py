@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.errors import InspectorError
 from inspector.model.overlay import DROP, Insertion, Replace
 from inspector.model.part import Action, Kind

@@ -14,7 +14,7 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models.function import FunctionModel
 
-from inspector.analysis.problems.structure import find_faults
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.lists.pydantic_ai import stored_sessions
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Kind

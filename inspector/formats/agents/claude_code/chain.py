@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.part import Presence
 
@@ -44,7 +44,7 @@ class Chain:
         self.blocks = list(map(blocks_of, self.records))
         self.response_ids = list(map(response_id, self.records))
         self._result_ids = list(map(_result_ids, self.blocks))
-        self.breaks: dict[int, Damage] = {}
+        self.breaks: dict[int, Fault] = {}
         """By the position of the record whose link is broken."""
         self._relinks = document.options.relink
         self._lines = document.lines
@@ -126,10 +126,10 @@ class Chain:
         bridged = None
         if record.get("parentUuid"):
             is_cycle = self._parents[position] is not None
-            fault = "links in a circle" if is_cycle else "follows a record that is not in the file"
+            what = "links in a circle" if is_cycle else "follows a record that is not in the file"
             bridged = None if is_cycle else self._bridge(position, taken)
         elif messages and not self._starts_over(position, messages):
-            fault = "has no parent"
+            what = "has no parent"
         else:
             return None
         if bridged is not None:
@@ -139,8 +139,8 @@ class Chain:
         else:
             effect = "resumes from there"
         line = self._lines[position]
-        description = f"Line {line} {fault}, so Claude Code {effect}"
-        self.breaks[position] = Damage(FaultKind.BROKEN_LINK, description, line)
+        description = f"Line {line} {what}, so Claude Code {effect}"
+        self.breaks[position] = Fault(FaultKind.BROKEN_LINK, description, line)
         if bridged is None and self._relinks and messages:
             return next(at for at in reversed(earlier) if self.records[at]["type"] != "progress")
         self.is_cut_off = bridged is None

@@ -28,7 +28,7 @@ from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.usage import read_usage
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
-from inspector.model.faults import Damage
+from inspector.model.faults import Fault
 from inspector.model.part import Kind, Presence
 from inspector.model.session import Compaction, Session, Usage
 
@@ -66,7 +66,7 @@ class _Reader:
         self.responses: dict[tuple[str, bool], int] = {}
         self.usage: dict[str, Usage] = {}
         self.history_usage: dict[str, Usage] = {}
-        self.breaks: list[Damage] = []
+        self.breaks: list[Fault] = []
         self.compactions: list[Compaction] = []
         self.unsent_blocks = self._unpaired_blocks()
         self.silent_responses = self._responses_without_content()
@@ -97,7 +97,7 @@ class _Reader:
             if position in on_chain:
                 self._read_record(position, Presence.LIVE)
         self.builder.finish()
-        warnings = [f"{damage.description}." for damage in self.breaks]
+        warnings = [f"{fault.description}." for fault in self.breaks]
         if chain.is_subagent_log:
             warnings.append(
                 "This is a subagent's log; Claude Code resumes only its parent session."
@@ -114,7 +114,7 @@ class _Reader:
             working_folder=folder,
             usage=tuple(self.usage.values()),
             history_usage=self._paid_history(),
-            damage=(*self.breaks, *(damage for damage, _ in self.builder.blank_blocks)),
+            file_faults=(*self.breaks, *(fault for fault, _ in self.builder.blank_blocks)),
             compactions=tuple(self.compactions),
             warnings=tuple(warnings),
             subagent_runs=subagent_runs(

@@ -98,7 +98,7 @@ class _Reader:
             history_usage=tuple(self.usage.history),
             compactions=tuple(self.compactions),
             warnings=tuple(rollout.warnings),
-            damage=tuple(rollout.damage),
+            file_faults=tuple(rollout.file_faults),
             usual_preamble_tokens=12_000,
             subagent_runs=tuple(subagent_runs(self.builder.parts, self.path)),
         )

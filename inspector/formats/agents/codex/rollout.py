@@ -20,7 +20,7 @@ from inspector.jsonfile.values import (
     dig,
     dumps,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import one_line
 
 _MOST_ANCESTORS = 200
@@ -36,7 +36,7 @@ class Rollout:
     """None for a record that lies in a parent."""
     was_bare: bool = False
     warnings: list[str] = field(default_factory=list)
-    damage: list[Damage] = field(default_factory=list)
+    file_faults: list[Fault] = field(default_factory=list)
 
     @property
     def is_paginated(self) -> bool:
@@ -52,10 +52,10 @@ class Rollout:
         self.records.append(as_object(document.values[position]))
         self.lines.append(document.lines[position])
 
-    def report(self, position: int, fault: str) -> None:
+    def report(self, position: int, what: str) -> None:
         line = self.lines[position]
         place = f"Line {line}" if line else "A line of the parent file"
-        self.damage.append(Damage(FaultKind.BAD_RECORD, f"{place} {fault}", line=line))
+        self.file_faults.append(Fault(FaultKind.BAD_RECORD, f"{place} {what}", line=line))
 
 
 def is_bare_layout(document: Document) -> bool:
@@ -76,8 +76,8 @@ def load_rollout(document: Document) -> Rollout:
         {} if at is None else payload_of(records[at]), document.records.copy(empty=True)
     )
     if at is None:
-        fault = "The file has no session_meta line, so Codex cannot resume it"
-        rollout.damage.append(Damage(FaultKind.BAD_RECORD, fault))
+        what = "The file has no session_meta line, so Codex cannot resume it"
+        rollout.file_faults.append(Fault(FaultKind.BAD_RECORD, what))
         rollout.add(b"{}", {}, None)
     else:
         rollout.take(document, at)

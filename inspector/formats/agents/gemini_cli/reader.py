@@ -30,7 +30,7 @@ from inspector.jsonfile.values import (
     as_text,
     dig,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Compaction, Session, SubagentRun, Usage
 
@@ -76,7 +76,7 @@ def read(document: Document) -> Session:
         compactions=tuple(reader.compactions),
         warnings=("This is a subagent's chat; a copy of it is a session of its own.",)
         * is_subagent,
-        damage=_header_damage(chat),
+        file_faults=_header_faults(chat),
         usual_preamble_tokens=12_000,
         subagent_runs=tuple(_subagent_runs(reader.agents, document.options.path)),
     )
@@ -89,12 +89,12 @@ def _subagent_runs(agents: dict[int, str], path: Path | None) -> Iterator[Subage
             yield SubagentRun(call, path.parent, (f"*/{agent}.jsonl",))
 
 
-def _header_damage(chat: Chat) -> tuple[Damage, ...]:
+def _header_faults(chat: Chat) -> tuple[Fault, ...]:
     needed = ("sessionId", "projectHash") if chat.is_log else ("sessionId",)
     if all(as_text(chat.header.get(key)) for key in needed):
         return ()
-    fault = "The header is missing or incomplete, so Gemini CLI cannot load the file"
-    return (Damage(FaultKind.BAD_RECORD, fault, line=1),)
+    what = "The header is missing or incomplete, so Gemini CLI cannot load the file"
+    return (Fault(FaultKind.BAD_RECORD, what, line=1),)
 
 
 class _Reader:

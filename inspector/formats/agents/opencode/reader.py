@@ -27,7 +27,7 @@ from inspector.jsonfile.values import (
     dig,
     dumps,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.part import Kind, Presence
 from inspector.model.session import Compaction, Session, SubagentRun, Usage
@@ -61,7 +61,7 @@ def read(document: Document) -> Session:
     for message in transcript.in_order():
         reader.read_message(message)
     source.builder.finish()
-    damage = _id_damage(transcript)
+    faults = _id_faults(transcript)
     for message in transcript.messages:
         message.shed()
     return Session(
@@ -75,20 +75,20 @@ def read(document: Document) -> Session:
         usage=tuple(reader.requests.live),
         history_usage=tuple(reader.requests.history),
         compactions=tuple(reader.compactions),
-        damage=damage,
+        file_faults=faults,
         usual_preamble_tokens=12_000,
         subagent_runs=tuple(reader.subagent_runs),
     )
 
 
-def _id_damage(transcript: Transcript) -> tuple[Damage, ...]:
+def _id_faults(transcript: Transcript) -> tuple[Fault, ...]:
     messages = [message.id for message in transcript.messages]
     parts = [as_text(part.get("id")) for message in transcript.messages for part in message.parts]
     usable = {name for name in messages if name.startswith("msg")}
     usable |= {name for name in parts if name.startswith("prt")}
     bad = len(messages) + len(parts) - len(usable)
-    fault = f"The file has {counted(bad, 'malformed or repeated id')}, which opencode cannot import"
-    return (Damage(FaultKind.BAD_RECORD, fault),) if bad else ()
+    what = f"The file has {counted(bad, 'malformed or repeated id')}, which opencode cannot import"
+    return (Fault(FaultKind.BAD_RECORD, what),) if bad else ()
 
 
 class _Reader:

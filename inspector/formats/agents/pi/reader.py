@@ -68,7 +68,7 @@ def read(document: Document) -> Session:
         usage=tuple(reader.requests.live),
         history_usage=tuple(reader.requests.history),
         compactions=tuple(reader.compactions),
-        damage=tuple(tree.damage),
+        file_faults=tuple(tree.file_faults),
         usual_preamble_tokens=3_000,
         is_cut_off=tree.is_cut_off,
     )

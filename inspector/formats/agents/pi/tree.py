@@ -14,7 +14,7 @@ from inspector.jsonfile.values import (
     dig,
     parse,
 )
-from inspector.model.faults import Damage, FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import Presence
 
 CONTEXT_TYPES = ("message", "custom_message", "branch_summary", "compaction")
@@ -35,12 +35,12 @@ class Tree:
     def __init__(self, document: Document) -> None:
         self.records = document.records.copy()
         self.entries = [as_object(value) for value in document.values]
-        self.damage: list[Damage] = []
+        self.file_faults: list[Fault] = []
         self._document = document
         self.header = next((at for at, e in enumerate(self.entries) if is_header(e)), None)
         if self.header is None:
-            fault = "The header is missing, so pi cannot load the file"
-            self.damage.append(Damage(FaultKind.BAD_RECORD, fault, line=1))
+            what = "The header is missing, so pi cannot load the file"
+            self.file_faults.append(Fault(FaultKind.BAD_RECORD, what, line=1))
         self.body = [at for at, e in enumerate(self.entries) if e and e.get("type") != "session"]
         self.is_linked = self._has_links()
         named = ((as_text(self.entries[at].get("id")), at) for at in self.body)
@@ -116,13 +116,13 @@ class Tree:
             return earlier
         self.is_cut_off = True
         missing = "follows an entry that is not in the file, so pi resumes from that line"
-        fault = "links in a circle, so pi cannot resume" if is_cycle else missing
-        self._report(FaultKind.BROKEN_LINK, position, fault)
+        what = "links in a circle, so pi cannot resume" if is_cycle else missing
+        self._report(FaultKind.BROKEN_LINK, position, what)
         return None
 
-    def _report(self, kind: FaultKind, position: int, fault: str) -> None:
+    def _report(self, kind: FaultKind, position: int, what: str) -> None:
         line = self._document.lines[position]
-        self.damage.append(Damage(kind, f"Line {line} {fault}", line=line))
+        self.file_faults.append(Fault(kind, f"Line {line} {what}", line=line))
 
     def _split_at_compaction(self) -> tuple[list[int], list[int]]:
         if self.compaction is None:

@@ -1,9 +1,8 @@
 """Structural faults: what makes a provider refuse a history."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from inspector.model.faults import FaultKind
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence, Purpose
 from inspector.model.session import Session
 
@@ -16,25 +15,25 @@ _DESCRIPTIONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Fault:
-    kind: FaultKind
-    part: Part
-
-    @property
-    def what(self) -> str:
-        return _DESCRIPTIONS[self.kind]
-
-    def __str__(self) -> str:
-        return f"#{self.part.number} {self.what}"
-
-
 def find_faults(session: Session) -> list[Fault]:
-    faults = [*_pairing_faults(session), *_sequence_faults(session)]
-    return sorted(faults, key=lambda fault: fault.part.index)
+    """The faults in how the parts pair up and follow each other, in the order of the parts."""
+    found = sorted(
+        [*_pairing_faults(session), *_sequence_faults(session)], key=lambda f: f[1].index
+    )
+    return [fault_in(part, kind, _DESCRIPTIONS[kind]) for kind, part in found]
 
 
-def _pairing_faults(session: Session) -> Iterator[Fault]:
+def fault_in(part: Part, kind: FaultKind, what: str) -> Fault:
+    """A fault of one part. `what` is a clause that can follow the part's number."""
+    return Fault(kind, f"#{part.number} {what}", near=part.index)
+
+
+def part_near(session: Session, fault: Fault) -> Part:
+    """The part that has a fault, or the one to show for a fault in the file."""
+    return session.parts[min(fault.near or 0, len(session.parts) - 1)]
+
+
+def _pairing_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
     last_response = session.responses[-1][0].response if session.responses else None
     # An open call at the very end is only a session that is still running.
     is_running = session.live[-1].response is not None or session.live[-1].kind is not Kind.USER
@@ -52,20 +51,20 @@ def _pairing_faults(session: Session) -> Iterator[Fault]:
         if part.kind is Kind.TOOL_CALL:
             may_be_open = is_running and part.live and part.response == last_response
             if len(session.pair_of(part)) == 1 and not may_be_open:
-                yield Fault(FaultKind.UNANSWERED_CALL, part)
+                yield FaultKind.UNANSWERED_CALL, part
         elif part.kind in OUTPUT_KINDS and part.tool:
             if part.call is None:
-                yield Fault(FaultKind.ORPHAN_RESULT, part)
+                yield FaultKind.ORPHAN_RESULT, part
             elif part.tool.call_id and session.parts[part.call].response != open_response:
-                yield Fault(FaultKind.SEPARATED_RESULT, part)
+                yield FaultKind.SEPARATED_RESULT, part
 
 
-def _sequence_faults(session: Session) -> Iterator[Fault]:
+def _sequence_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
     for response in session.responses:
         if all(part.kind is Kind.REASONING for part in response):
-            yield from (Fault(FaultKind.REASONING_ALONE, part) for part in response)
+            yield from ((FaultKind.REASONING_ALONE, part) for part in response)
         elif response[-1].tied_to_next:
-            yield Fault(FaultKind.REASONING_ALONE, response[-1])
+            yield FaultKind.REASONING_ALONE, response[-1]
     first = next((part for part in session.live if part.kind is not Kind.SYSTEM), None)
     if first and first.response is not None:
-        yield Fault(FaultKind.STARTS_WITH_ASSISTANT, first)
+        yield FaultKind.STARTS_WITH_ASSISTANT, first

@@ -1,4 +1,4 @@
-"""What is wrong with a session, and how each thing can be put right."""
+"""Every fault of a session, each with the fix that puts it right."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from inspector.analysis.problems.structure import Fault, find_faults
-from inspector.model.faults import Damage, FaultKind
+from inspector.analysis.faults.structure import fault_in, find_faults, part_near
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.overlay import DROP, INTERRUPTED, Change, Replace
 from inspector.model.part import Kind, Part, Presence
@@ -26,7 +26,7 @@ _LONGEST_SIDE_PX, _LONGEST_SIDE_AMONG_MANY_PX = 8000, 2000
 _MANY_IMAGES, _MOST_IMAGES, _MOST_BASE64_CHARS = 20, 100, 10_000_000
 
 _CAME_LATE = "Interrupted: other messages came before this result was recorded. It was:"
-_DAMAGE_FIXES = {
+_FILE_FIXES = {
     FaultKind.BROKEN_LINK: "Link it to the record before it, if there is one",
     FaultKind.EMPTY_BLOCK: "Remove the empty block",
     FaultKind.TORN_LINE: "Keep its whole records, each on a line of its own",
@@ -34,35 +34,38 @@ _DAMAGE_FIXES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
-    kind: FaultKind
+class Fix:
+    """A fault, and how to put it right. One without changes comes about by writing a copy."""
+
+    fault: Fault
     key: str
     """Names it by content, so that a saved choice never fixes something else."""
-    description: str
-    fix: str
+    words: str
+    """What it does, such as "Remove the result"."""
     part: Part | None = None
-    line: int | None = None
+    """The part to show for it."""
     changes: dict[int, Change] = field(default_factory=dict)
     answers: dict[int, str] = field(default_factory=dict)
     """By the index of a call, the failed result to add for it."""
 
 
-def find_problems(weights: Weights) -> list[Problem]:
+def needed_fixes(weights: Weights) -> list[Fix]:
+    """A fix for each fault that the session has, in the order of its parts."""
     session = weights.session
-    problems = [
-        *(_from_damage(weights, damage) for damage in session.damage),
-        *(_from_fault(session, f) for f in _faults(session) if _is_refused(weights, f)),
+    fixes = [
+        *(_file_fix(weights, fault) for fault in session.file_faults),
+        *(_structural_fix(session, f) for f in _faults(session) if _is_refused(weights, f)),
         *_repeated_ids(weights),
         *_unsigned_reasoning(weights),
         *_lone_surrogates(session),
         *_oversized_images(weights),
         *_stale_usage(weights),
     ]
-    return sorted(problems, key=lambda problem: problem.part.index if problem.part else -1)
+    return sorted(fixes, key=lambda fix: fix.part.index if fix.part else -1)
 
 
-def offered_fixes(session: Session) -> list[Problem]:
-    """For trouble that no file reveals, so these are never faults and never applied unasked."""
+def offered_fixes(session: Session) -> list[Fix]:
+    """Fixes for trouble that no file reveals, which are never applied unasked."""
     sealed = [
         p for p in session.live if p.sealed_chars and p.kind in (Kind.REASONING, Kind.SUMMARY)
     ]
@@ -72,43 +75,38 @@ def offered_fixes(session: Session) -> list[Problem]:
         f"Encrypted content in {counted(len(sealed), 'message')} can stop a session "
         "from resuming after a change of account or provider"
     )
-    fix = "Remove those messages whole"
+    words = "Remove those messages whole"
     if any(part.kind is Kind.SUMMARY for part in sealed):
-        fix += ", although one may be the only summary of the earlier work"
+        words += ", although one may be the only summary of the earlier work"
     changes: dict[int, Change] = {part.index: DROP for part in sealed}
-    return [
-        Problem(
-            FaultKind.ENCRYPTED, FaultKind.ENCRYPTED, description, fix, sealed[0], None, changes
-        )
-    ]
+    fault = Fault(FaultKind.ENCRYPTED, description, near=sealed[0].index)
+    return [Fix(fault, fault.kind, words, sealed[0], changes)]
 
 
-def _about(part: Part, kind: FaultKind, what: str, fix: str, changes: dict[int, Change]) -> Problem:
-    return Problem(
-        kind, f"{kind}:{part.digest}", f"#{part.number} {what}", fix, part, None, changes
-    )
+def _fix(part: Part, fault: Fault, words: str, changes: dict[int, Change]) -> Fix:
+    return Fix(fault, f"{fault.kind}:{part.digest}", words, part, changes)
 
 
-def _from_damage(weights: Weights, damage: Damage) -> Problem:
+def _file_fix(weights: Weights, fault: Fault) -> Fix:
     session = weights.session
-    near = None if damage.near is None else session.parts[min(damage.near, len(session.parts) - 1)]
-    key = f"{damage.kind}:{damage.line or (near.digest if near else '')}"
-    fix = _DAMAGE_FIXES.get(damage.kind, "Mend the record, or leave it out")
-    if damage.kind is FaultKind.BROKEN_LINK:
+    near = None if fault.near is None else part_near(session, fault)
+    key = f"{fault.kind}:{fault.line or (near.digest if near else '')}"
+    words = _FILE_FIXES.get(fault.kind, "Mend the record, or leave it out")
+    if fault.kind is FaultKind.BROKEN_LINK:
         stranded = (part for part in session.parts if part.presence is Presence.STRANDED)
         if tokens := sum(
             weights.price(structs.replace(part, presence=Presence.LIVE)) for part in stranded
         ):
-            fix = f"Link it to the record before it, which brings back about {tokens:,} tokens"
-    return Problem(damage.kind, key, damage.description, fix, near, damage.line)
+            words = f"Link it to the record before it, which brings back about {tokens:,} tokens"
+    return Fix(fault, key, words, near)
 
 
 def _faults(session: Session) -> Iterable[Fault]:
-    """A result of several parts has its fault once."""
+    """The structural faults, with only one for a result of several parts."""
     faults: dict[object, Fault] = {}
     for fault in find_faults(session):
         is_result = fault.kind in (FaultKind.ORPHAN_RESULT, FaultKind.SEPARATED_RESULT)
-        key = _result_key(fault.part) if is_result else fault.part.index
+        key = _result_key(part_near(session, fault)) if is_result else fault.near
         faults.setdefault((fault.kind, key), fault)
     return faults.values()
 
@@ -131,44 +129,41 @@ def _is_refused(weights: Weights, fault: Fault) -> bool:
     """Other providers let an assistant open the conversation after a system prompt."""
     if fault.kind is not FaultKind.STARTS_WITH_ASSISTANT:
         return True
-    return weights.scales.profile.is_claude or fault.part is weights.session.live[0]
+    return weights.scales.profile.is_claude or fault.near == weights.session.live[0].index
 
 
-def _from_fault(session: Session, fault: Fault) -> Problem:
-    part = fault.part
+def _structural_fix(session: Session, fault: Fault) -> Fix:
+    part = part_near(session, fault)
     dropped: tuple[Part, ...] = ()
     if fault.kind is FaultKind.UNANSWERED_CALL and not _can_be_answered(session, part):
-        fix, dropped = "Remove the call, since no result could name it", (part,)
+        words, dropped = "Remove the call, since no result could name it", (part,)
     elif fault.kind is FaultKind.UNANSWERED_CALL:
-        problem = _about(
-            part, fault.kind, fault.what, "Add a result that marks it as interrupted", {}
-        )
-        return replace(problem, answers={part.index: INTERRUPTED})
+        fix = _fix(part, fault, "Add a result that marks it as interrupted", {})
+        return replace(fix, answers={part.index: INTERRUPTED})
     elif fault.kind is FaultKind.STARTS_WITH_ASSISTANT:
-        fix = "Open with a note that says the start is missing"
+        words = "Open with a note that says the start is missing"
     elif fault.kind is FaultKind.SEPARATED_RESULT:
         return _late_result(session, fault)
     elif fault.kind is FaultKind.ORPHAN_RESULT:
-        fix = "Remove the result"
+        words = "Remove the result"
         dropped = tuple(_orphans(session)[_result_key(part)])
     else:
-        fix, dropped = "Remove the reasoning", (part,)
-    return _about(part, fault.kind, fault.what, fix, {p.index: DROP for p in dropped})
+        words, dropped = "Remove the reasoning", (part,)
+    return _fix(part, fault, words, {p.index: DROP for p in dropped})
 
 
-def _late_result(session: Session, fault: Fault) -> Problem:
-    call, *result = session.pair_of(fault.part)
+def _late_result(session: Session, fault: Fault) -> Fix:
+    part = part_near(session, fault)
+    call, *result = session.pair_of(part)
     if not _can_be_answered(session, call):
-        changes: dict[int, Change] = {part.index: DROP for part in (call, *result)}
-        return _about(fault.part, fault.kind, fault.what, "Remove the call and its result", changes)
-    fix = "Put its text right after the call, marked as interrupted"
-    problem = _about(fault.part, fault.kind, fault.what, fix, {part.index: DROP for part in result})
-    return replace(
-        problem, answers={call.index: "\n".join([_CAME_LATE, *(p.text for p in result)])}
-    )
+        changes: dict[int, Change] = {p.index: DROP for p in (call, *result)}
+        return _fix(part, fault, "Remove the call and its result", changes)
+    words = "Put its text right after the call, marked as interrupted"
+    fix = _fix(part, fault, words, {p.index: DROP for p in result})
+    return replace(fix, answers={call.index: "\n".join([_CAME_LATE, *(p.text for p in result)])})
 
 
-def _repeated_ids(weights: Weights) -> Iterator[Problem]:
+def _repeated_ids(weights: Weights) -> Iterator[Fix]:
     """Other providers take an id again once it has been answered."""
     session, seen = weights.session, set()
     for part in session.live:
@@ -181,8 +176,8 @@ def _repeated_ids(weights: Weights) -> Iterator[Problem]:
             key = (part.tool.call_id, None if weights.scales.profile.is_claude else part.response)
             if key in seen:
                 changes: dict[int, Change] = {p.index: DROP for p in session.pair_of(part)}
-                what, fix = "has the id of an earlier call", "Remove it and its result"
-                yield _about(part, FaultKind.REPEATED_ID, what, fix, changes)
+                what, words = "has the id of an earlier call", "Remove it and its result"
+                yield _fix(part, fault_in(part, FaultKind.REPEATED_ID, what), words, changes)
             seen.add(key)
 
 
@@ -204,17 +199,20 @@ def _live_call_ids(session: Session) -> Counter[tuple[object, ...]]:
     return uses
 
 
-def _unsigned_reasoning(weights: Weights) -> Iterator[Problem]:
+def _unsigned_reasoning(weights: Weights) -> Iterator[Fix]:
     blocks = [part for part in weights.session.live if part.kind is Kind.REASONING]
     if weights.scales.profile.is_claude and any(part.sealed_chars for part in blocks):
         for part in (part for part in blocks if not part.sealed_chars):
             what = "is reasoning without its signature"
-            yield _about(
-                part, FaultKind.UNSIGNED_REASONING, what, "Remove the reasoning", {part.index: DROP}
+            yield _fix(
+                part,
+                fault_in(part, FaultKind.UNSIGNED_REASONING, what),
+                "Remove the reasoning",
+                {part.index: DROP},
             )
 
 
-def _lone_surrogates(session: Session) -> Iterator[Problem]:
+def _lone_surrogates(session: Session) -> Iterator[Fix]:
     for part in session.live:
         text = part.text
         if not text.isascii():
@@ -224,21 +222,23 @@ def _lone_surrogates(session: Session) -> Iterator[Problem]:
         if text != part.text and (part.editable or not part.fixed):
             what = "holds half of a surrogate pair"
             if part.editable:
-                yield _about(
+                yield _fix(
                     part,
-                    FaultKind.LONE_SURROGATE,
-                    what,
+                    fault_in(part, FaultKind.LONE_SURROGATE, what),
                     "Replace it by U+FFFD",
                     {part.index: Replace(text)},
                 )
             else:
                 changes: dict[int, Change] = {p.index: DROP for p in session.pair_of(part)}
-                yield _about(
-                    part, FaultKind.LONE_SURROGATE, what, "Remove it: it cannot be edited", changes
+                yield _fix(
+                    part,
+                    fault_in(part, FaultKind.LONE_SURROGATE, what),
+                    "Remove it: it cannot be edited",
+                    changes,
                 )
 
 
-def _oversized_images(weights: Weights) -> Iterator[Problem]:
+def _oversized_images(weights: Weights) -> Iterator[Fix]:
     if weights.session.model and not weights.scales.profile.is_claude:
         return
     images = [(p, p.media) for p in weights.session.live if p.media and not p.media.pages]
@@ -257,10 +257,9 @@ def _oversized_images(weights: Weights) -> Iterator[Problem]:
         change = (
             Replace(f"[pruned: an image of {size}, too much to send]") if part.editable else DROP
         )
-        yield _about(
+        yield _fix(
             part,
-            FaultKind.OVERSIZED_IMAGE,
-            what,
+            fault_in(part, FaultKind.OVERSIZED_IMAGE, what),
             "Replace it by a placeholder",
             {part.index: change},
         )
@@ -289,8 +288,10 @@ def _lost_history(weights: Weights) -> str | None:
     )
 
 
-def _stale_usage(weights: Weights) -> Iterator[Problem]:
+def _stale_usage(weights: Weights) -> Iterator[Fix]:
     if description := _lost_history(weights):
         parts, kind = weights.session.parts, FaultKind.STALE_USAGE
         part = parts[min(weights.session.usage[-1].before, len(parts) - 1)]
-        yield Problem(kind, kind, description, "Replace it by an estimate", part)
+        yield Fix(
+            Fault(kind, description, near=part.index), kind, "Replace it by an estimate", part
+        )

@@ -1,1 +1,0 @@
-"""What stops a session from resuming."""
