@@ -95,6 +95,7 @@ def derive(
     found = cleaner.values_of(choices.redactions)
     values, lost = tuple(found.values()), tuple(r for r in choices.redactions if r not in found)
     weights, clean = cleaner.cleaned(values, progress), without_values(choices, values)
+    opened.forget_records()
     if clean.archive and retrieval is None:
         retrieval = retrieval_for(weights.session, opened.path, opened.weights.session, clean)
     archived = earlier.only_archived if earlier else ()

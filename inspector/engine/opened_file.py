@@ -1,12 +1,12 @@
-"""From a path to a weighed session."""
+"""Reads a file into a weighed session, and keeps what is needed to read it again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats.registry import AmbiguousFormatError, read_log, read_session
-from inspector.jsonfile.document import ReadOptions, without_torn_end
+from inspector.formats.registry import AmbiguousFormatError, read_document, read_log
+from inspector.jsonfile.document import Document, ReadOptions, load_document, without_torn_end
 from inspector.jsonfile.input import STANDARD_INPUT, Input, can_be_read_again, large_log, open_input
 from inspector.jsonfile.open_log import OpenLog
 from inspector.model.progress import Progress, no_progress
@@ -24,6 +24,8 @@ class OpenedFile:
     """Only from a pipe, or from a small file that a repair may have to read again."""
     stamp: tuple[int, int] | None = None
     """The file's size and time of change just before it was read."""
+    parsed: list[Document] = field(default_factory=list, repr=False)
+    """A small file's records, until `forget_records`, so that a redaction need not parse them."""
 
     @property
     def is_on_disk(self) -> bool:
@@ -31,17 +33,28 @@ class OpenedFile:
         return self.path != STANDARD_INPUT
 
     def as_read(self) -> bytes:
-        """Raises OSError."""
+        """The file's bytes, as far as they were read. Raises OSError."""
         return self._input().whole()
 
+    def document(self) -> Document:
+        """All of the file's records, parsed. Raises OSError too."""
+        return next(iter(self.parsed), None) or load_document(self.as_read())
+
+    def forget_records(self) -> None:
+        """Frees the parsed records, which take several times the file's size."""
+        self.parsed.clear()
+
     def read_with(self, options: ReadOptions, progress: Progress) -> Session:
+        """Reads the same records with other options."""
+        if document := next(iter(self.parsed), None):
+            return read_document(document, options, progress)
         try:
             return _read(self._input(), options, progress, is_growing=False)[0]
         except OSError as error:
             raise InspectorError(f"Cannot open {self.path}: {reason_for(error)}.") from error
 
     def _input(self) -> Input:
-        """A log that has grown since still starts with what was read."""
+        """Opens the file again. A log that has grown since still starts with what was read."""
         if self.kept:
             return self.kept
         log, size_bytes = open_input(self.path)
@@ -81,7 +94,7 @@ def in_memory(weights: Weights) -> OpenedFile:
 
 
 def read_again(opened: OpenedFile, progress: Progress = no_progress) -> OpenedFile:
-    """For a file that its agent is writing. Text that has been counted is not counted again."""
+    """Reads a file that its agent is writing. Text that has been counted is not counted again."""
     return _open(
         opened.path, opened.options, progress, partial(weigh_again, opened.weights), is_growing=True
     )
@@ -99,7 +112,7 @@ def _open(
     stamp = stamp_of(path)
     try:
         stored = open_input(path)
-        session, kept = _read(stored, options, progress, is_growing)
+        session, kept, parsed = _read(stored, options, progress, is_growing)
     except OSError as error:
         raise InspectorError(f"Cannot open {path}: {reason_for(error)}.") from error
     except MemoryError:
@@ -112,19 +125,21 @@ def _open(
         raise InspectorError(f"Cannot open {path}: {error}.") from error
     options = replace(options, format=session.format)
     weights = weigh(session, progress)
-    return OpenedFile(path, options, weights, kept if can_be_read_again(path) else stored, stamp)
+    kept = kept if can_be_read_again(path) else stored
+    return OpenedFile(path, options, weights, kept, stamp, parsed)
 
 
 def _read(
     stored: Input, options: ReadOptions, progress: Progress, is_growing: bool
-) -> tuple[Session, Input | None]:
+) -> tuple[Session, Input | None, list[Document]]:
     large = large_log(stored, progress)
     if large and (session := read_log(*large, options, progress, is_growing=is_growing)):
-        return session, None
+        return session, None, []
     data = large.whole() if large else stored.whole()
     data = without_torn_end(data) if is_growing else data
-    session = read_session(data, options, progress)
-    return session, Input(OpenLog.in_memory(data), len(data)) if session.file_faults else None
+    session = read_document(document := load_document(data, progress), options, progress)
+    kept = Input(OpenLog.in_memory(data), len(data)) if session.file_faults else None
+    return session, kept, [] if large else [document]
 
 
 def open_session(path: Path, options: ReadOptions | None = None) -> Weights:

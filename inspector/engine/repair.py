@@ -7,8 +7,8 @@ from itertools import accumulate
 from inspector.analysis.faults.fixes import Fix, needed_fixes, offered_fixes
 from inspector.engine.opened_file import OpenedFile
 from inspector.errors import InspectorError
-from inspector.formats.registry import read_session
-from inspector.jsonfile.document import ReadOptions
+from inspector.formats.registry import read_document
+from inspector.jsonfile.document import Document, ReadOptions, load_document
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Change, Drop, Insertion, Rewrite
 from inspector.model.part import Kind
@@ -34,7 +34,7 @@ class Repaired:
     remarks: tuple[str, ...]
     """What the repaired session leaves out."""
     options: ReadOptions
-    data: bytes | None
+    document: Document | None
     """What the session was read from, if that is no longer the file."""
 
 
@@ -49,7 +49,7 @@ def apply_fixes(
     weights, fixes = opened.weights, needed_fixes(opened.weights)
     fixed: dict[str, Fix] = {}
     remarks: tuple[str, ...] = ()
-    options, data = opened.options, None
+    options, document = opened.options, None
     links = [p for p in fixes if p.fault.kind is FaultKind.BROKEN_LINK and wanted(p.key)]
     if links:
         fixed |= {fix.key: fix for fix in links}
@@ -67,9 +67,9 @@ def apply_fixes(
         fixed |= {p.key: p for p in fixes if wanted(p.key) or p.fault.description in in_the_file}
         written = weights.session.source.write(_rewrite(weights, chosen))
         remarks += written.remarks
-        options, data = opened.options, written.data
         try:
-            weights = weigh_again(weights, read_session(data, options, progress), progress)
+            options, document = opened.options, load_document(written.data, progress)
+            weights = weigh_again(weights, read_document(document, options, progress), progress)
         except InspectorError as error:
             raise InspectorError(f"Cannot repair {opened.path}: once mended, {error}.") from error
         fixes = needed_fixes(weights)
@@ -77,7 +77,7 @@ def apply_fixes(
     unfixed = {fix.key for fix in fixes}
     done = tuple(fix for fix in fixed.values() if fix.key not in unfixed)
     offered = tuple(offered_fixes(weights.session))
-    return Repaired(weights, done, remaining, offered, remarks, options, data)
+    return Repaired(weights, done, remaining, offered, remarks, options, document)
 
 
 def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:

@@ -154,7 +154,7 @@ def read_session(
 
     Raises InspectorError with a clause that can follow the file's name.
     """
-    return _session_in(load_document(data, progress), options or ReadOptions(), progress)
+    return read_document(load_document(data, progress), options or ReadOptions(), progress)
 
 
 def read_log(
@@ -179,12 +179,15 @@ def read_log(
     keeping = Keeping(lighten, {text: text for text in known})
     document = load_log(log, size_bytes, keeping, progress, is_growing=is_growing)
     keeping.known.clear()
-    return _session_in(document, options, progress) if document else None
+    return read_document(document, options, progress) if document else None
 
 
-def _session_in(document: Document, options: ReadOptions, progress: Progress) -> Session:
+def read_document(
+    document: Document, options: ReadOptions, progress: Progress = no_progress
+) -> Session:
+    """Replays records that are parsed already. It leaves them fit to be read again."""
     named = format_named(options.format) if options.format else None
-    document.options = options
+    document = replace(document, options=options)
     progress("Replaying", 0)
     scores = _scores(document, named)
     if not any(scores.values()) and (inner := unwrapped(document)):

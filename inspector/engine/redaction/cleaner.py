@@ -1,6 +1,6 @@
-"""Scrubs a session's records and reads them again."""
+"""Scrubs a session's records in memory, and has its format replay them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,8 +11,8 @@ from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.json_text import JsonScrubber, StructureError
 from inspector.engine.repair import INTERIM_ID, Repaired
 from inspector.errors import InspectorError
-from inspector.formats.registry import read_session
-from inspector.jsonfile.document import load_document
+from inspector.formats.registry import read_document
+from inspector.jsonfile.document import Document, load_document
 from inspector.jsonfile.values import parse
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Part
@@ -23,7 +23,7 @@ from inspector.tokens.weights import Weights
 
 
 class Cleaner:
-    """Does no work until it is asked. Parts keep their positions, whatever is redacted."""
+    """Gives a session with values redacted, when asked. Its parts keep their positions."""
 
     def __init__(self, opened: OpenedFile, repaired: Repaired) -> None:
         self._opened, self._repaired = opened, repaired
@@ -32,30 +32,36 @@ class Cleaner:
         self._last: tuple[frozenset[str], Weights] | None = None
 
     @cached_property
-    def _basis(self) -> tuple[Sequence[bytes], Session]:
-        """The file's own records, unless they have changed or continue another file's."""
+    def _as_read(self) -> Document | None:
+        try:
+            return self._opened.document()
+        except (InspectorError, OSError):
+            return None
+
+    @cached_property
+    def _basis(self) -> tuple[Document, Session]:
+        """The records to scrub, and their session.
+
+        The session is written out for them only if its file has changed or continues another.
+        """
         weights, alone = self._repaired.weights, replace(self._options, path=None)
-        with suppress(InspectorError, OSError):
-            data = self._repaired.data or self._opened.as_read()
-            if read_session(data, alone).parts == weights.session.parts:
-                return load_document(data).records, weights.session
+        if document := self._repaired.document or self._as_read:
+            with suppress(InspectorError):
+                if read_document(document, alone).parts == weights.session.parts:
+                    return document, weights.session
         sizes = list(accumulate(weights.tokens, initial=weights.overhead))
         unchanged = Rewrite({}, None, sizes, weights.calibration.scale, INTERIM_ID)
-        data = weights.session.source.write(unchanged).data
-        return load_document(data).records, read_session(data, self._options)
+        document = load_document(weights.session.source.write(unchanged).data)
+        return document, read_document(document, self._options)
 
     @cached_property
     def haystack(self) -> Haystack:
-        """With what a repair leaves out, so that a repair loses no redaction."""
-        records = self._basis[0]
-        if self._repaired.data:
-            with suppress(InspectorError, OSError):
-                records = load_document(self._opened.as_read()).records
-        shown = (part.text for part in self._repaired.weights.session.parts)
-        return Haystack(map(parse, records), shown)
+        """The file's strings, with those that a repair leaves out, so that no redaction is lost."""
+        document = (self._repaired.document and self._as_read) or self._basis[0]
+        return Haystack(document.values, (p.text for p in self._repaired.weights.session.parts))
 
     def values_of(self, redactions: Iterable[Redaction]) -> dict[Redaction, str]:
-        """Leaves out those that a change of the source has lost, or made impossible."""
+        """The value of each redaction that no change of the source has lost or made impossible."""
         found = ((redaction, self.haystack.value_of(redaction)) for redaction in redactions)
         values = {redaction: value for redaction, value in found if value}
         if self._can_clean(tuple(values.values())):
@@ -85,12 +91,11 @@ class Cleaner:
         if last and last[0] == frozenset(values):
             return last[1]
         progress("Redacting", 0)
-        records, before = self._basis
+        document, before = self._basis
         scrubber = Scrubber(values)
-        scrub = JsonScrubber(scrubber).record
-        data = "\n".join(scrub(record.decode()) for record in records).encode() + b"\n"
+        document = _scrubbed(document, JsonScrubber(scrubber))
         try:
-            session = read_session(data, self._options, progress)
+            session = read_document(document, self._options, progress)
         except InspectorError:
             raise StructureError from None
         _check(before, session, scrubber)
@@ -99,6 +104,18 @@ class Cleaner:
         self._last = frozenset(values), clean
         self._cleanable.add(frozenset(values))
         return clean
+
+
+def _scrubbed(document: Document, scrubber: JsonScrubber) -> Document:
+    """Parses again only the records that held a value."""
+    clean = Document()
+    for raw, value, line in zip(document.records, document.values, document.lines, strict=True):
+        text = raw.decode()
+        if (scrubbed := scrubber.record(text)) == text:
+            clean.add(raw, value, line)
+        else:
+            clean.add(scrubbed.encode(), parse(scrubbed), line)
+    return clean
 
 
 def _check(before: Session, after: Session, scrubber: Scrubber) -> None:

@@ -22,11 +22,11 @@ SAMPLE = SAMPLES / "openai-chat-data-analysis.json"
 
 
 def test_a_version_1_file_with_every_field_still_does_what_it_did():
-    path = FIXTURES / "version-1.choices.json"
+    path = FIXTURES / "version-1/choices.json"
     choices = read_choices(path)
     stored = json.loads(path.read_bytes())["choices"]
     assert all(getattr(choices, name) != getattr(Choices(), name) for name in stored)
-    desk = Desk(open_file(FIXTURES / "version-1.session.json"), choices)
+    desk = Desk(open_file(FIXTURES / "version-1/session.json"), choices)
     assert desk.derived.warnings() == []
     assert desk.derived.redacted == ("t0psy-Turvy",)
     assert len(desk.derived.repaired.fixed) == 1

@@ -212,7 +212,7 @@ def test_prune_writes_from_a_choices_file_what_the_window_exports(
     page = open_file(source)
     workspace, toast = page.workspace, page.findChild(Toast)
     load_from(FIXTURES / "version-1/choices.json", workspace, toast)
-    assert said(page) == "Loaded version-1.choices.json."
+    assert said(page) == "Loaded choices.json."
     workspace.choose(workspace.choices.but(budget=Budget(tokens=1), **changes), "budget")
     save_to(tmp_path / "mine.json", workspace, toast)
     dialog = window.export()

@@ -74,7 +74,7 @@ class Transcript:
     def __init__(self, root: JsonObject) -> None:
         self.info = as_object(root.get("info"))
         self.messages = [
-            Message(at, as_object(m.get("info")), list(map(as_object, as_list(m.get("parts")))))
+            Message(at, {**as_object(m.get("info"))}, list(map(as_object, as_list(m.get("parts")))))
             for at, m in enumerate(map(as_object, as_list(root.get("messages"))))
         ]
         self.end, self.reverted_from_part = self._revert_point()

@@ -85,8 +85,8 @@ class Tree:
         entry = self.entries[position]
         if role := role_of(entry):
             keys = (*_MESSAGE_TO_WRITE, "content") if role == "assistant" else _MESSAGE_TO_WRITE
-            message = entry["message"]
-            entry["message"] = {key: message[key] for key in keys if key in message}
+            message = {key: entry["message"][key] for key in keys if key in entry["message"]}
+            self.entries[position] = {**entry, "message": message}
 
     def is_on_path(self, position: int) -> bool:
         return position in self._on_path
