@@ -183,3 +183,21 @@ def test_much_later_work_leaves_all_but_a_failed_check_behind(command, is_open):
     edits = [exchange(f"e{n}", "ok", "Write", file_path=f"{n}.py", content="x") for n in range(25)]
     failing = exchange("a", FAILED, failed=True, command=command)
     assert errors(*failing, *(m for edit in edits for m in edit)) == [FAILED] * is_open
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        [assistant("Going with the hard switch then."), user("Fine")],
+        [assistant("Hm"), user("Do not ask the user what to do in any case.")],
+        exchange("a", "ELIFECYCLE Test failed. See above for more details.", failed=True),
+        exchange("a", "\x1b[33mSuite 7: Compatibility Errors\x1b[0m", failed=True),
+    ],
+)
+def test_what_says_nothing_alone_or_is_not_the_users_own_is_not_suggested(said):
+    assert possible(user("Go"), *said, assistant("End")) == []
+
+
+def test_of_a_long_pasted_document_only_the_standing_rules_are_suggested():
+    document = f"Do not look for bugs in any file.\n\n{'The job is slow. ' * 90}\n\n{RULE}"
+    assert possible(user("Go"), assistant("Hm"), user(document), assistant("End")) == [RULE]

@@ -8,7 +8,7 @@ from inspector.model.session import Session
 from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.note.findings import Finding, Topic, findings_of
 from inspector.pruning.text.cache import per_session
-from inspector.pruning.text.cues import STANDING, rule_strength
+from inspector.pruning.text.cues import STANDING, gives_reason, rule_strength
 from inspector.pruning.text.prose import sentences_in
 
 _FOR_THE_MOMENT = re.compile(
@@ -46,6 +46,13 @@ _NUMBER_IN_TOOLS = re.compile(r"/(?:pull|pulls|issues|merge_requests)/(\d+)")
 _NUMBER_IN_COMMAND = re.compile(r"\b(?:pr|mr|issue) [a-z]+ #?(\d+)")
 _KEY = re.compile(r"\b[A-Z]{2,10}-\d+")
 _VERSION_CONTROL = re.compile(r"\b(?:git|gh|glab|jira)\b")
+# A title about errors, or a wrapper's word that something within it failed.
+_NAMES_NO_CAUSE = re.compile(
+    r"[A-Za-z] (?:Errors|Failures)(?:\x1b\[[\d;]*m)*\Z|See above for|Command failed with exit code"
+)
+_BARE_ANNOUNCEMENT = re.compile(r"\W*going with\b", re.IGNORECASE)
+_PADDED_NUMBER = re.compile(r"-0\d")
+_DOCUMENT_CHARS = 1200
 _PUNCTUATION = " .!*\"'"
 _SEARCHED_CHARS = 600
 
@@ -62,9 +69,19 @@ def lasting_findings(session: Session) -> tuple[Finding, ...]:
 def _stands_alone(finding: Finding) -> bool:
     text = finding.passage.text
     if finding.topic is Topic.ERROR:
-        return True
-    is_passing = finding.topic is Topic.RULE and _is_passing(text, finding.strength)
-    return not (is_passing or _POINTS_ELSEWHERE.search(text) or _EXHORTATION.search(text))
+        return not _NAMES_NO_CAUSE.search(text)
+    if _POINTS_ELSEWHERE.search(text) or _EXHORTATION.search(text):
+        return False
+    if finding.topic is Topic.DECISION:
+        return gives_reason(text) or not _BARE_ANNOUNCEMENT.match(text)
+    return not (_is_passing(text, finding.strength) or _is_boilerplate(finding))
+
+
+def _is_boilerplate(rule: Finding) -> bool:
+    """Whether it is a line of a stored prompt or a pasted document, and no rule in itself."""
+    text, message = rule.passage.text, rule.passage.part.text
+    is_standing = any(rule_strength(s.words, "") == STANDING for s in sentences_in(text))
+    return not is_standing and (len(message) > _DOCUMENT_CHARS or "the user" in text.lower())
 
 
 def _is_passing(rule: str, strength: int) -> bool:
@@ -87,7 +104,7 @@ def _real_tickets(session: Session, tickets: list[Finding]) -> list[Finding]:
         key = passage.text.rpartition("#")[2]
         if passage.part.is_users_words and (key in tracked or not _is_heading(passage)):
             named.setdefault(key, finding)
-        elif key in tracked:
+        elif key in tracked and not _PADDED_NUMBER.search(key):
             worked_on.setdefault(key, finding)
     others = [finding for key, finding in worked_on.items() if key not in named]
     return [*named.values(), *others[:1]]
