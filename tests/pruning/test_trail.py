@@ -173,3 +173,16 @@ def test_a_lines_ref_gives_its_calls_back(tmp_path):
 def test_a_command_is_told_by_its_files_and_by_what_else_it_ran(command, deeds):
     messages = [user("Task"), *exchange("a", log_lines(30), command=command), assistant("End")]
     assert lines(copy_of(messages)) == [f"[pruned: 1 call: {deeds}]"]
+
+
+@pytest.mark.parametrize(
+    ("command", "deed"),
+    [
+        ("go test ./... | tail", "go test ./... (failed)"),
+        ("grep FAIL test.log", "grep FAIL test.log"),
+    ],
+)
+def test_a_check_whose_status_a_pipe_hid_is_still_told_as_failed(command, deed):
+    output = f"{log_lines(30)}\n--- FAIL: TestRetry (0.00s)"
+    messages = [user("Task"), *exchange("a", output, command=command), assistant("End")]
+    assert lines(copy_of(messages)) == [f"[pruned: 1 call: ran {deed}]"]

@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterator
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.choices.anchors import Passage
+from inspector.pruning.text.error_lines import FAILED_CHECK
 from inspector.pruning.text.lines import without_escapes
 
 _TAIL_CHARS = 20_000
 _LONGEST_LINE = 300
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
-# Pipes hide exit codes, so these count even in output that is not marked as failed.
-_FAILED_CHECK = re.compile(
-    r"(?:FAILED|FAIL:?|--- FAIL:|panic:) +\S|error(?:\[E\d+\]):|\S+ error TS\d+: "
-)
 _NAMED_ERROR = re.compile(r"(?:\b(?:[Ee]rror|ERROR|fatal)|[a-z]Error|Exception)(?: \w+)?: +\S")
 _TROUBLE = re.compile(
     r"\b(?:errors?|fail(?:ed|ure|s)?|denied|refused|not found|no such|timed out|cannot|unable)\b",
@@ -104,7 +101,7 @@ def _is_slip(passage: Passage) -> bool:
     """A program that printed much, or reports a failed check, did run."""
     line = without_escapes(passage.text)
     is_short = len(passage.part.text) <= _LONGEST_SLIP
-    return is_short and bool(_SLIP.search(line)) and not _FAILED_CHECK.match(line)
+    return is_short and bool(_SLIP.search(line)) and not FAILED_CHECK.match(line)
 
 
 def _was_stopped(part: Part) -> bool:
@@ -144,9 +141,9 @@ def _checks_in(words: list[str]) -> list[_Work]:
 def _telling_line(part: Part) -> Passage | None:
     tests: tuple[Callable[[str], object], ...]
     if part.kind is Kind.ERROR:
-        tests = (_FAILED_CHECK.match, _NAMED_ERROR.search, _TROUBLE.search)
+        tests = (FAILED_CHECK.match, _NAMED_ERROR.search, _TROUBLE.search)
     elif part.tool and part.tool.action is Action.RUN and _may_hold_failed_check(part.text):
-        tests = (_FAILED_CHECK.match,)
+        tests = (FAILED_CHECK.match,)
     else:
         return None
     spans = [line.span() for line in _LINE.finditer(part.text, _tail_start(part.text))]

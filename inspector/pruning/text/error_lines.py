@@ -30,6 +30,13 @@ _VERDICT = re.compile(
 _PLACE = re.compile(r"\.[A-Za-z]\w{0,7}+(?::\d++(?::\d++)?|\(\d++(?:,\d++)?\))(?:: |\uff1a)")
 _PATH = re.compile(r"[ \t]{0,8}+\S++")
 _LONGEST_PATH = 300
+# Pipes hide exit codes, so these count even in output that is not marked as failed.
+FAILED_CHECK = re.compile(
+    r"(?:FAILED|FAIL:?|--- FAIL:|panic:) +\S|error(?:\[E\d+\]):|\S+ error TS\d+: "
+)
+_CHECKING = re.compile(r"test|lint|build|check|\b(?:vet|tsc|jest|make|ci)\b")
+_LOOKING = re.compile(r"(?:grep|rg|cat|tail|head|sed|git|gh|find|ls)\b")
+_VERDICT_CHARS = 4000
 
 
 def is_verdict(line: str) -> bool:
@@ -75,3 +82,10 @@ def _finds(text: str, hint: str) -> Iterator[int]:
 
 def _line_end(text: str, position: int) -> int:
     return end if (end := text.find("\n", position)) >= 0 else len(text)
+
+
+def is_failed_check(command: str, output: str) -> bool:
+    """Whether a command ran a check, such as the tests, that its output's end reports as failed."""
+    if not _CHECKING.search(command) or _LOOKING.match(command):
+        return False
+    return any(FAILED_CHECK.match(line.lstrip()) for line in output[-_VERDICT_CHARS:].split("\n"))

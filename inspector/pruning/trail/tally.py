@@ -16,6 +16,7 @@ from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.text.command_gist import command_gist
+from inspector.pruning.text.error_lines import is_failed_check
 
 MOST_DEEDS = 12
 _NAME_CHARS = 60
@@ -102,7 +103,7 @@ class Tally:
         pair, outcome = session.pair_of(call), Outcome.DONE
         if any(part.refused for part in pair):
             outcome = Outcome.REFUSED
-        elif any(part.kind is Kind.ERROR for part in pair):
+        elif any(_has_failed(tool, part) for part in pair[1:]):
             outcome = Outcome.FAILED
         self.counts["call"] += 1
         if outcome:
@@ -158,6 +159,12 @@ class Tally:
             for noun, plural in _PLURALS.items()
             if (number := self.counts[noun]) and number != evident[noun]
         )
+
+
+def _has_failed(tool: ToolUse, result: Part) -> bool:
+    is_command = tool.action is Action.RUN and not tool.paths
+    command = target_of(tool, None, _COMMAND_CHARS) if is_command else ""
+    return result.kind is Kind.ERROR or is_failed_check(command, result.text)
 
 
 def _outcome_counts(outcomes: Iterable[Outcome]) -> Counter[str]:
