@@ -9,7 +9,10 @@ from inspector.cli.window import Theme
 
 
 def typed_text(argument: str) -> str:
-    """Python keeps the bytes that the locale cannot read, and most often they are UTF-8."""
+    """Decodes an argument.
+
+    Python keeps the bytes that the locale cannot read, and most often they are UTF-8.
+    """
     try:
         return argument.encode(errors="surrogateescape").decode()
     except UnicodeError:

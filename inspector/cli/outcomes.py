@@ -23,7 +23,10 @@ class Status(IntEnum):
 
 
 def with_folders_opened(paths: Sequence[Path]) -> list[Path]:
-    """A folder with no session stays as it is, and so fails like any other bad file."""
+    """Replaces each folder by the sessions in it.
+
+    A folder with no session stays as it is, and so fails like any other bad file.
+    """
     return [file for path in paths for file in _sessions_in(path) or [path]]
 
 
@@ -36,7 +39,7 @@ def _sessions_in(path: Path) -> list[Path]:
 
 
 def _with_bar(done: Iterator[ReportT], total: int) -> Iterator[ReportT]:
-    """The bar is on the screen only while it waits, and not while a report is printed."""
+    """Passes the outcomes on, with a progress bar only while it waits for the next."""
     console = Console(stderr=True)
     if total < 2 or not console.is_terminal:
         yield from done
@@ -60,7 +63,7 @@ def for_each(
     *,
     as_json: bool,
 ) -> None:
-    """One bad file stops none of the others."""
+    """Runs the work on each file, shows its report and exits. A bad file stops no other."""
     statuses = set()
     with closing(outcomes(files, work)) as done:
         for file, outcome in zip(files, _with_bar(done, len(files)), strict=True):

@@ -1,4 +1,4 @@
-"""Results go to standard output, messages to standard error. Session text stays plain text."""
+"""Prints results to standard output and messages to standard error, as plain text."""
 
 import json
 from contextlib import suppress

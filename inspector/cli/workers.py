@@ -32,7 +32,7 @@ class Failure:
 def outcomes(
     files: Sequence[Path], work: Callable[[Path], ReportT]
 ) -> Generator[ReportT | Failure, None, None]:
-    """In the order of the files. `work` must be fit to pickle."""
+    """Gives the outcome for each file, in order. `work` must be fit to pickle."""
     count = _workers_for(files)
     if count < 2:
         yield from (_attempt(work, file) for file in files)
@@ -58,7 +58,10 @@ def _in_workers(
 
 
 def _workers_for(files: Sequence[Path]) -> int:
-    """Copies of files that share a name would race for their own names."""
+    """How many processes to use.
+
+    Copies of files that share a name would race for their own names.
+    """
     if len({file.name for file in files}) < len(files):
         return 1
     size = 0

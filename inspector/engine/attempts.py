@@ -105,7 +105,7 @@ def _check_present(cascade: Cascade, part: Part, kind: EditKind, summarised: set
 def _edits_apart_from(
     session: Session, choices: Choices, parts: list[Part], *, whole_pairs: bool = False
 ) -> list[Edit]:
-    """Leaves out the parts' own edits, and the drops that took them along."""
+    """The edits without the parts' own, and without the drops that took them along."""
     own = {part.index for part in parts}
     paired = {other.index for part in parts for other in session.pair_of(part)}
     reasoning = (part for part in parts if part.kind is Kind.REASONING and not whole_pairs)

@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     replacement: Messages
 
     def applied_to(self, messages: Messages) -> Messages:
-        """A list that has been through this batch already stays as it is."""
+        """Makes the batch's change in a list, unless it has been made there already."""
         start, end = self.start, self.start + len(self.replaced)
         if messages.dumped[start:end] != self.replaced:
             return messages
@@ -48,7 +48,10 @@ class Batch(NamedTuple):
 
 
 def batch_between(old: Messages, new: Messages) -> Batch:
-    """The caller may go on to change what lies outside it, such as the system prompt."""
+    """Finds the stretch in which two lists differ.
+
+    The caller may go on to change what lies outside it, such as the system prompt.
+    """
     start = _shared(old.dumped, new.dumped)
     kept = _shared(old.dumped[start:][::-1], new.dumped[start:][::-1])
     old_end, new_end = len(old.dumped) - kept, len(new.dumped) - kept
@@ -110,7 +113,10 @@ class Meter:
         return self._weights
 
     def _grown_by(self, added: list[bytes], options: ReadOptions, earlier: Weights) -> int | None:
-        """None when the new messages make no sense by themselves, or name another model."""
+        """The size with the added messages.
+
+        None when the new messages make no sense by themselves, or name another model.
+        """
         try:
             tail = read_session(as_array(added), options)
         except InspectorError:
@@ -126,17 +132,23 @@ class Meter:
         return tokens + sum(map(earlier.price, fresh))
 
     def _is_unpruned(self, excess: int) -> bool:
-        """Usage that is too high by about all that we cut comes from a run without us."""
+        """Whether usage is too high by about all that we cut, as from a run without us."""
         return abs(excess - self._saved) < self._saved * _LIKENESS
 
 
 def _remainder(weights: Weights) -> int:
-    """A running loop has no file to lose history from, so its last request is taken at its word."""
+    """What the last request held beyond the messages.
+
+    A running loop has no file to lose history from, so its last request is taken at its word.
+    """
     return weights.recorded_overhead.tokens + weights.recorded_overhead.lost_tokens
 
 
 def _still_true(usage: tuple[Usage, ...]) -> tuple[Usage, ...]:
-    """Once requests shrink, they were of a pruned list, and say nothing of the full history."""
+    """The usage up to the first request that shrank.
+
+    Once requests shrink, they were of a pruned list, and say nothing of the full history.
+    """
     for count, (old, new) in enumerate(pairwise(usage), 1):
         if new.prompt_tokens < old.prompt_tokens * _SHRINKAGE and not new.estimated_at_scale:
             return usage[:count]

@@ -11,8 +11,11 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
 from inspector.analysis.faults.structure import find_faults
-from inspector.api import AutoPruner, Keep, UsageError, replay
+from inspector.api import AutoPruner, InspectorError, Keep, UsageError, loop, replay
+from inspector.engine import derived
 from inspector.live import history as loop_history
+from inspector.pruning.choices.protection import Lock
+from inspector.pruning.runner import run_cascade
 from inspector.tokens.weights import weigh
 from tests.builders import assistant, exchange, listing, log_lines, user
 from tests.support import SAMPLES, session_of
@@ -265,3 +268,28 @@ def test_a_small_window_holds_however_many_files_the_run_touches():
     told = (re.match(r"\[pruned: (\d+) call", part.text) for part in live)
     shown = sum(part.text.startswith('{"file_path') for part in live)
     assert shown + sum(int(found[1]) for found in told if found) == 500
+
+
+def test_a_batch_that_would_part_a_call_from_its_result_is_refused(monkeypatch):
+    """The texts still match the plan, so only the check for new faults can see it."""
+    load = loop.loaded_messages
+
+    def with_a_wrong_id(*arguments):
+        messages = copy.deepcopy(load(*arguments))
+        messages[-1]["content"][0]["tool_use_id"] = "another"
+        return messages
+
+    monkeypatch.setattr(loop, "loaded_messages", with_a_wrong_id)
+    with pytest.raises(InspectorError, match=r"No messages are returned.*a new fault"):
+        AutoPruner(window=WINDOW).prune(history())
+
+
+def test_a_batch_that_would_change_protected_content_is_refused(monkeypatch):
+    def with_everything_locked(*arguments):
+        cascade = run_cascade(*arguments)
+        cascade.locks.update({part.index: Lock.PINNED for part in cascade.weights.session.live})
+        return cascade
+
+    monkeypatch.setattr(derived, "run_cascade", with_everything_locked)
+    with pytest.raises(InspectorError, match="pinned or protected"):
+        AutoPruner(window=WINDOW).prune(history())

@@ -46,7 +46,7 @@ class _Rewound(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """All that does not depend on the budget."""
+    """Each strategy's cascades: all of a comparison that does not depend on the budget."""
 
     weights: Weights
     cascades: dict[Strategy, Cascade]
@@ -56,7 +56,10 @@ class Comparison:
         return weights is self.weights and retrieval == self.cascades[Strategy.CASCADE].retrieval
 
     def at(self, budget: Budget | None, progress: Progress = no_progress) -> list[Outcome]:
-        """A share of what may be cut means the cascade's, so that all get the same budget."""
+        """Gives each strategy's outcome at a budget.
+
+        A share of what may be cut means the cascade's, so that all get the same budget.
+        """
         tokens = self.cascades[Strategy.CASCADE].tokens_for(budget) if budget else None
         budget, outcomes = Budget(tokens=max(1, tokens)) if tokens is not None else None, []
         for number, strategy in enumerate(Strategy):
@@ -98,7 +101,10 @@ def compare(
     progress: Progress = no_progress,
     retrieval: Retrieval | None = None,
 ) -> Comparison:
-    """To learn what a strategy loses, it is also run on the session as it stood earlier."""
+    """Runs every strategy on the session.
+
+    To learn what a strategy loses, it is also run on the session as it stood earlier.
+    """
     points = _earlier_points(weights)
     runs = (len(points) + 1) * len(Strategy)
     done = iter(range(runs))
@@ -119,7 +125,10 @@ def compare(
 
 
 def _earlier_points(weights: Weights) -> list[int]:
-    """Each is where a response starts, so that no call is parted from its result."""
+    """The points to rewind the session to.
+
+    Each is where a response starts, so that no call is parted from its result.
+    """
     ahead = list(accumulate(weights.tokens, initial=0))
     starts = [response[0].index for response in weights.session.responses[1:]]
     nearest = (

@@ -15,7 +15,7 @@ _SHORTEST_LINE = 20
 
 
 class Uses(NamedTuple):
-    """Each with the index of the first call that used it."""
+    """Names and lines, each with the index of the first call that used it."""
 
     names: dict[str, int]
     lines: dict[str, int]
@@ -63,7 +63,7 @@ def _names(texts: Iterable[str]) -> set[str]:
 
 
 def _lines(text: str) -> list[str]:
-    """Without the marks of a patch. A lone path or name is counted among the names."""
+    """The telling lines of a text, without the marks of a patch. A lone path is a name."""
     lines = dict.fromkeys(line.lstrip("+-").strip() for line in text.splitlines())
     return [line for line in lines if len(line) >= _SHORTEST_LINE and " " in line]
 

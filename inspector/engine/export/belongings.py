@@ -98,7 +98,7 @@ class Carrying:
 
     @contextmanager
     def written(self, *, overwrite: bool = False) -> Iterator[None]:
-        """The copy is written inside this, so it appears last. If that fails, nothing stays."""
+        """Writes what is carried, around the writing of the copy. If that fails, nothing stays."""
         finish = ExitStack()
         with ExitStack() as undo:
             for carried in self._carried:

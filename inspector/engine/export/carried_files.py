@@ -36,10 +36,16 @@ class _File:
 
 
 class CarriedFiles:
-    """What is copied depends on the folder's listing alone, never on a path in the session."""
+    """The files of a folder that go along with a copy.
+
+    What is copied depends on the folder's listing alone, never on a path in the session.
+    """
 
     def __init__(self, folder: Folder, deleted: Container[str], scrubber: Scrubber) -> None:
-        """`deleted` holds the names that only messages which the user deleted mention."""
+        """Lists what is to be copied.
+
+        `deleted` holds the names that only messages which the user deleted mention.
+        """
         self.folder = folder
         self.left_out = 0
         """The files that cannot be read, or be freed of a redacted value."""
@@ -60,7 +66,7 @@ class CarriedFiles:
         return bool(self._files)
 
     def _redacted(self, path: Path, scrubber: Scrubber) -> bytes | None:
-        """None when the file can be copied as it is."""
+        """The file without the redacted values; None when it can be copied as it is."""
         with path.open("rb") as file:
             text = file.read().decode(errors="surrogateescape") if scrubber.forms else ""
         if scrubber.holds(str(path.relative_to(self.folder.old))):
@@ -73,7 +79,7 @@ class CarriedFiles:
         return clean.encode(errors="surrogateescape")
 
     def repointed(self, text: str) -> str:
-        """With each path of a carried file leading to its copy."""
+        """The text with each path of a carried file leading to its copy."""
 
         def new_path(found: re.Match[str]) -> str:
             return str(file.new) if (file := self._files.get(found[1])) else found[0]
@@ -82,7 +88,10 @@ class CarriedFiles:
         return self._cited.sub(new_path, text) if may_cite else text
 
     def write(self, undo: ExitStack, finish: ExitStack, *, overwrite: bool) -> None:
-        """A file that is replaced cannot be brought back, so that waits for `finish`."""
+        """Writes the copies.
+
+        A file that is replaced cannot be brought back, so that waits for `finish`.
+        """
         for file in self._files.values():
             if overwrite and os.path.lexists(file.new):
                 finish.callback(write_atomically, file.new, file.pieces(), replace=True)
@@ -95,7 +104,10 @@ class CarriedFiles:
 
 
 def _ordinary_files(folder: Folder) -> Iterator[Path]:
-    """No link is followed, so none leads out of the session's own folder."""
+    """Lists the files under a folder.
+
+    No link is followed, so none leads out of the session's own folder.
+    """
     old, real = folder.old, os.path.realpath
     if Path(real(old)) != Path(real(folder.root), folder.name) or real(old) == real(folder.new):
         return
@@ -107,7 +119,7 @@ def _ordinary_files(folder: Folder) -> Iterator[Path]:
 
 
 def _remove(path: Path) -> None:
-    """A folder goes only if it is empty."""
+    """Removes files, and the folders that are empty then."""
     with suppress(OSError):
         if path.is_dir():
             path.rmdir()

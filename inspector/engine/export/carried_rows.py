@@ -47,12 +47,12 @@ class CarriedRows:
         return redacted(self.rows.rename(value), self._scrubber, is_json=value.startswith('{"'))
 
     def repointed(self, text: str) -> str:
-        """With the id of the rows replaced by that of their copy."""
+        """The text with the id of the rows replaced by that of their copy."""
         old = self.rows.cited_id
         return text.replace(old, self.rows.rename(old)) if old else text
 
     def write(self, undo: ExitStack, finish: ExitStack, *, overwrite: bool) -> None:
-        """In one transaction. The copy's ids are new, so there is nothing to overwrite."""
+        """Adds the rows in one transaction. Their ids are new, so nothing is overwritten."""
         try:
             with closing(sqlite3.connect(self.rows.database)) as database, database:
                 for table, row in self._added:

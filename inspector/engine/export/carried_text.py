@@ -9,11 +9,14 @@ _JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
 
 
 class UnredactableError(Exception):
-    """What holds the text must stay behind."""
+    """A value cannot be taken out of a text, so what holds the text must stay behind."""
 
 
 def redacted(text: str, scrubber: Scrubber, *, is_json: bool) -> str:
-    """In JSON only the strings change, so that it still parses. Raises UnredactableError."""
+    """Takes the values out of a text.
+
+    In JSON only the strings change, so that it still parses. Raises UnredactableError.
+    """
 
     def clean_string(found: re.Match[str]) -> str:
         try:

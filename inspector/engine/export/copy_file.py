@@ -37,7 +37,10 @@ class CopyFile:
         return self._file.read()
 
     def read(self, options: ReadOptions, expected: Iterable[str], progress: Progress) -> Session:
-        """The texts that it is `expected` to hold are not held in memory a second time."""
+        """Reads the copy back as a session.
+
+        The texts that it is `expected` to hold are not held in memory a second time.
+        """
         if self._size_bytes > limits.ON_DISK_BYTES:
             log = OpenLog(self._file, "The copy")
             if session := read_log(log, self._size_bytes, options, progress, known=expected):
@@ -49,7 +52,10 @@ class CopyFile:
 def copy_file(
     source: Source, rewrite: Rewrite, target: Path | None, *, in_memory: bool
 ) -> Iterator[CopyFile]:
-    """It waits on the target's disk, since the temporary folder may be small, or memory itself."""
+    """Writes the copy to a file that has no name yet.
+
+    It waits on the target's disk, since the temporary folder may be small, or memory itself.
+    """
     folders = Path(os.path.realpath(target)).parents if target else ()
     folder = next(filter(os.path.isdir, map(str, folders)), None)
     held_bytes = _NO_LIMIT if in_memory else _HELD_BYTES

@@ -104,7 +104,7 @@ def verify_conversion(copy: Session, data: bytes, name: str) -> str:
 
 
 def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[str]) -> str:
-    """Looks at the text, and at the bytes for the fields that no reader shows."""
+    """Refuses a copy with a redacted value in its text, or in a field that no reader shows."""
     refusal = "Nothing was written, because a redacted value is still in"
     retrieval = plan.cascade.retrieval if plan.note else None
     texts = "\0".join(part.text for part in copy.parts)

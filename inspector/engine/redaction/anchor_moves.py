@@ -56,13 +56,19 @@ def without_values(choices: Choices, values: tuple[str, ...]) -> Choices:
 
 
 def _spells(rule: Rule, scrubber: Scrubber) -> bool:
-    """A pattern may spell a value in another case, with backslashes, or as `a[.]b`."""
+    """Whether a rule spells a redacted value.
+
+    A pattern may spell a value in another case, with backslashes, or as `a[.]b`.
+    """
     bare = re.sub(r"\\(.)|\[(.)\]", r"\1\2", rule.value).lower()
     return scrubber.holds(rule.value) or any(form.lower() in bare for form in scrubber.forms)
 
 
 def followed(choices: Choices, old: RedactedPair, new: RedactedPair) -> Choices:
-    """What finds no part stays as it is, so that it is still reported."""
+    """Moves each anchor from its part in `old` to the same part in `new`.
+
+    What finds no part stays as it is, so that it is still reported.
+    """
     move = _Move(old, new)
     edits = (edit.model_copy(update={"anchor": move.place(edit.anchor)}) for edit in choices.edits)
     summaries = (
@@ -103,7 +109,7 @@ class _Move(NamedTuple):
             yield pin.model_copy(update={"anchors": tuple(map(self.anchor, pin.anchors))})
 
     def _rule_pins(self, pin: Pin, rule: Rule) -> Iterator[Pin]:
-        """What a rule can no longer see is pinned by name."""
+        """Keeps a rule, and pins by name what it can no longer see."""
         seen: set[int] = set()
         if not _spells(rule, self.new.scrubber):
             seen = {part.index for part in parts_under(self.new.shown, rule)}
@@ -145,7 +151,7 @@ def _hidden(text: str, scrubber: Scrubber) -> list[tuple[range, range]]:
 
 
 def _mapped(position: int, pairs: list[tuple[range, range]], *, is_end: bool) -> int:
-    """From the second of each pair to the first. A position inside one moves out to its edge."""
+    """Maps a position from the second range of each pair to the first, or to its edge."""
     shift = 0
     for target, source in pairs:
         if position <= source.start:

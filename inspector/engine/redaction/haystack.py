@@ -61,7 +61,10 @@ class Haystack:
         return [t for t in texts if t in self._shown or not (is_payload(t) or is_stamp(t))]
 
     def values_of_text(self, text: str) -> list[str]:
-        """The text may have been copied from a call's input, where it is escaped."""
+        """Finds the values that a selected or typed text stands for.
+
+        The text may have been copied from a call's input, where it is escaped.
+        """
         spellings = dict.fromkeys((text, unescaped(text)))
         values = [s for s in spellings if any(s in found for found in self.readable)]
         if not values and len(text.strip()) >= SHORTEST_VALUE:
@@ -71,7 +74,7 @@ class Haystack:
         return _checked(values)
 
     def _as_written(self, scrubber: Scrubber) -> list[str]:
-        """For a value that the file holds only in pieces."""
+        """Finds a value that the file holds only in pieces."""
         found = (text[start:end] for text in self.readable for start, end in scrubber.spans(text))
         return list(dict.fromkeys(found))
 
@@ -118,7 +121,7 @@ class Haystack:
         return Redaction(sightings=tuple(sightings))
 
     def value_of(self, redaction: Redaction) -> str | None:
-        """None when every string that it was seen in has changed."""
+        """Finds a redaction's value; None when every string that it was seen in has changed."""
         for sighting in redaction.sightings:
             for text in self._by_length.get(sighting.chars, ()):
                 if _digest(text) == sighting.digest:
@@ -138,7 +141,7 @@ class Haystack:
 
 
 def _matches(compiled: "regex.Pattern[str]", text: str, seconds: float) -> list[str]:
-    """As they are written, with any codes that lie inside them."""
+    """The matches as they are written, with any codes that lie inside them."""
     try:
         return [
             text[slice(*reading.written_span(*found.span()))]
@@ -151,7 +154,10 @@ def _matches(compiled: "regex.Pattern[str]", text: str, seconds: float) -> list[
 
 
 def _checked(values: list[str]) -> list[str]:
-    """No message names a value or a pattern, since messages end up in logs."""
+    """Refuses values that are too many or too short.
+
+    No message names a value or a pattern, since messages end up in logs.
+    """
     if len(values) > _MOST_VALUES:
         raise UsageError(
             f"That matches {len(values):,} different texts; the most is {_MOST_VALUES}."

@@ -40,12 +40,12 @@ def nested_json(text: str) -> object | None:
 
 
 def is_payload(text: str) -> bool:
-    """An image or a signature, which nobody reads."""
+    """Whether the text is an image or a signature, which nobody reads."""
     return _PAYLOAD.fullmatch(text) is not None
 
 
 def is_stamp(text: str) -> bool:
-    """An id or a time, which the agent must be able to parse."""
+    """Whether the text is an id or a time, which the agent must be able to parse."""
     return _STAMP.fullmatch(text) is not None
 
 
@@ -58,11 +58,11 @@ class JsonScrubber:
         self._hint = re.compile("|".join(words))
 
     def record(self, text: str) -> str:
-        """Raises StructureError."""
+        """Scrubs one of the file's records. Raises StructureError."""
         return self._json(text, is_nested=False)
 
     def nested(self, text: str) -> str:
-        """For JSON that is content, whose keys and numbers are nobody's structure."""
+        """Scrubs JSON that is content, whose keys and numbers are nobody's structure."""
         return self._json(text, is_nested=True)
 
     def _may_hold(self, text: str) -> bool:

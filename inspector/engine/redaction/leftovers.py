@@ -21,7 +21,10 @@ def archived_texts(session: Session, path: Path) -> list[str]:
 
 
 def pieces_left(session: Session, values: Sequence[str]) -> Iterator[str]:
-    """The ledger splits a value at its punctuation, and a stub or a summary may end inside one."""
+    """Finds the pieces of the values that an earlier export left in the session.
+
+    The ledger splits a value at its punctuation, and a stub or a summary may end inside one.
+    """
     if session.note is None:
         return
     values = spellings_of(values)

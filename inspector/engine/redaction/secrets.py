@@ -68,7 +68,7 @@ _CODE = re.compile(
 
 
 def likely_secrets(haystack: Haystack) -> list[Secret]:
-    """The surest shapes first, and each value once."""
+    """Finds what looks like a secret: the surest shapes first, and each value once."""
     found: dict[str, int] = {}
     for text in (*haystack.readable, *haystack.holders):
         for rank, match in _candidates(text):
@@ -80,7 +80,7 @@ def likely_secrets(haystack: Haystack) -> list[Secret]:
 
 
 def _candidates(text: str) -> Iterator[tuple[int, str]]:
-    """As they are written, with any codes that lie inside them."""
+    """The matches as they are written, with any codes that lie inside them."""
     for reading in readings_of(text, across_lines=False):
         lowered = reading.text.lower()
         for rank, shape in enumerate(_SHAPES):

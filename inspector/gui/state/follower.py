@@ -26,10 +26,13 @@ _COMPACTED = "The agent has compacted its context since you opened it. History s
 
 
 class Follower(QObject):
-    """Polls, since file watchers lose a file that is replaced and miss those on network drives."""
+    """Reads the file again when it changes.
+
+    It polls, since file watchers lose a file that is replaced and miss those on network drives.
+    """
 
     changed = Signal()
-    """`notice` or `updated_at` has."""
+    """`notice` or `updated_at` has changed."""
     threshold_passed = Signal(str)
 
     def __init__(self, workspace: Workspace, place: Place, parent: QObject) -> None:
@@ -93,7 +96,10 @@ class Follower(QObject):
             self._workspace.take_file(opened)
 
     def _fail(self, error: InspectorError) -> None:
-        """A file that is written as one value cannot be read until the writing is over."""
+        """Reports a failure to read, once it has lasted.
+
+        A file that is written as one value cannot be read until the writing is over.
+        """
         is_at_rest = stamp_of(self._place.path) == self._tried_stamp
         self._failures += is_at_rest
         if self._failures >= _FAILURES_TO_REPORT:
@@ -129,6 +135,6 @@ class Follower(QObject):
 
 
 def _user_is_busy() -> bool:
-    """A dialog, a menu or a drag goes on with the session that it began with."""
+    """Whether a dialog, a menu or a drag is going on, which must keep its session."""
     is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
     return bool(QApplication.activeModalWidget() or QApplication.activePopupWidget() or is_dragging)

@@ -1,10 +1,12 @@
 import json
+import threading
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
+from inspector.engine import derived
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
 from inspector.pruning.choices import pin_rules
 from inspector.pruning.choices.anchors import Passage
@@ -127,6 +129,24 @@ def test_suggestions_jump_and_leave_once_accepted(page, qtbot):
     qtbot.waitUntil(lambda: (page.suggested.count, page.keep.count) == (0, 2))
     workspace.undo()
     qtbot.waitUntil(lambda: page.suggested.count == 1)
+
+
+def test_pin_all_runs_off_the_windows_thread_and_outlasts_another_choice(page, monkeypatch, settle):
+    workspace, threads, run = page.workspace, set(), derived.run_cascade
+
+    def watched(*arguments):
+        threads.add(threading.current_thread())
+        return run(*arguments)
+
+    monkeypatch.setattr(derived, "run_cascade", watched)
+    workspace.pin_suggested()
+    workspace.choose(workspace.choices.but(ledger=False), "ledger")
+    settle()
+    assert (len(workspace.choices.pins), workspace.choices.ledger) == (2, False)
+    assert threads
+    assert threading.main_thread() not in threads
+    workspace.undo()
+    assert (workspace.choices.pins, workspace.choices.ledger) == ((), False)
 
 
 def test_suggestions_follow_the_budget(open_file, qtbot, settle):
