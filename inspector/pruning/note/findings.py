@@ -13,7 +13,13 @@ from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.pins import in_conversation
 from inspector.pruning.note.open_errors import open_errors
 from inspector.pruning.text.cache import per_session
-from inspector.pruning.text.cues import LIMITING, is_about_one_step, is_decision, rule_strength
+from inspector.pruning.text.cues import (
+    LIMITING,
+    is_about_one_step,
+    is_decision,
+    may_hold_a_decision,
+    rule_strength,
+)
 from inspector.pruning.text.prose import is_template, sentences_in
 
 _RECENT_RESPONSES = 20
@@ -24,6 +30,7 @@ _TICKET = re.compile(
     r"[A-Z]{2,10}-\d{2,7}(?:-\d+)?(?![\w-]|\.\d)"
     r"|(?i:\b(?:issue|ticket|bug|pr|pull request) ?#\d{1,7}\b)"
 )
+_TICKET_NUMBER = re.compile(r"[-#](?:(?<=#)|(?<=[A-Z]-))\d")
 
 
 class Topic(StrEnum):
@@ -79,6 +86,9 @@ def _is_copied(sentence: str, replies: Iterable[str]) -> bool:
 def _spans_in(text: str, is_users: bool) -> tuple[tuple[Topic, int, int, int], ...]:
     if is_users and is_template(text):
         return ()
+    has_number = _TICKET_NUMBER.search(text)
+    if not (is_users or has_number or may_hold_a_decision(text)):
+        return ()
     spans = []
     for start, end, words, heading, in_document in sentences_in(text):
         if is_users and (strength := rule_strength(words, heading, in_document=in_document)):
@@ -86,7 +96,7 @@ def _spans_in(text: str, is_users: bool) -> tuple[tuple[Topic, int, int, int], .
                 spans.append((Topic.RULE, start, end, strength))
         elif is_decision(words, heading, by_user=is_users and not in_document):
             spans.append((Topic.DECISION, start, end, 1 + is_users))
-        tickets = _TICKET.finditer(text, start, end)
+        tickets = _TICKET.finditer(text, start, end) if has_number else ()
         spans += [(Topic.TICKET, *ticket.span(), 1 + is_users) for ticket in tickets]
     return tuple(spans)
 

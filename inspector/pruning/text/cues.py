@@ -59,6 +59,13 @@ _DECIDING = re.compile(
     r"|决定(?:用|使用|采用)|ことにし(?:ます|ました|た)|기로 (?:했|결정)",
     _FLAGS,
 )
+# Each wording in `_DECIDING` and `_DECISIONS_HEADING` has one of these, and few replies do.
+_DECIDING_STEMS = (
+    "deci", "chose", "opted", "settled on", "agreed", "went with", "go with", "going with",
+    "stick with", "sticking with", "deliberately", "intentionally", "instead", "rather than",
+    "on purpose", "we'll", "we will", "let's", "lets", "déci", "choisi", "entschieden", "решил",
+    "决定", "ことにし", "기로",
+)  # fmt: skip
 _USER_DECIDING = re.compile(
     rf"{_CLAUSE}(?:use|keep|switch to)\b.{{1,120}}\b(?:instead of|rather than|, not)\b"
     r"|\b(?:let'?s|we'll|we will) (?:use|switch to)\s"
@@ -123,6 +130,12 @@ def is_about_one_step(words: str) -> bool:
 
 def gives_reason(words: str) -> bool:
     return bool(_REASON.search(words))
+
+
+def may_hold_a_decision(reply: str) -> bool:
+    """False when `is_decision` holds for no sentence of the agent's reply."""
+    words = " ".join(reply.casefold().replace("*", "").replace("\u2019", "'").split())
+    return any(stem in words for stem in _DECIDING_STEMS)
 
 
 def is_decision(words: str, heading: str, *, by_user: bool) -> bool:

@@ -119,7 +119,7 @@ def _own_text(text: str) -> str:
         is_announced &= paragraph.start() - end <= _MOST_BREAKS
         lines = paragraph[0].split("\n")
         own = 0 if is_announced else _own_lines(lines)
-        is_announced = own == len(lines) and bool(_PASTE_FOLLOWS.search(lines[-1][-120:]))
+        is_announced = own == len(lines) and _announces_a_paste(lines[-1])
         kept = "\n".join(lines[:own])
         pieces += [text[end : paragraph.start()], kept.ljust(len(paragraph[0]), "\n")]
         end = paragraph.end()
@@ -129,7 +129,7 @@ def _own_text(text: str) -> str:
 def _own_lines(lines: list[str]) -> int:
     """How many of a paragraph's lines come ahead of a paste that fills the rest of it."""
     for count, line in enumerate(lines):
-        if _PASTE_FOLLOWS.search(line[-120:]) and not _is_pasted(line):
+        if _announces_a_paste(line) and not _is_pasted(line):
             return count + 1
         if _DIFF.match(line):
             return count
@@ -137,6 +137,10 @@ def _own_lines(lines: list[str]) -> int:
         if _REPORTS.match(line) and lines[-1].startswith(" "):
             return count
     return len(lines)
+
+
+def _announces_a_paste(line: str) -> bool:
+    return line.rstrip().endswith(":") and bool(_PASTE_FOLLOWS.search(line[-120:]))
 
 
 def _is_pasted(line: str) -> bool:
