@@ -127,31 +127,36 @@ def _events(clock: _Clock, live: Sequence[Part], calls: Sequence[Part]) -> Colum
 def _files(
     clock: _Clock, session: Session, table: NameTable, live: Sequence[Part], pieces: Sequence[Part]
 ) -> Columns:
-    files = [files_of(piece.tool) if piece.tool else [] for piece in pieces]
+    files = [tuple(files_of(piece.tool)) if piece.tool else () for piece in pieces]
     used, edited, edits = dict[str, int](), dict[str, int](), Counter[str]()
     for piece, touched in zip(pieces, files, strict=True):
         used.update(dict.fromkeys(touched, piece.index))
         if piece.tool and piece.tool.changed_files:
             edited.update(dict.fromkeys(touched, piece.index))
             edits.update(touched)
-    named = _last_namings(table, live)
+    distinct = set(files)
 
     def last(times: dict[str, int]) -> list[int]:
-        return [max((times.get(file, _NEVER) for file in each), default=_NEVER) for each in files]
+        latest = {
+            each: max((times.get(f, _NEVER) for f in each), default=_NEVER) for each in distinct
+        }
+        return list(map(latest.__getitem__, files))
 
-    def last_named(by: str) -> list[int]:
-        return last({file: named[by].get(file.rpartition("/")[2], _NEVER) for file in used})
-
+    named = {
+        by: last({file: times.get(file.rpartition("/")[2], _NEVER) for file in used})
+        for by, times in _last_namings(table, live).items()
+    }
+    last_used, last_edited = last(used), last(edited)
     return {
-        "file used just now": clock.nearness(last(used), _SOON),
-        "file used lately": clock.nearness(last(used), _LATELY),
-        "file edited just now": clock.nearness(last(edited), _SOON),
-        "file edited lately": clock.nearness(last(edited), _LATELY),
-        "file edited since": (np.array(last(edited)) > clock.indices).astype(float),
+        "file used just now": clock.nearness(last_used, _SOON),
+        "file used lately": clock.nearness(last_used, _LATELY),
+        "file edited just now": clock.nearness(last_edited, _SOON),
+        "file edited lately": clock.nearness(last_edited, _LATELY),
+        "file edited since": (np.array(last_edited) > clock.indices).astype(float),
         "edits of the file": np.log1p(np.maximum(0, last(edits))),
-        **{f"file named by {by}": clock.nearness(last_named(by), _LATELY) for by in named},
-        "file named by a reply just now": clock.nearness(last_named("a reply"), _SOON),
-        "file named by output just now": clock.nearness(last_named("output"), _SOON),
+        **{f"file named by {by}": clock.nearness(named[by], _LATELY) for by in named},
+        "file named by a reply just now": clock.nearness(named["a reply"], _SOON),
+        "file named by output just now": clock.nearness(named["output"], _SOON),
     }
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from enum import StrEnum
+from functools import lru_cache
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -58,6 +59,8 @@ class NameKind(StrEnum):
     SYMBOL = "symbol"
 
 
+# A new word is asked about several times in a row.
+@lru_cache(maxsize=16)
 def kind_of(word: str) -> NameKind | None:
     """None for a plain word or number."""
     if len(word) not in _LENGTHS or _COMMONPLACE.fullmatch(word):

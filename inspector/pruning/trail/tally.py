@@ -176,9 +176,8 @@ def _outcome_counts(outcomes: Iterable[Outcome]) -> Counter[str]:
 def _deeds_of(
     tool: ToolUse, folder: str | None, is_instruction: bool, outcome: Outcome
 ) -> list[Deed]:
-    target = _name(target_of(tool, folder, _NAME_CHARS * 2))
     if is_instruction:
-        return [Deed(Verb.RELOAD, _name(f"{tool.name} {target}"))]
+        return [Deed(Verb.RELOAD, _name(f"{tool.name} {_target_name(tool, folder)}"))]
     verb, files = (
         (Verb.EDITED, tool.changed_files) if tool.changed_files else (Verb.READ, tool.paths)
     )
@@ -190,11 +189,16 @@ def _deeds_of(
         deeds += [Deed(Verb.RAN, _name(rest))] if rest else []
     if deeds:
         return deeds
+    target = _target_name(tool, folder)
     if target and tool.action in _VERBS:
         return [Deed(_VERBS[tool.action], target)]
     is_bookkeeping = tool.action in (Action.TODO, Action.PLAN)
     name = tool.name.rpartition("__")[2]
     return [Deed(Verb.USED, _name(name if is_bookkeeping else f"{name} {target}") or "a tool")]
+
+
+def _target_name(tool: ToolUse, folder: str | None) -> str:
+    return _name(target_of(tool, folder, _NAME_CHARS * 2))
 
 
 def _name(text: str) -> str:

@@ -185,7 +185,7 @@ def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
             words = f"{counted(lines, 'line')} repeated"
             suggestions.append(shortening(part, text, words, copy.index))
         later.update(dict.fromkeys(windows.keys() - repeated, part))
-    yield from reversed(suggestions)
+    yield from draft.counted_ahead(reversed(suggestions))
 
 
 def _without_passages(text: str, starts: frozenset[int], length: int, ref: str) -> tuple[str, int]:
