@@ -105,6 +105,39 @@ def test_an_abandoned_branch_gives_no_rules():
     assert [finding.passage.text for finding in findings_of(session)] == ["Always use tabs."]
 
 
+@pytest.mark.parametrize(
+    "decision",
+    [
+        "We chose Redis.",
+        "I opted for a queue.",
+        "We settled on JSON.",
+        "We agreed to wait.",
+        "I went **with** Redis.",
+        "I\u2019ll go with Redis.",
+        "Going with Redis.",
+        "I will stick with tabs.",
+        "We're sticking with tabs.",
+        "I deliberately left the cache.",
+        "I intentionally left the cache.",
+        "I used a list instead of a set.",
+        "I kept the list rather than a set.",
+        "I kept the list on purpose.",
+        "We\u2019ll use Redis because it is there.",
+        "We will keep Redis because it is there.",
+        "Let's use Redis because it is there.",
+        "J'ai décidé de garder Redis.",
+        "Nous avons choisi Redis.",
+        "Ich habe mich für Redis entschieden.",
+        "Мы решили ждать.",
+        "我们决定使用缓存。",
+        "待つことにしました。",
+        "기다리기로 했습니다.",
+    ],
+)
+def test_a_decision_is_found_in_a_reply_that_has_no_other_cue(decision):
+    assert found(Topic.DECISION, user("Go"), assistant(f"Done. {decision}")) == [decision]
+
+
 def test_decisions_and_tickets():
     messages = [
         user("Fix OPS-412 in UTF-16 with SHA-256. Use Redis instead of files."),
