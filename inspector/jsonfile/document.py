@@ -48,7 +48,7 @@ class Keeping:
     """How to hold less of what is parsed."""
 
     lighten: Callable[[JsonObject, Fetch], None] | None = None
-    """Given each record of a log."""
+    """Takes from each record of a log what can be fetched again."""
     known: dict[str, str] = field(default_factory=dict)
     """Strings that are in memory already."""
 
@@ -69,7 +69,7 @@ class ReadOptions:
 
 @dataclass(slots=True)
 class Document:
-    """Paths into a document start with the position of a record."""
+    """A file's records, as spelt and as parsed. Paths into it start with a record's position."""
 
     records: Records = field(default_factory=Records)
     values: list[Any] = field(default_factory=list)
@@ -86,8 +86,9 @@ class Document:
 
 
 def load_document(data: bytes, progress: Progress = no_progress) -> Document:
+    """Reads a file's bytes. Raises InspectorError with a clause that can follow its name."""
     data = as_utf8(data)
-    if long := _as_long_value(OpenLog.in_memory(data), 0, len(data), Keeping(), progress):
+    if long := _as_long_value(OpenLog.in_memory(data), len(data), Keeping(), progress):
         return long
     first_line = _LINE.search(data)
     if first_line is None:
@@ -118,23 +119,22 @@ def load_document(data: bytes, progress: Progress = no_progress) -> Document:
 def load_log(
     log: OpenLog, size_bytes: int, keeping: Keeping, progress: Progress, *, is_growing: bool
 ) -> Document | None:
-    """As `load_document`, but never holding the file whole.
+    """Reads as `load_document` does, but leaves the records on disk.
 
-    None unless it is a plain log, or one sound value.
+    None unless it is a log, or one sound value, in UTF-8 without a byte-order mark.
     """
-    start = len(BOM_UTF8) if log.stretch(0, len(BOM_UTF8)) == BOM_UTF8 else 0
-    if not _opens_with_a_record(log, start, size_bytes):
-        return _as_long_value(log, start, size_bytes, keeping, progress)
-    lines = log.lines(start, size_bytes - start)
+    if not _opens_with_a_record(log, size_bytes):
+        return _as_long_value(log, size_bytes, keeping, progress)
+    lines = log.lines(size_bytes)
     if is_growing:
         lines = (line for line in lines if line.endswith(b"\n") or is_json(line))
-    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping, start)
+    return _from_lines(Document(Records(log=log)), lines, size_bytes, progress, keeping)
 
 
-def _opens_with_a_record(log: OpenLog, start: int, end: int) -> bool:
+def _opens_with_a_record(log: OpenLog, size_bytes: int) -> bool:
     """Whether its first line is a record, and more follows."""
-    first = next(log.lines(start, min(end - start, _LONGEST_FIRST_LINE)), b"")
-    has_more = bool(log.stretch(start + len(first), _BYTES_PER_REPORT).strip())
+    first = next(log.lines(min(size_bytes, _LONGEST_FIRST_LINE)), b"")
+    has_more = bool(log.stretch(len(first), _BYTES_PER_REPORT).strip())
     return has_more and first.endswith(b"\n") and is_json(first)
 
 
@@ -178,7 +178,7 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def _as_long_value(
-    log: OpenLog, start: int, end: int, keeping: Keeping, progress: Progress
+    log: OpenLog, size_bytes: int, keeping: Keeping, progress: Progress
 ) -> Document | None:
     """Reads one long value in pieces. None for all else, which the caller mends or explains."""
 
@@ -187,10 +187,10 @@ def _as_long_value(
             progress("Reading", number / len(record.pieces))
         return keeping.shared(value)
 
-    if not 2 * limits.PIECE_BYTES < end - start <= limits.RECORD_BYTES:
+    if not 2 * limits.PIECE_BYTES < size_bytes <= limits.RECORD_BYTES:
         return None
     try:
-        record = split(log, start, end)
+        record = split(log, size_bytes)
         value = record.value_of(record.shape, keep)
     except ValueError:
         return None
@@ -208,9 +208,8 @@ def _from_lines(
     size_bytes: int,
     progress: Progress,
     keeping: Keeping,
-    start: int = 0,
 ) -> Document:
-    reported = 0
+    start = reported = 0
     for number, line in enumerate(lines, 1):
         if start - reported >= _BYTES_PER_REPORT:
             progress("Reading", (reported := start) / size_bytes)
@@ -267,7 +266,7 @@ def _salvage(document: Document, raw: bytes, line: int, *, is_last: bool) -> Non
 
 
 def _as_sequence(data: bytes, *, tolerant: bool) -> Document:
-    """One value over many lines, or a run of pretty-printed records."""
+    """Reads one value over many lines, or a run of pretty-printed records."""
     document, text = Document(), data.decode(errors="replace")
     if "\ufffd" in text and not _is_utf8(data):
         document.warnings.append("The file has bytes that are not UTF-8; they were replaced.")

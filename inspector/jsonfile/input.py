@@ -27,8 +27,9 @@ STANDARD_INPUT = Path("-")
 
 _BLOCK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
+# A crash can leave these where a log's first records were. No text opens with them.
+_ZEROS = bytes(4)
 _USUAL_GZIP_RATIO = 5
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _OTHER_CONTAINERS = {
     b"PK\x03\x04": "a zip archive; unpack it first",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
@@ -39,7 +40,7 @@ _OTHER_CONTAINERS = {
 
 
 class Input(NamedTuple):
-    """The bytes as they are stored."""
+    """An open file, with its bytes as they are stored."""
 
     log: OpenLog
     size_bytes: int
@@ -50,7 +51,7 @@ class Input(NamedTuple):
 
 
 def open_input(path: Path) -> Input:
-    """What comes from a pipe is kept, so that it can be read again. Raises OSError too."""
+    """Opens a file, or keeps what a pipe gives so that it can be read again. Raises OSError too."""
     if path == STANDARD_INPUT:
         if sys.stdin is None or sys.stdin.isatty():
             raise InspectorError("nothing is piped to standard input")
@@ -69,31 +70,27 @@ def can_be_read_again(path: Path) -> bool:
 
 
 def large_log(stored: Input, progress: Progress) -> Input | None:
-    """As UTF-8, if it is better left on disk. Raises OSError too."""
+    """The file unpacked, if it is large enough to be left on disk. Raises OSError too."""
     log, size_bytes = stored
-    opening = log.stretch(0, 4)
-    is_packed = opening.startswith(_GZIP)
+    is_packed = log.stretch(0, len(_GZIP)) == _GZIP
     if size_bytes * (_USUAL_GZIP_RATIO if is_packed else 1) <= limits.ON_DISK_BYTES:
         return None
-    if not is_packed and not opening.startswith(_WIDE_MARKS):
+    if not is_packed:
         return stored
     file = log.rewound()
 
     def unpacked() -> Iterator[bytes]:
-        for block in _gunzipping(file, size_bytes) if is_packed else _blocks_of(file):
+        for block in _gunzipping(file, size_bytes):
             progress("Unpacking", min(1, file.tell() / size_bytes))
             yield block
 
-    # What is not sound in its encoding is mended in memory.
-    with suppress(UnicodeError):
-        plain = _kept(_transcoding(unpacked()), log.name)
-        # A second layer would get a second allowance.
-        return None if plain.log.stretch(0, len(_GZIP)) == _GZIP else plain
-    return None
+    plain = _kept(unpacked(), log.name)
+    # A second layer would get a second allowance.
+    return None if plain.log.stretch(0, len(_GZIP)) == _GZIP else plain
 
 
 def _kept(blocks: Iterator[bytes], name: str) -> Input:
-    """A large one goes into a temporary file without a name, if there is room."""
+    """Keeps a stream: in memory, or if large in a nameless temporary file, where there is room."""
     memory = io.BytesIO()
     for block in blocks:
         memory.write(block)
@@ -105,7 +102,7 @@ def _kept(blocks: Iterator[bytes], name: str) -> Input:
 
 
 def _spilt(memory: io.BytesIO, rest: Iterator[bytes], name: str) -> Input | None:
-    """None without room, and then `memory` holds all that was drawn, for a pipe gives it once."""
+    """Moves a stream to disk. None without room, and then `memory` holds all that was drawn."""
     try:
         file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
     except OSError:
@@ -123,31 +120,21 @@ def _spilt(memory: io.BytesIO, rest: Iterator[bytes], name: str) -> Input | None
     return Input(log, size_bytes)
 
 
-def _transcoding(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    first = next(blocks, b"")
-    if not first.startswith(_WIDE_MARKS):
-        return chain([first], blocks)
-    decode = codecs.getincrementaldecoder(json.detect_encoding(first))("surrogatepass").decode
-    return (decode(block).encode(errors="backslashreplace") for block in chain([first], blocks))
-
-
 def as_utf8(data: bytes) -> bytes:
-    """Unpacked, and without a byte-order mark."""
+    """A file's content unpacked, in UTF-8 and without a byte-order mark."""
     if data.startswith(_GZIP):
         data = _gunzipped(data)
     _check_opening(data[:_BLOCK_BYTES])
-    return _transcoded(data)
-
-
-def _transcoded(data: bytes) -> bytes:
-    encoding = json.detect_encoding(data.lstrip(b"\0")[:4] if data[:4] == bytes(4) else data)
-    if encoding.startswith("utf-8"):
+    if data.startswith(_ZEROS):
+        data = data.lstrip(b"\0")
+    # UTF-8 stays bytes, so that a stray byte harms only its own line.
+    if (encoding := json.detect_encoding(data)).startswith("utf-8"):
         return data.removeprefix(codecs.BOM_UTF8)
     try:
-        # An unfinished last character is held back, as in a log that is being written.
-        text = codecs.getincrementaldecoder(encoding)("surrogatepass").decode(data)
-    except UnicodeError:
-        text = data.decode(encoding, errors="replace")
+        text = data.decode(encoding, "surrogatepass")
+    except UnicodeDecodeError as error:
+        broken = f"its {error.encoding.upper()} breaks off at byte {error.start:,}"
+        raise InspectorError(f"it is not a text file, or {broken} ({error.reason})") from None
     # Python's escape for a lone surrogate is also JSON's.
     return text.encode(errors="backslashreplace")
 
@@ -163,8 +150,8 @@ def _check_opening(opening: bytes) -> None:
     for magic, what in _OTHER_CONTAINERS.items():
         if opening.startswith(magic):
             raise InspectorError(f"it is {what}")
-    # A crash can leave zeros where a log's first records were.
-    if b"\0" in _transcoded(opening[:256])[:64] and b'\0{"' not in opening:
+    start = opening[:64].decode(json.detect_encoding(opening), "replace")
+    if "\0" in start and b'\0{"' not in opening:
         raise InspectorError("it is not a text file")
 
 
@@ -178,7 +165,7 @@ def _blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _gunzipped(data: bytes) -> bytes:
-    """What is large is measured before it is kept, so that a refusal takes little memory."""
+    """Unpacks it. What is large is measured first, so that a refusal takes little memory."""
     collected, size = io.BytesIO(), 0
     for block in _gunzipping(io.BytesIO(data), len(data)):
         if (size := size + len(block)) <= limits.GZIP_RATIO_FROM_BYTES:

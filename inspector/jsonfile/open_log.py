@@ -31,14 +31,14 @@ def set_aside(raw: bytes, start: int) -> bytes | Extent:
 
 
 class OpenLog:
-    """Agents only append. Holding the file open also outlasts its renaming or removal."""
+    """A file that is held open, so that it can be read again even if it is renamed or removed."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.name, self._file, self._seeking = name, file, threading.Lock()
 
     @classmethod
     def owning(cls, file: IO[bytes], name: str) -> Self:
-        """This one closes its file when it is no longer used."""
+        """A log that closes its file when it is no longer used."""
         log = cls(file, name)
         weakref.finalize(log, file.close)
         return log
@@ -48,13 +48,13 @@ class OpenLog:
         return cls(io.BytesIO(data), "The session")
 
     def rewound(self) -> IO[bytes]:
-        """For one pass, like `lines`, before anything else reads it."""
+        """The file at its start, for one pass before anything else reads it."""
         self._file.seek(0)
         return self._file
 
-    def lines(self, start: int, size_bytes: int) -> Iterator[bytes]:
-        """Each with its line break. One that is over the limit comes only as far as that."""
-        self._file.seek(start)
+    def lines(self, size_bytes: int) -> Iterator[bytes]:
+        """The lines from the start, with their breaks. One over the limit is cut short there."""
+        self._file.seek(0)
         while line := self._file.readline(min(size_bytes, limits.RECORD_BYTES + 2)):
             size_bytes -= len(line)
             yield line
@@ -86,7 +86,7 @@ class LeftInLog(str):
 
 
 def leave_in_log(holder: dict[str, Any], path: tuple[str | int, ...], fetch: Fetch) -> None:
-    """For the string at `path` in a record, which `holder` holds."""
+    """Puts a stand-in for the long string at `path` in a record, which `holder` holds."""
     key = str(path[-1])
     if isinstance(text := holder.get(key), str) and len(text) >= _LONG_RECORD_BYTES:
         holder[key] = LeftInLog(text, partial(fetch, path))

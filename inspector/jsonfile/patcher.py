@@ -35,7 +35,7 @@ class Patch:
     deleted: bool = False
     inserted_before: Sequence[str] = ()
     _children: dict[str | int, "Patch"] | None = None
-    """Most are leaves, of which a large session has hundreds of thousands."""
+    """The edits of its members. None in a leaf, since a large session has very many."""
 
     @property
     def children(self) -> Mapping[str | int, "Patch"]:
@@ -67,11 +67,11 @@ class Patch:
         node.replacement, node.deleted = replacement, False
 
     def delete(self, path: JsonPath) -> None:
-        """Deleting what is not there does nothing."""
+        """Removes a value, if it is there."""
         self.at(path).deleted = True
 
     def insert_before(self, path: JsonPath, value: Any) -> None:
-        """The position just past the end of an array appends."""
+        """Adds a value to an array. The position just past its end appends."""
         self.at(path).add_ahead(dumps(value))
 
     def add_ahead(self, json_text: str, *, ahead_of_others: bool = False) -> None:

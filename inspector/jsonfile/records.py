@@ -13,14 +13,14 @@ ValueAt = Callable[[JsonPath], Any]
 
 
 class Records(Sequence[bytes]):
-    """Paths into them start with the position of a record."""
+    """The bytes of each record. Paths into them start with the position of a record."""
 
     def __init__(self, held: Iterable[bytes] = (), log: OpenLog | None = None) -> None:
         self._log = log
         self._held: list[bytes | Extent | SplitValue] = list(held)
 
     def append(self, raw: bytes | SplitValue, start: int | None = None) -> None:
-        """`start` is where it lies in the log."""
+        """Adds a record, which stays on disk if `start` says where it lies in the log."""
         if self._log and start is not None and isinstance(raw, bytes):
             self._held.append(set_aside(raw, start))
         else:
@@ -60,7 +60,7 @@ class Records(Sequence[bytes]):
         return self.lookup()(path)
 
     def lookup(self) -> ValueAt:
-        """For many paths in turn. It keeps what it parsed last, so its values are only to read."""
+        """A `value_at` for many paths. It keeps what it parsed last, so only read its values."""
 
         @lru_cache(1)
         def parsed(position: int, piece: int | None) -> Any:
@@ -80,7 +80,7 @@ class Records(Sequence[bytes]):
         return value_at
 
     def write(self, file: IO[bytes], patch: Patch) -> None:
-        """The whole file, patched."""
+        """Writes the whole file, patched."""
         for position in range(len(self) + 1):
             edits = patch.children.get(position, Patch())
             file.writelines(f"{inserted}\n".encode() for inserted in edits.inserted_before)

@@ -73,14 +73,14 @@ class SplitValue:
         yield frame[done:]
 
 
-def split(log: OpenLog, start: int, end: int) -> SplitValue:
-    """Splits a stretch of a file. Raises ValueError unless it is one value of strict JSON."""
-    value, data = SplitValue(log), log.stretch(0, end)
+def split(log: OpenLog, size_bytes: int) -> SplitValue:
+    """Splits a file. Raises ValueError unless it is one value of strict JSON."""
+    value, data = SplitValue(log), log.stretch(0, size_bytes)
     try:
-        whole = _whole_of(memoryview(data)[start:])
+        whole = _whole_of(data)
     except RecursionError:
         raise TooDeepError from None
-    start = data.index(memoryview(whole)[:1], start)
+    start = data.index(memoryview(whole)[:1])
     value.line = data.count(b"\n", 0, start) + 1
     value.shape = _add(value, data, whole, start, 0)
     return value

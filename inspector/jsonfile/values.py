@@ -51,7 +51,7 @@ _EXACT = json.JSONDecoder(parse_int=_integer, parse_float=_fraction, parse_const
 
 
 def parse(raw: bytes | str, depth: int = 0) -> Any:
-    """Raises ValueError. `dumps` gives back every string and number that this reads.
+    """Parses JSON so that `dumps` gives back every string and number. Raises ValueError.
 
     `depth` is how deeply the value is itself nested.
     """
@@ -119,7 +119,7 @@ def dumps(value: Any, *, indent: bool = False) -> str:
 
 
 def _spelt_out(value: Any) -> Any:
-    """With all that orjson refuses to write turned into ready JSON."""
+    """The value, with all that orjson refuses to write turned into ready JSON."""
     if isinstance(value, _SpeltNumber):
         return orjson.Fragment(value.spelling)
     if isinstance(value, LeftInLog):

@@ -1,5 +1,6 @@
 """Our own JSON files. Each states its version, and one that we cannot read is never replaced."""
 
+import json
 import os
 import sys
 from contextlib import suppress
@@ -36,7 +37,8 @@ def is_usual_data_folder() -> bool:
 def read_versioned(path: Path, model: type[ModelT], what: str) -> ModelT:
     newest = model.model_fields["version"].default
     try:
-        fields = orjson.loads(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        data = path.read_bytes()
+        fields = orjson.loads(data.decode(json.detect_encoding(data)))
         version = fields.get("version") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > newest:
             problem = "a newer Session Inspector wrote it"
@@ -46,6 +48,8 @@ def read_versioned(path: Path, model: type[ModelT], what: str) -> ModelT:
             return model.model_validate(fields)
     except OSError as error:
         problem = reason_for(error)
+    except UnicodeDecodeError as error:
+        problem = f"its {error.encoding.upper()} is broken at byte {error.start:,}"
     except orjson.JSONDecodeError as error:
         problem = f"its JSON is broken at line {error.lineno}"
     except ValidationError as error:

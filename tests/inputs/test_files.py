@@ -54,10 +54,9 @@ def test_each_sample_reads_alike_however_it_was_saved(path):
         (LINES.replace(b"\n", b"\n" + BOM, 1), "Line 2 has stray bytes"),
         (LINES.replace(b"\n", b"\n" + bytes(4096), 1), "Line 2 has stray bytes"),
         (bytes(4096) + LINES, None),
-        (LINES.decode().encode("utf-16") + b"{", None),
         ("".join(json.dumps(m, indent=1) for m in MESSAGES).encode() + b'{\n "ro', "cut off"),
     ],
-    ids=["fence", "banner", "joined", "zeros", "leading zeros", "half a character", "torn run"],
+    ids=["fence", "banner", "joined", "zeros", "leading zeros", "torn run"],
 )
 def test_what_surrounds_the_records_is_skipped(data, warning):
     assert texts(data) == TEXTS
@@ -69,6 +68,40 @@ def test_a_break_in_the_middle_of_pretty_records_does_not_lose_the_rest_quietly(
     records[2] = records[2].replace(":", "", 1)
     with pytest.raises(InspectorError, match="broken at line"):
         session_of("\n".join(records).encode())
+
+
+ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "marked"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_every_encoding_gives_the_same_copy(encoding, mark, tmp_path):
+    log = "".join(f"{json.dumps(m, ensure_ascii=False)}\n" for m in [*MESSAGES, user("→ 😀")])
+    (file := tmp_path / "log").write_bytes((mark + log.replace("\n", "\r\n")).encode(encoding))
+    api.prune(file, output=tmp_path / "copy")
+    assert (tmp_path / "copy").read_bytes() == log.encode()
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_torn_last_line_is_named_in_every_encoding(encoding):
+    session = session_of(f'\ufeff{LINES.decode()}{{"role":"us'.encode(encoding))
+    assert [part.text for part in session.live] == TEXTS
+    assert [said.startswith("Line 5 is cut off") for said in session.warnings] == [True]
+
+
+@pytest.mark.parametrize("mark", [b"", BOM], ids=["bare", "marked"])
+def test_a_stray_byte_in_utf_8_is_named_with_its_line(mark):
+    session = session_of(mark + LINES.replace(b"First", b"Fi\xffrst"))
+    assert session.live[1].text == "Fi\ufffdrst"
+    assert session.warnings == ("Line 2 has bytes that are not UTF-8; they were replaced.",)
+
+
+@pytest.mark.parametrize("at", [200, None], ids=["middle", "end"])
+@pytest.mark.parametrize("encoding", ENCODINGS[1:])
+def test_a_stray_byte_in_a_wide_encoding_is_refused(encoding, at):
+    data = LINES.decode().encode(encoding)
+    with pytest.raises(InspectorError, match=f"its {encoding.upper()} breaks off at byte"):
+        session_of(data[:at] + b"{" + (data[at:] if at else b""))
 
 
 def test_a_lone_surrogate_survives_utf_16():

@@ -87,8 +87,9 @@ def test_a_line_that_is_being_written_is_waited_for(log):
         gzip.compress,
         lambda data: b"  " + data.replace(b"\n", b"\r\n\t"),
         lambda data: gzip.compress(in_utf16(data)),
+        BOM_UTF8.__add__,
     ],
-    ids=["gz", "crlf", "utf16-gz"],
+    ids=["gz", "crlf", "utf16-gz", "bom"],
 )
 def test_other_forms_still_export(log, saved):
     log.write_bytes(saved(log.read_bytes()))
@@ -159,11 +160,10 @@ def pi_with_pictures(count):
     [
         (claude_with_pictures, bytes),
         (claude_with_pictures, gzip.compress),
-        (codex_with_pictures, BOM_UTF8.__add__),
+        (codex_with_pictures, bytes),
         (pi_with_pictures, bytes),
-        (pi_with_pictures, in_utf16),
     ],
-    ids=["claude", "claude-gz", "codex-bom", "pi", "pi-utf16"],
+    ids=["claude", "claude-gz", "codex", "pi"],
 )
 def test_images_and_their_repeats_stay_on_disk_and_reach_the_copy(records, saved, tmp_path):
     (path := tmp_path / "log.jsonl").write_bytes(saved(plain := as_lines(records(120))))

@@ -3,7 +3,6 @@
 import io
 import json
 import tracemalloc
-from codecs import BOM_UTF8
 
 import pytest
 from hypothesis import given
@@ -28,7 +27,7 @@ from tests.support import corpus_files, planned, sample_files, unpruned
 def in_pieces(data, piece_bytes):
     with pytest.MonkeyPatch.context() as patching:
         patching.setattr(limits, "PIECE_BYTES", piece_bytes)
-        record = split(OpenLog(io.BytesIO(data), ""), 0, len(data))
+        record = split(OpenLog(io.BytesIO(data), ""), len(data))
     return record, record.value_of(record.shape)
 
 
@@ -145,7 +144,7 @@ def request_body(tmp_path):
     ]
     path = tmp_path / "request.json"
     body = json.dumps({"model": "gpt-5", "messages": messages}, indent=1)
-    path.write_bytes(BOM_UTF8 + body.encode())
+    path.write_bytes(body.encode())
     return path
 
 
