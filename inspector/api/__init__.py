@@ -31,9 +31,10 @@ from inspector.api.archive import (
     retrieve,
     set_archiving,
 )
-from inspector.api.files import check, list_sessions, repair, stats
+from inspector.api.files import check, find_session, list_sessions, repair, stats
 from inspector.api.keep import Keep
 from inspector.api.loop import AutoPruner, LoopReport, Pruned
+from inspector.api.pins import ListedPin, PinReport, pin
 from inspector.api.prune_file import prune
 from inspector.api.replay_file import replay
 from inspector.errors import InspectorError, UsageError
@@ -52,12 +53,14 @@ __all__ = [
     "ForgottenReport",
     "InspectorError",
     "Keep",
+    "ListedPin",
     "ListedSession",
     "LoggedQuery",
     "LoopReport",
     "Match",
     "MissedItem",
     "MissedList",
+    "PinReport",
     "PruneReport",
     "Pruned",
     "RepairReport",
@@ -72,9 +75,11 @@ __all__ = [
     "UsageTotals",
     "archive_log",
     "check",
+    "find_session",
     "is_archiving",
     "list_archives",
     "list_sessions",
+    "pin",
     "prune",
     "purge_archive",
     "repair",

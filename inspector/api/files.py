@@ -1,4 +1,8 @@
-"""The functions that work on a session file. `conversation` counts from 1, as people do."""
+"""The functions that work on a session.
+
+`file` is a path, a listed session's id or its unique start, or `latest`. `conversation` counts
+from 1, as people do.
+"""
 
 import os
 from pathlib import Path
@@ -18,6 +22,7 @@ from inspector.jsonfile.document import ReadOptions
 from inspector.sharing import save_shared, usage_csv
 from inspector.store import agent_sessions
 from inspector.store.agent_sessions import ListedSession
+from inspector.store.session_names import session_named
 
 FilePath = str | os.PathLike[str]
 _AS_IT_IS = Start(saved=SavedUse.NOTHING)
@@ -44,12 +49,13 @@ def stats(
 
 def check(file: FilePath, *, format: str | None = None, conversation: int = 1) -> CheckReport:
     """What could keep the session in `file` from resuming whole."""
-    weights = open_conversation(file, format, conversation).weights
+    opened = open_conversation(file, format, conversation)
+    weights = opened.weights
     faults = fault_reports(needed_fixes(weights))
     said = tuple(fault.description for fault in faults)
     warnings = [warning for warning in session_warnings(weights) if not warning.startswith(said)]
     return CheckReport(
-        file=str(Path(file)), format=weights.session.format, faults=faults, warnings=warnings
+        file=str(opened.path), format=weights.session.format, faults=faults, warnings=warnings
     )
 
 
@@ -92,6 +98,14 @@ def list_sessions() -> list[ListedSession]:
     return agent_sessions.list_sessions(os.environ)
 
 
+def find_session(name: str) -> ListedSession:
+    """The listed session with this id or unique start of one.
+
+    `latest` names the newest of the current folder's project.
+    """
+    return agent_sessions.listed_as(*session_named(name, os.environ))
+
+
 def open_conversation(
     file: FilePath,
     format_name: str | None,
@@ -101,7 +115,11 @@ def open_conversation(
     for_pruning: bool = False,
 ) -> OpenSession:
     """Opens the session that a command's arguments name."""
+    options = read_options(format_name, conversation)
+    return OpenSession.named(Path(file), options, start, for_pruning=for_pruning)
+
+
+def read_options(format_name: str | None, conversation: int) -> ReadOptions:
     if conversation < 1:
         raise UsageError("Conversations count from 1.")
-    options = ReadOptions(format=format_name, conversation=conversation - 1)
-    return OpenSession.of_file(Path(file), options, start, for_pruning=for_pruning)
+    return ReadOptions(format=format_name, conversation=conversation - 1)

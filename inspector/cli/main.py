@@ -9,13 +9,21 @@ from pathlib import Path
 import typer
 
 from inspector import __version__, api
-from inspector.cli import archive_commands, options, prune_command, replay_command, terminal
+from inspector.cli import (
+    archive_commands,
+    options,
+    pin_command,
+    prune_command,
+    replay_command,
+    terminal,
+)
 from inspector.cli.outcomes import Status, for_each, with_folders_opened
 from inspector.cli.window import open_window
+from inspector.store.session_names import LATEST
 
 app = typer.Typer(
     help="See what fills an AI agent's context, and export a smaller session that it resumes.\n\n"
-    "Without a command, opens the window: session-inspector [FILE...] [--screenshot PNG] "
+    "Without a command, opens the window: session-inspector [SESSION...] [--screenshot PNG] "
     "[--theme light|dark]",
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -130,8 +138,16 @@ def list_(as_json: options.AsJson = False) -> None:
 
 
 app.add_typer(prune_command.app)
+app.add_typer(pin_command.app)
 app.add_typer(replay_command.app)
 app.add_typer(archive_commands.app)
+
+
+def _is_mistyped_command(word: str) -> bool:
+    """Whether a first argument is a word that names neither a file nor a session."""
+    if not word.isalpha() or word == LATEST or Path(word).exists():
+        return False
+    return not any(session.id.startswith(word) for session in api.list_sessions())
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -145,7 +161,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(Status.DONE)
     commands = typer.main.get_group(app).commands
     if not arguments or arguments[0] not in (*commands, "-h", "--help"):
-        if arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
+        if arguments and _is_mistyped_command(arguments[0]):
             terminal.print_failure(
                 f"{arguments[0]!r} is no file, and no command ({', '.join(sorted(commands))})."
             )

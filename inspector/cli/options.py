@@ -19,15 +19,14 @@ def typed_text(argument: str) -> str:
         raise BadParameter("it is neither UTF-8 nor in this locale's encoding") from None
 
 
+_NAMES = "- for standard input, a listed session's id or its start, or latest."
 # A file that cannot be read is our error to report, with status 1, and must not stop the others.
-File = Annotated[
-    Path, Argument(metavar="FILE", help="A session file, or - for standard input.", readable=False)
-]
+File = Annotated[Path, Argument(metavar="SESSION", help=f"A file, {_NAMES}", readable=False)]
 Files = Annotated[
     list[Path],
-    Argument(metavar="FILE...", help="Files or folders; - is standard input.", readable=False),
+    Argument(metavar="SESSION...", help=f"A file, a folder, {_NAMES}", readable=False),
 ]
-OptionalFiles = Annotated[list[Path] | None, Argument(metavar="[FILE]...", readable=False)]
+OptionalFiles = Annotated[list[Path] | None, Argument(metavar="[SESSION]...", readable=False)]
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object to a line.")]
 Format = Annotated[
@@ -112,7 +111,7 @@ ChoicesFile = Annotated[
     Path | None, Option(metavar="FILE", help="Take settings and pins from a choices file.")
 ]
 IgnoreSaved = Annotated[
-    bool, Option("--ignore-saved", help="Do not apply what the window saved for the session.")
+    bool, Option("--ignore-saved", help="Do not apply what is saved for the session or project.")
 ]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="OUT", help="The file to write.")]
 RequiredOutput = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.")]

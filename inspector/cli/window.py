@@ -1,5 +1,6 @@
 """Starts the window, or says what this machine lacks for it."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from inspector.formats.registry import format_named
 from inspector.jsonfile.document import ReadOptions
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.qt_support import missing_library_advice
+from inspector.store.session_names import listed_session
 from inspector.tokens.counting import counting_elsewhere
 
 
@@ -29,9 +31,11 @@ def open_window(
         format=format_named(format_name).NAME if format_name else None,
         conversation=conversation - 1,
     )
+    named = [(file, listed_session(file, os.environ)) for file in files]
+    sessions = [found.stored if found else file for file, found in named]
     with counting_elsewhere():
         try:
             from inspector.gui.shell.launch import launch
         except ImportError as error:
             raise InspectorError(missing_library_advice(str(error))) from error
-        return launch(files, options, screenshot, theme.value if theme else None)
+        return launch(sessions, options, screenshot, theme.value if theme else None)

@@ -96,9 +96,10 @@ def derive(
     values, lost = tuple(found.values()), tuple(r for r in choices.redactions if r not in found)
     weights, clean = cleaner.cleaned(values, progress), without_values(choices, values)
     opened.forget_records()
-    if clean.archive and retrieval is None:
-        retrieval = retrieval_for(weights.session, opened.path, opened.weights.session, clean)
     archived = earlier.only_archived if earlier else ()
+    if clean.archive and retrieval is None:
+        as_read, redacts = opened.weights.session, bool(values or archived)
+        retrieval = retrieval_for(weights.session, opened.path, as_read, clean, redacts=redacts)
     return Derived(
         opened,
         choices,

@@ -26,8 +26,8 @@ from inspector.engine.export import (
     kept_name,
     new_session_id,
 )
-from inspector.engine.opened_file import OpenedFile, in_memory, open_file
-from inspector.engine.persistence import ChoiceStore
+from inspector.engine.opened_file import OpenedFile, in_memory, open_file, open_named
+from inspector.engine.persistence import ChoiceStore, with_standing
 from inspector.engine.redaction.anchor_moves import without_values
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.starting_choices import (
@@ -44,12 +44,13 @@ from inspector.jsonfile.document import ReadOptions
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.pins import Pin
+from inspector.pruning.choices.pins import Pin, PinOrigin
 from inspector.pruning.choices.redactions import Redaction
 from inspector.pruning.note.entries import Retrieval
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.archive import Archive
+from inspector.store.merge import merged
 from inspector.store.saved_choices import read_choices, write_choices
 from inspector.summarising.endpoint import Endpoint
 from inspector.tokens.weights import Weights, estimate, weigh
@@ -76,7 +77,10 @@ class OpenSession:
         self.undo_history = UndoHistory()
         self._start, self._store = start, ChoiceStore(opened)
         self._begun = starting_choices(opened, start, self._store)
-        self.choices, self.saved = self._begun.choices, self._begun.saved
+        self.saved = self._begun.saved
+        self.choices = with_standing(self._begun.choices, _standing_in(self._begun.choices))
+        self._in_store = self.choices
+        """The choices as the store last held them. What differs from these is still unsaved."""
         self._derived = self._begun.basis
         self._is_derived = False
         self._plan: tuple[Budget | None, Plan] | None = None
@@ -98,6 +102,24 @@ class OpenSession:
         """
         count = weigh_for_pruning if for_pruning else weigh
         return cls(open_file(path, options, progress, count), start)
+
+    @classmethod
+    def named(
+        cls, name: Path, options: ReadOptions, start: Start, *, for_pruning: bool = True
+    ) -> "OpenSession":
+        """As `of_file`, for a file, a listed session's id or its start, or `latest`."""
+        return cls(open_named(name, options, weigh_for_pruning if for_pruning else weigh), start)
+
+    @classmethod
+    def for_pinning(cls, name: Path, options: ReadOptions) -> "OpenSession":
+        """As `named`, with its saved choices, which must be readable. It counts only if it must."""
+        session = cls(open_named(name, options, estimate), Start(), is_estimate=True)
+        if unreadable := session.opening_remarks():
+            raise InspectorError(" ".join(unreadable))
+        if session.choices.redactions or session.choices.repairs:
+            # Pins name the messages as these leave them.
+            session.settle()
+        return session
 
     @classmethod
     def at_first_sight(
@@ -186,6 +208,7 @@ class OpenSession:
         Pass `dragging` for a control that sends a stream of values, so that they undo as one.
         """
         choices = without_values(choices, self._derived.redacted if self._derived else ())
+        choices = with_standing(choices, self.standing_pins)
         if choices == self.choices:
             return False
         self.undo_history.record(name, self.choices, choices, dragging)
@@ -199,13 +222,66 @@ class OpenSession:
         self.choices = self.undo_history.redo() or self.choices
 
     def save(self) -> None:
-        """Stores the choices for the next time that any front end opens the session."""
-        self._store.save(self.choices)
+        """Stores what has been chosen here, on top of what other processes have saved meanwhile."""
+        if self.choices == self._in_store:
+            return
+
+        def update(saved: Choices | None) -> Choices:
+            theirs = self._completed(saved, self.standing_pins) if saved else self._in_store
+            return merged(self._in_store, self.choices, theirs)
+
+        stored = self._completed(self._store.change(update), self.standing_pins)
+        self._in_store = self.choices
+        self._take_stored(stored)
 
     def take_outside_changes(self) -> bool:
-        """Takes in what another process has saved, as a step of undo; False if there is none."""
-        saved = self._store.changed_outside()
-        return saved is not None and self.choose(self._with_carried(saved), "outside change")
+        """Takes in what another process has saved, and says whether the choices changed.
+
+        It is quick when there is nothing, and what is unsaved here stays.
+        """
+        if not self._store.may_have_changed():
+            return False
+        saved = self._store.own() or self._in_store
+        return self._take_stored(self._completed(saved, self._store.standing()))
+
+    def _take_stored(self, stored: Choices) -> bool:
+        """Another's change is no step of undo, so it goes into every step instead."""
+        earlier, choices = self.choices, merged(self._in_store, self.choices, stored)
+        choices, self._in_store = with_standing(choices, _standing_in(stored)), stored
+        if choices != earlier:
+            self.undo_history.rewrite(partial(merged, earlier, choices))
+            self.choices = choices
+        return choices != earlier
+
+    def _completed(self, saved: Choices, standing: tuple[Pin, ...]) -> Choices:
+        return with_standing(self._with_carried(with_standing(saved, standing)), standing)
+
+    @property
+    def standing_pins(self) -> tuple[Pin, ...]:
+        """The project's pins. They are among the choices, but only `change_pins` changes them."""
+        return _standing_in(self.choices)
+
+    def change_pins(self, added: Sequence[Pin], removed: Sequence[Pin], name: str = "pin") -> None:
+        """Adds and removes pins of any origin. Within the session, new ones take the old's places.
+
+        A change to the standing pins is saved at once, and is no step of undo.
+        """
+        standing = [[pin for pin in pins if pin.is_standing] for pins in (added, removed)]
+        if any(standing):
+            self._take_stored(with_standing(self._in_store, self._store.change_standing(*standing)))
+        successors = dict(zip(removed, added, strict=False))
+        kept = (successors.get(p) if p in removed else p for p in self.choices.pins)
+        pins = dict.fromkeys(pin for pin in (*kept, *added) if pin)
+        self.choose(self.choices.but(pins=tuple(pins)), name)
+
+    def origin_of(self, pin: Pin) -> PinOrigin:
+        """Says where one of the choices' pins comes from."""
+        is_carried = pin.origin is PinOrigin.SESSION and pin.id in self._carried_ids
+        return PinOrigin.CARRIED if is_carried else pin.origin
+
+    @cached_property
+    def _carried_ids(self) -> set[str]:
+        return {pin.id for pin in self._with_carried(Choices()).pins}
 
     def choices_in(self, path: Path) -> Choices:
         """Reads a choices file of the user's, with the pins that this session's note carries."""
@@ -219,7 +295,7 @@ class OpenSession:
 
     def take_file(self, opened: OpenedFile) -> None:
         """Takes the same file, read again. It is shown once a derivation has been taken."""
-        self._newest = opened
+        self._newest, self._store = opened, ChoiceStore(opened)
 
     # Deriving
 
@@ -372,6 +448,10 @@ class OpenSession:
         exported = write(self._copy_id, redacted=derived.redacted, progress=progress)
         self._copy_id = new_session_id()
         for_copy = choices_for_copy(plan, derived, self._begun.unapplied_pins)
-        if exported.path and for_copy:
-            self._store.save_for_copy(exported.path, for_copy)
+        if exported.path:
+            self._store.save_for_copy(exported.path, for_copy, has_note=plan.note is not None)
         return replace(exported, remarks=[*derived.repaired.remarks, *exported.remarks])
+
+
+def _standing_in(choices: Choices) -> tuple[Pin, ...]:
+    return tuple(pin for pin in choices.pins if pin.is_standing)

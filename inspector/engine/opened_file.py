@@ -1,5 +1,6 @@
 """Reads a file into a weighed session, and keeps what is needed to read it again."""
 
+import os
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,9 @@ from inspector.jsonfile.input import STANDARD_INPUT, Input, can_be_read_again, l
 from inspector.jsonfile.open_log import OpenLog
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
+from inspector.store.database_exports import printed_session
 from inspector.store.files import reason_for
+from inspector.store.session_names import listed_session
 from inspector.tokens.weights import Weigh, Weights, weigh, weigh_again
 
 
@@ -26,11 +29,6 @@ class OpenedFile:
     """The file's size and time of change just before it was read."""
     parsed: list[Document] = field(default_factory=list, repr=False)
     """A small file's records, until `forget_records`, so that a redaction need not parse them."""
-
-    @property
-    def is_on_disk(self) -> bool:
-        """False for standard input and for messages in memory, which have no place of their own."""
-        return self.path != STANDARD_INPUT
 
     def as_read(self) -> bytes:
         """The file's bytes, as far as they were read. Raises OSError."""
@@ -93,6 +91,21 @@ def in_memory(weights: Weights) -> OpenedFile:
     return OpenedFile(STANDARD_INPUT, options, weights, Input(OpenLog.in_memory(b""), 0))
 
 
+def open_named(name: Path, options: ReadOptions, weigh: Weigh = weigh) -> OpenedFile:
+    """Opens a command's SESSION: a file, a listed session's id or its start, or `latest`.
+
+    A session in its agent's database is held in memory, with its id for a path.
+    """
+    listed = listed_session(name, os.environ)
+    if listed is None:
+        return open_file(name, options, weigh=weigh)
+    if listed.stored.path:
+        return open_file(listed.stored.path, options, weigh=weigh)
+    data = printed_session(listed.stored.export_arguments, no_progress)
+    printed = Input(OpenLog.in_memory(data), len(data))
+    return _open(Path(listed.stored.id), options, no_progress, weigh, printed=printed)
+
+
 def read_again(opened: OpenedFile, progress: Progress = no_progress) -> OpenedFile:
     """Reads a file that its agent is writing. Text that has been counted is not counted again."""
     return _open(
@@ -107,11 +120,12 @@ def _open(
     weigh: Weigh,
     *,
     is_growing: bool = False,
+    printed: Input | None = None,
 ) -> OpenedFile:
     progress("Reading", 0)
     stamp = stamp_of(path)
     try:
-        stored = open_input(path)
+        stored = printed or open_input(path)
         session, kept, parsed = _read(stored, options, progress, is_growing)
     except OSError as error:
         raise InspectorError(f"Cannot open {path}: {reason_for(error)}.") from error
@@ -125,7 +139,7 @@ def _open(
         raise InspectorError(f"Cannot open {path}: {error}.") from error
     options = replace(options, format=session.format)
     weights = weigh(session, progress)
-    kept = kept if can_be_read_again(path) else stored
+    kept = stored if printed or not can_be_read_again(path) else kept
     return OpenedFile(path, options, weights, kept, stamp, parsed)
 
 

@@ -1,14 +1,15 @@
 """Builds the choices that a session opens with: settings, saved choices, carried and added pins."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import TypeVar
 
 from inspector.engine.attempts import way_through
 from inspector.engine.derived import Derived, prepare, with_redactions
 from inspector.engine.opened_file import OpenedFile
-from inspector.engine.persistence import ChoiceStore, Saved
+from inspector.engine.persistence import ChoiceStore, Saved, with_standing
 from inspector.engine.redaction.anchor_moves import without_values
 from inspector.engine.repair import EVERY_FAULT
 from inspector.errors import InspectorError
@@ -29,6 +30,8 @@ from inspector.pruning.strategies import strategy_named
 from inspector.store.saved_choices import read_choices
 from inspector.store.saved_presets import find_preset
 from inspector.tokens.weights import Weights
+
+ReadT = TypeVar("ReadT")
 
 
 class SavedUse(Enum):
@@ -95,7 +98,7 @@ def starting_choices(opened: OpenedFile, start: Start, store: ChoiceStore) -> Be
     """Joins the settings, the saved choices, the added pins and those that a note carries."""
     saved, remarks = _saved_for(start.saved, store)
     given = (start.saved is SavedUse.ALL and saved.own) or start.settings
-    given = given.but(pins=(*given.pins, *start.pins))
+    given = with_standing(given.but(pins=(*given.pins, *start.pins)), saved.standing)
     if start.saved is SavedUse.DECISIONS and saved != Saved():
         return _with_decisions(opened, given, saved)
     if start.saved is SavedUse.REDACTIONS:
@@ -114,7 +117,7 @@ def choices_for_copy(plan: Plan, derived: Derived, unapplied: tuple[Pin, ...]) -
 
     Pins travel in the context note, and a copy with nothing cut has none.
     """
-    own = derived.choices if plan.note is None else Choices()
+    own = with_standing(derived.choices, ()) if plan.note is None else Choices()
     pins = tuple(dict.fromkeys((*own.pins, *unapplied)))
     session = plan.session
     if not pins or (not unapplied and pins == with_carried_pins(session, Choices()).pins):
@@ -135,13 +138,24 @@ def idle_rules(session: Session, pins: Iterable[Pin]) -> list[str]:
 def _saved_for(use: SavedUse, store: ChoiceStore) -> tuple[Saved, tuple[str, ...]]:
     if use is SavedUse.NOTHING:
         return Saved(), ()
-    try:
-        return (store.load() if use is SavedUse.ALL else store.load_with_others()), ()
-    except InspectorError as error:
-        if use is SavedUse.ALL:
-            return Saved(), (f"{error} That file is kept as it is.",)
-        advice = "They may hold a redaction, so mend or delete that file, or use --ignore-saved."
-        raise InspectorError(f"Nothing was written. {error} {advice}") from error
+    remarks: list[str] = []
+
+    def read(load: Callable[[], ReadT], risk: str) -> ReadT | None:
+        try:
+            return load()
+        except InspectorError as error:
+            if use is not SavedUse.ALL:
+                advice = (
+                    f"They may hold {risk}, so mend or delete that file, or use --ignore-saved."
+                )
+                raise InspectorError(f"Nothing was written. {error} {advice}") from error
+            remarks.append(f"{error} That file is kept as it is.")
+            return None
+
+    own = read(store.own, "a redaction")
+    others = () if use is SavedUse.ALL else read(store.others, "a redaction")
+    standing = () if use is SavedUse.REDACTIONS else read(store.standing, "a pin")
+    return Saved(own, others or (), standing or ()), tuple(remarks)
 
 
 def _with_saved_redactions(opened: OpenedFile, given: Choices, saved: Saved) -> Begun:

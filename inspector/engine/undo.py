@@ -1,7 +1,7 @@
 """The undo history of a session. Each step swaps one `Choices` for another."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -51,6 +51,12 @@ class UndoHistory:
         finally:
             if steps := self._done[start:]:
                 self._done[start:] = [_Step(name, steps[0].before, steps[-1].after, None)]
+
+    def rewrite(self, change: Callable[[Choices], Choices]) -> None:
+        """Makes a change in every step, so that neither undo nor redo takes it back."""
+        for steps in (self._done, self._undone):
+            changed = (s._replace(before=change(s.before), after=change(s.after)) for s in steps)
+            steps[:] = [step for step in changed if step.before != step.after]
 
     def undo(self) -> Choices | None:
         """Steps back, and gives the choices as they were there."""

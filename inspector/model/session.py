@@ -122,6 +122,10 @@ class Session:
     format_title: str
     parts: tuple[Part, ...]
     source: Source
+    id: str | None = None
+    """The agent's own name for the session. Set it only where every copy is given a new one."""
+    run_id: str | None = None
+    """What tells a subagent's run from the others that carry the same `id`."""
     model: str | None = None
     title: str | None = None
     working_folder: str | None = None

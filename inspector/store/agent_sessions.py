@@ -38,7 +38,7 @@ class ListedSession(Report):
 def list_sessions(environment: Environment) -> list[ListedSession]:
     """Newest first."""
     found = sorted(found_sessions(environment), key=lambda pair: -pair[1].modified)
-    return [_listed(agent.NAME, stored) for agent, stored in found]
+    return [listed_as(agent.NAME, stored) for agent, stored in found]
 
 
 def found_sessions(environment: Environment) -> Iterator[tuple[AgentFormat, StoredSession]]:
@@ -57,7 +57,8 @@ def window_of(stored: StoredSession) -> int | None:
     return None
 
 
-def _listed(agent: str, stored: StoredSession) -> ListedSession:
+def listed_as(agent: str, stored: StoredSession) -> ListedSession:
+    """Describes a session as `list` prints it."""
     return ListedSession(
         file=str(stored.path) if stored.path else None,
         agent=agent,

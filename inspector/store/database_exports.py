@@ -19,12 +19,18 @@ _MOST_POLLS = 1200
 
 
 def export_path(arguments: Sequence[str]) -> Path:
-    """The same for a session each time, since saved choices go by the path."""
+    """Where the window keeps a session that it has fetched, for as long as its tab is open."""
     folder = user_cache_path("session-inspector", appauthor=False) / "exports"
     return folder / f"{arguments[0]}-{arguments[-1]}.json"
 
 
 def run_export(arguments: Sequence[str], progress: Progress) -> None:
+    """Writes the session to its `export_path`."""
+    write_atomically(export_path(arguments), printed_session(arguments, progress), replace=True)
+
+
+def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
+    """Runs the agent's own export command."""
     refusal = f"Cannot read this session from {arguments[0]}'s database"
     advice = f"Run “{command_line(arguments)} > session.json”, and open that file."
     program = shutil.which(arguments[0])
@@ -46,7 +52,7 @@ def run_export(arguments: Sequence[str], progress: Progress) -> None:
         raise InspectorError(f"{refusal}: it did not answer in time. {advice}")
     if status or not data:
         raise InspectorError(f"{refusal}: {one_line(said, 300) or 'it printed nothing.'}")
-    write_atomically(export_path(arguments), data, replace=True)
+    return data
 
 
 def _status_of(process: subprocess.Popen[bytes], step: str, progress: Progress) -> int | None:

@@ -9,8 +9,8 @@ from inspector.errors import UsageError
 from inspector.model.labels import one_line
 from inspector.pruning.presets import PRESET_FIELDS, PRESETS, Preset, preset_named
 from inspector.pruning.session_choices import Choices
-from inspector.store.migrations import current
-from inspector.store.versioned import data_folder, read_versioned, write_versioned
+from inspector.store.saved_choices import up_to_date
+from inspector.store.versioned import data_folder, locked, read_versioned, write_versioned
 
 MOST_NAME_CHARS = 40
 _WHAT = "saved presets"
@@ -31,7 +31,7 @@ def presets_path() -> Path:
 def _stored() -> dict[str, Choices]:
     path = presets_path()
     stored = read_versioned(path, PresetsFile, _WHAT) if path.exists() else PresetsFile()
-    return {title: current(choices, stored.version) for title, choices in stored.presets.items()}
+    return {title: up_to_date(choices, stored.version) for title, choices in stored.presets.items()}
 
 
 def saved_presets() -> dict[str, Preset]:
@@ -55,11 +55,13 @@ def save_preset(title: str, choices: Choices) -> None:
     if any(title.lower() in (name, preset.title.lower()) for name, preset in PRESETS.items()):
         raise UsageError(f"{title!r} is a built-in preset; choose another name.")
     settings = Choices(**{name: getattr(choices, name) for name in PRESET_FIELDS})
-    _write({**_all_but(title), title: settings})
+    with locked():
+        _write({**_all_but(title), title: settings})
 
 
 def delete_preset(name: str) -> None:
-    _write(_all_but(name))
+    with locked():
+        _write(_all_but(name))
 
 
 def _all_but(name: str) -> dict[str, Choices]:

@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,9 +13,11 @@ from platformdirs import user_data_path
 from pydantic import BaseModel, ValidationError
 
 from inspector.errors import InspectorError
-from inspector.store.files import make_private_folder, reason_for, write_atomically
+from inspector.store.files import OWNER_ONLY, make_private_folder, reason_for, write_atomically
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
+
+_LOCK_WAIT_SECONDS = 10
 
 
 def data_folder() -> Path:
@@ -32,6 +35,27 @@ def is_usual_data_folder() -> bool:
     except KeyError:
         return False
     return data_folder().parent in (home / ".local/share", home / "Library/Application Support")
+
+
+@contextmanager
+def locked() -> Iterator[None]:
+    """Holds other processes off between reading a file and writing it back. Readers never wait."""
+    # It brings asyncio along, which would slow every start.
+    from filelock import FileLock, Timeout
+
+    path = data_folder() / "lock"
+    lock = FileLock(path, timeout=_LOCK_WAIT_SECONDS, mode=OWNER_ONLY)
+    try:
+        make_private_folder(path.parent)
+        lock.acquire(poll_interval=0.01)
+    except Timeout:
+        raise InspectorError(f"Cannot save: another process has not let go of {path}.") from None
+    except OSError as error:
+        raise InspectorError(f"Cannot write {path}: {reason_for(error)}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def read_versioned(path: Path, model: type[ModelT], what: str) -> ModelT:

@@ -11,8 +11,8 @@ from inspector import api
 from inspector.engine.opened_file import open_session
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Budget
-from inspector.store.saved_choices import choices_path, save_choices
 from tests.builders import ClaudeLog, assistant, call, user
+from tests.store.support import choices_path, save_choices
 from tests.support import LONG_RUN, MIDWAY_RULE, SAMPLES, corpus_files
 
 CHAT = SAMPLES / "openai-chat-data-analysis.json"
@@ -38,7 +38,8 @@ def test_stats_gives_one_object_a_file_and_a_bad_file_stops_nothing(run):
     assert (bad["file"], missing["file"], last["format"]) == ("notes.txt", "absent", "openai-chat")
     assert err.splitlines() == [
         "error: Cannot open notes.txt: it is not JSON, so it is not a session.",
-        "error: Cannot open absent: no such file or directory.",
+        "error: Cannot open absent: there is no such file, and no listed session's id starts so."
+        " `list` shows the ids.",
     ]
 
 

@@ -18,8 +18,9 @@ from inspector.pruning.choices.pins import held_parts, lost_pins_warning, pin_on
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Budget
-from inspector.store.saved_choices import choices_path, read_choices, save_choices, saved_choices
+from inspector.store.saved_choices import read_choices
 from tests.builders import assistant, user
+from tests.store.support import choices_path, save_choices, saved_choices
 from tests.support import SAMPLES, planned, session_of
 
 
@@ -90,21 +91,21 @@ def test_saved_choices_come_back_and_hold_no_session_text(source):
     choices = MODERATE.choices.but(pins=(pin_on([part]),), window=64_000)
     save_choices(source, choices)
     assert saved_choices(source) == choices
-    assert saved_choices(source, conversation=1) is None
     assert part.text[:20] not in choices_path(source).read_text()
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [('{"version": 3}', "a newer"), ("{oops", "broken"), ('{"version": 1}', "choices")],
+    [('{"version": 4}', "a newer"), ("{oops", "broken"), ('{"version": 1}', "choices")],
 )
 def test_a_store_that_cannot_be_read_is_reported_and_kept(source, content, cause):
-    choices_path(source).parent.mkdir(parents=True)
-    choices_path(source).write_text(content)
+    path = choices_path(source)
+    path.parent.mkdir(parents=True)
+    path.write_text(content)
     for attempt in (lambda: saved_choices(source), lambda: save_choices(source, MODERATE.choices)):
         with pytest.raises(InspectorError, match=cause):
             attempt()
-    assert choices_path(source).read_text() == content
+    assert path.read_text() == content
 
 
 def test_version_1_of_each_store_opens(tmp_path):

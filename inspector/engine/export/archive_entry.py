@@ -15,8 +15,16 @@ from inspector.pruning.plan import Plan
 from inspector.pruning.user_cuts import is_deletion
 from inspector.store.archive import Archive, Copy, CutText, cut_text_of
 from inspector.store.archive.archive import now
-from inspector.store.archive.folder import all_copies, archive_path, is_archiving, stored_archive
-from inspector.store.retrieval import inherited_id, named_ids, seal_of
+from inspector.store.archive.folder import archive_path, file_under, is_archiving, stored_archive
+from inspector.store.identity import family_of
+from inspector.store.retrieval import (
+    ArchiveRetrieval,
+    family_mark,
+    inherited_id,
+    named_ids,
+    own_archives,
+    seal_of,
+)
 
 _TITLE_CHARS = 80
 
@@ -32,16 +40,26 @@ class Archiving:
 
     def __init__(self, plan: Plan, redacted: Sequence[str]) -> None:
         self._plan, self._redacted, self._open = plan, redacted, ExitStack()
-        self._retrieval = plan.cascade.retrieval if plan.note else None
+        retrieval = plan.cascade.retrieval if plan.note else None
+        self._retrieval = retrieval if isinstance(retrieval, ArchiveRetrieval) else None
         # Nothing may reach the disk until the redacted values are known to be gone.
-        self._note_copy = None if redacted else self._begin()
+        waits = redacted or (self._retrieval and self._retrieval.starts_from)
+        self._note_copy = None if waits else self._begin()
 
     def _begin(self) -> Callable[[Copy], None] | None:
-        if self._retrieval is None:
+        if (retrieval := self._retrieval) is None:
             return None
-        archive = Archive(archive_path(self._retrieval.archive_id))
-        cut = replace(cut_text_of(self._plan), redacted=self._redacted)
+        archive = Archive(archive_path(retrieval.archive_id))
+        cut = replace(
+            cut_text_of(self._plan),
+            redacted=self._redacted,
+            marks=retrieval.marks,
+            refused_marks=retrieval.refused_marks,
+        )
         with _with_advice():
+            if retrieval.starts_from:
+                earlier = Archive(archive_path(retrieval.starts_from))
+                archive.take_over(earlier, _with_partners(self._plan.session, retrieval.deleted))
             return self._open.enter_context(archive.storing(cut))
 
     def __enter__(self) -> Self:
@@ -62,19 +80,27 @@ class Archiving:
             output=os.path.realpath(target) if target else "",
             run_in=_current_folder(),
         )
-        if note_copy := self._note_copy or self._begin():
+        if self._retrieval and (note_copy := self._note_copy or self._begin()):
             with _with_advice(), self._open:
                 note_copy(record)
+            file_under(self._retrieval.family, self._retrieval.archive_id)
             done.append(
                 f"All cut text is archived{_exception(plan)}, and the copy says how to retrieve it."
             )
         elif plan.note and (earlier := inherited_id(plan.session, source)):
             # No text is stored, but a later export must still know this copy for its earlier refs.
+            cut = CutText(marks=frozenset([family_mark(family_of(plan.session))]))
             with suppress(InspectorError):
-                Archive(archive_path(earlier)).store(CutText(), record)
-        if redacted and (scrubbed := sum(a.scrub(redacted) for a in _related(plan, record.source))):
+                Archive(archive_path(earlier)).store(cut, record)
+        if redacted and (scrubbed := sum(a.scrub(redacted) for a in _related(plan, source))):
             done.append(f"The redacted values were taken out of {counted(scrubbed, 'archive')}.")
         return done
+
+
+def _with_partners(session: Session, digests: set[str]) -> set[str]:
+    """Adds the calls and results that go with these parts, since a label quotes its call."""
+    parts = (part for part in session.live if part.digest in digests)
+    return {member.digest for pair in session.pairs_of(parts) for member in pair}
 
 
 def _exception(plan: Plan) -> str:
@@ -98,12 +124,10 @@ def archiving_remarks() -> list[str]:
     return []
 
 
-def _related(plan: Plan, source: str) -> list[Archive]:
+def _related(plan: Plan, source: Path) -> list[Archive]:
     """This session's archives. Others' must stay exact, whatever they hold."""
     ids = named_ids(plan.session)
-    ids |= {
-        a.id for a, copy in all_copies() if a.id and source and source in (copy.source, copy.output)
-    }
+    ids |= {archive.id for archive in own_archives(plan.session, source) if archive.id}
     return list(filter(None, map(stored_archive, sorted(ids))))
 
 

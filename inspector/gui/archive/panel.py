@@ -1,6 +1,5 @@
 """Chooses, searches and purges archives, and holds the switch for all of them."""
 
-import os
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
@@ -14,7 +13,7 @@ from inspector.gui.widgets.builders import STRETCH, button, column, label, named
 from inspector.model.labels import one_line, printable
 from inspector.store.archive import Archive, ArchiveReport, folder
 from inspector.store.archive.reports import local_time
-from inspector.store.retrieval import content_id, inherited_id, may_archive
+from inspector.store.retrieval import inherited_id, may_archive, own_archives
 
 _POLL_MS = 1500
 _TYPING_MS = 150
@@ -116,11 +115,15 @@ class ArchivePanel(QWidget):
         self._stamp = None
 
     def _own_ids(self) -> list[str]:
-        """A source that has grown or been redacted has an archive for each export."""
+        """Lists the session's archives. A deletion or a redaction gives it a further one."""
         session, path = self._workspace.opened.weights.session, self._workspace.path
-        source = os.path.realpath(path)
-        ids = [inherited_id(session, path), content_id(self._workspace.session)]
-        ids += [report.id for report in self._reports.values() if report.source == source]
+        own = {archive.id for archive in own_archives(session, path)}
+        retrieval = self._workspace.cascade.retrieval
+        ids = [
+            retrieval.archive_id if retrieval else None,
+            inherited_id(session, path),
+            *filter(own.__contains__, self._reports),
+        ]
         return [archive_id for archive_id in ids if archive_id and archive_id in self._reports]
 
     def _add_choice(self, report: ArchiveReport, *, is_own: bool) -> None:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QLayout,
@@ -28,12 +29,13 @@ from inspector.gui.widgets.builders import (
     named,
     row,
     set_look,
+    tooltip,
 )
 from inspector.gui.widgets.theme import code_font
 from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, printable
 from inspector.model.part import Part
 from inspector.pruning.choices.pin_rules import Rule, RuleBasis, checked_rule
-from inspector.pruning.choices.pins import Pin, PinKind, held_parts
+from inspector.pruning.choices.pins import Pin, PinKind, PinOrigin, held_parts
 
 _WIDTH_PX = 520
 _MATCHES_SHOWN = 4
@@ -57,10 +59,19 @@ class _PinDialog(QDialog):
         self.kind = named(QComboBox(), "Kind of pin")
         self.kind.addItems([kind.title() for kind in PinKind])
         self.kind.setCurrentText((edited.kind if edited else PinKind.CONSTRAINT).title())
+        self.standing = QCheckBox("For the whole project")
+        self.standing.setChecked(bool(edited and edited.is_standing))
+        folder = workspace.session.working_folder
+        self.standing.setEnabled(bool(folder))
+        self.standing.setToolTip(
+            tooltip(
+                f"Holds for every session in {folder}" if folder else "The session names no project"
+            )
+        )
 
     def _lay_out(self, explanation: str, *items: QWidget | QLayout) -> None:
         cancel = button("Cancel", self.reject)
-        footer = row(label("Kind"), self.kind, STRETCH, cancel, self.confirm)
+        footer = row(label("Kind"), self.kind, self.standing, STRETCH, cancel, self.confirm)
         self.setLayout(column(label(explanation, wrap=True), *items, footer, spacing=10, margin=16))
         self.confirm.setDefault(True)
 
@@ -69,7 +80,14 @@ class _PinDialog(QDialog):
         set_look(self.status, look)
 
     def _finish(self, *, note: str | None = None, rule: Rule | None = None) -> None:
-        pin = Pin(kind=PinKind(self.kind.currentText().lower()), note=note, rule=rule)
+        edited = self._edited
+        origin = edited.origin if edited and not edited.is_standing else PinOrigin.SESSION
+        pin = Pin(
+            kind=PinKind(self.kind.currentText().lower()),
+            note=note,
+            rule=rule,
+            origin=PinOrigin.PROJECT if self.standing.isChecked() else origin,
+        )
         if self._edited in self._workspace.choices.pins and self._edited:
             replace_pin(self._workspace, self._edited, pin)
         else:

@@ -13,10 +13,24 @@ from inspector.gui.pins.rows import Command, Row
 from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import compact_number, counted, describe, one_line
 from inspector.pruning.choices.pin_rules import Rule, undecided_parts
-from inspector.pruning.choices.pins import Pin, PinKind, anchored_parts, held_parts, passage_of
+from inspector.pruning.choices.pins import (
+    ORIGIN_NAMES,
+    Pin,
+    PinKind,
+    PinOrigin,
+    anchored_parts,
+    held_parts,
+    passage_of,
+)
 
 _QUOTED = "Quoted word for word in the context note."
 _RULE_TITLES = {"pattern": "Text matches", "tool": "Tool is", "path": "Path is"}
+_ORIGINS = {
+    PinOrigin.SESSION: "Made for this session.",
+    PinOrigin.PROJECT: "Stands for every session of the project.",
+    PinOrigin.CARRIED: "Carried over from an earlier export.",
+    PinOrigin.COMMAND_LINE: "Made for this session on the command line.",
+}
 
 
 class _Content(NamedTuple):
@@ -51,15 +65,23 @@ def pin_row(parent: QWidget, workspace: Workspace, pin: Pin) -> Row:
     )
     editing = (Command("Edit…", edit, (Qt.Key.Key_F2,), "pencil-outline"),)
     keys = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
-    removal = Command("Remove the pin", partial(remove_pin, workspace, pin), keys, "close")
+    removes = "Remove it from the project" if pin.is_standing else "Remove the pin"
+    removal = Command(removes, partial(remove_pin, workspace, pin), keys, "close")
+    origin = workspace.engine.origin_of(pin)
     return Row(
         one_line(content.text, TITLE_CHARS),
         f"{content.place}{size}",
+        aside=ORIGIN_NAMES[origin],
         icon=content.icon,
         ink="warning" if content.is_faulty else "pin",
-        hint=(one_line(content.text, HINT_CHARS), f"{content.place}{size}", content.explanation),
+        hint=(
+            one_line(content.text, HINT_CHARS),
+            f"{content.place}{size}",
+            content.explanation,
+            _ORIGINS[origin],
+        ),
         activate=edit if pin.note else content.show,
-        commands=(*(() if pin.anchors else editing), removal),
+        commands=(*(() if pin.anchors else editing), *_moves(workspace, pin), removal),
         chip=pin.kind.title(),
         chip_commands=tuple(
             Command(
@@ -70,6 +92,16 @@ def pin_row(parent: QWidget, workspace: Workspace, pin: Pin) -> Row:
             if kind is not pin.kind
         ),
     )
+
+
+def _moves(workspace: Workspace, pin: Pin) -> tuple[Command, ...]:
+    """The command that gives a note or a rule to the project, or takes it back."""
+    if pin.anchors or not workspace.session.working_folder:
+        return ()
+    text, origin = "Keep for the whole project", PinOrigin.PROJECT
+    if pin.is_standing:
+        text, origin = "Keep for this session only", PinOrigin.SESSION
+    return (Command(text, partial(replace_pin, workspace, pin, pin.from_(origin))),)
 
 
 def _content_of(workspace: Workspace, pin: Pin) -> _Content:

@@ -1,4 +1,7 @@
-"""The changes that the panels and dialogs make to the pins, each one step of undo."""
+"""The changes that the panels and dialogs make to the pins, each one step of undo.
+
+A change to a standing pin is not, since it belongs to the project.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -17,15 +20,15 @@ HINT_CHARS = 600
 
 
 def add_pins(workspace: Workspace, pins: Iterable[Pin], name: str = "pin") -> None:
-    _choose(workspace, (*workspace.choices.pins, *pins), name)
+    workspace.change_pins(list(pins), (), name)
 
 
 def replace_pin(workspace: Workspace, old: Pin, new: Pin) -> None:
-    _choose(workspace, (new if pin == old else pin for pin in workspace.choices.pins), "edit pin")
+    workspace.change_pins([new], [old], "edit pin")
 
 
 def remove_pin(workspace: Workspace, removed: Pin) -> None:
-    _choose(workspace, (pin for pin in workspace.choices.pins if pin != removed), "unpin")
+    workspace.change_pins((), [removed], "unpin")
 
 
 def toggle_pin(workspace: Workspace) -> None:
@@ -33,10 +36,6 @@ def toggle_pin(workspace: Workspace) -> None:
     by_rule = held_parts(workspace.session, (pin for pin in workspace.choices.pins if pin.rule))
     if workspace.selection and workspace.selection <= by_rule:
         QToolTip.showText(QCursor.pos(), tooltip("A rule holds this. Change the rule under Pins."))
-
-
-def _choose(workspace: Workspace, pins: Iterable[Pin], name: str) -> None:
-    workspace.choose(workspace.choices.but(pins=tuple(dict.fromkeys(pins))), name)
 
 
 def pin_command(run: Callable[[], object]) -> Command:

@@ -30,8 +30,9 @@ class Command(NamedTuple):
 class Row:
     title: str
     detail: str = ""
-    """A second line. Without it the row is one line, with `aside` at its right."""
+    """A second line. Without it the row is one line."""
     aside: str = ""
+    """Stands at the right of the title."""
     icon: str = ""
     ink: str = "muted"
     """The icon's colour, as a field of the theme."""
@@ -117,7 +118,7 @@ class RowDelegate(QStyledItemDelegate):
             if row.chip:
                 second.setLeft(row.chip_box(box).right() + 2 * _PAD_PX)
             _write(painter, second, row.detail)
-        elif row.aside:
+        if row.aside:
             aside = QRect(line)
             aside.setLeft(right - painter.fontMetrics().horizontalAdvance(row.aside) - _PAD_PX)
             _write(painter, aside, row.aside)

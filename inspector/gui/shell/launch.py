@@ -23,9 +23,11 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.bundled import bundled_folder
 from inspector.errors import InspectorError
+from inspector.formats.kit.agent_folders import StoredSession
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.shell.unexpected import show_unexpected
 from inspector.gui.state.interpreter import pace
+from inspector.gui.state.origin import Place
 from inspector.gui.state.remembered import stored_preferences
 from inspector.gui.widgets.theme import apply_theme, follow_system_theme
 from inspector.jsonfile.document import ReadOptions
@@ -38,7 +40,10 @@ _FRAME = QSize(16, 48)
 
 
 def launch(
-    files: list[Path], options: ReadOptions, screenshot: Path | None, theme: str | None
+    sessions: list[Path | StoredSession],
+    options: ReadOptions,
+    screenshot: Path | None,
+    theme: str | None,
 ) -> int:
     if not has_display():
         if screenshot is None:
@@ -52,8 +57,8 @@ def launch(
         fit_screen(window, window.screen().availableSize())
         window.restore_layout()
         pace(window)
-    for file in files:
-        window.open_path(file, options)
+    for session in sessions:
+        window.open_place(Place.of(session, options))
     window.show()
     if screenshot:
         _save_once_counted(app, window, screenshot)

@@ -4,7 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from inspector.formats.kit.agent_folders import StoredSession
 from inspector.jsonfile.document import ReadOptions
+from inspector.model.labels import one_line
 from inspector.model.progress import Progress
 from inspector.store.database_exports import export_path, run_export
 
@@ -21,6 +23,15 @@ class Place:
     @classmethod
     def in_database(cls, arguments: tuple[str, ...], title: str) -> "Place":
         return cls(export_path(arguments), title=title, export_arguments=arguments)
+
+    @classmethod
+    def of(cls, session: Path | StoredSession, options: ReadOptions) -> "Place":
+        """The place of a file, or of a session that an agent lists."""
+        if isinstance(session, Path):
+            return cls(session, options)
+        if session.path:
+            return cls(session.path, options)
+        return cls.in_database(session.export_arguments, one_line(session.title or session.id, 80))
 
     def is_same(self, other: "Place") -> bool:
         same_file = self.path.resolve() == other.path.resolve()

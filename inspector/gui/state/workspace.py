@@ -1,7 +1,7 @@
 """The window's side of an open session: its signals, its background work and its selection."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,12 +15,13 @@ from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade, Round
 from inspector.pruning.choices.anchors import Passage, anchor_on, find_part
-from inspector.pruning.choices.pins import held_parts, with_pin, without_pins
+from inspector.pruning.choices.pins import Pin, held_parts, with_pin, without_pins
 from inspector.pruning.plan import plan_after
 from inspector.pruning.session_choices import Choices
 from inspector.tokens.weights import Weights
 
 _SAVE_DELAY_MS = 300
+_WATCH_MS = 500
 
 
 class Workspace(QObject):
@@ -60,6 +61,10 @@ class Workspace(QObject):
         self._error: InspectorError | None = None
         self._saver = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._saver.timeout.connect(self._save)
+        # A watcher loses a file that is replaced, and cannot wait for a folder that is not there.
+        self._watch = QTimer(self, interval=_WATCH_MS)
+        self._watch.timeout.connect(self.take_outside_changes)
+        self._watch.start()
 
     @property
     def opened(self) -> OpenedFile:
@@ -132,8 +137,17 @@ class Workspace(QObject):
 
     def take_outside_changes(self) -> None:
         """Shows what another process has saved for this session."""
-        with self._following_choices():
+        # Choices that cannot be read are reported on opening and on saving.
+        with self._following_choices(), suppress(InspectorError):
             self.engine.take_outside_changes()
+
+    def change_pins(self, added: Sequence[Pin], removed: Sequence[Pin], name: str) -> None:
+        """Adds and removes pins, the project's standing ones included."""
+        try:
+            with self._following_choices():
+                self.engine.change_pins(added, removed, name)
+        except InspectorError as error:
+            self.problem.emit(f"The project's pins were not changed. {error}")
 
     def pin_suggested(self) -> None:
         """Starts to pin all that is suggested, once any running work is over."""
@@ -224,8 +238,11 @@ class Workspace(QObject):
         self._start_cascade()
 
     def close(self) -> None:
-        close_workers(self)
+        self._watch.stop()
+        # Saving may take in another's change, and start work for it.
         self.save_now()
+        self._saver.stop()
+        close_workers(self)
 
     def save_now(self) -> None:
         if self._saver.isActive():
@@ -330,7 +347,8 @@ class Workspace(QObject):
 
     def _save(self) -> None:
         try:
-            self.engine.save()
+            with self._following_choices():
+                self.engine.save()
         except InspectorError as error:
             self.problem.emit(f"Your choices are not being saved. {error}")
 

@@ -1,5 +1,7 @@
 """Pins: what the user wants to survive word for word."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import Self
@@ -30,6 +32,25 @@ class PinKind(StrEnum):
     DECISION = "decision"
 
 
+class PinOrigin(StrEnum):
+    """Where a pin comes from."""
+
+    SESSION = "session"
+    PROJECT = "project"
+    """It stands for every session of the project."""
+    CARRIED = "carried"
+    """The note of an earlier export holds it. That is seen in the note, and is never stored."""
+    COMMAND_LINE = "command_line"
+
+
+ORIGIN_NAMES = {
+    PinOrigin.SESSION: "this session",
+    PinOrigin.PROJECT: "the project",
+    PinOrigin.CARRIED: "earlier export",
+    PinOrigin.COMMAND_LINE: "command line",
+}
+
+
 class Pin(Stored):
     """Holds messages, a passage of one, a typed note, or whatever a rule matches.
 
@@ -42,6 +63,7 @@ class Pin(Stored):
     """Of the one anchored part."""
     note: str | None = Field(default=None, min_length=1)
     rule: Rule | None = None
+    origin: PinOrigin = PinOrigin.SESSION
 
     @model_validator(mode="after")
     def _holds_one_thing(self) -> Self:
@@ -54,6 +76,20 @@ class Pin(Stored):
     @property
     def holds_messages(self) -> bool:
         return bool(self.anchors) and self.passage is None
+
+    @property
+    def is_standing(self) -> bool:
+        return self.origin is PinOrigin.PROJECT
+
+    @property
+    def id(self) -> str:
+        """Names what it holds, and whether for the session or the project."""
+        held = ([a.digest for a in self.anchors], self.passage and dict(self.passage), self.note)
+        named = json.dumps((self.is_standing, *held, self.rule and dict(self.rule)))
+        return hashlib.blake2b(named.encode(), digest_size=4).hexdigest()
+
+    def from_(self, origin: PinOrigin) -> "Pin":
+        return self.model_copy(update={"origin": origin})
 
 
 def prompts_of(session: Session) -> Iterator[Part]:

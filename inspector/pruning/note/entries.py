@@ -7,6 +7,7 @@ but never reword one.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -49,7 +50,8 @@ class Entry(NamedTuple):
     """Written word for word, line breaks included."""
 
 
-class Retrieval(NamedTuple):
+@dataclass(frozen=True)
+class Retrieval:
     """Where an export's cut text will be, known before it is written so that it can be priced."""
 
     archive_id: str

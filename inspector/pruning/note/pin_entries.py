@@ -87,7 +87,8 @@ def pin_records(session: Session, pins: Sequence[Pin], end: int) -> Iterator[Ent
     held = held_kinds(session, (pin for pin in pins if pin.holds_messages))
     if markers := message_markers(session, {i: kind for i, kind in held.items() if i < end}):
         yield Entry(Section.PINS, markers)
-    yield from (Entry(Section.PINS, rule_marker(pin.kind, pin.rule)) for pin in pins if pin.rule)
+    rules = dict.fromkeys(rule_marker(pin.kind, pin.rule) for pin in pins if pin.rule)
+    yield from (Entry(Section.PINS, marker) for marker in rules)
 
 
 def joined_with_carried(

@@ -1,7 +1,7 @@
 """One session's archive."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
@@ -18,7 +18,13 @@ from inspector.pruning.choices.redactions import Scrubber
 from inspector.pruning.text.search import is_indexable
 from inspector.store.archive import answers, word_index
 from inspector.store.archive.cut_text import Copy, CutText
-from inspector.store.archive.database import Database, from_blob, to_blob
+from inspector.store.archive.database import (
+    Database,
+    add_source_marks,
+    from_blob,
+    source_marks,
+    to_blob,
+)
 from inspector.store.archive.media import MediaFolder, archived_text
 from inspector.store.archive.reports import ArchiveReport, LoggedQuery, Match, Retrieved
 
@@ -47,6 +53,7 @@ class Archive:
             media or nullcontext(),
             ThreadPoolExecutor(1) as pool,
         ):
+            _store_marks(database, cut)
             rows, unindexed = _store_parts(database, cut)
             _store_spans(database, cut, rows)
             indexing = pool.submit(word_index.index_rows, database, unindexed)
@@ -60,6 +67,32 @@ class Archive:
             for copy in copies:
                 fields = (copy.time, copy.seal, *map(to_blob, copy[2:]))
                 database.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?, ?, ?)", fields)
+
+    def take_over(self, other: "Archive", but: Container[str]) -> None:
+        """Adds another archive's texts, runs and media, except those with the given digests."""
+        with self._database.writing(create=True) as database, other._database.reading() as earlier:
+            for digest, kind, label, body in earlier.execute(
+                "SELECT digest, kind, label, body FROM texts ORDER BY id"
+            ):
+                if digest not in but and _row_of(database, digest) is None:
+                    insert = "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)"
+                    row = database.execute(insert, (digest, kind, label, body)).lastrowid or 0
+                    word_index.index_text(database, row, from_blob(label), from_blob(body))
+            database.executemany(
+                "INSERT OR IGNORE INTO spans SELECT ?, ?, id FROM texts WHERE digest = ?",
+                earlier.execute(
+                    "SELECT spans.digest, position, texts.digest"
+                    " FROM spans JOIN texts ON id = text_id ORDER BY spans.rowid"
+                ),
+            )
+            if self._media and other._media:
+                self._media.take_over(other._media, but)
+
+    def marks(self) -> set[str]:
+        """What its exports were made from, and the digest of each text that it holds."""
+        with self._database.reading() as database:
+            digests = database.execute("SELECT digest FROM texts")
+            return source_marks(database).union(digest for (digest,) in digests)
 
     @contextmanager
     def _contents(self) -> Iterator[answers.Contents]:
@@ -155,14 +188,29 @@ class Archive:
         return report.model_copy(update=facts)
 
 
+def _store_marks(database: Connection, cut: CutText) -> None:
+    known = source_marks(database)
+    if not known.isdisjoint(cut.refused_marks):
+        raise InspectorError(
+            "Since this preview, another export has used the archive with other messages deleted,"
+            " so the session must be opened again."
+        )
+    if added := cut.marks - known:
+        add_source_marks(database, added)
+
+
+def _row_of(database: Connection, digest: str) -> int | None:
+    found = database.execute("SELECT id FROM texts WHERE digest = ?", (digest,)).fetchone()
+    return int(found[0]) if found else None
+
+
 def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], list[int]]:
     """The row of each part, by its index, and the rows that are yet to be indexed."""
     rows, unindexed, restored = {}, [], False
     for part in cut.parts:
         label, text = _label(part, cut.working_folder), archived_text(part)
         body = to_blob(text)
-        select = "SELECT id FROM texts WHERE digest = ?"
-        (row,) = database.execute(select, (part.digest,)).fetchone() or (None,)
+        row = _row_of(database, part.digest)
         if row is None:
             row = _insert(database, part, label, body)
             if is_indexable(label) and is_indexable(text):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inspector.errors import InspectorError, UsageError
+from inspector.store import projects
 from inspector.store.archive.answers import ref_in
 from inspector.store.archive.archive import Archive
 from inspector.store.archive.cut_text import Copy
@@ -30,8 +31,8 @@ def archive_for(query: str, folder: Path) -> Archive:
         missing = f"No archive holds ref {ref}" if ref else f"No archive belongs to {folder}"
         raise InspectorError(f"{missing}. {_ADVICE}")
     # A session that names no project is one by itself, with all that was pruned from it.
-    projects = {archive: copy.project or copy.source or copy.output for archive, copy in here}
-    if len(set(projects.values())) > 1:
+    owners = {archive: copy.project or copy.source or copy.output for archive, copy in here}
+    if len(set(owners.values())) > 1:
         raise UsageError(f"Several projects were exported in {folder}. {_ADVICE}")
     return here[0][0]
 
@@ -41,10 +42,6 @@ def _nearness(copy: Copy, folder: Path) -> int:
     project = Path(copy.project)
     with suppress(OSError, ValueError):
         if project.is_absolute() and project.is_dir():
-            project = project.resolve()
-            # An agent that was once started in the home folder does not own all that is in it.
-            holds_home = Path.home().resolve().is_relative_to(project)
-            is_inside = folder == project if holds_home else folder.is_relative_to(project)
-            return 1 + len(project.parts) if is_inside else 0
+            return projects.nearness(copy.project, folder)
     beside = (Path(copy.run_in), Path(copy.source).parent, Path(copy.output).parent)
     return int(folder in beside)

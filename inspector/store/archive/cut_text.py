@@ -22,6 +22,10 @@ class CutText:
     working_folder: str | None = None
     redacted: Sequence[str] = ()
     """The values that the texts are already free of, but a document may still hold."""
+    marks: frozenset[str] = frozenset()
+    """What the export was made from, which tells whether a later one may share the archive."""
+    refused_marks: frozenset[str] = frozenset()
+    """Those of an export that this one must not share it with."""
 
 
 class Copy(NamedTuple):

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -16,10 +16,14 @@ from inspector.errors import InspectorError
 from inspector.pruning.text.search import CREATE_INDEX
 from inspector.store.files import OWNER_ONLY, make_private_folder, reason_for
 
-VERSION = 1
+VERSION = 2
 
 _APPLICATION_ID = 0x53496172
 _LOCK_WAIT_SECONDS = 60
+_ADDED_IN_VERSION_2 = (
+    "CREATE TABLE sources (marks TEXT NOT NULL)",
+    f"PRAGMA user_version = {VERSION}",
+)
 _SCHEMA = (
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE,"
     " kind TEXT NOT NULL, label BLOB NOT NULL, body BLOB NOT NULL)",
@@ -32,7 +36,7 @@ _SCHEMA = (
     " refs TEXT NOT NULL, chars INTEGER NOT NULL)",
     CREATE_INDEX,
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
+    *_ADDED_IN_VERSION_2,
 )
 
 
@@ -91,6 +95,23 @@ class Database:
             raise InspectorError(f"Cannot {verb} the archive {where}: {reason}.") from error
 
 
+def source_marks(connection: sqlite3.Connection) -> set[str]:
+    """Reads what the archive's exports were made from. Version 1 did not record it."""
+    rows = connection.execute("SELECT marks FROM sources") if _version(connection) > 1 else ()
+    return {mark for (marks,) in rows for mark in marks.split()}
+
+
+def add_source_marks(connection: sqlite3.Connection, marks: Iterable[str]) -> None:
+    """Records more of them, which brings an archive of version 1 up to date."""
+    for statement in _ADDED_IN_VERSION_2 if _version(connection) == 1 else ():
+        connection.execute(statement)
+    connection.execute("INSERT INTO sources VALUES (?)", (" ".join(sorted(marks)),))
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _open(path: Path, *, create: bool) -> sqlite3.Connection:
     # Closing any descriptor of a file drops the process's locks on it, so only a new one is opened.
     if create and not path.exists():
@@ -116,7 +137,7 @@ def _create_schema(connection: sqlite3.Connection) -> None:
 def _has_schema(connection: sqlite3.Connection) -> bool:
     """False for the empty file that an export leaves when it is killed early."""
     (application,) = connection.execute("PRAGMA application_id").fetchone()
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    version = _version(connection)
     if application == _APPLICATION_ID and version > VERSION:
         raise sqlite3.DatabaseError("a newer Session Inspector wrote it")
     if application == _APPLICATION_ID:

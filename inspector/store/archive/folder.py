@@ -10,11 +10,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from inspector.errors import InspectorError, UsageError
+from inspector.formats.kit.agent_folders import newest_first
 from inspector.store.archive.archive import Archive
 from inspector.store.archive.cut_text import Copy
 from inspector.store.archive.media import MediaFolder
 from inspector.store.archive.reports import ArchiveReport
-from inspector.store.files import reason_for
+from inspector.store.files import OWNER_ONLY, reason_for
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
 
 ID_DIGITS = 12
@@ -84,6 +85,20 @@ def all_archives() -> list[Archive]:
     return [Archive(path) for path in paths if ID_PATTERN.fullmatch(path.stem)]
 
 
+def archives_filed_under(family: str) -> list[Archive]:
+    """The archives that `file_under` has noted for a family of sessions, the latest first."""
+    tags = newest_first(archives_folder().glob(f"*{SUFFIX}-of-{family}"))
+    ids = (tag.name[:ID_DIGITS] for tag in tags if ID_PATTERN.match(tag.name))
+    return list(filter(None, map(stored_archive, ids)))
+
+
+def file_under(family: str, archive_id: str) -> None:
+    """Leaves an empty file beside the archive, so that finding it takes no opening of the rest."""
+    # Without it, the next export only starts another archive.
+    with suppress(OSError):
+        Path(f"{archive_path(archive_id)}-of-{family}").touch(OWNER_ONLY)
+
+
 def list_archives() -> list[ArchiveReport]:
     """The archives of cut text, the latest export first."""
     reports = (archive.report() for archive in all_archives())
@@ -104,7 +119,8 @@ def purge(archive_id: str) -> ArchiveReport:
     MediaFolder(path).delete()
     try:
         path.unlink()
-        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        for beside in path.parent.glob(f"{path.name}-*"):
+            beside.unlink(missing_ok=True)
     except OSError as error:
         raise InspectorError(f"Cannot purge {path}: {reason_for(error)}.") from error
     return report

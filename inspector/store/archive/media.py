@@ -9,7 +9,7 @@ import mimetypes
 import re
 import shutil
 from base64 import b64decode
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -81,6 +81,15 @@ class MediaFolder:
                     path.unlink()
                 self.path.rmdir()
             raise
+
+    def take_over(self, other: "MediaFolder", but: Container[str]) -> None:
+        """Copies another folder's files, except those with the given digests."""
+        held = self.files()
+        for digest, path in other.files().items():
+            if digest not in but and digest not in held:
+                with self._reporting("write"):
+                    make_private_folder(self.path)
+                    write_atomically(self.path / path.name, path.read_bytes(), replace=True)
 
     def scrub(self, redacted: Scrubber) -> int:
         """How many files changed or went."""

@@ -13,11 +13,12 @@ from inspector.pruning.choices.protection import Protection
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Budget
 from inspector.pruning.summary_span import with_summary
-from inspector.store.saved_choices import choices_path, save_choices, write_choices
+from inspector.store.saved_choices import write_choices
 from inspector.store.versioned import data_folder
 from tests.builders import ClaudeLog, call, result, think
 from tests.engine.decisions.support import SECRET, Desk
 from tests.store.archive.sessions import output
+from tests.store.support import choices_path, save_choices
 from tests.summariser_stand_in import stand_in
 from tests.support import as_lines
 
@@ -101,6 +102,7 @@ def test_a_model_is_sent_none_of_it(source, tmp_path):
 
 def test_each_of_several_files_gets_its_own_and_ignore_saved_none(source, run, tmp_path):
     other = session(tmp_path / "other")
+    other.write_text(other.read_text().replace(other.stem, "another-session"))
     for flags, expected in (((), [1, 0]), (("--ignore-saved",), [0, 0])):
         _, reports, _ = run("prune", source, other, "--json", *flags)
         assert [report["saved_redactions"] for report in reports] == expected

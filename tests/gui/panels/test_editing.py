@@ -18,11 +18,11 @@ from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.redactions import MARK
 from inspector.pruning.session_choices import Budget, Strategy
-from inspector.store.saved_choices import choices_path, saved_choices
 from tests.builders import ClaudeLog, call, log_lines, result
 from tests.engine.decisions.support import SECRET
 from tests.engine.decisions.test_stored_choices import FIXTURES
 from tests.gui.gestures import drag
+from tests.store.support import choices_path, saved_choices
 from tests.support import ROOT
 
 Key, ALT = Qt.Key, Qt.KeyboardModifier.AltModifier
@@ -232,7 +232,7 @@ from inspector.gui.state.origin import Place
 from inspector.gui.state.loaded import load
 from inspector.gui.state.workspace import Workspace
 from inspector.model.progress import no_progress
-from inspector.store.saved_choices import choices_path
+from tests.store.support import choices_path
 
 app = QCoreApplication()
 workspace = Workspace(load(Place(Path(sys.argv[1])), no_progress))

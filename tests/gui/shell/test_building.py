@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.shell.session_page import SessionPage
-from inspector.store.saved_choices import saved_choices
+from tests.store.support import saved_choices
 from tests.support import LONG_RUN
 
 

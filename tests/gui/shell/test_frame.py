@@ -17,8 +17,8 @@ from inspector.gui.shell.unexpected import show_unexpected
 from inspector.gui.widgets.actions import Menu, actions_of
 from inspector.gui.widgets.theme import DARK, LIGHT, apply_theme, theme
 from inspector.store.layout import load_layout
-from inspector.store.saved_choices import saved_choices
 from inspector.store.versioned import data_folder
+from tests.store.support import saved_choices
 from tests.support import SAMPLES
 
 SAMPLE = SAMPLES / "pi-incident.jsonl"

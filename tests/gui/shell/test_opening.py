@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 from inspector.engine import open_session
 from inspector.formats.lists import anthropic_messages, openai_chat
 from inspector.store.preferences import load_preferences
-from inspector.store.saved_choices import choices_path
 from tests.builders import assistant, call, result, user
 from tests.gui.gestures import LEFT, drop, rule_of
+from tests.store.support import choices_path
 from tests.support import LONG_RUN, SAMPLES, as_lines, sample_files
 
 CHAT = SAMPLES / "openai-chat-data-analysis.json"
@@ -100,13 +100,14 @@ def test_pins_are_still_there_when_the_file_is_reopened(window, page, open_file)
 
 
 def test_damaged_saved_choices_are_reported_and_kept(window, open_file):
-    choices_path(CHAT).parent.mkdir(parents=True)
-    choices_path(CHAT).write_text("{oops")
+    path = choices_path(CHAT)
+    path.parent.mkdir(parents=True)
+    path.write_text("{oops")
     page = open_file(CHAT)
     page.budget.slider.setValue(5000)
     assert "Cannot read the saved choices" in page.notices.warnings.text()
     window.close_action.trigger()
-    assert choices_path(CHAT).read_text() == "{oops"
+    assert path.read_text() == "{oops"
 
 
 def test_session_text_is_never_markup(window, open_file, tmp_path):

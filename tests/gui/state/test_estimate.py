@@ -14,7 +14,7 @@ from inspector.gui.state.origin import Place
 from inspector.model.progress import no_progress
 from inspector.pruning.choices.protection import Lock
 from inspector.pruning.presets import MODERATE
-from inspector.store.saved_choices import save_choices
+from tests.store.support import save_choices
 from tests.support import LONG_RUN
 
 

@@ -21,9 +21,9 @@ from inspector.pruning.presets import AGGRESSIVE
 from inspector.pruning.session_choices import Budget
 from inspector.store.archive import Archive, cut_text_of
 from inspector.store.archive.folder import archive_path
-from inspector.store.saved_choices import save_choices, saved_choices
 from inspector.store.versioned import data_folder
 from tests.store.archive.sessions import chat, plan_of
+from tests.store.support import save_choices, saved_choices
 
 REFUSED = 3
 SOURCE, TARGET = Path("source.json"), Path("copy.json")

@@ -162,7 +162,7 @@ def _run(path, statement):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda path: _run(path, "PRAGMA user_version = 2"), "a newer Session Inspector"),
+        (lambda path: _run(path, "PRAGMA user_version = 3"), "a newer Session Inspector"),
         (lambda path: _run(path, "PRAGMA application_id = 7"), "another program"),
         (lambda path: path.write_bytes(b"not a database" * 99), "not a database"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "malformed"),

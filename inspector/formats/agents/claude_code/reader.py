@@ -104,11 +104,16 @@ class _Reader:
             )
         state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
         folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
+        # A fork can keep its parent's id on the records that it took over.
+        ids = (as_text(record.get("sessionId")) for record in reversed(self.live))
+        uuids = (as_text(record.get("uuid")) for record in chain.records if is_linked(record))
         return Session(
             format=NAME,
             format_title=TITLE,
             parts=tuple(self.builder.parts),
             source=ClaudeCodeSource(self.document.records, chain.live, state, self.builder, folder),
+            id=next(filter(None, ids), None),
+            run_id=next(uuids) if chain.is_subagent_log else None,
             model=self.model,
             title=title_of(chain.records),
             working_folder=folder,

@@ -85,13 +85,15 @@ class _Reader:
             window=self.window,
             folder=self.folder,
         )
+        thread_id = as_text(rollout.header.get("id"))
         return Session(
             format=NAME,
             format_title=TITLE,
             parts=tuple(self.builder.parts),
             source=source,
+            id=thread_id or None,
             model=self.model,
-            title=given_name(as_text(rollout.header.get("id")), self.path) or self.title,
+            title=given_name(thread_id, self.path) or self.title,
             working_folder=self.folder or None,
             window=self.window,
             usage=tuple(self.usage.live),

@@ -62,12 +62,15 @@ def read(document: Document) -> Session:
     live = [message.value for message in chat.messages if message.presence is Presence.LIVE]
     models = (as_text(message.get("model")) for message in reversed(live))
     is_subagent = chat.header.get("kind") == "subagent"
+    message_ids = (message.value.get("id") for message in chat.messages)
     source.gemini.builder.finish()
     return Session(
         format=NAME,
         format_title=TITLE,
         parts=tuple(source.gemini.builder.parts),
         source=source,
+        id=as_text(chat.header.get("sessionId")) or None,
+        run_id=as_text(next(message_ids, None)) if is_subagent else None,
         model=next(filter(None, models), None),
         title=as_text(chat.header.get("summary")) or None,
         working_folder=project_named_in(chat),

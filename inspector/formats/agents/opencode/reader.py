@@ -69,6 +69,7 @@ def read(document: Document) -> Session:
         format_title=TITLE,
         parts=tuple(source.builder.parts),
         source=source,
+        id=as_text(transcript.info.get("id")) or None,
         model=reader.model or None,
         title=as_text(transcript.info.get("title")) or None,
         working_folder=as_text(transcript.info.get("directory")) or None,

@@ -62,6 +62,7 @@ def read(document: Document) -> Session:
         format_title=TITLE,
         parts=tuple(reader.builder.parts),
         source=source,
+        id=as_text(source.header.get("id")) or None,
         model=reader.model or None,
         title=as_text(next(names, None)) or None,
         working_folder=as_text(source.header.get("cwd")) or None,
