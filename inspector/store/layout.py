@@ -14,11 +14,14 @@ _Pixels = Annotated[int, Field(ge=1, le=100_000)]
 class Layout(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """Version 1 has no `tabs`."""
     geometry: str = Field(default="", pattern=r"^(?:[0-9a-f]{2})*$")
     """Qt's own record of the window's place and size, in hexadecimal."""
     splitters: dict[str, tuple[_Pixels, _Pixels]] = {}
     """By the name of a divider, the sizes on either side of it."""
+    tabs: dict[str, tuple[str, ...]] = {}
+    """By the name of an area, the names of its panels in the order of their tabs."""
 
 
 def _path() -> Path:

@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 
 from inspector.gui.detail.body import DetailBody, current_part
-from inspector.gui.detail.views import Version
 from inspector.gui.state.fates import Outcome, fate_of, size_change
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Menu, actions_of
@@ -24,8 +23,6 @@ from inspector.gui.widgets.theme import theme
 from inspector.model.labels import KIND_NAMES, counted, describe, printable
 from inspector.model.part import Part
 
-__all__ = ["DetailPane", "Version"]
-
 _ABOUT_NOTE = "The one text that an export adds. Select a message to see what happens to it."
 
 
@@ -33,6 +30,7 @@ class DetailPane(QFrame):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setProperty("look", "card")
+        self.setAccessibleName("Detail")
         self._workspace = workspace
         self._selected: tuple[object, str] = (None, "")
         self.title, self.facts = ElidedLabel("heading"), ElidedLabel("muted")

@@ -43,6 +43,10 @@ class ProblemsPanel(QWidget):
         workspace.session_changed.connect(self.refresh)
         on_theme_change(self, self.refresh)
 
+    @property
+    def count(self) -> int:
+        return len(self._workspace.derived.repaired.remaining)
+
     def refresh(self) -> None:
         repaired = self._workspace.derived.repaired
         self._fixes = [*repaired.remaining, *repaired.fixed, *repaired.offered]
@@ -70,7 +74,7 @@ class ProblemsPanel(QWidget):
                 else "No problems found in this session."
             )
         self.fix_all.setVisible(bool(repaired.remaining))
-        self.count_changed.emit(len(repaired.remaining))
+        self.count_changed.emit(self.count)
 
     def _choose(self, keys: list[str], name: str) -> None:
         workspace = self._workspace

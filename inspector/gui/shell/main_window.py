@@ -1,4 +1,4 @@
-"""The window: its menus, its tabs, and the ways to open a session."""
+"""The window: its menus, its tabs, its own actions, and the ways to open a session."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +10,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
+    QAction,
+    QActionGroup,
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
@@ -18,21 +20,24 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, QWidget
 
 from inspector.errors import InspectorError
+from inspector.gui.commands.palette import CommandPalette
+from inspector.gui.commands.sheet import ShortcutSheet
 from inspector.gui.sessions.welcome import Welcome
-from inspector.gui.shell.menus import Menus
+from inspector.gui.shell.menus import Menus, show_about
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.shell.session_tab import SessionTab
 from inspector.gui.shell.status_line import StatusLine, facts_of
 from inspector.gui.shell.tab_strip import TabStrip
-from inspector.gui.shell.window_actions import WindowActions
 from inspector.gui.state.origin import Place
 from inspector.gui.state.remembered import stored_layout, stored_preferences
 from inspector.gui.state.worker import (
     close_workers,
     workers_giving_way,
 )
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import Action, ActionSpec, Menu, actions_of, make_action
 from inspector.gui.widgets.builders import STRETCH, row, tool_button
-from inspector.gui.widgets.theme import apply_theme
+from inspector.gui.widgets.theme import apply_theme, chosen_theme
 from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import one_line
 from inspector.store.layout import Layout, save_layout
@@ -43,6 +48,7 @@ if TYPE_CHECKING:
 
 _NAME = "Session Inspector"
 _SHORT_WINDOW_PX = 760
+_THEMES = {"system": "Theme of the system", "light": "Light theme", "dark": "Dark theme"}
 _StoredT = TypeVar("_StoredT")
 
 
@@ -52,7 +58,7 @@ class MainWindow(QMainWindow):
     def __init__(self, *, remembers: bool = True) -> None:
         super().__init__()
         self._remembers = remembers
-        self._splitters: dict[str, tuple[int, int]] = {}
+        self._layout = Layout()
         self.commands = commands = WindowActions(self)
         self.open_action, self.export_action = commands.open, commands.export
         self.undo_action, self.redo_action = commands.undo, commands.redo
@@ -101,7 +107,7 @@ class MainWindow(QMainWindow):
         tab = next((tab for tab in self.session_tabs if tab.place.is_same(place)), None)
         if tab is None:
             tools = (self.undo_action, self.redo_action)
-            tab = SessionTab(place, tools, self.export_action, self._splitters)
+            tab = SessionTab(place, tools, self.export_action, lambda: self._layout)
             tab.shown.connect(partial(self._adopt, tab))
             tab.settled.connect(partial(self.tab_settled.emit, tab))
             tab.changed.connect(self._follow_tab)
@@ -145,14 +151,13 @@ class MainWindow(QMainWindow):
         self._remember(save_preferences, stored_preferences().model_copy(update={"theme": name}))
 
     def restore_layout(self) -> None:
-        layout = stored_layout()
-        self.restoreGeometry(bytes.fromhex(layout.geometry))
-        self._splitters.update(layout.splitters)
+        self._layout = stored_layout()
+        self.restoreGeometry(bytes.fromhex(self._layout.geometry))
 
     def reset_layout(self) -> None:
-        self._splitters.clear()
+        self._layout = Layout()
         for page in self.pages:
-            page.arrangement.restore({})
+            page.arrangement.restore(self._layout)
 
     def _header(self) -> QWidget:
         header = QWidget()
@@ -192,8 +197,9 @@ class MainWindow(QMainWindow):
 
     def _adopt(self, tab: SessionTab) -> None:
         if page := tab.page:
-            page.arrangement.restore(self._splitters)
-            page.arrangement.moved.connect(self._splitters.__setitem__)
+            page.arrangement.restore(self._layout)
+            page.arrangement.divider_moved.connect(partial(self._note_layout, "splitters"))
+            page.arrangement.tabs_moved.connect(partial(self._note_layout, "tabs"))
             page.subagents.run_chosen.connect(self._open_later)
             page.workspace.session_changed.connect(self._describe)
             page.follower.changed.connect(self._describe)
@@ -201,6 +207,10 @@ class MainWindow(QMainWindow):
             if not tab.place.export_arguments:
                 self._remember(save_preferences, stored_preferences().with_recent(tab.path))
         self._follow_tab()
+
+    def _note_layout(self, field: str, name: str, value: object) -> None:
+        noted = {**getattr(self._layout, field), name: value}
+        self._layout = self._layout.model_copy(update={field: noted})
 
     def _announce(self, tab: SessionTab, news: str) -> None:
         self.tabs.flag(tab)
@@ -228,7 +238,10 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         geometry = bytes(self.saveGeometry().data()).hex()
-        self._remember(save_layout, Layout(geometry=geometry, splitters=self._splitters))
+        self._remember(
+            save_layout,
+            Layout(geometry=geometry, splitters=self._layout.splitters, tabs=self._layout.tabs),
+        )
         for tab in self.session_tabs:
             tab.shut()
         close_workers(self)
@@ -243,3 +256,117 @@ class MainWindow(QMainWindow):
         # Never a move, which would tell a file manager to delete the source.
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+
+class WindowActions:
+    """The actions that belong to the window, whichever session is in view."""
+
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._workspace: Workspace | None = None
+        file, edit, go, help_ = (
+            partial(self._make, menu) for menu in (Menu.FILE, Menu.EDIT, Menu.GO, Menu.HELP)
+        )
+        self.open = file("&Open…", window.ask_for_files, "Ctrl+O", icon="folder-open-outline")
+        self.export = file("&Export…", window.export, "Ctrl+E", icon="export")
+        self.undo = edit(
+            "&Undo", partial(self._in_workspace, Workspace.undo), "Ctrl+Z", icon="undo"
+        )
+        self.redo = edit(
+            "&Redo",
+            partial(self._in_workspace, Workspace.redo),
+            "Ctrl+Shift+Z",
+            "Ctrl+Y",
+            icon="redo",
+        )
+        self.close = file("&Close the tab", window.close_tab, "Ctrl+W")
+        self.palette = help_(
+            "Commands…", self.show_palette, "Ctrl+K", "Ctrl+Shift+P", icon="console-line"
+        )
+        self.first = [
+            self.open,
+            self.export,
+            file("Read &again", window.reload, "F5"),
+            self.undo,
+            self.redo,
+            go("All &sessions", self._show_sessions, "Ctrl+T"),
+            go("Next tab", lambda: window.tabs.step(1), "Ctrl+Tab", "Ctrl+PgDown"),
+            go("Previous tab", lambda: window.tabs.step(-1), "Ctrl+Shift+Tab", "Ctrl+PgUp"),
+        ]
+        self.last = [
+            self.close,
+            file("&Quit", lambda: window.close(), "Ctrl+Q"),
+            self._make(Menu.VIEW, "Reset the layout", window.reset_layout),
+            *self._themes(),
+            self.palette,
+            help_("&Keyboard shortcuts", self.show_sheet, "?", "F1"),
+            help_("&About", partial(show_about, window)),
+        ]
+        """The menus put a page's actions between `first` and `last`."""
+        self._show_undo()
+
+    @property
+    def of_page(self) -> list[Action]:
+        return actions_of(self._window.page) if self._window.page else []
+
+    @property
+    def all(self) -> list[Action]:
+        return [action for action in (*self.first, *self.of_page, *self.last) if action.isVisible()]
+
+    def follow(self, tab: SessionTab | None) -> None:
+        if self._workspace:
+            self._workspace.undo_changed.disconnect(self._show_undo)
+        self._workspace = tab.page.workspace if tab and tab.page else None
+        if self._workspace:
+            self._workspace.undo_changed.connect(self._show_undo)
+        self._show_undo()
+        self.close.setEnabled(tab is not None)
+        self.export.setEnabled(self._workspace is not None)
+
+    def _in_workspace(self, act: Callable[[Workspace], None]) -> None:
+        if self._workspace:
+            act(self._workspace)
+
+    def _show_undo(self) -> None:
+        history = self._workspace.engine.undo_history if self._workspace else None
+        names = (history.undo_name, history.redo_name) if history else (None, None)
+        for action, verb, name in zip(
+            (self.undo, self.redo), ("&Undo", "&Redo"), names, strict=True
+        ):
+            action.setEnabled(name is not None)
+            _rename(action, verb, name or "")
+
+    def show_palette(self) -> None:
+        CommandPalette(self._window, [a for a in self.all if a is not self.palette]).show()
+
+    def show_sheet(self) -> None:
+        remark = (
+            "The keys of a panel work while it has the focus."
+            if self._window.page
+            else "Open a session to see the keys that work on one."
+        )
+        ShortcutSheet(self._window, self.all, remark).open()
+
+    def _make(
+        self, menu: Menu, text: str, run: Callable[[], object], *keys: str, icon: str = ""
+    ) -> Action:
+        return make_action(self._window, ActionSpec(text, run, keys, icon, menu=menu))
+
+    def _themes(self) -> list[Action]:
+        group = QActionGroup(self._window)
+        made = {
+            name: self._make(Menu.VIEW, text, partial(self._window.choose_theme, name))
+            for name, text in _THEMES.items()
+        }
+        for name, action in made.items():
+            group.addAction(action).setCheckable(True)
+            action.setChecked(name == chosen_theme())
+        return list(made.values())
+
+    def _show_sessions(self) -> None:
+        self._window.tabs.show_tab(self._window.welcome)
+        self._window.welcome.setFocus()
+
+
+def _rename(action: QAction, verb: str, what: str) -> None:
+    action.setText(f"{verb} {what}".strip())

@@ -1,22 +1,25 @@
-"""One open session: the arrangement of its panels."""
+"""The page of one open session: its toolbar, its timeline and the listed panels."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from inspector.gui.pins.drag import dragged_pin
-from inspector.gui.shell.arrangement import Arrangement, SplitterSizes
+from inspector.gui.shell.arrangement import Arrangement
 from inspector.gui.shell.notices import Notices
+from inspector.gui.shell.panels import PANELS, Area, Panel
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.loaded import Loaded
+from inspector.gui.state.worker import close_workers
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.usage.gauge import Gauge
-from inspector.gui.widgets.actions import actions_of
+from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, make_action
 from inspector.gui.widgets.builders import (
     STRETCH,
     button,
@@ -29,137 +32,137 @@ from inspector.gui.widgets.builders import (
 )
 from inspector.model.labels import one_line
 
-# A count of problems, the button in the corner and the margins.
-_BESIDE_TABS_PX = 76
-_LEAST_LOWER_PX = 150
-
 
 class SessionPage(QWidget):
     conversation_chosen = Signal(int)
+    completed = Signal()
+    """Every panel and action is there."""
 
-    def __init__(self, loaded: Loaded, parent: QWidget) -> None:
-        """It is empty and hidden until `build_timeline` has been gone through."""
+    def __init__(
+        self, loaded: Loaded, tools: tuple[QAction, ...], export: QAction, parent: QWidget
+    ) -> None:
+        """Makes the timeline, among empty cards. `complete` adds the rest."""
         super().__init__(parent)
-        self.hide()
         self.workspace = workspace = Workspace(loaded)
         workspace.setParent(self)
         self.follower = Follower(workspace, loaded.place, self)
-        self.arrangement = Arrangement(self)
         self.notices = Notices(workspace, self.follower, loaded.warnings)
-
-    def build_timeline(
-        self, tools: tuple[QAction, ...], splitters: SplitterSizes
-    ) -> Iterator[None]:
-        """The timeline in its place, among empty cards. Yields wherever the window may answer."""
-        self.gauge = Gauge(self.workspace)
+        self.gauge = Gauge(workspace)
+        self._export = export
         self._toolbar = row(*map(tool_button, tools), STRETCH)
         layout = column(self._toolbar, self.gauge, self.notices, spacing=7)
         layout.setContentsMargins(10, 4, 10, 0)
         self.setLayout(layout)
-        yield
-        scene = Scene(self.workspace, self)
-        yield
-        self.timeline = named(TimelinePanel(scene), "Timeline")
-        yield
-        self._arrange(layout)
-        self.arrangement.restore(splitters)
+        self.timeline = named(TimelinePanel(Scene(workspace, self)), "Timeline")
+        self.arrangement = Arrangement(self, self.timeline)
+        layout.addWidget(self.arrangement, 1)
         self.setAcceptDrops(True)
         self.setFocusProxy(self.timeline.view)
+        self._widgets: dict[Panel, QWidget] = {}
+        self._to_do: deque[Callable[[], object]] = deque()
+        self._turn = QTimer(self, singleShot=True, interval=1)
+        self._turn.timeout.connect(self._do_next)
 
-    def build_panels(self, export: QAction) -> Iterator[None]:
-        """The rest, while the timeline is in use."""
-        yield from self._make_panels()
-        yield from self._place_panels()
-        self.problems.count_changed.connect(partial(_count, self.tabs, self.problems, "Problems"))
-        self.problems.refresh()
-        for panel, title in ((self.keep, "Pins"), (self.suggested, "Suggested")):
-            panel.count_changed.connect(partial(_count, self.side_tabs, panel, title))
-            _count(self.side_tabs, panel, title, panel.count)
-        self.tabs.currentChanged.connect(self._make_room)
-        self.workspace.reveal_requested.connect(self._show_the_message)
-        self.notices.repair.clicked.connect(lambda: self.go_to(self.problems))
-        yield
-        yield from self._fill_toolbar(export)
-        if self.workspace.selection:
-            self.workspace.selection_changed.emit()
-        # Qt shows what was added to a visible page only on the next turn.
-        yield
+    @property
+    def tabs(self) -> QTabWidget:
+        return self.arrangement.tabs[Area.LISTS]
 
-    def _make_panels(self) -> Iterator[None]:
-        """Each is imported only now: together they would hold up the first timeline."""
-        workspace = self.workspace
-        from inspector.gui.messages.table import MessageTable
+    def complete(self) -> None:
+        """Adds the panels and the toolbar, one to a turn of the event loop.
 
-        self.table = MessageTable(workspace)
-        yield
-        from inspector.gui.problems.panel import ProblemsPanel
-        from inspector.gui.usage.panel import UsagePanel
+        Made in one go, they held the window still four times as long as anything else in a launch.
+        """
+        self._to_do += (partial(self._make, panel) for panel in PANELS)
+        self._to_do += (partial(self.arrangement.fill, area, self._widgets) for area in Area)
+        self._to_do += (self._make_controls, self._add_actions, self._fill_toolbar)
+        # A turn of its own, since Qt shows what was added to a visible page only on the next.
+        self._to_do.append(self.completed.emit)
+        self._turn.start()
 
-        self.usage = UsagePanel(workspace)
-        self.problems = ProblemsPanel(workspace)
-        yield
-        from inspector.gui.detail.pane import DetailPane
+    def shut(self) -> None:
+        """Ends all work on the page, and saves the choices."""
+        self._turn.stop()
+        self.follower.stop()
+        close_workers(self)
+        self.workspace.close()
 
-        self.detail = named(DetailPane(workspace), "Detail")
-        yield
-        from inspector.gui.breakdown.panel import BreakdownPanel
-        from inspector.gui.cascade.panel import CascadePanel
-        from inspector.gui.pins.keep_panel import KeepPanel
+    def panel(self, name: str) -> QWidget:
+        return next(widget for panel, widget in self._widgets.items() if panel.name == name)
 
-        self.cascade = CascadePanel(workspace)
-        self.keep = KeepPanel(workspace)
-        self.breakdown = BreakdownPanel(workspace)
-        yield
-        from inspector.gui.policies.replay_panel import ReplayPanel
-        from inspector.gui.policies.strategies_panel import StrategiesPanel
+    def go_to(self, widget: QWidget) -> None:
+        """Shows a panel, and gives the focus to its main control."""
+        arrangement = self.arrangement
+        arrangement.bring_forward(widget)
+        if arrangement.cards[Area.DETAIL].isAncestorOf(widget):
+            self._show_the_message()
+        if any(hidden.isAncestorOf(widget) for hidden in self._hidden_by_enlarging):
+            self.enlarge.setChecked(False)
+        give_focus(widget)
 
-        self.replay = ReplayPanel(workspace)
-        self.strategies = StrategiesPanel(workspace)
-        yield
-        from inspector.gui.archive.panel import ArchivePanel
-        from inspector.gui.pins.forgotten_panel import ForgottenPanel
-        from inspector.gui.pins.suggested_panel import SuggestedPanel
+    @property
+    def _hidden_by_enlarging(self) -> tuple[QWidget, ...]:
+        return self.timeline, self.arrangement.cards[Area.CASCADE]
 
-        self.archive = ArchivePanel(workspace)
-        self.suggested = SuggestedPanel(workspace)
-        self.forgotten = ForgottenPanel(workspace)
-        yield
-        self.tabs = _tabs(
-            "Panels",
-            {
-                "Messages": self.table,
-                "Breakdown": self.breakdown,
-                "Usage": self.usage,
-                "Replay": self.replay,
-                "Strategies": self.strategies,
-                "Archive": self.archive,
-                "Problems": self.problems,
-            },
-        )
-        self.side_tabs = _tabs(
-            "What to keep",
-            {"Pins": self.keep, "Suggested": self.suggested, "Forgotten": self.forgotten},
-        )
-        yield
+    def _do_next(self) -> None:
+        if len(self._to_do) > 1:
+            self._turn.start()
+        self._to_do.popleft()()
 
-    def _fill_toolbar(self, export: QAction) -> Iterator[None]:
+    def _make(self, panel: Panel) -> None:
+        self._widgets[panel] = widget = panel.make(self.workspace)
+        setattr(self, panel.name, widget)
+
+    def _make_controls(self) -> None:
+        """Makes the toolbar's controls. Like the panels, they are imported after the timeline."""
         from inspector.gui.cascade.budget_bar import BudgetBar
         from inspector.gui.search.bar import SearchBar
         from inspector.gui.shell.subagents import SubagentButton
 
         self.budget = BudgetBar(self.workspace)
         self.search = named(SearchBar(self.workspace), "Search")
-        yield
-        from inspector.gui.shell.page_actions import PageActions
-
-        yield
-        self.export_button = button("Export…", export.trigger, "primary")
-        self.export_button.setToolTip(export.toolTip())
+        self.export_button = button("Export…", self._export.trigger, "primary")
+        self.export_button.setToolTip(self._export.toolTip())
         self.conversations = self._conversation_chooser()
         self.subagents = SubagentButton(self.workspace, self)
         self.subagents.missing.connect(self.notices.add)
-        self.commands = PageActions(self)
-        yield
+
+    def _add_actions(self) -> None:
+        from inspector.gui.shell.page_actions import PageActions
+
+        PageActions(self, self.workspace, self.budget.slider)
+        ways: tuple[tuple[str, str, QWidget], ...] = (
+            ("Budget", "Ctrl+B", self.budget.slider),
+            ("Timeline", "Ctrl+L", self.timeline.view),
+            *((panel.title, panel.key, widget) for panel, widget in self._widgets.items()),
+        )
+        for title, key, widget in ways:
+            make_action(self, ActionSpec(title, partial(self.go_to, widget), (key,), menu=Menu.GO))
+        enlarge = ActionSpec(
+            "Enlarge the lower panels",
+            self._enlarge,
+            ("Ctrl+M",),
+            "arrow-expand-vertical",
+            "Hide the timeline and the cascade, to give the panels below them more room",
+            checkable=True,
+            menu=Menu.VIEW,
+        )
+        self.enlarge = make_action(self, enlarge)
+        self.tabs.setCornerWidget(tool_button(self.enlarge))
+        follow = ActionSpec(
+            "&Follow the file",
+            self.follower.switch,
+            hint="Show what the agent adds while it is still writing",
+            checkable=True,
+            menu=Menu.FILE,
+        )
+        self.follow = make_action(self, follow)
+        self.follow.setChecked(True)
+        self.workspace.reveal_requested.connect(self._show_the_message)
+        self.notices.repair.clicked.connect(lambda: self.go_to(self.panel("problems")))
+        if self.workspace.selection:
+            self.workspace.selection_changed.emit()
+
+    def _fill_toolbar(self) -> None:
         [redact] = (action for action in actions_of(self) if action.title == "Redact…")
         widgets = (
             self.conversations,
@@ -175,50 +178,13 @@ class SessionPage(QWidget):
         tab_to_first(widgets, ahead_of=self.gauge)
         self.conversations.setVisible(self.conversations.count() > 1)
 
-    def go_to(self, panel: QWidget) -> None:
-        """Shows a panel, and gives the focus to its main control."""
-        for tabs in (self.tabs, self.side_tabs):
-            if tabs.indexOf(panel) >= 0:
-                tabs.setCurrentWidget(panel)
-        if panel is self.detail:
-            self._show_the_message()
-        if panel in (self.timeline.view, self.cascade):
-            self.commands.enlarge.setChecked(False)
-        give_focus(panel)
+    def _enlarge(self, enlarged: bool) -> None:
+        for widget in self._hidden_by_enlarging:
+            widget.setHidden(enlarged)
 
     def _show_the_message(self) -> None:
-        if self.detail.isHidden():
-            self.tabs.setCurrentWidget(self.table)
-
-    def _make_room(self) -> None:
-        wide = (self.breakdown, self.replay, self.strategies, self.archive)
-        self.detail.setVisible(self.tabs.currentWidget() not in wide)
-
-    def _arrange(self, layout: QBoxLayout) -> None:
-        """From the outside in, since Qt styles a widget anew whenever one around it is moved."""
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        split = self.arrangement.split
-        layout.addWidget(whole := split("side", across, 1080, 330), 1)
-        whole.addWidget(left := split("timeline", down, 300, 400))
-        whole.addWidget(right := split("cascade", down, 420, 290))
-        left.addWidget(self.timeline)
-        left.addWidget(reading := split("detail", across, 660, 400))
-        self.arrangement.hold_places("detail", 2)
-        self.arrangement.hold_places("cascade", 2)
-        reading.setMinimumHeight(_LEAST_LOWER_PX)
-        right.setStretchFactor(1, 1)
-        right.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("Trim large outputs stops here −88.8M") + 122
-        )
-        whole.setStretchFactor(0, 1)
-
-    def _place_panels(self) -> Iterator[None]:
-        lists = self.arrangement.fill_place("detail", 0, self.tabs)
-        lists.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + _BESIDE_TABS_PX)
-        yield
-        self.arrangement.fill_place("detail", 1, self.detail)
-        self.arrangement.fill_place("cascade", 0, self.cascade)
-        self.arrangement.fill_place("cascade", 1, self.side_tabs)
+        if self.arrangement.cards[Area.DETAIL].isHidden():
+            self.arrangement.bring_forward(self.panel("table"))
 
     def _conversation_chooser(self) -> QComboBox:
         session, chooser = self.workspace.session, named(QComboBox(self), "Conversation")
@@ -245,15 +211,3 @@ class SessionPage(QWidget):
         if data := dragged_pin(event, self.workspace):
             self.workspace.unpin(data.held)
             event.acceptProposedAction()
-
-
-def _count(tabs: QTabWidget, page: QWidget, title: str, count: int) -> None:
-    tabs.setTabText(tabs.indexOf(page), f"{title} ({count:,})" if count else title)
-
-
-def _tabs(name: str, pages: dict[str, QWidget]) -> QTabWidget:
-    tabs = named(QTabWidget(), name)
-    named(tabs.tabBar(), name)
-    for title, page in pages.items():
-        tabs.addTab(page, title)
-    return tabs

@@ -1,54 +1,31 @@
 """A tab's life: loading with progress and cancel, then the session or the reason why not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QProgressBar, QStackedWidget, QWidget
 
 from inspector.engine import ChooseFormatError
 from inspector.errors import InspectorError
 from inspector.formats.registry import format_named
-from inspector.gui.shell.arrangement import SplitterSizes
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.state.loaded import Loaded, load
 from inspector.gui.state.origin import Place
 from inspector.gui.state.worker import (
     Worker,
-    close_workers,
     stop_workers,
 )
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
 from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import describe, one_line
 from inspector.pruning.choices.pins import prompts_of
+from inspector.store.layout import Layout
 
 _CARD_PX = 520
-
-
-class Steps(QObject):
-    """Work that needs the window's thread. The window answers wherever it yields."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._left: Iterator[None] = iter(())
-        self._timer = QTimer(self, singleShot=True, interval=1)
-        self._timer.timeout.connect(self._take_next)
-
-    def start(self, steps: Iterator[None]) -> None:
-        self._left = steps
-        self._timer.start()
-
-    def stop(self) -> None:
-        self._left = iter(())
-
-    def _take_next(self) -> None:
-        for _ in islice(self._left, 1):
-            self._timer.start()
 
 
 class SessionTab(QStackedWidget):
@@ -61,15 +38,18 @@ class SessionTab(QStackedWidget):
     close_requested = Signal()
 
     def __init__(
-        self, place: Place, tools: tuple[QAction, ...], export: QAction, splitters: SplitterSizes
+        self,
+        place: Place,
+        tools: tuple[QAction, ...],
+        export: QAction,
+        layout: Callable[[], Layout],
     ) -> None:
         super().__init__()
         self.place = place
-        self._tools, self._export, self._splitters = tools, export, splitters
+        self._tools, self._export, self._saved_layout = tools, export, layout
         self.page: SessionPage | None = None
         self.error: InspectorError | None = None
         self._building: SessionPage | None = None
-        self._steps = Steps(self)
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show_progress)
         self._load(place.options)
@@ -106,10 +86,7 @@ class SessionTab(QStackedWidget):
 
     def _stop(self) -> None:
         if page := self.page or self._building:
-            page.follower.stop()
-            close_workers(page)
-            page.workspace.close()
-        self._steps.stop()
+            page.shut()
         stop_workers(self)
         if self._building:
             self._building.deleteLater()
@@ -136,16 +113,15 @@ class SessionTab(QStackedWidget):
         self._bar.setValue(round(share * 100))
 
     def _show_session(self, loaded: Loaded) -> None:
-        self._building = SessionPage(loaded, self)
-        self._steps.start(self._build(self._building))
-
-    def _build(self, page: SessionPage) -> Iterator[None]:
-        yield from page.build_timeline(self._tools, self._splitters)
+        self._building = page = SessionPage(loaded, self._tools, self._export, self)
+        page.arrangement.restore(self._saved_layout())
+        page.completed.connect(partial(self._adopt, page))
         self._show(page)
         if self.isVisible():
             page.setFocus()
-        yield
-        yield from page.build_panels(self._export)
+        page.complete()
+
+    def _adopt(self, page: SessionPage) -> None:
         self.page, self._building = page, None
         page.conversation_chosen.connect(self._choose_conversation)
         page.workspace.counted.connect(self.settled)
@@ -154,8 +130,7 @@ class SessionTab(QStackedWidget):
         if not page.workspace.is_estimate:
             self.settled.emit()
         # Counting would hold up the first paint.
-        yield
-        page.workspace.count()
+        QTimer.singleShot(1, page.workspace, page.workspace.count)
 
     def _choose_conversation(self, conversation: int) -> None:
         self._load(replace(self.place.options, conversation=conversation))

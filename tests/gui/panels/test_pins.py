@@ -44,7 +44,7 @@ def note_text(page, settle):
 
 def test_a_note_is_typed_edited_rekinded_and_removed(page, qtbot, settle):
     page.go_to(page.suggested)
-    page.side_tabs.setCurrentWidget(page.keep)
+    page.arrangement.bring_forward(page.keep)
     qtbot.keyClick(page.focusWidget(), Qt.Key.Key_N)
     dialog = page.findChild(NoteDialog)
     assert not dialog.confirm.isEnabled()

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from inspector.engine.opened_file import open_file
-from inspector.gui.policies.strategies_model import NAMES, SIZE
+from inspector.gui.strategies.model import NAMES, SIZE
 from inspector.pruning.session_choices import Budget, Strategy
 from tests.support import SAMPLES
 

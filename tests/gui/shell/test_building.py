@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inspector.gui.shell.main_window import MainWindow
+from inspector.gui.shell.panels import Area
 from inspector.gui.shell.session_page import SessionPage
 from tests.store.support import saved_choices
 from tests.support import LONG_RUN
@@ -14,18 +15,13 @@ from tests.support import LONG_RUN
 @pytest.fixture
 def half_built(window, qtbot, monkeypatch):
     """The page with its timeline alone, and a way to let it finish."""
-    build, go_on = SessionPage.build_panels, []
-
-    def held(page, *arguments):
-        while not go_on:
-            yield
-        yield from build(page, *arguments)
+    complete = SessionPage.complete
 
     def finish():
         with qtbot.waitSignal(window.tab_settled, timeout=30_000):
-            go_on.append(True)
+            complete(window.tab.currentWidget())
 
-    monkeypatch.setattr(SessionPage, "build_panels", held)
+    monkeypatch.setattr(SessionPage, "complete", lambda page: None)
     window.open_path(LONG_RUN)
     qtbot.waitUntil(lambda: isinstance(window.tab.currentWidget(), SessionPage), timeout=30_000)
     qtbot.wait(10)
@@ -48,7 +44,7 @@ def test_what_is_done_on_the_first_timeline_reaches_the_later_panels(window, hal
     assert (
         len(page.table.selectionModel().selection().indexes()) == page.table.model().columnCount()
     )
-    assert page.side_tabs.tabText(0) == "Pins (1)"
+    assert page.arrangement.tabs[Area.KEEP].tabText(0) == "Pins (1)"
     assert window.undo_action.isEnabled()
 
 

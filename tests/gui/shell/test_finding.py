@@ -197,7 +197,7 @@ def test_the_preview_holds_still_behind_a_dialog_or_when_following_is_off(
     log.user("c").saved(tmp_path)
     with qtbot.assertNotEmitted(page.workspace.session_changed, wait=300):
         page.follower.poll()
-    page.commands.follow.trigger()
+    page.follow.trigger()
     dialog.reject()
     with qtbot.assertNotEmitted(page.workspace.session_changed, wait=1300):
         assert page.workspace.opened.has_changed()

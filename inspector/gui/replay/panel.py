@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QSpinBox, QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.policies.replay_plot import ReplayPlot
+from inspector.gui.replay.plot import ReplayPlot
 from inspector.gui.state.worker import PAUSE_MS, Worker
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (

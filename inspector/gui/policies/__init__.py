@@ -1,1 +1,0 @@
-"""Replay under a policy, and strategies side by side."""

@@ -1,0 +1,1 @@
+"""The session replayed under a policy of automatic pruning."""
