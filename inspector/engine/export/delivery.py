@@ -52,8 +52,9 @@ def kept_name(session: Session, source: Path, new_id: str, to: str | None = None
     plain = Path(source.name.removesuffix(".gz"))
     if source == STANDARD_INPUT or not plain.name:
         plain = Path("session.jsonl" if session.is_one_record_to_a_line else "session.json")
-    elif plain.name == session.id and not source.exists():
-        plain = Path(f"{session.id}.json")
+    elif not plain.suffix and not source.exists():
+        # A session from a database has its id for a path.
+        plain = plain.with_suffix(".json")
     if to:
         return plain.stem + conversion_named(to).suffix
     return session.source.required_name(new_id) or plain.name
