@@ -10,7 +10,7 @@ from inspector.jsonfile.document import ReadOptions
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.qt_support import missing_library_advice
 from inspector.store.session_names import listed_session
-from inspector.tokens.counting import counting_elsewhere
+from inspector.tokens.worker import counting_elsewhere
 
 
 class Theme(StrEnum):

@@ -3,16 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 
 from inspector.model.progress import Progress, no_progress
-from inspector.tokens.counting import count_texts
-from inspector.tokens.vocabulary import pieces_of
+from inspector.tokens.worker import count_texts
 
 # A thread waits for the GIL after each batch, so a batch must take far longer than that.
 _BATCH_CHARS = 1 << 19
-# Handing one over whole would hold the GIL for long.
-_GIANT_CHARS, _PIECES_AT_ONCE = 1 << 21, 8
 _LEAST_CHARS_FOR_A_THREAD = 1 << 16
 _HELPERS = max(1, min(4, os.cpu_count() or 1) - 1)
 
@@ -33,7 +29,7 @@ class TokenCounter(dict[str, int]):
         progress: Progress = no_progress,
         meanwhile: Iterable[object] = (),
     ) -> None:
-        """This thread draws the texts and goes through `meanwhile`, then helps to count."""
+        """Counts on other threads. This one draws the texts, runs `meanwhile`, and then helps."""
         pool = ThreadPoolExecutor(_HELPERS)
         begun: list[tuple[list[str], Future[None]]] = []
 
@@ -79,12 +75,4 @@ class TokenCounter(dict[str, int]):
             yield batch
 
     def _count_batch(self, texts: list[str]) -> None:
-        usual = [text for text in texts if len(text) < _GIANT_CHARS]
-        self.update(zip(usual, count_texts(usual, self._vocabulary), strict=True))
-        self.update({t: self._count_giant(t) for t in texts if len(t) >= _GIANT_CHARS})
-
-    def _count_giant(self, text: str) -> int:
-        pieces, tokens = pieces_of(text), 0
-        while some := list(islice(pieces, _PIECES_AT_ONCE)):
-            tokens += sum(count_texts(some, self._vocabulary))
-        return tokens
+        self.update(zip(texts, count_texts(texts, self._vocabulary), strict=True))

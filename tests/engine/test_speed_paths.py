@@ -55,8 +55,7 @@ def test_names_are_the_same_word_by_word_as_in_the_whole_text():
         assert names.names_in(text) == tuple(dict.fromkeys(found))
 
 
-def test_a_giant_counts_in_portions_as_it_does_whole(monkeypatch):
-    monkeypatch.setattr(counter, "_GIANT_CHARS", 1000)
+def test_a_giant_counts_in_a_batch_as_it_does_alone():
     giant, counts = "".join(scraps(900, most=60)) * 9, TokenCounter(O200K)
     counts.count_ahead(["small", giant])
     assert counts == {"small": 1, giant: count_tokens(giant)}

@@ -26,7 +26,7 @@ from inspector.model.labels import counted
 from inspector.pruning.note.summary.hand_off import quoted_summary
 from inspector.pruning.stages.dialogue.summary import SummarySettings
 from inspector.pruning.summary_span import with_summary, without_summary
-from inspector.tokens.counting import count_texts
+from inspector.tokens.worker import count_texts
 
 _SIZE_PX = (1120, 660)
 _TYPING_PAUSE_MS = 120

@@ -19,8 +19,8 @@ from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.text.listings import collapsed, prose_among
 from inspector.pruning.text.name_table import Mentions, NameNumbers, NameTable, table_of
 from inspector.pruning.text.names import NameKind, names_in, series_of
-from inspector.tokens.counting import count_texts
 from inspector.tokens.weights import Scales
+from inspector.tokens.worker import count_texts
 
 Numbers = NDArray[np.int64]
 

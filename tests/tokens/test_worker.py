@@ -1,4 +1,4 @@
-"""The process that counts for the window and for quick commands."""
+"""The process that counts for the window."""
 
 import multiprocessing
 import os
@@ -10,15 +10,15 @@ import sysconfig
 import pytest
 
 from inspector.errors import InspectorError
-from inspector.tokens import counting
-from inspector.tokens.counting import count_texts, counting_elsewhere
+from inspector.tokens import worker
 from inspector.tokens.vocabulary import CL100K, O200K, count_tokens
+from inspector.tokens.worker import count_texts, counting_elsewhere
 from tests.support import ROOT, SAMPLES
 
 TEXTS = ["hello world", "", "half \ud83d", "<|endoftext|>", "\x1f", "é→中\n" * 40_000]
 HOLDER = """
 import multiprocessing, sys
-from inspector.tokens.counting import count_texts, counting_elsewhere
+from inspector.tokens.worker import count_texts, counting_elsewhere
 with counting_elsewhere():
     sizes = count_texts(["hello world"], "o200k_base")
     print(sizes, len(multiprocessing.active_children()), flush=True)
@@ -35,7 +35,7 @@ def refuse(*arguments):
 
 
 def test_it_counts_as_this_process_would_and_ends_with_its_block(monkeypatch):
-    monkeypatch.setattr(counting, "count_each", refuse)
+    monkeypatch.setattr(worker, "count_each", refuse)
     environment = dict(os.environ)
     with counting_elsewhere():
         assert os.environ == environment
@@ -51,8 +51,8 @@ def test_it_counts_as_this_process_would_and_ends_with_its_block(monkeypatch):
 
 def test_counting_goes_on_when_it_is_killed():
     with counting_elsewhere():
-        [worker] = multiprocessing.active_children()
-        worker.kill()
+        [process] = multiprocessing.active_children()
+        process.kill()
         assert [count_texts(TEXTS[:1], O200K) for _ in range(10)] == [sizes()[:1]] * 10
 
 
@@ -74,11 +74,10 @@ def test_it_ends_when_its_parent_is_killed():
         assert parent.communicate(timeout=60) == ("", "")
 
 
-@pytest.mark.parametrize("copies", [1, 2], ids=["counting", "folder"])
-def test_no_worker_runs_a_module_of_the_current_folder(copies, tmp_path):
+def test_no_worker_runs_a_module_of_the_current_folder(tmp_path):
     for module in ("multiprocessing", "signal", "pickle"):
         (tmp_path / f"{module}.py").write_text("open('ran', 'w')")
-    files = [tmp_path / f"{number}.jsonl" for number in range(copies)]
+    files = [tmp_path / f"{number}.jsonl" for number in range(2)]
     for file in files:
         shutil.copy(SAMPLES / "pi-incident.jsonl", file)
         with file.open("ab") as padded:

@@ -1,7 +1,8 @@
-"""Where tokens are counted: here, or in a process of its own.
+"""Counts tokens, in a process of its own while the window is open.
 
-tiktoken holds the GIL for a quarter of a second while it builds a vocabulary, which would freeze
-the window. The other process also builds it on another core while the program starts.
+Only the window starts it, because users would feel its loss there: tiktoken holds the GIL while it
+builds a vocabulary. Without it the longest stall of a launch is 135 ms, not 24 ms; and building the
+vocabulary ahead of the window takes the launch from 0.84 s of CPU to 1.34 s.
 """
 
 import multiprocessing
@@ -34,7 +35,7 @@ class _Worker:
                 line.close()
 
     def count(self, texts: Sequence[str], vocabulary: str) -> list[int] | None:
-        """None when it has died or failed."""
+        """The size of each text, or None when the process has died or failed."""
         line = self._idle.get()
         try:
             # Pickling a string would leave a second copy in it for good.
@@ -55,7 +56,7 @@ _workers: list[_Worker] = []
 
 
 def count_texts(texts: Sequence[str], vocabulary: str) -> list[int]:
-    """Where the worker fails they are counted here, which gives the sizes or the real error."""
+    """The size of each text. If the worker fails they are counted here, for the real error."""
     if not texts:
         return []
     sizes = (worker.count(texts, vocabulary) for worker in tuple(_workers))
@@ -64,6 +65,7 @@ def count_texts(texts: Sequence[str], vocabulary: str) -> list[int]:
 
 @contextmanager
 def counting_elsewhere() -> Iterator[None]:
+    """Has a worker process do the counting of this block, if one can start."""
     with suppress(OSError):
         _workers.append(_Worker())
     try:
