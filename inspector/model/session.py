@@ -139,7 +139,6 @@ class Session:
     warnings: tuple[str, ...] = ()
     file_faults: tuple[Fault, ...] = ()
     """Faults in the file itself. Writing a copy mends them; a broken link needs `relink` too."""
-    """Faults that only the reader can see, since they lie in the file and not in its parts."""
     conversations: tuple[str, ...] = ()
     """A line for each conversation, when the file holds several."""
     conversation: int = 0

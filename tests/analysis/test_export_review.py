@@ -14,6 +14,8 @@ from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import plan_for
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
 from inspector.pruning.session_choices import Budget
+from inspector.pruning.stages.reason import Effect
+from inspector.store.saved_choices import save_choices
 from tests.builders import ClaudeLog, assistant, call, exchange, log_lines, result, user
 from tests.store.support import save_choices
 from tests.support import SAMPLES, exported, planned, sample_files, weighed
@@ -119,3 +121,13 @@ def test_an_original_that_was_compacted_since_is_compared_as_it_was(tmp_path):
 def test_a_file_that_is_no_export_of_it_is_refused(other, complaint):
     with pytest.raises(InspectorError, match=complaint):
         reviewed(INCIDENT, other)
+
+
+@pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
+def test_each_cut_fits_a_mark_of_its_stage_and_has_the_effect_that_it_states(path):
+    session = weighed(path).session
+    for cut in planned(weighed(path), AGGRESSIVE.choices.but(budget=None)).cascade.cuts:
+        part, text = session.parts[cut.part], getattr(cut.change, "text", None)
+        assert any(mark.fits(part, session.layers[cut.part], text) for mark in cut.stage.marks), cut
+        assert (cut.reason.effect in (Effect.DROPPED, Effect.SUMMARISED)) == (text is None)
+        assert (cut.reason.effect is Effect.STUBBED) == (text or "").startswith("[pruned:")

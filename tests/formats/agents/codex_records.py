@@ -1,4 +1,4 @@
-"""Small hand-made rollouts and Responses items."""
+"""Small synthetic rollouts and Responses items."""
 
 import json
 

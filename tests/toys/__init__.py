@@ -1,0 +1,1 @@
+"""A toy stage and a toy format, which show that each is one module and one registration."""
