@@ -13,12 +13,14 @@ from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP, Change, Drop, Insertion, Rewrite
 from inspector.model.part import Kind
 from inspector.model.progress import Progress, no_progress
-from inspector.pruning.note.entries import Entry, Section, render_note
+from inspector.pruning.note.entries import NoteEntry, Section, render_note
 from inspector.tokens.weights import Weights, weigh_again
 
 EVERY_FAULT = "*"
 """Among the keys, it stands for each fault, those that other fixes uncover included."""
-_MISSING_START = Entry(Section.CUTS, "The start of the conversation, which the file did not hold.")
+_MISSING_START = NoteEntry(
+    Section.CUTS, "The start of the conversation, which the file did not hold."
+)
 # The export gives the copy its real id.
 INTERIM_ID = "00000000-0000-4000-8000-000000000000"
 # One fix can uncover another, as when a link brings back history with an open call in it.

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from inspector.pruning.choices.protection import Lock, Outline
 from inspector.pruning.ledger import Filled, Ledger
-from inspector.pruning.note.entries import Entry, Retrieval
+from inspector.pruning.note.entries import NoteEntry, Retrieval
 from inspector.pruning.session_choices import Budget
 from inspector.pruning.stages.stage import Pass, Stage
 from inspector.pruning.steps import Cut as Cut
 from inspector.pruning.steps import Step
-from inspector.pruning.trail.runs import Line
+from inspector.pruning.trail.runs import TrailLine
 from inspector.tokens.weights import Weights
 
 Counts = NDArray[np.int64]
@@ -54,7 +54,7 @@ class Cascade:
     steps: tuple[Step, ...]
     """Starts with an empty step, so a position is also the number of steps taken."""
     cuts: tuple[Cut, ...]
-    entries: tuple[Entry, ...]
+    entries: tuple[NoteEntry, ...]
     forced_savings: dict[str, int]
     """By stage name, what its unavoidable cuts save. They go with the first step."""
     first_step: int
@@ -63,7 +63,7 @@ class Cascade:
     """Parts whose manual edit is not applied, since it would touch a locked part."""
     retrieval: Retrieval | None
     ledger: Ledger | None
-    lines: tuple[Line, ...]
+    lines: tuple[TrailLine, ...]
     """Every wording of the trail's lines that any step gives."""
 
     @property

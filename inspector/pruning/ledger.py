@@ -14,10 +14,10 @@ import numpy as np
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind
 from inspector.model.session import Session
-from inspector.pruning.note.entries import Entry, Section, entry_line, heading_line
+from inspector.pruning.note.entries import NoteEntry, Section, entry_line, heading_line
 from inspector.pruning.note.name_index import KIND_TITLES, NameIndex, Numbers, index_of
 from inspector.pruning.steps import Cut, Step
-from inspector.pruning.trail.runs import NEVER, Line
+from inspector.pruning.trail.runs import NEVER, TrailLine
 from inspector.tokens.weights import Scales, Weights
 
 _TITLES_SHARE = 0.15
@@ -32,7 +32,7 @@ class Filled:
     """The names, as positions in their index. A moving slider needs only their size."""
 
     @cached_property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[NoteEntry, ...]:
         if self.listed is None:
             return ()
         index, positions = self.listed
@@ -42,8 +42,8 @@ class Filled:
         return tuple(_entry(title, names) for title, names in groups.items() if names)
 
 
-def _entry(title: str, names: Iterable[str]) -> Entry:
-    return Entry(Section.NAMES, f"{title}: {' '.join(sorted(names))}")
+def _entry(title: str, names: Iterable[str]) -> NoteEntry:
+    return NoteEntry(Section.NAMES, f"{title}: {' '.join(sorted(names))}")
 
 
 class _Frames:
@@ -80,9 +80,9 @@ class Ledger:
         weights: Weights,
         steps: Sequence[Step],
         cuts: Sequence[Cut],
-        entries: Sequence[Entry],
+        entries: Sequence[NoteEntry],
         edited: Iterable[int],
-        lines: Iterable[Line],
+        lines: Iterable[TrailLine],
     ) -> None:
         self._index = index = index_of(weights.scales, weights.session)
         self._count = weights.scales.count

@@ -14,7 +14,7 @@ from inspector.pruning.cascade import Cascade, Counts, Cut, Round
 from inspector.pruning.ledger import Filled
 from inspector.pruning.note.entries import render_note
 from inspector.pruning.session_choices import Budget
-from inspector.pruning.trail.runs import Line, is_member
+from inspector.pruning.trail.runs import TrailLine, is_member
 
 NO_CUT = -1
 NOTE = -1
@@ -85,7 +85,7 @@ class Plan:
         return self.cascade.lines_at(self.steps_taken)
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TrailLine]:
         """The trail: a line for each run of dropped calls, in order."""
         return [self.cascade.lines[at] for at in self._standing.tolist()]
 
@@ -116,13 +116,13 @@ class Plan:
         """By the digest that each line's ref starts, the parts that the line stands for."""
         return {line.digest: tuple(filter(self._is_told, self._under(line))) for line in self.lines}
 
-    def line_for(self, part: Part) -> Line | None:
+    def line_for(self, part: Part) -> TrailLine | None:
         """The line that stands for a dropped part, if one does."""
         at = bisect_left(self.lines, part.index, key=lambda line: line.last_member)
         is_under = at < len(self.lines) and part.index in self.lines[at].span
         return self.lines[at] if is_under and self._is_told(part) else None
 
-    def _under(self, line: Line) -> tuple[Part, ...]:
+    def _under(self, line: TrailLine) -> tuple[Part, ...]:
         return self.session.parts[line.span.start : line.span.stop]
 
     def _is_told(self, part: Part) -> bool:

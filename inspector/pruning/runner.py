@@ -13,7 +13,7 @@ from inspector.pruning.choices.protection import Lock, locks_for, outline_of
 from inspector.pruning.companions import widened, with_ended_work
 from inspector.pruning.ledger import Ledger
 from inspector.pruning.need.evidence import working_set
-from inspector.pruning.note.entries import Entry, GrowingNote, Retrieval, Section, parse_note
+from inspector.pruning.note.entries import GrowingNote, NoteEntry, Retrieval, Section, parse_note
 from inspector.pruning.note.files_to_read import files_to_read
 from inspector.pruning.note.pin_entries import pin_records, quoted_entries
 from inspector.pruning.session_choices import Budget, Choices, Strategy
@@ -152,7 +152,7 @@ class _Runner:
         self.note.add(quoted)
         if self.retrieval:
             earlier = [entry for entry in earlier if entry.section is not Section.RETRIEVAL]
-            self.note.add([Entry(Section.RETRIEVAL, self.retrieval.instruction)])
+            self.note.add([NoteEntry(Section.RETRIEVAL, self.retrieval.instruction)])
         kept = [entry for entry in earlier if entry.section not in _REBUILT_SECTIONS]
         for stage in STAGES.values():
             if stage.carries_over:
@@ -261,7 +261,7 @@ class _Runner:
     def _take(self, stage: Stage[Any], suggestion: Suggestion, cuts: list[Cut]) -> None:
         for cut in cuts:
             self._record(cut)
-        self.note.add([Entry(Section.CUTS, stage.told_to_model), *suggestion.entries])
+        self.note.add([NoteEntry(Section.CUTS, stage.told_to_model), *suggestion.entries])
         if stage.in_pass is not Pass.WHOLE:
             self.note.add(entry for cut in cuts for entry in self.files.by_part.get(cut.part, ()))
 

@@ -13,7 +13,7 @@ from inspector.model.session import Session
 from inspector.pruning.choices.edits import EditKind, RangeSummary, part_at, parts_at
 from inspector.pruning.choices.protection import outline_of
 from inspector.pruning.choices.redactions import MARK
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.evidence import inputs
 from inspector.pruning.stages.evidence.clear import stub_for
@@ -143,7 +143,7 @@ def _summarised(draft: Draft, summary: RangeSummary) -> Iterator[Suggestion]:
     span = {part.index for part in parts_at(draft.session, summary.anchors)} - draft.dropped
     if parts := [part for part in draft.scope if part.index in span]:
         author = f", written by {one_line(summary.written_by, 60)}" if summary.written_by else ""
-        entry = Entry(Section.SUMMARY, f"In place of some turns{author}:", summary.text)
+        entry = NoteEntry(Section.SUMMARY, f"In place of some turns{author}:", summary.text)
         yield summarising(parts, "replaced by your summary", [entry])
 
 

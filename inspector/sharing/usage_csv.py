@@ -5,7 +5,7 @@ import io
 import re
 
 from inspector.analysis.usage.cost import requests_of
-from inspector.analysis.usage.past import past_requests
+from inspector.analysis.usage.past_requests import past_requests
 from inspector.model.labels import describe, one_line
 from inspector.model.part import Kind
 from inspector.model.session import Session

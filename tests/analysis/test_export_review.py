@@ -15,7 +15,6 @@ from inspector.pruning.plan import plan_for
 from inspector.pruning.presets import AGGRESSIVE, FRESH, MODERATE
 from inspector.pruning.session_choices import Budget
 from inspector.pruning.stages.reason import Effect
-from inspector.store.saved_choices import save_choices
 from tests.builders import ClaudeLog, assistant, call, exchange, log_lines, result, user
 from tests.store.support import save_choices
 from tests.support import SAMPLES, exported, planned, sample_files, weighed

@@ -2,7 +2,7 @@ import pytest
 
 from inspector.analysis.losses.forgotten import forgotten_by
 from inspector.analysis.losses.forgotten_report import forgotten_lines, forgotten_report
-from inspector.analysis.losses.lost import Loss
+from inspector.analysis.losses.lost_item import LossKind
 from inspector.analysis.losses.suggestions import suggested_pins
 from inspector.engine.export.verification import previewed_content
 from inspector.pruning.choices.anchors import Passage
@@ -59,11 +59,11 @@ def texts(forgotten):
 def test_each_sort_of_loss_is_listed_with_the_important_first():
     forgotten = forgotten_by(ended_early())
     assert texts(forgotten) == {
-        Loss.CONSTRAINT: [RULE],
-        Loss.DECISION: ["We decided to poll."],
-        Loss.ERROR: [ERROR],
-        Loss.FILE: ["src/queue.py", "src/db.py"],
-        Loss.IDENTIFIER: ["OPS-77", "retry_limit", "fetch_rows"],
+        LossKind.CONSTRAINT: [RULE],
+        LossKind.DECISION: ["We decided to poll."],
+        LossKind.ERROR: [ERROR],
+        LossKind.FILE: ["src/queue.py", "src/db.py"],
+        LossKind.IDENTIFIER: ["OPS-77", "retry_limit", "fetch_rows"],
     }
     assert [w.text for w in forgotten.task_warnings] == ["Your latest request (#3) is cut."]
     assert forgotten.oldest.number == 2

@@ -4,8 +4,8 @@ import pytest
 
 from inspector.analysis.usage.breakdown import Grouping, groups_of, headline, present_context
 from inspector.analysis.usage.cache_break import cache_break, still_cached
-from inspector.analysis.usage.compacted import Survival, review_compaction
-from inspector.analysis.usage.past import Past
+from inspector.analysis.usage.compaction import Survival, review_compaction
+from inspector.analysis.usage.past_requests import Past
 from inspector.model.labels import compact_number
 from inspector.model.part import Presence
 from inspector.pruning.presets import AGGRESSIVE

@@ -11,7 +11,7 @@ from inspector.model.overlay import NOTE_CLOSING
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.note.entries import (
-    Entry,
+    NoteEntry,
     Retrieval,
     Section,
     entry_line,
@@ -257,7 +257,7 @@ def test_a_decision_deep_in_a_reply_is_told_with_its_list():
     plan = fresh(
         assistant(f"{essay(60)}\n\n{decision}\n\n{essay(60)}"), user("Next"), most_tokens=300
     )
-    assert Entry(Section.SUMMARY, "Decided:", decision) in entries_of(plan)
+    assert NoteEntry(Section.SUMMARY, "Decided:", decision) in entries_of(plan)
 
 
 def test_a_prompt_that_is_given_again_is_told_again():
@@ -397,22 +397,24 @@ def test_open_work_is_pointed_at_and_not_quoted_again(name, arguments, pointer):
 
 def test_a_summary_in_the_first_releases_wording_is_carried_over():
     lasting = [
-        Entry(Section.SUMMARY, 'User said "ok do 2" to this from the assistant: "2. Cache it."'),
-        Entry(Section.SUMMARY, "In place of some turns:", log_lines(90)),
-        Entry(Section.SUMMARY, 'To-do list: "pending: Fix the test"'),
-        Entry(Section.SUMMARY, 'Failed `Bash make` with: "error: x"'),
+        NoteEntry(
+            Section.SUMMARY, 'User said "ok do 2" to this from the assistant: "2. Cache it."'
+        ),
+        NoteEntry(Section.SUMMARY, "In place of some turns:", log_lines(90)),
+        NoteEntry(Section.SUMMARY, 'To-do list: "pending: Fix the test"'),
+        NoteEntry(Section.SUMMARY, 'Failed `Bash make` with: "error: x"'),
     ]
     passing = [
-        Entry(Section.SUMMARY, 'Failed `Bash pytest` with: "error: y"'),
-        Entry(Section.SUMMARY, "Changed `a.py`, `b.py`"),
-        Entry(Section.SUMMARY, 'Assistant, where the work then stood: "Half done."'),
+        NoteEntry(Section.SUMMARY, 'Failed `Bash pytest` with: "error: y"'),
+        NoteEntry(Section.SUMMARY, "Changed `a.py`, `b.py`"),
+        NoteEntry(Section.SUMMARY, 'Assistant, where the work then stood: "Half done."'),
     ]
     note = render_note([*lasting, *passing])
     later = [*exchange("t", "ok", command="pytest"), *work("w"), assistant("End")]
     plan = pruned(messages_weighed(user("Task", note), *later))
     assert entries_of(plan, Section.SUMMARY) == [
         *lasting,
-        Entry(Section.SUMMARY, 'Assistant: "Half done."'),
+        NoteEntry(Section.SUMMARY, 'Assistant: "Half done."'),
     ]
     assert "- Changed `a.py`, `b.py`\n" in told(plan, Section.STATE)
 

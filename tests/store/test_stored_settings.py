@@ -11,7 +11,7 @@ from inspector.store.preferences import load_preferences
 from inspector.store.saved_choices import read_choices
 from inspector.store.saved_presets import find_preset
 from inspector.store.versioned import data_folder
-from inspector.summarising.remembered import remembered_endpoint
+from inspector.summarising.last_endpoint import remembered_endpoint
 from tests.support import ROOT
 
 

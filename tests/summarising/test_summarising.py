@@ -12,8 +12,8 @@ from inspector.pruning.runner import run_cascade
 from inspector.store.versioned import data_folder
 from inspector.summarising.client import CUT_OFF
 from inspector.summarising.endpoint import Endpoint
+from inspector.summarising.last_endpoint import remember_endpoint, remembered_endpoint
 from inspector.summarising.model_summary import model_summary, with_model_summary
-from inspector.summarising.remembered import remember_endpoint, remembered_endpoint
 from tests.builders import assistant, exchange, log_lines, messages_weighed, think, user
 from tests.summariser_stand_in import SILENCE, completion, refusal, stand_in
 from tests.support import LONG_RUN, MIDWAY_RULE, exported, planned, weighed

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.remains import MOST_OF_IT, Remains
 from inspector.analysis.losses.task import could_state_a_task
 from inspector.analysis.losses.titles import about_call, in_part, title_of
@@ -63,7 +63,7 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
         what = "Part of your message" if is_in_part else "Your message"
         messages = (*cut_prompts, *dict.fromkeys((*replies, *turn.answer)))
         what = "A discussion" if longest else what
-        yield Lost(Loss.DISCUSSION, title_of(request.text), request, what, messages)
+        yield Lost(LossKind.DISCUSSION, title_of(request.text), request, what, messages)
     elif longest:
         is_answer = remains.session.layers[longest.index] is Layer.ANSWER
         if telling and is_answer:
@@ -71,7 +71,9 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
         else:
             what, about = "An answer" if is_answer else "An explanation", longest
         what = in_part(what, remains.share_of([longest]))
-        yield Lost(Loss.DISCUSSION, title_of(about.text), longest, what, (*cut_prompts, *replies))
+        yield Lost(
+            LossKind.DISCUSSION, title_of(about.text), longest, what, (*cut_prompts, *replies)
+        )
 
 
 def _is_cut(prompt: Part, remains: Remains) -> bool:
@@ -105,9 +107,9 @@ def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:
         if any(part.quotes_user for part in said):
             if remains.share_of(said) < MOST_OF_IT:
                 what = "Why you refused this" if said[0].refused else "Your reply to this"
-                yield Lost(Loss.DECISION, about, said[0], what, pair)
+                yield Lost(LossKind.DECISION, about, said[0], what, pair)
         elif remains.texts[said[0].index] is None and _is_unnamed_deed(pair[0], remains):
-            yield Lost(Loss.DECISION, about, said[0], "A call that was refused", pair)
+            yield Lost(LossKind.DECISION, about, said[0], "A call that was refused", pair)
 
 
 def _is_unnamed_deed(call: Part, remains: Remains) -> bool:
@@ -136,11 +138,11 @@ def lost_attachments(remains: Remains) -> Iterator[Lost]:
                 default=media[0],
             )
             what = f"{_called(media)} that you attached"
-            yield Lost(Loss.ATTACHMENT, title_of(prompt.text), media[0], what, (*media,))
+            yield Lost(LossKind.ATTACHMENT, title_of(prompt.text), media[0], what, (*media,))
         for part in attached:
             if part.kind is Kind.INJECTED and len(part.text) >= _LEAST_ATTACHED_CHARS:
                 what = "Text that came with your message"
-                yield Lost(Loss.ATTACHMENT, title_of(part.text), part, what, (part,))
+                yield Lost(LossKind.ATTACHMENT, title_of(part.text), part, what, (part,))
 
 
 def _called(media: Sequence[Part]) -> str:

@@ -9,7 +9,7 @@ from inspector.analysis.losses.dialogue import (
     lost_discussions,
     lost_replies_to_calls,
 )
-from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.names import lost_files, lost_identifiers, standing
 from inspector.analysis.losses.remains import Remains
 from inspector.analysis.losses.suggestions import lost_findings
@@ -27,7 +27,7 @@ _FIRST_OF_A_SORT = 3
 class Forgotten:
     missed: list[Lost]
     """All but names, each thing once."""
-    absent: dict[Loss, list[Lost]]
+    absent: dict[LossKind, list[Lost]]
     """The sentences and names that appear nowhere in the copy, even if `missed` covers them."""
     oldest: Part | None
     """The oldest message past the protected opening that survives whole."""
@@ -41,15 +41,23 @@ def forgotten_by(plan: Plan, progress: Progress = no_progress) -> Forgotten:
     findings, warnings = lost_findings(remains), tuple(task_warnings(remains))
     absent = {
         loss: [lost for lost in findings if lost.loss is loss]
-        for loss in (Loss.CONSTRAINT, Loss.DECISION, Loss.ERROR, Loss.FILE, Loss.IDENTIFIER)
+        for loss in (
+            LossKind.CONSTRAINT,
+            LossKind.DECISION,
+            LossKind.ERROR,
+            LossKind.FILE,
+            LossKind.IDENTIFIER,
+        )
     }
-    absent[Loss.FILE] = lost_files(remains)
-    tickets = {lost.text for lost in absent[Loss.IDENTIFIER]}
-    absent[Loss.IDENTIFIER] += lost_identifiers(remains, tickets, progress)
+    absent[LossKind.FILE] = lost_files(remains)
+    tickets = {lost.text for lost in absent[LossKind.IDENTIFIER]}
+    absent[LossKind.IDENTIFIER] += lost_identifiers(remains, tickets, progress)
     missed = _missed(remains, findings, warnings)
     listed = {lost.text for lost in missed}
     names = [
-        name for name in absent[Loss.FILE] + absent[Loss.IDENTIFIER] if name.text not in listed
+        name
+        for name in absent[LossKind.FILE] + absent[LossKind.IDENTIFIER]
+        if name.text not in listed
     ]
     return Forgotten(missed, absent, _oldest(remains), warnings, names)
 
@@ -63,7 +71,7 @@ def missed_in(plan: Plan) -> tuple[tuple[TaskWarning, ...], list[Lost]]:
 
 def _missed(remains: Remains, findings: list[Lost], warnings: Iterable[TaskWarning]) -> list[Lost]:
     passed_over = remains.deleted | {warning.part.index for warning in warnings if warning.part}
-    rules = [lost for lost in findings if lost.loss is Loss.CONSTRAINT]
+    rules = [lost for lost in findings if lost.loss is LossKind.CONSTRAINT]
     rule_texts = {rule.text for rule in rules}
     wholes = [
         lost
@@ -82,7 +90,7 @@ def _missed(remains: Remains, findings: list[Lost], warnings: Iterable[TaskWarni
     passages = [
         lost
         for lost in findings
-        if lost.loss in (Loss.DECISION, Loss.ERROR)
+        if lost.loss in (LossKind.DECISION, LossKind.ERROR)
         and lost.part.live
         and lost.part.index not in covered
     ]
@@ -93,7 +101,7 @@ def _each_once(found: Iterable[Lost]) -> Iterator[Lost]:
     """A list of to-dos can take many calls, and a skill can be loaded twice."""
     merged: dict[tuple[str, str], Lost] = {}
     for lost in found:
-        key = lost.what, "" if lost.loss is Loss.OPEN_WORK else lost.text
+        key = lost.what, "" if lost.loss is LossKind.OPEN_WORK else lost.text
         if (first := merged.setdefault(key, lost)) is not lost:
             merged[key] = first._replace(messages=(*first.messages, *lost.messages))
     return iter(merged.values())
@@ -101,8 +109,8 @@ def _each_once(found: Iterable[Lost]) -> Iterator[Lost]:
 
 def _in_order(found: Iterable[Lost]) -> list[Lost]:
     """The first few of every sort lead, so that fifty of one sort do not hide the others."""
-    sorts = list(Loss)
-    seen: Counter[Loss] = Counter()
+    sorts = list(LossKind)
+    seen: Counter[LossKind] = Counter()
 
     def place_of(lost: Lost) -> tuple[bool, bool, int]:
         seen[lost.loss] += 1

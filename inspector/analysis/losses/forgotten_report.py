@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.analysis.losses.forgotten import NOTHING_LOST, forgotten_by
-from inspector.analysis.losses.lost import Lost
+from inspector.analysis.losses.lost_item import Lost
 from inspector.model.labels import counted, one_line
 from inspector.model.report import Report
 from inspector.pruning.plan import Plan

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.remains import Remains, spellings
 from inspector.model.labels import short_path
 from inspector.model.part import OUTPUT_KINDS, Kind, Part
@@ -25,7 +25,7 @@ def lost_files(remains: Remains) -> list[Lost]:
         files.setdefault(short_path(path, remains.session.working_folder), call)
     held = remains.index.held(name for path in files for name in spellings(path))
     return [
-        Lost(Loss.FILE, path, call)
+        Lost(LossKind.FILE, path, call)
         for path, call in files.items()
         if held.isdisjoint(spellings(path))
     ]
@@ -44,7 +44,7 @@ def lost_identifiers(remains: Remains, listed: set[str], progress: Progress) -> 
     held = index.held(
         name for name, part in missing if part.kind not in OUTPUT_KINDS or index.has_words_of(name)
     )
-    return [Lost(Loss.IDENTIFIER, name, part) for name, part in missing if name not in held]
+    return [Lost(LossKind.IDENTIFIER, name, part) for name, part in missing if name not in held]
 
 
 def _paths_in(parts: list[Part]) -> Iterator[tuple[str, Part]]:

@@ -1,7 +1,7 @@
 """The rules, decisions, open errors and tickets that a copy would lose without a pin."""
 
-from inspector.analysis.losses.lasting import lasting_findings
-from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.lasting_findings import lasting_findings
+from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.remains import Remains
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.note.findings import Finding, Topic
@@ -9,10 +9,10 @@ from inspector.pruning.plan import Plan
 from inspector.pruning.text.cues import STANDING, gives_reason
 
 _SORTS = {
-    Topic.RULE: (Loss.CONSTRAINT, "Your rule"),
-    Topic.DECISION: (Loss.DECISION, "A decision"),
-    Topic.ERROR: (Loss.ERROR, "A failure that nothing mended"),
-    Topic.TICKET: (Loss.IDENTIFIER, "A ticket"),
+    Topic.RULE: (LossKind.CONSTRAINT, "Your rule"),
+    Topic.DECISION: (LossKind.DECISION, "A decision"),
+    Topic.ERROR: (LossKind.ERROR, "A failure that nothing mended"),
+    Topic.TICKET: (LossKind.IDENTIFIER, "A ticket"),
 }
 """In the order in which those that are equally sure are offered."""
 
@@ -32,7 +32,7 @@ def lost_findings(remains: Remains) -> list[Lost]:
 
 def _wordings_of(lost: Lost) -> list[str]:
     """A copy that has a ticket's number or address still leads to the ticket."""
-    if lost.loss is not Loss.IDENTIFIER or "#" not in lost.text:
+    if lost.loss is not LossKind.IDENTIFIER or "#" not in lost.text:
         return [lost.text]
     number = lost.text.rpartition("#")[2]
     return [lead + number for lead in ("#", "/issues/", "/pull/", "/merge_requests/")]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.remains import MOST_OF_IT, Remains
 from inspector.analysis.losses.titles import about_call, headline_of, in_part, title_of
 from inspector.model.labels import short_path
@@ -52,7 +52,7 @@ def lost_reports(remains: Remains) -> list[Lost]:
             what, about = "A report that was sent to the agent", headline_of(report[0].text)
         else:
             continue
-        lost = Lost(Loss.REPORT, about, report[0], in_part(what, share), group)
+        lost = Lost(LossKind.REPORT, about, report[0], in_part(what, share), group)
         weighed.append((math.log(chars) + report[0].index / len(session.parts), lost))
     return [lost for _, lost in sorted(weighed, key=lambda each: -each[0])]
 
@@ -74,7 +74,7 @@ def lost_guidance(remains: Remains) -> Iterator[Lost]:
     for group in session.pairs_of(guiding):
         body = max(group, key=lambda part: len(part.text))
         loss, what = _sort_of(group[0], session.layers[body.index])
-        is_slight = loss is Loss.INSTRUCTIONS and (
+        is_slight = loss is LossKind.INSTRUCTIONS and (
             body.kind is Kind.TOOL_CALL or len(body.text) < _LEAST_INSTRUCTIONS_CHARS
         )
         if not is_slight and (share := remains.share_of([body])) < MOST_OF_IT:
@@ -92,19 +92,19 @@ def _skill_in(part: Part) -> str:
     return name.rpartition("/")[2] if kind == "skill" else ""
 
 
-def _sort_of(part: Part, layer: Layer) -> tuple[Loss, str]:
+def _sort_of(part: Part, layer: Layer) -> tuple[LossKind, str]:
     action = part.tool.action if part.tool else None
     if part.kind is Kind.SUMMARY:
-        return Loss.SUMMARY, "The agent's summary of earlier work"
+        return LossKind.SUMMARY, "The agent's summary of earlier work"
     if layer is Layer.INSTRUCTIONS:
-        return Loss.INSTRUCTIONS, "A loaded skill" if action or _skill_in(
+        return LossKind.INSTRUCTIONS, "A loaded skill" if action or _skill_in(
             part
         ) else "Loaded instructions"
     if action in (Action.PLAN, Action.WRITE) or part.purpose is Purpose.PLAN:
-        return Loss.OPEN_WORK, "The plan"
+        return LossKind.OPEN_WORK, "The plan"
     if action is Action.TODO or part.purpose is Purpose.TODO:
-        return Loss.OPEN_WORK, "The to-do list"
-    return Loss.OPEN_WORK, "A task that is still running"
+        return LossKind.OPEN_WORK, "The to-do list"
+    return LossKind.OPEN_WORK, "A task that is still running"
 
 
 @dataclass(slots=True)
@@ -128,7 +128,7 @@ def lost_changes(remains: Remains) -> list[Lost]:
     weights = {path: _weight_of(path, file) for path, file in work.items()}
     least = max(_LEAST_CHANGE_CHARS, sum(weights.values()) * _LEAST_SHARE_OF_CHANGES)
     return [
-        Lost(Loss.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
+        Lost(LossKind.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
         for path, file in sorted(unseen.items(), key=lambda item: -weights[item[0]])
         if weights[path] >= least or path not in named
     ]

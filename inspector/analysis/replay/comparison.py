@@ -18,14 +18,14 @@ _REWOUND_TO = (0.5, 0.75)
 """Shares of the conversation's tokens."""
 
 
-class Loss(NamedTuple):
+class MissingTexts(NamedTuple):
     lost: dict[str, int]
     """Each text with the index of the part that needed it."""
     among: int
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class StrategyResult:
     strategy: Strategy
     tokens: int
     met: bool
@@ -33,9 +33,9 @@ class Outcome:
     """Of the next request's input, which breaks a warm cache."""
     later_cost: float | None
     """Of reading that input from the cache, in each request after it."""
-    names: Loss
-    lines: Loss
-    prompts: Loss
+    names: MissingTexts
+    lines: MissingTexts
+    prompts: MissingTexts
     """The user's messages that the pruned session no longer holds word for word."""
 
 
@@ -55,7 +55,7 @@ class Comparison:
     def is_of(self, weights: Weights, retrieval: Retrieval | None) -> bool:
         return weights is self.weights and retrieval == self.cascades[Strategy.CASCADE].retrieval
 
-    def at(self, budget: Budget | None, progress: Progress = no_progress) -> list[Outcome]:
+    def at(self, budget: Budget | None, progress: Progress = no_progress) -> list[StrategyResult]:
         """Gives each strategy's outcome at a budget.
 
         A share of what may be cut means the cascade's, so that all get the same budget.
@@ -67,7 +67,7 @@ class Comparison:
             outcomes.append(self._outcome(strategy, budget))
         return outcomes
 
-    def _outcome(self, strategy: Strategy, budget: Budget | None) -> Outcome:
+    def _outcome(self, strategy: Strategy, budget: Budget | None) -> StrategyResult:
         plan = plan_for(self.cascades[strategy], budget)
         used, lost = Uses({}, {}), Uses({}, {})
         for uses, cascades in self.rewound:
@@ -76,14 +76,14 @@ class Comparison:
             for total, found in zip((*used, *lost), (*uses, *gone), strict=True):
                 total.update(found)
         model, tokens = plan.session.model, plan.tokens_after
-        return Outcome(
+        return StrategyResult(
             strategy,
             tokens,
             plan.met,
             next_cost=request_price(model, tokens, unchanged_start(plan)),
             later_cost=request_price(model, tokens, tokens),
-            names=Loss(lost.names, len(used.names)),
-            lines=Loss(lost.lines, len(used.lines)),
+            names=MissingTexts(lost.names, len(used.names)),
+            lines=MissingTexts(lost.lines, len(used.lines)),
             prompts=_lost_prompts(plan),
         )
 
@@ -143,7 +143,7 @@ def _ending_at(weights: Weights, point: int) -> Weights:
     return replace(weights, session=session, known_overhead=weights.overhead)
 
 
-def _lost_prompts(plan: Plan) -> Loss:
+def _lost_prompts(plan: Plan) -> MissingTexts:
     prompts = {part.text: part for part in plan.session.live if part.is_users_words}
     kept = {plan.text_of(part) for part in plan.session.live if part.is_users_words}
     note = plan.note.text if plan.note else ""
@@ -152,4 +152,4 @@ def _lost_prompts(plan: Plan) -> Loss:
         for text, part in prompts.items()
         if text not in kept and text.strip() not in note
     }
-    return Loss(lost, len(prompts))
+    return MissingTexts(lost, len(prompts))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from inspector.analysis.usage.past import Past
+from inspector.analysis.usage.past_requests import Past
 from inspector.model.part import Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.text.lines import MARK_OPENING

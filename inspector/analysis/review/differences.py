@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from inspector.analysis.review.alignment import Pair, aligned
 from inspector.analysis.review.attribution import Attribution
-from inspector.analysis.usage.past import as_sent
+from inspector.analysis.usage.past_requests import as_sent
 from inspector.errors import InspectorError
 from inspector.model.overlay import DROP, Replace, is_note
 from inspector.model.part import Kind, Part, Purpose

@@ -6,17 +6,17 @@ in snake case and writes nulls. https://ai.google.dev/api/caching#Part
 """
 
 import re
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from msgspec import structs
 
-from inspector.formats.dialects.gemini_calls import OpenCalls
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_output, kind_of_user_text
+from inspector.formats.kit.media import inline_media
 from inspector.formats.kit.overlay_patch import overlay_patch
-from inspector.formats.kit.typed_media import inline_media
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
     JsonObject,
@@ -70,13 +70,38 @@ def failed_response(call: JsonObject, text: str) -> JsonObject:
     return {**names, "response": {"error": text}}
 
 
+class _OpenCalls:
+    """Finds the call of the latest response that a result answers. Either may lack an id."""
+
+    def __init__(self) -> None:
+        self.answered: set[int] = set()
+        self._response: int | None = None
+        self._queues: defaultdict[tuple[Presence, str, str], deque[Part]] = defaultdict(deque)
+
+    def add(self, call: Part, call_id: str, name: str) -> None:
+        if call.response != self._response:
+            self._response = call.response
+            self._queues.clear()
+        self._queues[call.presence, "id", call_id].append(call)
+        self._queues[call.presence, "name", name].append(call)
+
+    def first(self, presence: Presence, call_id: str, name: str) -> Part | None:
+        for by, key in (("id", call_id), ("id", name)) if call_id else (("name", name),):
+            queue = self._queues[presence, by, key]
+            while queue and queue[0].index in self.answered:
+                queue.popleft()
+            if queue:
+                return queue[0]
+        return None
+
+
 @dataclass(slots=True)
 class GeminiParts:
     sends_thoughts: bool
     builder: PartBuilder = field(default_factory=PartBuilder)
     _wrapped: set[int] = field(default_factory=set)
     """Results whose text is their whole `response` object."""
-    _open_calls: OpenCalls = field(default_factory=OpenCalls)
+    _open_calls: _OpenCalls = field(default_factory=_OpenCalls)
 
     def read(
         self,

@@ -13,7 +13,7 @@ from inspector.formats.dialects import harness_logs
 from inspector.formats.dialects.roo_history import RooHistory
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
-from inspector.formats.kit.list_source import Estimate, ListSource, is_emptied, put
+from inspector.formats.kit.list_source import ListSource, UsageEstimate, is_emptied, put
 from inspector.formats.kit.message_list import MessageList, keys_in
 from inspector.formats.kit.text_tools import (
     link_text_results,
@@ -174,12 +174,12 @@ class RoleMessages(ListSource):
                 self.record_request(position, first, read(figures, first, _model_in(holder)))
                 return
 
-    def restate_usage(self, patch: Patch, position: int, estimate: Estimate | None) -> None:
+    def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:
         holder, at = self.found.body, self.found.body_path
         if position < len(self.found.messages):
             holder, at = self.found.messages[position], self.path_of(position)
         path = self._usage_paths.get(position) or next(iter(self._usage_paths.values()))
-        new = estimate or Estimate(0, 0, 1.0)
+        new = estimate or UsageEstimate(0, 0, 1.0)
         figures = usage_like(dig(holder, path), new.prompt, new.output, new.scale)
         if path == _CLINE_USAGE:
             figures = {"prompt": new.prompt, "completion": new.output, "cached": 0}

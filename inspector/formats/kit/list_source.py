@@ -43,7 +43,7 @@ _MESSAGES_AHEAD_OF_TASK = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class UsageEstimate:
     prompt: int
     output: int
     scale: float
@@ -99,7 +99,7 @@ class ListSource(Source):
     @abstractmethod
     def add_answers(self, patch: Patch, position: int, answers: Answers) -> None: ...
 
-    def restate_usage(self, patch: Patch, position: int, estimate: Estimate | None) -> None:
+    def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:
         """Clears a message's usage, and puts any estimate in its place."""
 
     def mend(self, patch: Patch, rewrite: Rewrite) -> None:
@@ -288,7 +288,7 @@ class ListSource(Source):
                 self.restate_usage(patch, request.position, None)
         if carrier:
             prompt = before[carrier.reply.start]
-            estimate = Estimate(prompt, before[carrier.reply.stop] - prompt, rewrite.scale)
+            estimate = UsageEstimate(prompt, before[carrier.reply.stop] - prompt, rewrite.scale)
             self.restate_usage(patch, carrier.position, estimate)
 
     def _last_response(self, rewrite: Rewrite) -> _Request | None:

@@ -87,3 +87,9 @@ def _decode(data: str) -> bytes:
         return base64.b64decode(data[: len(data) // 4 * 4])
     except ValueError:
         return b""
+
+
+def inline_media(mime_type: str, data: str) -> tuple[str, Media]:
+    if mime_type.startswith(("audio/", "video/")):
+        return mime_type.partition("/")[0].capitalize(), Media()
+    return (inline_image if mime_type.startswith("image/") else inline_document)(data, mime_type)

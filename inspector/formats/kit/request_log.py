@@ -32,20 +32,22 @@ class Requests:
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class LastRequestEstimate:
     part: int
     """Index of a part of the copy's last response."""
     prompt_tokens: int
     output_tokens: int
 
 
-def closing_estimate(parts: Sequence[Part], rewrite: Rewrite) -> Estimate | None:
+def closing_estimate(parts: Sequence[Part], rewrite: Rewrite) -> LastRequestEstimate | None:
     written = [p for p in parts if p.live and p.response is not None and not rewrite.drops(p.index)]
     if not written:
         return None
     last = [part.index for part in written if part.response == written[-1].response]
     before = rewrite.context_before
-    return Estimate(last[0], before[last[0]], sum(before[at + 1] - before[at] for at in last))
+    return LastRequestEstimate(
+        last[0], before[last[0]], sum(before[at + 1] - before[at] for at in last)
+    )
 
 
 def history_remarks(parts: Sequence[Part]) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from inspector.formats.dialects.ai_sdk_parts import AiSdkSource, seal_of
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.insertions import place_within, texts_by_place
-from inspector.formats.kit.list_source import Answers, Estimate, put
+from inspector.formats.kit.list_source import Answers, UsageEstimate, put
 from inspector.formats.kit.message_list import MessageList, blocks_of, find_lists, messages_in
 from inspector.formats.kit.usage import estimate_mark, estimated_scale, first_count
 from inspector.jsonfile.document import Document
@@ -206,7 +206,7 @@ class _UiMessages(AiSdkSource):
         for call, text in answers:
             self._tools[call.index].fail(patch, text)
 
-    def restate_usage(self, patch: Patch, position: int, estimate: Estimate | None) -> None:
+    def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:
         message, path = self.found.messages[position], self.path_of(position)
         stored = [key for key in _USAGE_KEYS if dig(message, ("metadata", key))]
         for key in stored:

@@ -18,8 +18,8 @@ from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.insertions import place_within, texts_by_place
 from inspector.formats.kit.list_source import (
     Answers,
-    Estimate,
     ListSource,
+    UsageEstimate,
     call_id_of,
     is_emptied,
     put,
@@ -218,7 +218,7 @@ class _Trajectory(ListSource):
         else:
             put(patch, step, path, _RESULTS, results)
 
-    def restate_usage(self, patch: Patch, position: int, estimate: Estimate | None) -> None:
+    def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:
         cost = dig(self.found.messages[position], ("metrics", "cost_usd"))
         metrics = {} if cost is None else {"cost_usd": cost}
         if estimate:

@@ -17,8 +17,8 @@ from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.list_source import (
     Answers,
-    Estimate,
     ListSource,
+    UsageEstimate,
     call_id_of,
     is_emptied,
     put,
@@ -242,7 +242,7 @@ class _LangChain(ListSource):
             result = self._message("tool", {"content": text, **link, "status": "error"})
             patch.insert_before(self.path_of(end), result)
 
-    def restate_usage(self, patch: Patch, position: int, estimate: Estimate | None) -> None:
+    def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:
         fields, at = self._fields_at(position)
         patch.delete((*at, "usage_metadata"))
         for key in _PROVIDER_USAGE:

@@ -20,8 +20,8 @@ from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader, inline_media, seal_length
 from inspector.formats.kit.list_source import (
     Answers,
-    Estimate,
     ListSource,
+    UsageEstimate,
     call_id_of,
     is_emptied,
     put,
@@ -254,7 +254,7 @@ class _PydanticAi(ListSource):
         else:
             patch.insert_before(path, {"parts": returns, "kind": "request"})
 
-    def restate_usage(self, patch: Patch, position: int, estimate: Estimate | None) -> None:
+    def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:
         message, path = self.found.messages[position], self.path_of(position)
         is_old = "request_tokens" in as_object(message.get("usage"))
         keys = (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.analysis.usage.past import past_requests
+from inspector.analysis.usage.past_requests import past_requests
 from inspector.gui.past.compaction_dialog import CompactionDialog
 from inspector.gui.past.export_review_dialog import ExportReviewDialog
 from inspector.gui.past.jumps import records_usage, with_usage

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QComboBox
 
-from inspector.analysis.usage.compacted import Compacted, CompactionReview, review_compaction
-from inspector.analysis.usage.past import Past
+from inspector.analysis.usage.compaction import Compacted, CompactionReview, review_compaction
+from inspector.analysis.usage.past_requests import Past
 from inspector.gui.breakdown.table import Column, SortedTable, swatch
 from inspector.gui.past.jumps import jump_to, same_parts
 from inspector.gui.past.side_window import (

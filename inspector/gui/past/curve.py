@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.analysis.usage.past import PastRequest
+from inspector.analysis.usage.past_requests import PastRequest
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.theme import blend, small_font, theme
 from inspector.model.labels import PRESENCE_NAMES, compact_number

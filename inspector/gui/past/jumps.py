@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from inspector.analysis.usage.past import past_requests
+from inspector.analysis.usage.past_requests import past_requests
 from inspector.gui.state.workspace import Workspace
 from inspector.model.part import Part
 from inspector.model.session import Session

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.usage.past import Moment, Past
+from inspector.analysis.usage.past_requests import Moment, Past
 from inspector.gui.breakdown.view import BreakdownView
 from inspector.gui.past.curve import RequestCurve
 from inspector.gui.past.jumps import is_unredacted, jump_to, with_usage

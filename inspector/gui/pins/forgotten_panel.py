@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.losses.forgotten import NOTHING_LOST, Forgotten, forgotten_by
-from inspector.analysis.losses.lost import Lost
+from inspector.analysis.losses.lost_item import Lost
 from inspector.analysis.losses.task import TaskWarning
 from inspector.errors import InspectorError
 from inspector.gui.pins.lost_rows import lost_row

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from inspector.analysis.losses.lost import Loss, Lost
+from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
 from inspector.gui.pins.rows import Row
 from inspector.gui.state.workspace import Workspace
@@ -10,18 +10,18 @@ from inspector.model.labels import one_line
 from inspector.pruning.text.lines import without_escapes
 
 _LOOKS = {
-    Loss.CONSTRAINT: ("gavel", "warning"),
-    Loss.OPEN_WORK: ("format-list-checks", "warning"),
-    Loss.SUMMARY: ("text-box-outline", "warning"),
-    Loss.DISCUSSION: ("forum-outline", "accent"),
-    Loss.DECISION: ("source-branch", "good"),
-    Loss.ATTACHMENT: ("paperclip", "accent"),
-    Loss.REPORT: ("file-document-outline", "accent"),
-    Loss.ERROR: ("alert-circle-outline", "bad"),
-    Loss.INSTRUCTIONS: ("book-open-outline", "accent"),
-    Loss.CHANGE: ("file-edit-outline", "muted"),
-    Loss.FILE: ("file-outline", "muted"),
-    Loss.IDENTIFIER: ("pound", "muted"),
+    LossKind.CONSTRAINT: ("gavel", "warning"),
+    LossKind.OPEN_WORK: ("format-list-checks", "warning"),
+    LossKind.SUMMARY: ("text-box-outline", "warning"),
+    LossKind.DISCUSSION: ("forum-outline", "accent"),
+    LossKind.DECISION: ("source-branch", "good"),
+    LossKind.ATTACHMENT: ("paperclip", "accent"),
+    LossKind.REPORT: ("file-document-outline", "accent"),
+    LossKind.ERROR: ("alert-circle-outline", "bad"),
+    LossKind.INSTRUCTIONS: ("book-open-outline", "accent"),
+    LossKind.CHANGE: ("file-edit-outline", "muted"),
+    LossKind.FILE: ("file-outline", "muted"),
+    LossKind.IDENTIFIER: ("pound", "muted"),
 }
 
 

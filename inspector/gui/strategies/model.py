@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 
-from inspector.analysis.replay.comparison import Loss, Outcome
+from inspector.analysis.replay.comparison import MissingTexts, StrategyResult
 from inspector.analysis.usage.cost import PRICE_NOTE, dollars
 from inspector.gui.messages.model import ROOT, Index
 from inspector.gui.widgets.builders import tooltip
@@ -37,14 +37,14 @@ _Role = Qt.ItemDataRole
 
 
 class StrategiesModel(QAbstractTableModel):
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[StrategyResult, ...] = ()
     applied = Strategy.CASCADE
     is_stale = False
 
     def strategy_at(self, row: int) -> Strategy:
         return _ORDER[row]
 
-    def loss_at(self, index: Index) -> Loss | None:
+    def loss_at(self, index: Index) -> MissingTexts | None:
         return self._loss(self.outcomes[index.row()], index.column()) if self.outcomes else None
 
     def refresh(self) -> None:
@@ -115,7 +115,7 @@ class StrategiesModel(QAbstractTableModel):
             return theme().warning
         return theme().good if outcome.met and self._loses_least(outcome, column) else theme().text
 
-    def _loses_least(self, outcome: Outcome, column: int) -> bool:
+    def _loses_least(self, outcome: StrategyResult, column: int) -> bool:
         """Among those that meet the budget, unless all of them lose alike."""
         rivals = (self._loss(each, column) for each in self.outcomes if each.met)
         counts = {len(loss.lost) for loss in rivals if loss}
@@ -134,7 +134,7 @@ class StrategiesModel(QAbstractTableModel):
         return [*lines, f"and {more:,} more" if more > 0 else ""]
 
     @staticmethod
-    def _loss(outcome: Outcome, column: int) -> Loss | None:
+    def _loss(outcome: StrategyResult, column: int) -> MissingTexts | None:
         return {NAMES: outcome.names, LINES: outcome.lines, PROMPTS: outcome.prompts}.get(column)
 
 

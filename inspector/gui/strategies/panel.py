@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from inspector.analysis.replay.comparison import Comparison, Outcome, compare
+from inspector.analysis.replay.comparison import Comparison, StrategyResult, compare
 from inspector.errors import InspectorError
 from inspector.gui.messages.table import style_table
 from inspector.gui.state.worker import PAUSE_MS, Worker
@@ -18,7 +18,7 @@ from inspector.pruning.strategies import STRATEGIES
 
 _MEASURE = "Names and lines: what later calls used that an earlier prune loses."
 _NO_ARCHIVE = "With the archive off, none of it can be retrieved."
-_Result = tuple[Choices, Comparison, list[Outcome]]
+_Result = tuple[Choices, Comparison, list[StrategyResult]]
 
 
 class StrategiesPanel(QWidget):

@@ -15,7 +15,7 @@ from inspector.gui.widgets.builders import button, column, label, named, row, se
 from inspector.model.labels import counted, printable
 from inspector.model.part import Part
 from inspector.summarising.endpoint import DEFAULT_WINDOW, LEAST_WINDOW, Endpoint
-from inspector.summarising.remembered import remember_endpoint, remembered_endpoint
+from inspector.summarising.last_endpoint import remember_endpoint, remembered_endpoint
 
 _MOST_WINDOW = 10_000_000
 

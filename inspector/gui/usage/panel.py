@@ -15,7 +15,7 @@ from inspector.analysis.usage.cost import (
     requests_of,
     totals_of,
 )
-from inspector.analysis.usage.past import past_requests
+from inspector.analysis.usage.past_requests import past_requests
 from inspector.gui.messages.model import ROOT, Index
 from inspector.gui.messages.table import style_table
 from inspector.gui.past.actions import show_compaction

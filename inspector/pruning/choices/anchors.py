@@ -9,18 +9,18 @@ from inspector.model.part import Part
 from inspector.model.session import Session
 
 
-class Stored(BaseModel):
+class ChoiceRecord(BaseModel):
     """A piece of the choices."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Anchor(Stored):
+class Anchor(ChoiceRecord):
     part_id: str
     digest: str
 
 
-class Span(Stored):
+class Span(ChoiceRecord):
     """Characters of a part's text, counted as Python does."""
 
     start: int = Field(ge=0)

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from inspector.model.part import Part
 from inspector.model.session import Session
-from inspector.pruning.choices.anchors import Anchor, Stored
+from inspector.pruning.choices.anchors import Anchor, ChoiceRecord
 from inspector.pruning.text.cache import per_session
 
 
@@ -31,7 +31,7 @@ class EditKind(StrEnum):
     """A veto: no stage may cut the part."""
 
 
-class Edit(Stored):
+class Edit(ChoiceRecord):
     kind: EditKind
     anchor: ExactAnchor
     text: str | None = Field(default=None, min_length=1)
@@ -43,7 +43,7 @@ class Edit(Stored):
         return self
 
 
-class RangeSummary(Stored):
+class RangeSummary(ChoiceRecord):
     """A text that the note carries in place of some messages."""
 
     anchors: tuple[ExactAnchor, ...] = Field(min_length=1)

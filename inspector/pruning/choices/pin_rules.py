@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from inspector.errors import UsageError
 from inspector.model.part import Part, ToolUse
 from inspector.model.session import Session
-from inspector.pruning.choices.anchors import Stored
+from inspector.pruning.choices.anchors import ChoiceRecord
 from inspector.pruning.text.cache import per_session
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _COUNTED_REPEAT = re.compile(r"(\))?\{(\d{1,12})")
 RuleBasis = Literal["pattern", "tool", "path"]
 
 
-class Rule(Stored):
+class Rule(ChoiceRecord):
     by: RuleBasis
     value: str = Field(min_length=1)
     """A regular expression, a tool's name, or the end of a path; the last two may hold a `*`."""

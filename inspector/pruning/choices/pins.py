@@ -13,9 +13,9 @@ from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
 from inspector.pruning.choices.anchors import (
     Anchor,
+    ChoiceRecord,
     Passage,
     Span,
-    Stored,
     anchor_on,
     anchors_on,
     find_part,
@@ -51,7 +51,7 @@ ORIGIN_NAMES = {
 }
 
 
-class Pin(Stored):
+class Pin(ChoiceRecord):
     """Holds messages, a passage of one, a typed note, or whatever a rule matches.
 
     Messages in the context stay where they are. All else is quoted in the context note.

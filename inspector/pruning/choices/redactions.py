@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from inspector.pruning.choices.anchors import Span, Stored
+from inspector.pruning.choices.anchors import ChoiceRecord, Span
 from inspector.pruning.text.spellings import Reading, plain_spellings, readings_of
 
 MARK = "[USER-REDACTED]"
@@ -20,7 +20,7 @@ _INNER_SPACE = re.compile(r"(?<=\S)\s++(?=\S)")
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/=_-]{32,}")
 
 
-class Sighting(Stored):
+class Sighting(ChoiceRecord):
     """A span of one of the file's strings, which is known by its digest and its length."""
 
     digest: str
@@ -28,7 +28,7 @@ class Sighting(Stored):
     span: Span
 
 
-class Redaction(Stored):
+class Redaction(ChoiceRecord):
     """The value itself is read from the source each time, at the first sighting still there."""
 
     sightings: tuple[Sighting, ...] = Field(min_length=1)

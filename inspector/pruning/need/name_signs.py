@@ -26,7 +26,7 @@ class SeenIn(IntEnum):
     OUTPUT = auto()
 
 
-class Sighting(NamedTuple):
+class NamesInText(NamedTuple):
     """One text's names."""
 
     numbers: NameNumbers
@@ -37,7 +37,7 @@ class Sighting(NamedTuple):
 
 
 def name_signs(
-    sightings: Sequence[Sighting],
+    sightings: Sequence[NamesInText],
     mentions: Mentions,
     numbers: NameNumbers,
     names: Sequence[str],

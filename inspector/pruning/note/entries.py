@@ -43,7 +43,7 @@ class Section(Enum):
 _CAPPED = (Section.CUTS, Section.RETRIEVAL, Section.FILES, Section.NAMES)
 
 
-class Entry(NamedTuple):
+class NoteEntry(NamedTuple):
     section: Section
     text: str
     quote: str | None = None
@@ -66,13 +66,13 @@ class GrowingNote:
     """
 
     def __init__(self, count: Callable[[str], int]) -> None:
-        self.entries: dict[Entry, None] = {}
+        self.entries: dict[NoteEntry, None] = {}
         self._count = count
         self._sections: set[Section] = set()
         self.counted = sum(map(count, (NOTE_OPENING, _INTRODUCTION, NOTE_CLOSING)))
         self.room = _CAP - self.counted
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[NoteEntry]) -> None:
         for entry in entries:
             if entry in self.entries:
                 continue
@@ -92,7 +92,7 @@ def heading_line(section: Section) -> str:
     return f"{section.value}\n"
 
 
-def entry_line(entry: Entry) -> str:
+def entry_line(entry: NoteEntry) -> str:
     """No token spans two entries, so the note's size is the sum of theirs."""
     line = f"- {_contained(' '.join(entry.text.splitlines())).strip()}\n"
     if entry.quote is None:
@@ -107,7 +107,7 @@ def _contained(text: str) -> str:
     return text.replace(NOTE_CLOSING, "<\\/context-note>").encode(errors="replace").decode()
 
 
-def render_note(entries: Iterable[Entry]) -> str:
+def render_note(entries: Iterable[NoteEntry]) -> str:
     unique = dict.fromkeys(entries)
     lines = [NOTE_OPENING, _INTRODUCTION]
     for section in Section:
@@ -116,11 +116,11 @@ def render_note(entries: Iterable[Entry]) -> str:
     return "".join([*lines, NOTE_CLOSING])
 
 
-def parse_note(text: str) -> Iterator[Entry]:
+def parse_note(text: str) -> Iterator[NoteEntry]:
     return (entry for entry, _ in located_entries(text))
 
 
-def located_entries(text: str) -> Iterator[tuple[Entry, int]]:
+def located_entries(text: str) -> Iterator[tuple[NoteEntry, int]]:
     """Each entry, with the position in `text` at which its quotation starts."""
     headings = {section.value: section for section in Section}
     section: Section | None = None
@@ -134,7 +134,7 @@ def located_entries(text: str) -> Iterator[tuple[Entry, int]]:
             end = text.find(f"\n{fence}\n", start) if _FENCE.fullmatch(fence) else -1
             if end >= 0:
                 position = end + len(fence) + 2
-            yield Entry(section, line[2:], text[start:end] if end >= 0 else None), start
+            yield NoteEntry(section, line[2:], text[start:end] if end >= 0 else None), start
 
 
 def _line_at(text: str, position: int) -> tuple[str, int]:

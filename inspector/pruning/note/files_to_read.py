@@ -7,24 +7,24 @@ from inspector.model.labels import one_line, short_path
 from inspector.model.part import Action, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.need.views import file_key
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 
 _MOST_FILES = 10
 _NAME_CHARS = 160
 
 
 class FilesToRead(NamedTuple):
-    carried: list[Entry]
+    carried: list[NoteEntry]
     """Those of an earlier note that nothing has shown since."""
-    by_part: dict[int, list[Entry]]
+    by_part: dict[int, list[NoteEntry]]
     """For each part that shows a recently used file as it stands, the entry naming the file."""
 
 
-def files_to_read(session: Session, earlier: Iterable[Entry]) -> FilesToRead:
+def files_to_read(session: Session, earlier: Iterable[NoteEntry]) -> FilesToRead:
     """Only the most recently used files are named, so the list does not grow over the rounds."""
     views = {_entry(session, path): view for path, view in _current_views(session)}
     recent = list(views.items())[-_MOST_FILES:]
-    by_part: dict[int, list[Entry]] = {}
+    by_part: dict[int, list[NoteEntry]] = {}
     for entry, view in recent:
         for part in _showing(session, view):
             by_part.setdefault(part.index, []).append(entry)
@@ -32,8 +32,8 @@ def files_to_read(session: Session, earlier: Iterable[Entry]) -> FilesToRead:
     return FilesToRead(unseen[max(0, len(unseen) + len(recent) - _MOST_FILES) :], by_part)
 
 
-def _entry(session: Session, path: str) -> Entry:
-    return Entry(Section.FILES, one_line(short_path(path, session.working_folder), _NAME_CHARS))
+def _entry(session: Session, path: str) -> NoteEntry:
+    return NoteEntry(Section.FILES, one_line(short_path(path, session.working_folder), _NAME_CHARS))
 
 
 def _current_views(session: Session) -> Iterable[tuple[str, list[Part]]]:

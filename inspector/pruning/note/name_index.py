@@ -13,7 +13,7 @@ from inspector.model.labels import one_line, short_path
 from inspector.model.part import Action, Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.need.coefficients import Columns, expected_need
-from inspector.pruning.need.name_signs import SeenIn, Sighting, name_signs
+from inspector.pruning.need.name_signs import NamesInText, SeenIn, name_signs
 from inspector.pruning.need.views import file_key
 from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.text.listings import collapsed, prose_among
@@ -36,7 +36,7 @@ _UNLISTED = -1
 class Candidates(NamedTuple):
     """Every name that the ledger could list, as it would spell it."""
 
-    sightings: list[Sighting]
+    sightings: list[NamesInText]
     mentions: Mentions
     spellings: NameNumbers
     """The names as the texts have them."""
@@ -115,7 +115,7 @@ def candidates_in(scales: Scales, session: Session) -> Candidates:
 
 def _ever_in(
     places: Sequence[SeenIn],
-    sightings: Sequence[Sighting],
+    sightings: Sequence[NamesInText],
     mentions: Mentions,
     numbers: NameNumbers,
 ) -> list[int]:
@@ -145,7 +145,7 @@ def _ranked(scales: Scales, session: Session) -> NameIndex:
     return NameIndex([names[at] for at in ranked.tolist()], titles, costs[ranked], table, positions)
 
 
-def _most_telling(mentions: Mentions, sightings: Sequence[Sighting]) -> NDArray[np.int32]:
+def _most_telling(mentions: Mentions, sightings: Sequence[NamesInText]) -> NDArray[np.int32]:
     """By name, the last file that it was seen in, or else where it was first seen."""
     places = np.arange(len(sightings))
     is_file = np.array([each.title.startswith(_FROM_FILE) for each in sightings], dtype=bool)
@@ -177,7 +177,7 @@ def _credit_longer_names(worths: dict[str, float]) -> None:
                 worths[ending] = 0
 
 
-def _sightings(table: NameTable, session: Session) -> Iterator[Sighting]:
+def _sightings(table: NameTable, session: Session) -> Iterator[NamesInText]:
     age = len(session.responses)
     starts = {response[0].index for response in session.responses}
     for part in session.live:
@@ -186,16 +186,16 @@ def _sightings(table: NameTable, session: Session) -> Iterator[Sighting]:
             for entry in parse_note(part.text):
                 if entry.section is Section.NAMES:
                     title, _, listed = entry.text.rpartition(": ")
-                    yield Sighting(table.numbers_of(listed.split()), SeenIn.PROSE, age, title)
+                    yield NamesInText(table.numbers_of(listed.split()), SeenIn.PROSE, age, title)
         elif part.kind not in WITHOUT_NAMES:
             place, title = _source_of(part)
-            yield Sighting(table.numbers_in(part.kind, part.text), place, age, title)
+            yield NamesInText(table.numbers_in(part.kind, part.text), place, age, title)
         if part.kind is Kind.TOOL_CALL and part.tool and part.tool.action is not Action.OTHER:
             # Whole words only, since half a name is in no text.
             words = part.tool.target[:_TARGET_CHARS].rpartition(" ")[0]
             is_cut = len(part.tool.target) > _TARGET_CHARS
             target = table.numbers_of(names_in(words if is_cut else part.tool.target))
-            yield Sighting(target, SeenIn.TARGET, age, _source_of(part)[1])
+            yield NamesInText(target, SeenIn.TARGET, age, _source_of(part)[1])
 
 
 def _source_of(part: Part) -> tuple[SeenIn, str]:

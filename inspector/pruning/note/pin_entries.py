@@ -17,7 +17,13 @@ from inspector.pruning.choices.pins import (
     pin_on,
     pin_on_passage,
 )
-from inspector.pruning.note.entries import Entry, Section, located_entries, parse_note, render_note
+from inspector.pruning.note.entries import (
+    NoteEntry,
+    Section,
+    located_entries,
+    parse_note,
+    render_note,
+)
 from inspector.pruning.note.pin_markers import (
     KINDS_BY_LETTER,
     marked_pins,
@@ -30,13 +36,13 @@ _SOURCE = re.compile(rf"\(message ([0-9a-f]{{{REF_DIGITS}}})\):\Z")
 _ESCAPED_CLOSING = NOTE_CLOSING.replace("/", "\\/")
 
 
-def quoted_entries(session: Session, pins: Sequence[Pin], end: int) -> list[Entry]:
+def quoted_entries(session: Session, pins: Sequence[Pin], end: int) -> list[NoteEntry]:
     """Notes, passages, and the pinned messages that are history or lie at or after `end`."""
-    entries: dict[str | None, Entry] = {}
+    entries: dict[str | None, NoteEntry] = {}
     for pin in pins:
         for origin, text in _quotations(session, pin, end):
             if text.strip():
-                entry = Entry(Section.PINNED, f"{pin.kind.title()}, {origin}:", as_quoted(text))
+                entry = NoteEntry(Section.PINNED, f"{pin.kind.title()}, {origin}:", as_quoted(text))
                 entries.setdefault(entry.quote, entry)
     return list(entries.values())
 
@@ -44,7 +50,7 @@ def quoted_entries(session: Session, pins: Sequence[Pin], end: int) -> list[Entr
 @lru_cache(maxsize=1024)
 def as_quoted(text: str) -> str:
     """The text as the note holds it: itself, unless it would end the note or is not Unicode."""
-    return next(parse_note(render_note([Entry(Section.PINNED, "-", text)]))).quote or ""
+    return next(parse_note(render_note([NoteEntry(Section.PINNED, "-", text)]))).quote or ""
 
 
 def _quotations(session: Session, pin: Pin, end: int) -> Iterator[tuple[str, str]]:
@@ -78,17 +84,17 @@ def _is_a_note(part: Part) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _entries_of(note: str) -> tuple[tuple[Entry, int], ...]:
+def _entries_of(note: str) -> tuple[tuple[NoteEntry, int], ...]:
     return tuple(located_entries(note))
 
 
-def pin_records(session: Session, pins: Sequence[Pin], end: int) -> Iterator[Entry]:
+def pin_records(session: Session, pins: Sequence[Pin], end: int) -> Iterator[NoteEntry]:
     """What lets the next pruning take over the rules, and the pins on messages ahead of `end`."""
     held = held_kinds(session, (pin for pin in pins if pin.holds_messages))
     if markers := message_markers(session, {i: kind for i, kind in held.items() if i < end}):
-        yield Entry(Section.PINS, markers)
+        yield NoteEntry(Section.PINS, markers)
     rules = dict.fromkeys(rule_marker(pin.kind, pin.rule) for pin in pins if pin.rule)
-    yield from (Entry(Section.PINS, marker) for marker in rules)
+    yield from (NoteEntry(Section.PINS, marker) for marker in rules)
 
 
 def joined_with_carried(

@@ -13,11 +13,11 @@ from inspector.model.overlay import DROP, Overlay, Replace
 from inspector.model.part import OUTPUT_KINDS, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.protection import Outline
-from inspector.pruning.note.entries import Entry
+from inspector.pruning.note.entries import NoteEntry
 from inspector.pruning.stages.marks import Mark
 from inspector.pruning.stages.reason import Effect, Reason
 from inspector.pruning.text.cache import per_text
-from inspector.pruning.trail.runs import Run, Trail
+from inspector.pruning.trail.runs import Trail, TrailRun
 from inspector.tokens.weights import Weights
 
 _ResultT = TypeVar("_ResultT")
@@ -39,9 +39,9 @@ class Suggestion:
 
     overlay: Overlay
     reason: Reason
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[NoteEntry, ...] = ()
     """What the context note gains with them."""
-    shortens: tuple[Run, int] | None = None
+    shortens: tuple[TrailRun, int] | None = None
     """A run of the trail, and how many deeds its line may name from now on."""
 
 
@@ -56,14 +56,17 @@ def stubbing(part: Part, stub: str, words: str, points_at: int | None = None) ->
 
 
 def dropping(
-    parts: Iterable[Part], words: str, entries: Iterable[Entry] = (), points_at: int | None = None
+    parts: Iterable[Part],
+    words: str,
+    entries: Iterable[NoteEntry] = (),
+    points_at: int | None = None,
 ) -> Suggestion:
     """Suggests removing parts whole."""
     reason = Reason(Effect.DROPPED, words, points_at)
     return Suggestion({part.index: DROP for part in parts}, reason, tuple(entries))
 
 
-def summarising(parts: Iterable[Part], words: str, summary: Iterable[Entry]) -> Suggestion:
+def summarising(parts: Iterable[Part], words: str, summary: Iterable[NoteEntry]) -> Suggestion:
     """Suggests removing parts whole, for a summary in the context note to stand for them."""
     reason = Reason(Effect.SUMMARISED, words)
     return Suggestion({part.index: DROP for part in parts}, reason, tuple(summary))
@@ -215,7 +218,7 @@ class Stage(Generic[SettingsT]):
     """Whether it stands for the user's own decisions, which no budget or setting holds back."""
     forces: Callable[[Draft, int], Iterable[Suggestion]] | None = None
     """The cuts that a change at the given index makes unavoidable, even with the stage off."""
-    carries_over: Callable[[Weights, list[Entry], SettingsT], list[Entry]] | None = None
+    carries_over: Callable[[Weights, list[NoteEntry], SettingsT], list[NoteEntry]] | None = None
     """Given an earlier note's entries, returns them with its own made fit for the new note."""
 
     def may_touch(self, layers: Set[Layer]) -> bool:

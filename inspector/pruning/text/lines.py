@@ -23,7 +23,7 @@ _MOST_LOCATED_SHARE = 0.25
 _LEAST_GUTTER_RUN = 4
 
 
-class Run(NamedTuple):
+class NumberedLines(NamedTuple):
     """Consecutively numbered lines of a listing."""
 
     start: int
@@ -56,7 +56,7 @@ class _Listing:
     def __init__(self, text: str, gutter: re.Pattern[str] = _GUTTER_AND_NUMBER) -> None:
         pieces = gutter.split(f"\n{text}")
         self._opening, self._gutters, self._rests = pieces[0], pieces[1::3], pieces[3::3]
-        self.runs: dict[int, Run] = {}
+        self.runs: dict[int, NumberedLines] = {}
         """By the position of its first gutter among the gutters."""
         # Listings run to millions of lines, so no Python statement is spent on each.
         plain_lines = accumulate(map(str.count, (self._opening, *self._rests), repeat("\n")))
@@ -64,7 +64,7 @@ class _Listing:
         first = 0
         for (offset, plain), group in groupby(zip(offsets, plain_lines, strict=False)):
             if (length := len(list(group))) >= _LEAST_GUTTER_RUN:
-                self.runs[first] = Run(first + plain, first + offset, length)
+                self.runs[first] = NumberedLines(first + plain, first + offset, length)
             first += length
 
     def without_gutters(self) -> str:

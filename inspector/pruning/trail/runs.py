@@ -21,7 +21,7 @@ _DIGESTS = 1 << 64
 
 
 @dataclass(slots=True)
-class Line:
+class TrailLine:
     """A run's line, from the step that words it so until the step that changes it."""
 
     text: str
@@ -37,15 +37,15 @@ class Line:
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class TrailRun:
     start: int
     """The index of the thing that it follows."""
     before: int
     """Where its line goes, unless an earlier line has marked the place."""
     left: int
     """How many parts remain of the thing that it follows."""
-    earlier: "Run | None"
-    later: "Run | None" = None
+    earlier: "TrailRun | None"
+    later: "TrailRun | None" = None
     old_lines: list[Part] = field(default_factory=list)
     """Those of earlier exports, which stay as they are until the run changes."""
     first_old_line: int = NEVER
@@ -53,7 +53,7 @@ class Run:
     digest: int = 0
     last_member: int = -1
     most_deeds: int = MOST_DEEDS
-    line: Line | None = None
+    line: TrailLine | None = None
 
 
 def is_member(part: Part) -> bool:
@@ -73,20 +73,20 @@ class Trail:
         self._weights, self._session, self._is_archived = weights, weights.session, is_archived
         self._end = end
         self._response_starts = [r[0].index for r in self._session.responses if r[0].index < end]
-        self.lines: list[Line] = []
+        self.lines: list[TrailLine] = []
         """Every wording that any step gives, by its first step."""
         self.tokens = 0
-        self._first = last = Run(start=0, before=0, left=1, earlier=None)
-        self._run_of: dict[int, Run] = {}
-        self._joined: dict[Run, Run] = {}
-        self._changed: dict[Run, None] = {}
+        self._first = last = TrailRun(start=0, before=0, left=1, earlier=None)
+        self._run_of: dict[int, TrailRun] = {}
+        self._joined: dict[TrailRun, TrailRun] = {}
+        self._changed: dict[TrailRun, None] = {}
         for thing, before in _things(self._session, end):
             left = [part for part in thing if part.index not in dropped]
             if left and thing[0].purpose is Purpose.TRAIL and thing[0].index not in held:
                 last.old_lines += left
                 last.first_old_line = min(last.first_old_line, thing[0].index)
             elif left:
-                last.later = Run(thing[0].index, before, len(left), last)
+                last.later = TrailRun(thing[0].index, before, len(left), last)
                 last = last.later
             self._run_of.update((part.index, last) for part in left)
 
@@ -101,13 +101,13 @@ class Trail:
         if not run.left and run.earlier:
             self._join(run.earlier, run)
 
-    def shorten(self, run: Run, most_deeds: int) -> None:
+    def shorten(self, run: TrailRun, most_deeds: int) -> None:
         run.most_deeds = min(run.most_deeds, most_deeds)
         self._changed[run] = None
 
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[TrailRun]:
         """Those that have a line, oldest first."""
-        run: Run | None = self._first
+        run: TrailRun | None = self._first
         while run:
             if run.line or run.old_lines:
                 yield run
@@ -117,7 +117,7 @@ class Trail:
         """The earlier exports' lines that the changed runs' new lines will take in."""
         return [line for run in self._changed for line in run.old_lines]
 
-    def saving_if_shortened(self, run: Run, most_deeds: int) -> int:
+    def saving_if_shortened(self, run: TrailRun, most_deeds: int) -> int:
         tally = Tally()
         tally.join(run.tally)
         for line in run.old_lines:
@@ -138,14 +138,14 @@ class Trail:
             if text := run.tally.line(self._deeds_for(run), ref):
                 before = run.before if run.first_old_line == NEVER else run.first_old_line
                 span = range(run.start, run.later.start if run.later else self._end)
-                run.line = Line(
+                run.line = TrailLine(
                     text, self._price(text), before, digest, span, run.last_member, step
                 )
                 self.tokens += run.line.tokens
                 self.lines.append(run.line)
         self._changed.clear()
 
-    def _retire(self, run: Run, step: int) -> None:
+    def _retire(self, run: TrailRun, step: int) -> None:
         if run.line:
             run.line.end_step = step
             self.tokens -= run.line.tokens
@@ -154,19 +154,19 @@ class Trail:
     def _price(self, text: str) -> int:
         return self._weights.scaled(self._weights.scales.count(text))
 
-    def _deeds_for(self, run: Run) -> int:
+    def _deeds_for(self, run: TrailRun) -> int:
         last = max((run.last_member, *(line.index for line in run.old_lines)))
         age = len(self._response_starts) - bisect_left(self._response_starts, last)
         return min(run.most_deeds, next(deeds for oldest, deeds in _DEEDS_BY_AGE if age < oldest))
 
-    def _take_in(self, run: Run, part: Part) -> None:
+    def _take_in(self, run: TrailRun, part: Part) -> None:
         run.tally.add(self._session, part)
         run.digest = (run.digest + int(part.digest, 16)) % _DIGESTS
         run.last_member = max(run.last_member, part.index)
         if run.tally.counts:
             self._changed[run] = None
 
-    def _join(self, run: Run, later: Run) -> None:
+    def _join(self, run: TrailRun, later: TrailRun) -> None:
         run.later = later.later
         if run.later:
             run.later.earlier = run
@@ -180,7 +180,7 @@ class Trail:
         if run.tally.counts:
             self._changed.update({run: None, later: None})
 
-    def _current(self, run: Run) -> Run:
+    def _current(self, run: TrailRun) -> TrailRun:
         """The run that this one has become a part of."""
         current = run
         while current in self._joined:

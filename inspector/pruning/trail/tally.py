@@ -38,7 +38,7 @@ class Verb(StrEnum):
     RELOAD = "load again before relying on"
 
 
-class Outcome(StrEnum):
+class DeedResult(StrEnum):
     DONE = ""
     MENDED = " (failed at first)"
     FAILED = " (failed)"
@@ -59,7 +59,7 @@ _VERBS = {
     Action.QUESTION: Verb.ASKED,
 }
 _TELLING = {Verb.RELOAD: 9, Verb.EDITED: 4, Verb.DELEGATED: 3, Verb.RAN: 2, Verb.READ: 2}
-_TELLING_OUTCOMES = {Outcome.REFUSED: 8, Outcome.FAILED: 3}
+_TELLING_OUTCOMES = {DeedResult.REFUSED: 8, DeedResult.FAILED: 3}
 _PLURALS = {
     "call": "calls",
     "prompt": "prompts",
@@ -70,7 +70,10 @@ _PLURALS = {
     "refused": "refused",
 }
 _SINGULARS = {plural: singular for singular, plural in _PLURALS.items()}
-_COUNTED_OUTCOMES = {"failed": (Outcome.FAILED, Outcome.MENDED), "refused": (Outcome.REFUSED,)}
+_COUNTED_OUTCOMES = {
+    "failed": (DeedResult.FAILED, DeedResult.MENDED),
+    "refused": (DeedResult.REFUSED,),
+}
 _COUNT = re.compile(r"(\d[\d,]{0,12}) ([a-z]+)")
 
 
@@ -79,7 +82,7 @@ class Tally:
     """What a run of dropped parts held. Its size is bounded, however long the run."""
 
     counts: Counter[str] = field(default_factory=Counter)
-    deeds: dict[Deed, tuple[int, Outcome]] = field(default_factory=dict)
+    deeds: dict[Deed, tuple[int, DeedResult]] = field(default_factory=dict)
     """For each, the index of the part that last did it, and how that went."""
     is_partial: bool = False
 
@@ -97,14 +100,14 @@ class Tally:
             self.counts["reply"] += 1
         elif session.layers[part.index] is Layer.INSTRUCTIONS and part.kind is Kind.INJECTED:
             self.counts["instruction"] += 1
-            self._note(Deed(Verb.RELOAD, _name(gist(part.text, 200))), part.index, Outcome.DONE)
+            self._note(Deed(Verb.RELOAD, _name(gist(part.text, 200))), part.index, DeedResult.DONE)
 
     def _add_call(self, session: Session, call: Part, tool: ToolUse) -> None:
-        pair, outcome = session.pair_of(call), Outcome.DONE
+        pair, outcome = session.pair_of(call), DeedResult.DONE
         if any(part.refused for part in pair):
-            outcome = Outcome.REFUSED
+            outcome = DeedResult.REFUSED
         elif any(_has_failed(tool, part) for part in pair[1:]):
-            outcome = Outcome.FAILED
+            outcome = DeedResult.FAILED
         self.counts["call"] += 1
         if outcome:
             self.counts[outcome.strip(" ()")] += 1
@@ -118,10 +121,10 @@ class Tally:
         for deed, (index, outcome) in other.deeds.items():
             self._note(deed, index, outcome)
 
-    def _note(self, deed: Deed, index: int, outcome: Outcome) -> None:
+    def _note(self, deed: Deed, index: int, outcome: DeedResult) -> None:
         earlier, later = sorted((self.deeds.get(deed, (index, outcome)), (index, outcome)))
         is_mended = not later[1] and earlier[1] in _COUNTED_OUTCOMES["failed"]
-        self.deeds[deed] = (later[0], Outcome.MENDED) if is_mended else later
+        self.deeds[deed] = (later[0], DeedResult.MENDED) if is_mended else later
 
     def line(self, most_deeds: int, ref: str | None) -> str | None:
         """None when nothing went that needs a mark. Forgets the deeds that no line has room for."""
@@ -167,14 +170,14 @@ def _has_failed(tool: ToolUse, result: Part) -> bool:
     return result.kind is Kind.ERROR or is_failed_check(command, result.text)
 
 
-def _outcome_counts(outcomes: Iterable[Outcome]) -> Counter[str]:
+def _outcome_counts(outcomes: Iterable[DeedResult]) -> Counter[str]:
     return Counter(
         n for each in outcomes for n, kinds in _COUNTED_OUTCOMES.items() if each in kinds
     )
 
 
 def _deeds_of(
-    tool: ToolUse, folder: str | None, is_instruction: bool, outcome: Outcome
+    tool: ToolUse, folder: str | None, is_instruction: bool, outcome: DeedResult
 ) -> list[Deed]:
     if is_instruction:
         return [Deed(Verb.RELOAD, _name(f"{tool.name} {_target_name(tool, folder)}"))]
@@ -219,7 +222,7 @@ def _parsed(line: Part) -> Tally:
     for clause in told.split("; "):
         if verb := next((verb for verb in Verb if clause.startswith(f"{verb} ")), None):
             for name in clause.removeprefix(f"{verb} ").split(", "):
-                outcome = next(each for each in reversed(Outcome) if name.endswith(each))
+                outcome = next(each for each in reversed(DeedResult) if name.endswith(each))
                 tally.deeds[Deed(verb, _name(name.removesuffix(outcome)))] = line.index, outcome
     tally.counts = _outcome_counts(outcome for _, outcome in tally.deeds.values())
     for number, word in _COUNT.findall(counts):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from inspector.errors import InspectorError
 from inspector.formats.agents.codex.context_texts import is_standing_context, kind_of_text, texts_of
 from inspector.formats.agents.codex.records import TITLE_KEY, payload_of, prompt_shown_by, type_of
-from inspector.formats.agents.codex.replay import Entry, Replay
+from inspector.formats.agents.codex.replay import Replay, ReplayedItem
 from inspector.formats.agents.codex.rollout import is_bare_layout, load_rollout
 from inspector.formats.agents.codex.storage import given_name, start_time, subagent_runs
 from inspector.formats.agents.codex.token_counts import UsageLog
@@ -147,7 +147,7 @@ class _Reader:
             case _ if record.get(TITLE_KEY):
                 self.title = prompt_shown_by(record)
 
-    def _read_entry(self, entry: Entry, response: int | None) -> None:
+    def _read_entry(self, entry: ReplayedItem, response: int | None) -> None:
         item_id = "r" + "h".join(str(step) for step in entry.path if isinstance(step, int))
         # A skipped item must not seem to part a call from its result.
         response = None if entry.presence is Presence.NOT_SENT else response
@@ -159,7 +159,7 @@ class _Reader:
             if not entry.is_carried_over:
                 self.usage.see(part)
 
-    def _refine(self, part: Part, entry: Entry) -> Part:
+    def _refine(self, part: Part, entry: ReplayedItem) -> Part:
         if part.kind is Kind.INJECTED and is_standing_context(part.text):
             if not self.folder and (found := _OLD_FOLDER.search(part.text)):
                 self.folder = found[1] or found[2]

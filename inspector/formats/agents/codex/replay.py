@@ -42,7 +42,7 @@ _TURN_OPENINGS = ("task_started", "turn_context", "world_state", "thread_setting
 
 
 @dataclass(slots=True)
-class Entry:
+class ReplayedItem:
     """An item, in a record of its own or in a compaction's history."""
 
     path: JsonPath
@@ -61,7 +61,7 @@ class Entry:
 class Replay:
     def __init__(self, rollout: Rollout) -> None:
         self.rollout = rollout
-        self.entries: list[Entry] = []
+        self.entries: list[ReplayedItem] = []
         self.compactions: list[int] = []
         """Positions of those that took effect."""
         self.discarded: set[int] = set()
@@ -71,7 +71,7 @@ class Replay:
         self.output_limits: dict[int, int] = {}
         """For each tool output, the limit of the model that it was written for."""
         self._limit = USUAL_OUTPUT_TOKENS
-        self._history: list[Entry] = []
+        self._history: list[ReplayedItem] = []
         undone = self._undone_compactions()
         for position, record in enumerate(rollout.records):
             match type_of(record):
@@ -104,7 +104,7 @@ class Replay:
             if (sent := output_as_sent(record, self._limit)) is not None:
                 item = item | {"output": sent}
                 self._restate(position, record | {"payload": item})
-        entry = Entry((position, "payload"), item)
+        entry = ReplayedItem((position, "payload"), item)
         if flaw := flaw_in_item(item):
             self._skip(position, flaw)
             entry.presence = Presence.NOT_SENT
@@ -139,7 +139,7 @@ class Replay:
             if not entry.is_carried_over or _is_summary_item(entry.item)
         ]
         self._history = [
-            Entry((position, *HISTORY, number), item)
+            ReplayedItem((position, *HISTORY, number), item)
             for number, item in enumerate(items)
             if item.get("type") != "ghost_snapshot"
         ]

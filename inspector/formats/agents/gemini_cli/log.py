@@ -24,7 +24,7 @@ from inspector.model.part import Presence
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class ChatMessage:
     value: JsonObject
     path: JsonPath
     presence: Presence = Presence.LIVE
@@ -36,7 +36,7 @@ class Chat:
     records: Records
     """For a log: the header with every `$set` applied, then one record for each message."""
     header: JsonObject
-    messages: list[Message]
+    messages: list[ChatMessage]
     end: JsonPath
     """The position just past the last message."""
 
@@ -57,7 +57,7 @@ def is_summary(message: JsonObject) -> bool:
 def replay(document: Document) -> Chat:
     root = as_object(document.values[0]) if len(document.values) == 1 else {}
     if isinstance(listed := root.get("messages"), list):
-        messages = [Message(as_object(m), (0, "messages", at)) for at, m in enumerate(listed)]
+        messages = [ChatMessage(as_object(m), (0, "messages", at)) for at, m in enumerate(listed)]
         return Chat(document.records, root, messages, (0, "messages", len(listed)))
     log = _Log(document.records.copy())
     for position, value in enumerate(document.values):
@@ -120,7 +120,7 @@ class _Log:
         for entry in entries:
             records.take(self.records, entry.position)
         messages = [
-            Message(entry.value, (at,), entry.presence, entry.arrival < self.compacted_at)
+            ChatMessage(entry.value, (at,), entry.presence, entry.arrival < self.compacted_at)
             for at, entry in enumerate(entries, 1)
         ]
         return Chat(records, as_object(parse(records[0])), messages, (len(records),))

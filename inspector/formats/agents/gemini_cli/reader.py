@@ -13,7 +13,7 @@ from typing import Any
 from msgspec import structs
 
 from inspector.formats.agents.gemini_cli.folders import project_named_in
-from inspector.formats.agents.gemini_cli.log import Chat, Message, is_header, is_summary, replay
+from inspector.formats.agents.gemini_cli.log import Chat, ChatMessage, is_header, is_summary, replay
 from inspector.formats.agents.gemini_cli.writer import ChatSource
 from inspector.formats.dialects.gemini_parts import GeminiParts, located, text_of
 from inspector.formats.kit.agent_folders import is_plain_id
@@ -126,7 +126,9 @@ class _Reader:
             text = "".join(text_of(part) for part, _ in parts)
             self.builder.add(unsent(origin), kind, text, Slot((message.path,)))
 
-    def _prompt(self, message: Message, origin: Origin, parts: list[tuple[Any, JsonPath]]) -> None:
+    def _prompt(
+        self, message: ChatMessage, origin: Origin, parts: list[tuple[Any, JsonPath]]
+    ) -> None:
         if is_summary(message.value):
             self.compactions.append(Compaction(len(self.builder.parts)))
         # The agent spells out a part that is not text, so such a part hides what follows it.
@@ -172,7 +174,7 @@ class _Reader:
                     structs.replace(origin, role="user", response=None), path, record, call
                 )
 
-    def _thoughts(self, message: Message, origin: Origin) -> None:
+    def _thoughts(self, message: ChatMessage, origin: Origin) -> None:
         for number, thought in enumerate(map(as_object, as_list(message.value.get("thoughts")))):
             subject, text = as_text(thought.get("subject")), as_text(thought.get("description"))
             slot = Slot((message.path, (*message.path, "thoughts", number)))
@@ -198,7 +200,7 @@ class _Reader:
             place = (*path, "result")
             self.gemini.read(origin, (path[:-2], place), located(record["result"], place), call)
 
-    def _note_usage(self, message: Message) -> None:
+    def _note_usage(self, message: ChatMessage) -> None:
         tokens = as_object(message.value.get("tokens"))
         usage = Usage(
             before=len(self.builder.parts),

@@ -26,7 +26,7 @@ _PART_TO_WRITE = ("type", "tail_start_id")
 _STATE_TO_WRITE = ("metadata", "title", "raw", "attachments")
 
 
-class Message(Struct, frozen=True):
+class StoredMessage(Struct, frozen=True):
     position: int
     info: JsonObject
     parts: list[JsonObject]
@@ -74,14 +74,16 @@ class Transcript:
     def __init__(self, root: JsonObject) -> None:
         self.info = as_object(root.get("info"))
         self.messages = [
-            Message(at, {**as_object(m.get("info"))}, list(map(as_object, as_list(m.get("parts")))))
+            StoredMessage(
+                at, {**as_object(m.get("info"))}, list(map(as_object, as_list(m.get("parts"))))
+            )
             for at, m in enumerate(map(as_object, as_list(root.get("messages"))))
         ]
         self.end, self.reverted_from_part = self._revert_point()
         self.compaction, self.summary = self._last_compaction()
         self.start = self._tail_start()
 
-    def in_order(self) -> list[Message]:
+    def in_order(self) -> list[StoredMessage]:
         messages = self.messages
         if self.compaction is None or self.summary is None:
             return messages
@@ -89,12 +91,12 @@ class Transcript:
         tail = messages[self.start : pair]
         return [*messages[: self.start], *messages[pair:past], *tail, *messages[past:]]
 
-    def presence_of(self, message: Message) -> Presence:
+    def presence_of(self, message: StoredMessage) -> Presence:
         if message.position >= self.end or message.failed:
             return Presence.ABANDONED
         return Presence.COMPACTED if message.position < self.start else Presence.LIVE
 
-    def is_reverted(self, message: Message, position: int) -> bool:
+    def is_reverted(self, message: StoredMessage, position: int) -> bool:
         from_part = self.reverted_from_part
         return from_part is not None and message.position == self.end - 1 and position >= from_part
 
@@ -108,8 +110,8 @@ class Transcript:
             return named.position, None
         return named.position + 1, named.position_of("id", revert["partID"])
 
-    def _last_compaction(self) -> tuple[Message | None, Message | None]:
-        summaries: dict[str, Message] = {}
+    def _last_compaction(self) -> tuple[StoredMessage | None, StoredMessage | None]:
+        summaries: dict[str, StoredMessage] = {}
         for message in reversed(self.messages[: self.end]):
             if message.is_summary and message.info.get("finish") and not message.info.get("error"):
                 summaries[as_text(message.info.get("parentID"))] = message

@@ -8,12 +8,12 @@ from msgspec import structs
 
 from inspector.errors import InspectorError
 from inspector.formats.agents.opencode.database import export_arguments
-from inspector.formats.agents.opencode.messages import Message, Transcript, with_one_step_each
+from inspector.formats.agents.opencode.messages import StoredMessage, Transcript, with_one_step_each
 from inspector.formats.agents.opencode.writer import ESTIMATED_MESSAGE, ITEM_ID, ExportSource
 from inspector.formats.kit.builder import Origin, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
+from inspector.formats.kit.media import inline_media
 from inspector.formats.kit.request_log import Requests, unsent
-from inspector.formats.kit.typed_media import inline_media
 from inspector.formats.kit.usage import estimated_scale
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.records import Records
@@ -101,10 +101,10 @@ class _Reader:
         live = (m for m in reversed(self.transcript.messages) if self._is_live(m))
         self.model = next(filter(None, (_model_of(m) for m in live if not m.is_summary)), "")
 
-    def _is_live(self, message: Message) -> bool:
+    def _is_live(self, message: StoredMessage) -> bool:
         return self.transcript.presence_of(message) is Presence.LIVE
 
-    def read_message(self, message: Message) -> None:
+    def read_message(self, message: StoredMessage) -> None:
         origin = Origin(
             message.id,
             "assistant" if message.is_reply else "user",
@@ -130,7 +130,11 @@ class _Reader:
             self._result(origin.of_result(), part, place, call)
 
     def _text(
-        self, origin: Origin, message: Message, part: JsonObject, holders: tuple[JsonPath, ...]
+        self,
+        origin: Origin,
+        message: StoredMessage,
+        part: JsonObject,
+        holders: tuple[JsonPath, ...],
     ) -> None:
         text = as_text(part.get("text"))
         if not text.strip():
@@ -155,7 +159,7 @@ class _Reader:
             slot = Slot(holders, (*holders[-1], "text"))
             self.builder.add(origin, Kind.MEDIA, text, slot, media=media)
 
-    def _reasoning(self, origin: Origin, message: Message, position: int) -> None:
+    def _reasoning(self, origin: Origin, message: StoredMessage, position: int) -> None:
         """OpenAI's item is a part for each paragraph of its summary, each with its payload."""
         item = dig(message.parts[position], ITEM_ID)
         alike = (at for at, p in enumerate(message.parts) if dig(p, ITEM_ID) == item)
@@ -208,7 +212,7 @@ class _Reader:
             slot = Slot((*holders, (*path, "attachments", position)))
             self.builder.add(origin, Kind.MEDIA, text, slot, tool=tool, call=call, media=media)
 
-    def _note_usage(self, message: Message) -> None:
+    def _note_usage(self, message: StoredMessage) -> None:
         tokens, transcript = as_object(message.info.get("tokens")), self.transcript
         cache = as_object(tokens.get("cache"))
         read, written = as_count(cache.get("read")), as_count(cache.get("write"))
@@ -227,7 +231,7 @@ class _Reader:
         self.requests.add(usage, describes_context=self._is_live(message) and is_current)
 
 
-def _model_of(message: Message) -> str:
+def _model_of(message: StoredMessage) -> str:
     return as_text(message.info.get("modelID") or dig(message.info, ("model", "modelID")))
 
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from inspector.formats.agents.opencode.belongings import belongings_of
 from inspector.formats.agents.opencode.ids import AscendingIds, session_id
-from inspector.formats.agents.opencode.messages import Message, Transcript
+from inspector.formats.agents.opencode.messages import StoredMessage, Transcript
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.insertions import texts_by_place
 from inspector.formats.kit.overlay_patch import overlay_patch
@@ -52,7 +52,7 @@ class ExportSource(Source):
     def raw(self, index: int) -> str:
         return dumps(self.records.value_at(self.builder.slots[index].holders[1]), indent=True)
 
-    def message_of(self, index: int) -> Message:
+    def message_of(self, index: int) -> StoredMessage:
         return self.transcript.messages[int(self.builder.slots[index].holders[0][-1])]
 
     def holder_of(self, index: int) -> JsonObject:
@@ -169,7 +169,7 @@ class _Copy:
             return self.source.message_of(index).position
         return len(self.transcript.messages)
 
-    def _next_message_id(self, neighbour: Message) -> str:
+    def _next_message_id(self, neighbour: StoredMessage) -> str:
         self.created_ms = max(self.created_ms, _milliseconds(neighbour))
         message_id = self.ids.next("msg", self.created_ms)
         self.first_id = self.first_id or message_id
@@ -179,7 +179,7 @@ class _Copy:
         part_id = self.ids.next("prt", self.created_ms)
         return {"id": part_id, "sessionID": self.session_id, "messageID": message_id}
 
-    def _insert(self, text: str, position: int, neighbour: Message) -> None:
+    def _insert(self, text: str, position: int, neighbour: StoredMessage) -> None:
         message_id = self._next_message_id(neighbour)
         # The agent sends a synthetic text, but neither shows it nor takes a title from it.
         part = {"type": "text", "text": text, "synthetic": True}
@@ -190,7 +190,7 @@ class _Copy:
         }
         self.patch.insert_before((0, "messages", position), message)
 
-    def _rename(self, message: Message) -> None:
+    def _rename(self, message: StoredMessage) -> None:
         message_id = self.new_ids[message.position] = self._next_message_id(message)
         fields: JsonObject = {"id": message_id, "sessionID": self.session_id}
         if message.is_reply:
@@ -211,7 +211,7 @@ class _Copy:
         for position, part in enumerate(message.parts):
             self._rename_part(message, position, part)
 
-    def _rename_part(self, message: Message, position: int, part: JsonObject) -> None:
+    def _rename_part(self, message: StoredMessage, position: int, part: JsonObject) -> None:
         path, message_id = (*message.path, "parts", position), self.new_ids[message.position]
         self._set(path, self._part_ids(message_id))
         for number in range(len(as_list(dig(part, ("state", "attachments"))))):
@@ -259,12 +259,12 @@ def _may_repeat_text(key: str, value: Any) -> bool:
     return isinstance(value, str | list | dict) and not key.endswith(("Id", "ID", "Path"))
 
 
-def _milliseconds(message: Message) -> int:
+def _milliseconds(message: StoredMessage) -> int:
     created = dig(message.info, ("time", "created"))
     return int(created) if isinstance(created, int | float) and 0 < created < 1e15 else 0
 
 
-def _settings(message: Message) -> JsonObject:
+def _settings(message: StoredMessage) -> JsonObject:
     """The agent and the model, as a user message states them."""
     info = message.info
     model = info.get("model") or {key: info.get(key, "") for key in ("providerID", "modelID")}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from inspector.model.labels import gist, one_line
 from inspector.model.layers import Layer
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part, Purpose
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.note.findings import Topic, findings_of
 from inspector.pruning.note.summary.facts import Fact, Lead, Stretch, code, naming, quoting
 from inspector.pruning.note.summary.quotations import asks, ending_of, leans_on, passage_around
@@ -55,13 +55,13 @@ def _users_side(stretch: Stretch, part: Part) -> Iterator[Fact]:
     if part not in stretch:
         if _stays_between(stretch, part) and part.kind is Kind.USER:
             text = f"{Lead.IN_PLACE} after this note: a message of the user's"
-            yield Fact(part.index, Lead.IN_PLACE, Entry(Section.SUMMARY, text))
+            yield Fact(part.index, Lead.IN_PLACE, NoteEntry(Section.SUMMARY, text))
         return
     ref, words = stretch.ref(part), part.text.strip()
     if part.kind is Kind.MEDIA:
-        entry = Entry(Section.SUMMARY, f"{Lead.USER} attached{ref}: {one_line(words, 200)}")
+        entry = NoteEntry(Section.SUMMARY, f"{Lead.USER} attached{ref}: {one_line(words, 200)}")
     elif part.purpose is Purpose.INTERRUPTION:
-        entry = Entry(Section.SUMMARY, f"{Lead.USER} stopped the assistant here")
+        entry = NoteEntry(Section.SUMMARY, f"{Lead.USER} stopped the assistant here")
     elif part.tool is None:
         entry = quoting(f"{Lead.USER}{ref}", words)
     elif part.quotes_user:
@@ -71,7 +71,7 @@ def _users_side(stretch: Stretch, part: Part) -> Iterator[Fact]:
     else:
         call, ref = stretch.call(part.tool), stretch.ref(stretch.session.pair_of(part)[0])
         text = f"{Lead.USER}, or a rule of theirs, refused {call}{ref}; it did not run"
-        entry = Entry(Section.SUMMARY, text)
+        entry = NoteEntry(Section.SUMMARY, text)
     yield Fact(part.index, Lead.USER, entry)
 
 
@@ -99,7 +99,7 @@ def _agents_side(
         if part not in stretch:
             if stretch.is_answer(part) and _stays_between(stretch, part):
                 text = f"{Lead.IN_PLACE} after this note: an answer"
-                yield Fact(part.index, Lead.IN_PLACE, Entry(Section.SUMMARY, text))
+                yield Fact(part.index, Lead.IN_PLACE, NoteEntry(Section.SUMMARY, text))
         elif stretch.is_answer(part) or (reply and asks(words)):
             yield answer_fact(part.index, f"{Lead.ANSWER}{ref}", words, reply)
         elif _is_telling(words) and (part.index > answered or part is telling[-1]):

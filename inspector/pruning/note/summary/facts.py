@@ -11,7 +11,7 @@ from inspector.model.labels import counted, one_line, target_of
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, ToolUse
 from inspector.model.session import Session
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 
 _CALL_CHARS = 160
 _LONG_REPLY_CHARS = 600
@@ -56,10 +56,10 @@ class Fact(NamedTuple):
     at: int
     """The index of the part with which it enters the note."""
     lead: Lead
-    entry: Entry
-    shorter: Entry | None = None
+    entry: NoteEntry
+    shorter: NoteEntry | None = None
     """For when the entry does not fit."""
-    name: Entry | None = None
+    name: NoteEntry | None = None
     """For when nothing of an answer fits."""
     is_needed: bool = False
     """The user's next words say little without it."""
@@ -129,27 +129,29 @@ def code(name: str) -> str:
     return "`" + name.replace("`", "'") + "`"
 
 
-def quoting(label: str, text: str, section: Section = Section.SUMMARY) -> Entry:
+def quoting(label: str, text: str, section: Section = Section.SUMMARY) -> NoteEntry:
     """Nothing is escaped, so a text that one line cannot hold as it is gets a block."""
     if '"' in text or text.splitlines() != [text]:
-        return Entry(section, f"{label}:", text)
-    return Entry(section, f'{label}: "{text}"')
+        return NoteEntry(section, f"{label}:", text)
+    return NoteEntry(section, f'{label}: "{text}"')
 
 
-def naming(label: str, text: str) -> Entry:
-    return Entry(Section.SUMMARY, f"{label}: {counted(text.count(' ') + 1, 'word')}, not quoted")
+def naming(label: str, text: str) -> NoteEntry:
+    return NoteEntry(
+        Section.SUMMARY, f"{label}: {counted(text.count(' ') + 1, 'word')}, not quoted"
+    )
 
 
-def quotation_in(entry: Entry) -> str:
+def quotation_in(entry: NoteEntry) -> str:
     """Undoes `quoting`. Empty for an entry that only names something."""
     return entry.text.partition(': "')[2][:-1] if entry.quote is None else entry.quote
 
 
-def is_prompt(entry: Entry) -> bool:
+def is_prompt(entry: NoteEntry) -> bool:
     """Whether it quotes a message that the user typed."""
     return _PROMPT.match(entry.text) is not None
 
 
-def ref_in(entry: Entry) -> str:
+def ref_in(entry: NoteEntry) -> str:
     """As `Stretch.ref` gave it."""
     return found[1] if (found := _REF.match(entry.text)) else ""

@@ -6,11 +6,11 @@ from math import inf
 
 from inspector.model.part import Part
 from inspector.model.session import Session
-from inspector.pruning.note.entries import Entry, entry_line
+from inspector.pruning.note.entries import NoteEntry, entry_line
 from inspector.pruning.note.findings import Topic, findings_of
 from inspector.pruning.note.summary.dialogue import dialogue_of
 from inspector.pruning.note.summary.facts import Fact, Lead, Stretch
-from inspector.pruning.note.summary.quotations import Span, excerpt_of
+from inspector.pruning.note.summary.quotations import QuotedRange, excerpt_of
 from inspector.pruning.note.summary.room import Room, fitted, told_apart
 from inspector.pruning.note.summary.state import other_calls, state_of
 from inspector.tokens.weights import Weights
@@ -22,8 +22,8 @@ def summary_facts(
     weights: Weights,
     stretch: Stretch,
     room: Room,
-    stand_ins: Mapping[int, Entry],
-    carried: Iterable[Entry] = (),
+    stand_ins: Mapping[int, NoteEntry],
+    carried: Iterable[NoteEntry] = (),
 ) -> list[Fact]:
     """What is told, in order. The user's words are whole, but for those that have a stand-in."""
     facts = (
@@ -53,7 +53,7 @@ def quoted_prompts(session: Session, span: Sequence[Part]) -> str:
 
 def shortened_prompt(weights: Weights, part: Part, most_tokens: int, *, prose_first: bool) -> str:
     rules = [
-        Span(finding.passage.start, finding.passage.end)
+        QuotedRange(finding.passage.start, finding.passage.end)
         for finding in findings_of(weights.session)
         if finding.topic is Topic.RULE and finding.passage.part is part
     ]
@@ -66,5 +66,5 @@ def _range(session: Session, span: Sequence[Part]) -> Stretch:
     return Stretch(session, indices, end=max(indices, default=-1) + 1)
 
 
-def _as_text(entries: Iterable[Entry]) -> str:
+def _as_text(entries: Iterable[NoteEntry]) -> str:
     return "".join(map(entry_line, entries)).rstrip()

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part, Purpose, Work
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.note.summary.facts import Lead, Stretch
 from inspector.pruning.note.summary.quotations import asks
 
@@ -16,15 +16,15 @@ _OPEN_WORK = {
 }
 
 
-def next_step(stretch: Stretch, *, carries_a_prompt: bool) -> Iterator[Entry]:
+def next_step(stretch: Stretch, *, carries_a_prompt: bool) -> Iterator[NoteEntry]:
     """For when the whole stretch has been collapsed."""
     layers = stretch.session.layers
     staying = [part for part in stretch.live if part.index in stretch.in_place]
     open_work = (part for part in staying if layers[part.index] is Layer.OPEN_WORK)
     steps = (step for part in open_work for step in part.steps)
     if names := dict.fromkeys(_OPEN_WORK[step.work] for step in steps):
-        yield Entry(Section.OPEN, f"{Lead.IN_PLACE} outside this note: {'; '.join(names)}.")
-    yield Entry(Section.OPEN, f"{Lead.NEXT}: {_how_it_stands(stretch, carries_a_prompt)}")
+        yield NoteEntry(Section.OPEN, f"{Lead.IN_PLACE} outside this note: {'; '.join(names)}.")
+    yield NoteEntry(Section.OPEN, f"{Lead.NEXT}: {_how_it_stands(stretch, carries_a_prompt)}")
 
 
 def _how_it_stands(stretch: Stretch, carries_a_prompt: bool) -> str:

@@ -39,7 +39,7 @@ _POINTS_BACK = re.compile(
 )
 
 
-class Span(NamedTuple):
+class QuotedRange(NamedTuple):
     start: int
     end: int
 
@@ -76,9 +76,9 @@ def ending_of(answer: str, reply: str = "") -> str | None:
     if picked:
         first = next(p for p in reversed(passages) if p.start <= picked[0].start)
         if len(text) - first.start <= _MOST_CHARS:
-            picked = [Span(first.start, len(text))]
+            picked = [QuotedRange(first.start, len(text))]
     spans = [span for span in (*picked, *closing) if span.chars <= _MOST_CHARS]
-    return with_gaps(answer, (Span(s.start + offset, s.end + offset) for s in spans)) or None
+    return with_gaps(answer, (QuotedRange(s.start + offset, s.end + offset) for s in spans)) or None
 
 
 def passage_around(text: str, position: int) -> str | None:
@@ -87,7 +87,9 @@ def passage_around(text: str, position: int) -> str | None:
     return next((text[slice(*span)] for span in around if span.chars <= _BRIEF_CHARS), None)
 
 
-def excerpt_of(prompt: str, most_chars: int, rules: Sequence[Span], *, prose_first: bool) -> str:
+def excerpt_of(
+    prompt: str, most_chars: int, rules: Sequence[QuotedRange], *, prose_first: bool
+) -> str:
     """The rules of a long prompt, then its prose from both ends, then the ends of what is pasted.
 
     With `prose_first`, the prose may take several times the room.
@@ -101,7 +103,7 @@ def excerpt_of(prompt: str, most_chars: int, rules: Sequence[Span], *, prose_fir
             room -= span.chars
     # A request is often one line ahead of a log or after it, with no blank line between them.
     left = sorted(set(paragraphs).difference(kept))
-    lines = [Span(*line.span()) for span in left for line in _LINE.finditer(prompt, *span)]
+    lines = [QuotedRange(*line.span()) for span in left for line in _LINE.finditer(prompt, *span)]
     room = min(room, most_chars // 2)
     for line in _from_both_ends(lines):
         if line.chars > room:
@@ -110,11 +112,14 @@ def excerpt_of(prompt: str, most_chars: int, rules: Sequence[Span], *, prose_fir
         room -= line.chars + 1
     if not kept:
         # One endless line has no better place to divide.
-        kept = [Span(0, most_chars // 2), Span(len(prompt) - most_chars // 2, len(prompt))]
+        kept = [
+            QuotedRange(0, most_chars // 2),
+            QuotedRange(len(prompt) - most_chars // 2, len(prompt)),
+        ]
     return with_gaps(prompt, kept)
 
 
-def with_gaps(text: str, spans: Iterable[Span]) -> str:
+def with_gaps(text: str, spans: Iterable[QuotedRange]) -> str:
     """The spans in order, with a mark wherever text is left out. Empty if there are none."""
     pieces: list[str] = []
     end = 0
@@ -127,28 +132,28 @@ def with_gaps(text: str, spans: Iterable[Span]) -> str:
     return "".join(pieces) + (f"\n{GAP}" if pieces and text[end:].strip() else "")
 
 
-def _paragraphs(text: str) -> Iterator[Span]:
+def _paragraphs(text: str) -> Iterator[QuotedRange]:
     """A blank line within a fenced block divides nothing."""
     start, end, fence = None, 0, ""
     for line in _LINE.finditer(text):
         if not line[0].strip():
             continue
         if start is not None and not fence and text.count("\n", end, line.start()) > 1:
-            yield Span(start, end)
+            yield QuotedRange(start, end)
             start = None
         start, end = line.start() if start is None else start, line.end()
         if (marks := _FENCE.match(line[0])) and line[0].count(marks[1]) == 1:
             fence = ("" if marks[1].startswith(fence) else fence) if fence else marks[1]
     if start is not None:
-        yield Span(start, end)
+        yield QuotedRange(start, end)
 
 
-def _passages(text: str) -> list[Span]:
-    passages: list[Span] = []
+def _passages(text: str) -> list[QuotedRange]:
+    passages: list[QuotedRange] = []
     introduces = False
     for span in _paragraphs(text):
         if passages and (introduces or _CONTINUES.match(text, span.start)):
-            passages[-1] = Span(passages[-1].start, span.end)
+            passages[-1] = QuotedRange(passages[-1].start, span.end)
         else:
             passages.append(span)
         paragraph = text[slice(*span)].strip()
@@ -157,7 +162,7 @@ def _passages(text: str) -> list[Span]:
     return passages
 
 
-def _closing(text: str, passages: list[Span]) -> list[Span]:
+def _closing(text: str, passages: list[QuotedRange]) -> list[QuotedRange]:
     """The last question, what follows it, and what a question as bare as "Which?" is about."""
     last = len(passages) - 1
     recent = range(last, max(last - 3, -1), -1)
@@ -170,7 +175,7 @@ def _closing(text: str, passages: list[Span]) -> list[Span]:
     return passages[first:]
 
 
-def _options_picked(answer: str, reply: str) -> list[Span]:
+def _options_picked(answer: str, reply: str) -> list[QuotedRange]:
     """The whole items that the reply names by number or letter, from the last list with each."""
     opening = reply[:_SHORT_CHARS]
     labels = {found[1].lower() for found in _LABELLED.finditer(reply[:_SEARCHED_CHARS])}
@@ -185,7 +190,7 @@ def _options_picked(answer: str, reply: str) -> list[Span]:
     return sorted(_item(answer, items[last[label] :]) for label in labels & last.keys())
 
 
-def _item(text: str, items: Sequence[re.Match[str]]) -> Span:
+def _item(text: str, items: Sequence[re.Match[str]]) -> QuotedRange:
     """The first of these, which reaches to the next of its list or else to its passage's end."""
     item, label = items[0], items[0][1]
     following = str(int(label) + 1) if label.isdigit() else chr(ord(label) + 1)
@@ -193,7 +198,7 @@ def _item(text: str, items: Sequence[re.Match[str]]) -> Span:
     end = next((other.start() for other in items if other[1] == following), None)
     if end is None or end - start > _MOST_CHARS:
         end = start + _passages(text[start:])[0].end
-    return Span(start, start + len(text[start:end].rstrip()))
+    return QuotedRange(start, start + len(text[start:end].rstrip()))
 
 
 def _is_prose(paragraph: str) -> bool:
@@ -205,5 +210,5 @@ def _is_prose(paragraph: str) -> bool:
     return written * 2 >= len(paragraph) or bool(_HEADING.fullmatch(lines[0]))
 
 
-def _from_both_ends(spans: Sequence[Span]) -> Iterator[Span]:
+def _from_both_ends(spans: Sequence[QuotedRange]) -> Iterator[QuotedRange]:
     return islice(chain.from_iterable(zip(spans, reversed(spans), strict=True)), len(spans))

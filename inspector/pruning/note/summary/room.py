@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from inspector.pruning.note.entries import Entry, Section, entry_line
+from inspector.pruning.note.entries import NoteEntry, Section, entry_line
 from inspector.pruning.note.summary.facts import Fact, Lead, quotation_in
 from inspector.tokens.weights import Weights
 
@@ -70,10 +70,10 @@ def fitted(weights: Weights, facts: Iterable[Fact], limits: Room) -> list[Fact]:
     return list(_without_echoes(choice.told()))
 
 
-def told_apart(facts: Iterable[Fact], earlier: Iterable[Entry] = ()) -> Iterator[Fact]:
+def told_apart(facts: Iterable[Fact], earlier: Iterable[NoteEntry] = ()) -> Iterator[Fact]:
     """A note holds each entry once, which would turn "tabs, spaces, tabs" into "tabs, spaces"."""
     taken = set(earlier)
-    times: Counter[Entry] = Counter()
+    times: Counter[NoteEntry] = Counter()
     for fact in facts:
         entry, rest = fact.entry, fact.entry.text.removeprefix(fact.lead)
         while entry in taken and fact.lead in (Lead.USER, Lead.IN_PLACE, *_ANSWERS):
@@ -119,20 +119,20 @@ class _Choice:
                         self._forms.pop(older, None)
                 first = next(n for n in reversed(answers) if n not in self._forms)
                 self._facts[first] = self._facts[first]._replace(lead=Lead.LEFT_OUT)
-                self._forms[first] = Entry(Section.SUMMARY, Lead.LEFT_OUT)
+                self._forms[first] = NoteEntry(Section.SUMMARY, Lead.LEFT_OUT)
                 return
 
     def told(self) -> Iterator[Fact]:
         return (self._facts[n]._replace(entry=self._forms[n]) for n in sorted(self._forms))
 
-    def _fits(self, entry: Entry, room: float) -> bool:
+    def _fits(self, entry: NoteEntry, room: float) -> bool:
         return _chars(entry) <= room * _MOST_CHARS_PER_TOKEN and self._cost(entry) <= room
 
-    def _cost(self, entry: Entry) -> int:
+    def _cost(self, entry: NoteEntry) -> int:
         return self._weights.scaled(self._weights.scales.count(entry_line(entry)))
 
 
-def _chars(entry: Entry) -> int:
+def _chars(entry: NoteEntry) -> int:
     return len(entry.text) + len(entry.quote or "")
 
 

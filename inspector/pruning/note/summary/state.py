@@ -10,12 +10,12 @@ from itertools import islice
 from inspector.model.labels import brief_path, gist, one_line
 from inspector.model.layers import Layer
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part, Purpose, ToolUse
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.note.findings import Topic, findings_of
 from inspector.pruning.note.open_errors import checks_of, open_errors
 from inspector.pruning.note.summary.facts import Fact, Lead, Stretch, code, command, quoting
 from inspector.pruning.text.lines import without_escapes
-from inspector.pruning.trail.tally import Outcome, Tally, Verb
+from inspector.pruning.trail.tally import DeedResult, Tally, Verb
 
 _FILES_TO_A_LINE = 12
 _PATH_CHARS = 200
@@ -59,12 +59,12 @@ def other_calls(stretch: Stretch, told: Container[int]) -> Iterator[Fact]:
         is_untold = part in stretch and part.kind is Kind.TOOL_RESULT and part.index not in told
         if is_untold and part.tool and not part.tool.changed_files:
             text = f"{Lead.CALLED} {stretch.call(part.tool)}"
-            newest[text] = Fact(part.index, Lead.CALLED, Entry(Section.SUMMARY, text))
+            newest[text] = Fact(part.index, Lead.CALLED, NoteEntry(Section.SUMMARY, text))
     return iter(newest.values())
 
 
 def listing_files(at: int, names: Sequence[str]) -> Fact:
-    return Fact(at, Lead.CHANGED, Entry(Section.STATE, f"{Lead.CHANGED} {', '.join(names)}"))
+    return Fact(at, Lead.CHANGED, NoteEntry(Section.STATE, f"{Lead.CHANGED} {', '.join(names)}"))
 
 
 def files_changed_by(stretch: Stretch, result: Part) -> list[str]:
@@ -106,7 +106,7 @@ def _in_trail(stretch: Stretch, verb: Verb) -> Iterator[tuple[Part, str]]:
         if part.purpose is Purpose.TRAIL:
             (tally := Tally()).add(stretch.session, part)
             for deed, (_, outcome) in tally.deeds.items():
-                if deed.verb is verb and outcome in (Outcome.DONE, Outcome.MENDED):
+                if deed.verb is verb and outcome in (DeedResult.DONE, DeedResult.MENDED):
                     yield part, deed.name
 
 
@@ -139,7 +139,7 @@ def _moves(stretch: Stretch, results: Sequence[Part]) -> Iterator[Fact]:
         if found.re is _COMMITS and _COMMIT.search(output):
             continue
         label = f"{Lead.RAN} {command(line[found.start(1) :])}{stretch.ref(result)}"
-        entry = Entry(Section.STATE, label)
+        entry = NoteEntry(Section.STATE, label)
         if address := _ADDRESS.search(output):
             entry = quoting(f"{label}, which printed", address[0], Section.STATE)
         newest[address[0] if address else found[1]] = Fact(result.index, Lead.RAN, entry)
@@ -189,7 +189,7 @@ def _checks_and_failures(stretch: Stretch, results: Sequence[Part]) -> Iterator[
             lead, section = Lead.CHECKED, Section.STATE
             label = f"{lead} {call}{'' if lines else ', not marked as failed'}{since}"
         quoted = quoting(f"{label}. From its output", "\n".join(lines), section)
-        yield Fact(index, lead, quoted if lines else Entry(section, label))
+        yield Fact(index, lead, quoted if lines else NoteEntry(section, label))
 
 
 def _tallies(output: str) -> list[str]:
@@ -212,7 +212,7 @@ def _instructions(stretch: Stretch) -> Iterator[Fact]:
         ways += [f"retrieve ref {part.ref}"] * stretch.is_archived
         advice = " or ".join(ways) or "ask the user for it"
         text = f"{Lead.LOADED} {name}. Its text is cut: {advice} before relying on it."
-        yield Fact(part.index, Lead.LOADED, Entry(Section.STATE, text))
+        yield Fact(part.index, Lead.LOADED, NoteEntry(Section.STATE, text))
 
 
 def _with_loaders(stretch: Stretch) -> Iterator[tuple[Part, ToolUse | None]]:
@@ -237,5 +237,5 @@ def _unanswered(stretch: Stretch) -> Iterator[Fact]:
         if is_question and part.kind is Kind.TOOL_CALL and part in stretch:
             label = f"{Lead.UNANSWERED}{stretch.ref(part)}"
             entry = quoting(f"{label}; the assistant asked", part.text.strip(), Section.OPEN)
-            name = Entry(Section.OPEN, f"{label}: a question to the user, not quoted")
+            name = NoteEntry(Section.OPEN, f"{label}: a question to the user, not quoted")
             yield Fact(part.index, Lead.UNANSWERED, entry, name)

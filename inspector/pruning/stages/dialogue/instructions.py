@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from inspector.model.labels import describe
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.stages.marks import Mark, Remnant
 from inspector.pruning.stages.stage import (
     Draft,
@@ -23,7 +23,7 @@ def suggest(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
         if group[0].tool:
             call = describe(group[0], draft.session.working_folder, limit=80)
             told = f"The instructions from {call}; make that call again before you rely on them."
-            entries.append(Entry(Section.CUTS, told))
+            entries.append(NoteEntry(Section.CUTS, told))
         yield dropping(group, "instructions that can be loaded again", entries)
 
 

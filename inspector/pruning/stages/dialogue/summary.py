@@ -7,8 +7,8 @@ from pydantic import Field
 from inspector.model.labels import gist
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part, Purpose
-from inspector.pruning.note.entries import Entry, Section, parse_note
-from inspector.pruning.note.summary.earlier import carried_over
+from inspector.pruning.note.entries import NoteEntry, Section, parse_note
+from inspector.pruning.note.summary.earlier_summary import carried_over
 from inspector.pruning.note.summary.facts import Lead, Stretch, code, is_prompt, quoting
 from inspector.pruning.note.summary.hand_off import shortened_prompt, summary_facts
 from inspector.pruning.note.summary.next_step import next_step
@@ -57,7 +57,7 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
     }
     for part in waiting:
         text = f"{Lead.USER} sent {_long_message(stretch, part)}, which stands further down"
-        stand_ins[part.index] = Entry(Section.SUMMARY, text)
+        stand_ins[part.index] = NoteEntry(Section.SUMMARY, text)
     earlier = list(parse_note(session.note.text)) if session.note else []
     carried = _carried_over(weights, earlier, settings)
     # From the original text, so that it also covers what earlier stages took.
@@ -76,7 +76,9 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
         yield _collapsing([part], [quoting(label, excerpts[part.index], Section.LONG)])
 
 
-def _carried_over(weights: Weights, earlier: list[Entry], settings: SummarySettings) -> list[Entry]:
+def _carried_over(
+    weights: Weights, earlier: list[NoteEntry], settings: SummarySettings
+) -> list[NoteEntry]:
     return carried_over(weights, earlier, settings.most_tokens)
 
 
@@ -106,7 +108,7 @@ def _long_message(stretch: Stretch, part: Part) -> str:
     return f"a long message that starts {code(gist(part.text, _LABEL_CHARS))}{stretch.ref(part)}"
 
 
-def _collapsing(parts: list[Part], entries: Sequence[Entry]) -> Suggestion:
+def _collapsing(parts: list[Part], entries: Sequence[NoteEntry]) -> Suggestion:
     return summarising(parts, "collapsed into the summary", entries)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from inspector.analysis.usage.past import Past, as_sent
+from inspector.analysis.usage.past_requests import Past, as_sent
 from inspector.model.labels import compact_number, counted
 from inspector.model.part import Kind, Part
 from inspector.pruning.text.names import names_in

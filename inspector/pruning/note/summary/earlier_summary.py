@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from inspector.model.labels import describe
 from inspector.model.part import OUTPUT_KINDS, Action, ToolUse, Work
-from inspector.pruning.note.entries import Entry, Section
+from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.note.open_errors import checks_of
 from inspector.pruning.note.summary.dialogue import answer_fact
 from inspector.pruning.note.summary.facts import (
@@ -28,7 +28,9 @@ _LEAST_TOKENS = 1000
 _CODE = re.compile("`[^`]+`")
 
 
-def carried_over(weights: Weights, earlier: Sequence[Entry], most_tokens: int) -> list[Entry]:
+def carried_over(
+    weights: Weights, earlier: Sequence[NoteEntry], most_tokens: int
+) -> list[NoteEntry]:
     """An earlier note's entries, with its summary thinned so that it cannot grow without end.
 
     The user's words and the user's own summaries always stay. So does any other section.
@@ -60,7 +62,7 @@ class _Since:
         note_index = session.note.index if session.note else -1
         self.user_spoke = any(p.is_users_words and p.index > note_index for p in session.live)
 
-    def outdates(self, lead: Lead, entry: Entry) -> bool:
+    def outdates(self, lead: Lead, entry: NoteEntry) -> bool:
         call = found[0] if (found := _CODE.search(entry.text)) else ""
         if lead in (Lead.FAILED, Lead.CHECKED):
             sorts = checks_of(ToolUse("", "", Action.RUN, command_in(call)))
@@ -75,7 +77,7 @@ class _Since:
         )
 
 
-def _current(since: _Since, entries: Sequence[Entry]) -> Iterator[Fact]:
+def _current(since: _Since, entries: Sequence[NoteEntry]) -> Iterator[Fact]:
     listed = set(since.changed)
     for at in reversed(range(len(entries))):
         entry = entries[at]
@@ -91,7 +93,7 @@ def _current(since: _Since, entries: Sequence[Entry]) -> Iterator[Fact]:
             yield Fact(at, lead, entry)
 
 
-def _answer(at: int, lead: Lead, entry: Entry, following: Entry | None) -> Fact:
+def _answer(at: int, lead: Lead, entry: NoteEntry, following: NoteEntry | None) -> Fact:
     # Where the work stood then is only one more answer now.
     lead = Lead.ANSWER if lead is Lead.STATE else lead
     text = quotation_in(entry)

@@ -8,7 +8,7 @@ from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.pins import Pin, PinKind, pin_on, pin_on_passage
 
 
-class Loss(StrEnum):
+class LossKind(StrEnum):
     """The sorts of loss, the gravest first."""
 
     CONSTRAINT = "constraint"
@@ -27,20 +27,20 @@ class Loss(StrEnum):
 
 
 _PIN_KINDS = {
-    Loss.CONSTRAINT: PinKind.CONSTRAINT,
-    Loss.INSTRUCTIONS: PinKind.CONSTRAINT,
-    Loss.OPEN_WORK: PinKind.TASK,
-    Loss.SUMMARY: PinKind.TASK,
-    Loss.ATTACHMENT: PinKind.TASK,
-    Loss.ERROR: PinKind.TASK,
-    Loss.DISCUSSION: PinKind.DECISION,
-    Loss.DECISION: PinKind.DECISION,
-    Loss.REPORT: PinKind.DECISION,
+    LossKind.CONSTRAINT: PinKind.CONSTRAINT,
+    LossKind.INSTRUCTIONS: PinKind.CONSTRAINT,
+    LossKind.OPEN_WORK: PinKind.TASK,
+    LossKind.SUMMARY: PinKind.TASK,
+    LossKind.ATTACHMENT: PinKind.TASK,
+    LossKind.ERROR: PinKind.TASK,
+    LossKind.DISCUSSION: PinKind.DECISION,
+    LossKind.DECISION: PinKind.DECISION,
+    LossKind.REPORT: PinKind.DECISION,
 }
 
 
 class Lost(NamedTuple):
-    loss: Loss
+    loss: LossKind
     text: str
     """The passage or name itself. For whole messages, what they are about."""
     part: Part
