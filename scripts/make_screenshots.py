@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from inspector.bundled import bundled_folder
-from inspector.gui.detail.views import Version
+from inspector.gui.detail.versions import Version
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.shell.session_page import SessionPage
 from inspector.model.part import Kind

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector import api
 from inspector.engine.opened_file import open_session
-from inspector.gui.detail.views import Version
+from inspector.gui.detail.versions import Version
 from inspector.gui.edits.redact_dialog import RedactDialog
 from inspector.gui.export.dialog import ExportDialog
 from inspector.gui.messages.model import Column

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.usage.breakdown import present_context
 from inspector.gui.breakdown.view import BreakdownView
-from inspector.gui.past.jumps import jump_to
+from inspector.gui.state.jumps import jump_to
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import column
 from inspector.tokens.weights import Weights

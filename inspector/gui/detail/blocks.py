@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from inspector.gui.detail.traced import FOREIGN, LAYOUT, Traced, added, displayable, joined
+from inspector.gui.detail.traced_text import FOREIGN, LAYOUT, Traced, added, displayable, joined
 
 MOST_BLOCKS = 600
 """Writing more would stall the window, so the text is then shown in one."""

@@ -8,7 +8,7 @@ from inspector.gui.detail.blocks import remark
 from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.pictures import Picture, decoded
 from inspector.gui.detail.text_view import TextView
-from inspector.gui.detail.views import Showing, Version, cut_stretches
+from inspector.gui.detail.versions import Showing, Version, cut_stretches
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.fates import passages_in
 from inspector.gui.state.workspace import Workspace

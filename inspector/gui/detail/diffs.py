@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from inspector.gui.detail.blocks import MOST_BLOCKS, Block, Look, Span, Style, remark
-from inspector.gui.detail.traced import FOREIGN, Range, Traced, added, displayable, joined
+from inspector.gui.detail.traced_text import FOREIGN, Range, Traced, added, displayable, joined
 from inspector.model.labels import counted
 from inspector.pruning.text.lines import bare_line, without_escapes
 

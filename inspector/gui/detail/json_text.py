@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from inspector.gui.detail.traced import Traced, added, joined
+from inspector.gui.detail.traced_text import Traced, added, joined
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{\[]\s*[}\]]|[{}\[\],:]|[^\s{}\[\],:"]+')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")

@@ -7,7 +7,7 @@ from itertools import islice
 from inspector.gui.detail.blocks import MOST_BLOCKS, Block, Look, Span, Style, code
 from inspector.gui.detail.diffs import edit_blocks, is_patch, patch_blocks
 from inspector.gui.detail.json_text import indented, is_json, is_string, members, unquoted
-from inspector.gui.detail.traced import Traced, added, displayable, joined
+from inspector.gui.detail.traced_text import Traced, added, displayable, joined
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
 
 PAGE_CHARS = 60_000

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from inspector.gui.detail.blocks import Block, Cell, Look, Span, Style, code
 from inspector.gui.detail.diffs import patch_blocks
-from inspector.gui.detail.traced import FOREIGN, Traced, added, displayable, joined
+from inspector.gui.detail.traced_text import FOREIGN, Traced, added, displayable, joined
 
 _STYLES = {"strong": Style.BOLD, "em": Style.ITALIC, "s": Style.STRUCK, "a": Style.LINK}
 

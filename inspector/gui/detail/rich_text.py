@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.gui.detail.blocks import Block, Cell, Look, Span, Style, text_of
 from inspector.gui.detail.syntax import coloured_ranges
-from inspector.gui.detail.traced import Offsets, Range
+from inspector.gui.detail.traced_text import Offsets, Range
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.theme import blend, code_font, theme, translucent
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from inspector.gui.detail.blocks import Block
 from inspector.gui.detail.rich_text import Sheet
-from inspector.gui.detail.traced import Range
+from inspector.gui.detail.traced_text import Range
 from inspector.gui.widgets.theme import code_font
 
 _SLICE_SECONDS = 0.008

@@ -6,11 +6,12 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from inspector.gui.messages.model import NUMERIC, Column, Index, MessageModel
+from inspector.gui.messages.model import NUMERIC, Column, MessageModel
 from inspector.gui.state.fates import Outcome, fate_of, passages_in
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import BADGE_PX, draw_pin, draw_stage_badge, draw_swatch
 from inspector.gui.widgets.builders import directed
+from inspector.gui.widgets.tables import Index
 from inspector.gui.widgets.theme import theme, translucent
 from inspector.model.part import Part
 

@@ -4,18 +4,16 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from inspector.gui.search.filter_menu import describe_filters
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.fates import fate_of, hover_lines, size_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import tooltip
+from inspector.gui.widgets.tables import ROOT, Index
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.part import Part
-
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 
 
 class Column(IntEnum):

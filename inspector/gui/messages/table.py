@@ -20,10 +20,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from inspector.gui.messages.delegate import MessageDelegate
 from inspector.gui.messages.menu import show_message_menu
-from inspector.gui.messages.model import Column, Index, MessageModel
+from inspector.gui.messages.model import Column, MessageModel
 from inspector.gui.pins.drag import drag_pin, dragged_pin, drop_pin, is_drag, parts_of_pin_on
 from inspector.gui.search.filter_menu import describe_filters
 from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.tables import Index, style_table
 from inspector.gui.widgets.theme import theme
 from inspector.model.part import Part
 
@@ -36,19 +37,6 @@ _WIDEST = {
 }
 _SCROLL_MARGIN_PX = 10
 _NARROW_EMS = 60
-
-
-def style_table(table: QTableView, name: str) -> None:
-    table.setAccessibleName(name)
-    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    table.setShowGrid(False)
-    table.setWordWrap(False)
-    table.setTabKeyNavigation(False)
-    table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 9)
-    table.horizontalHeader().setHighlightSections(False)
-    table.horizontalHeader().setSectionsClickable(False)
-    table.horizontalHeader().setMinimumSectionSize(20)
 
 
 class MessageTable(QTableView):

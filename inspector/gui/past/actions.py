@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from inspector.analysis.usage.past_requests import past_requests
 from inspector.gui.past.compaction_dialog import CompactionDialog
 from inspector.gui.past.export_review_dialog import ExportReviewDialog
-from inspector.gui.past.jumps import records_usage, with_usage
 from inspector.gui.past.moment_dialog import show_context_at
+from inspector.gui.state.jumps import records_usage, with_usage
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 
 
-def add_looking_back_actions(page: QWidget, workspace: Workspace) -> None:
+def add_past_actions(page: QWidget, workspace: Workspace) -> None:
     for spec in (
         ActionSpec(
             "Compare with an export…",

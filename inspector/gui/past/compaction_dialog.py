@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QComboBox
 
 from inspector.analysis.usage.compaction import Compacted, CompactionReview, review_compaction
 from inspector.analysis.usage.past_requests import Past
-from inspector.gui.breakdown.table import Column, SortedTable, swatch
-from inspector.gui.past.jumps import jump_to, same_parts
 from inspector.gui.past.side_window import (
     SideWindow,
     TextPair,
     above_and_below,
     plain_button,
 )
+from inspector.gui.state.jumps import jump_to, same_parts
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, label, named, row
+from inspector.gui.widgets.tables import Column, SortedTable, swatch
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import KIND_NAMES, describe
 from inspector.model.part import Part

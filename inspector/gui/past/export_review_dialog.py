@@ -8,17 +8,17 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter
 
 from inspector.analysis.review.differences import UNCHANGED, Difference, ExportReview, saving
 from inspector.engine import review_files
-from inspector.gui.breakdown.table import Column, SortedTable, swatch
-from inspector.gui.past.jumps import jump_to
 from inspector.gui.past.side_window import (
     SideWindow,
     TextPair,
     above_and_below,
     plain_button,
 )
+from inspector.gui.state.jumps import jump_to
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import stage_pixmap
 from inspector.gui.widgets.builders import ElidedLabel, column, label, named, row, set_look
+from inspector.gui.widgets.tables import Column, SortedTable, swatch
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number, describe, printable
 from inspector.model.part import Part

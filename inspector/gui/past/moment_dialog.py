@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QWidget
 from inspector.analysis.usage.past_requests import Moment, Past
 from inspector.gui.breakdown.view import BreakdownView
 from inspector.gui.past.curve import RequestCurve
-from inspector.gui.past.jumps import is_unredacted, jump_to, with_usage
 from inspector.gui.past.side_window import SideWindow, plain_button
+from inspector.gui.state.jumps import is_unredacted, jump_to, with_usage
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, column, framed, label, row
 from inspector.model.session import Usage

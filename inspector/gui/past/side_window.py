@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from inspector.gui.detail.blocks import text_of
 from inspector.gui.detail.layout import arranged
-from inspector.gui.detail.traced import displayable, traced
+from inspector.gui.detail.traced_text import displayable, traced
 from inspector.gui.state.worker import (
     Worker,
 )

@@ -12,8 +12,7 @@ from inspector.analysis.losses.task import TaskWarning
 from inspector.errors import InspectorError
 from inspector.gui.pins.lost_rows import lost_row
 from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command
-from inspector.gui.pins.row_list import RowList
-from inspector.gui.pins.rows import Row
+from inspector.gui.pins.row_list import Row, RowList
 from inspector.gui.state.worker import (
     PAUSE_MS,
     Worker,

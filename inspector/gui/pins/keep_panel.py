@@ -1,20 +1,41 @@
-"""What must survive: the two protected edges, and the pins."""
+"""What must survive: the two protected edges, and a row for each pin."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSpinBox, QToolButton, QWidget
 
 from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
-from inspector.gui.pins.pin_rows import pin_row
-from inspector.gui.pins.row_list import RowList
+from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, place_of, remove_pin, replace_pin
+from inspector.gui.pins.row_list import Command, Row, RowList
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, column, label, named, on_theme_change, row
 from inspector.gui.widgets.theme import icon, theme
-from inspector.pruning.choices.pins import Pin
+from inspector.model.labels import compact_number, counted, describe, one_line
+from inspector.pruning.choices.pin_rules import Rule, undecided_parts
+from inspector.pruning.choices.pins import (
+    ORIGIN_NAMES,
+    Pin,
+    PinKind,
+    PinOrigin,
+    anchored_parts,
+    held_parts,
+    passage_of,
+)
 from inspector.pruning.choices.protection import Protection
 
 _SPIN_FRAME_PX = 34
+_QUOTED = "Quoted word for word in the context note."
+_RULE_TITLES = {"pattern": "Text matches", "tool": "Tool is", "path": "Path is"}
+_ORIGINS = {
+    PinOrigin.SESSION: "Made for this session.",
+    PinOrigin.PROJECT: "Stands for every session of the project.",
+    PinOrigin.CARRIED: "Carried over from an earlier export.",
+    PinOrigin.COMMAND_LINE: "Made for this session on the command line.",
+}
 
 
 class KeepPanel(QWidget):
@@ -95,3 +116,129 @@ class KeepPanel(QWidget):
         if earlier and self._listed[:-1] == earlier:
             self.pins.scrollToBottom()
         self.count_changed.emit(self.count)
+
+
+class _Content(NamedTuple):
+    text: str
+    icon: str
+    place: str
+    explanation: str
+    tokens: int = 0
+    show: Callable[[], object] | None = None
+    is_faulty: bool = False
+    is_rough: bool = False
+
+
+_GONE = _Content(
+    "Its message changed or left the file",
+    "alert-outline",
+    "holds nothing",
+    "A pin never moves to other text.",
+    is_faulty=True,
+)
+
+
+def pin_row(parent: QWidget, workspace: Workspace, pin: Pin) -> Row:
+    def edit() -> None:
+        (RuleDialog if pin.rule else NoteDialog)(parent, workspace, pin).open()
+
+    content = _content_of(workspace, pin)
+    size = (
+        f" · {'~' * content.is_rough}{compact_number(content.tokens)} tokens"
+        if content.tokens
+        else ""
+    )
+    editing = (Command("Edit…", edit, (Qt.Key.Key_F2,), "pencil-outline"),)
+    keys = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+    removes = "Remove it from the project" if pin.is_standing else "Remove the pin"
+    removal = Command(removes, partial(remove_pin, workspace, pin), keys, "close")
+    origin = workspace.engine.origin_of(pin)
+    return Row(
+        one_line(content.text, TITLE_CHARS),
+        f"{content.place}{size}",
+        aside=ORIGIN_NAMES[origin],
+        icon=content.icon,
+        ink="warning" if content.is_faulty else "pin",
+        hint=(
+            one_line(content.text, HINT_CHARS),
+            f"{content.place}{size}",
+            content.explanation,
+            _ORIGINS[origin],
+        ),
+        activate=edit if pin.note else content.show,
+        commands=(*(() if pin.anchors else editing), *_moves(workspace, pin), removal),
+        chip=pin.kind.title(),
+        chip_commands=tuple(
+            Command(
+                f"Mark as {kind}",
+                partial(replace_pin, workspace, pin, pin.model_copy(update={"kind": kind})),
+            )
+            for kind in PinKind
+            if kind is not pin.kind
+        ),
+    )
+
+
+def _moves(workspace: Workspace, pin: Pin) -> tuple[Command, ...]:
+    """The command that gives a note or a rule to the project, or takes it back."""
+    if pin.anchors or not workspace.session.working_folder:
+        return ()
+    text, origin = "Keep for the whole project", PinOrigin.PROJECT
+    if pin.is_standing:
+        text, origin = "Keep for this session only", PinOrigin.SESSION
+    return (Command(text, partial(replace_pin, workspace, pin, pin.from_(origin))),)
+
+
+def _content_of(workspace: Workspace, pin: Pin) -> _Content:
+    session, weights = workspace.session, workspace.weights
+    if pin.note is not None:
+        tokens = weights.scaled(weights.scales.count(pin.note))
+        return _Content(pin.note, "note-text-outline", "note", _QUOTED, tokens)
+    if pin.rule:
+        return _rule_content(workspace, pin, pin.rule)
+    if pin.holds_messages:
+        return _messages_content(workspace, pin)
+    if passage := passage_of(session, pin):
+        tokens = weights.scaled(weights.scales.count(passage.text))
+        show = partial(workspace.go_to_passage, passage)
+        return _Content(
+            passage.text, "format-quote-open", place_of(passage.part), _QUOTED, tokens, show
+        )
+    return _GONE
+
+
+def _rule_content(workspace: Workspace, pin: Pin, rule: Rule) -> _Content:
+    held = held_parts(workspace.session, [pin])
+    is_slow = bool(undecided_parts(workspace.session, rule))
+    return _Content(
+        f"{_RULE_TITLES[rule.by]} {rule.value}",
+        "alert-outline" if is_slow else "filter-outline",
+        "too slow" if is_slow else f"{len(held):,} held",
+        f"Holds {counted(len(held), 'message')} now, and any later one that matches.",
+        sum(workspace.weights.tokens[index] for index in held),
+        partial(_select, workspace, pin),
+        is_slow,
+    )
+
+
+def _messages_content(workspace: Workspace, pin: Pin) -> _Content:
+    session = workspace.session
+    parts = anchored_parts(session, pin)
+    if not parts:
+        return _GONE
+    first, last = parts[0], parts[-1]
+    return _Content(
+        describe(first, session.working_folder, HINT_CHARS),
+        "map-marker" if first.live else "history",
+        f"#{first.number}" + ("" if last is first else f"–{last.number}"),
+        "Stays in its place, word for word." if first.live else f"Back from history. {_QUOTED}",
+        sum(workspace.weights.sizes[index] for index in held_parts(session, [pin])),
+        partial(_select, workspace, pin),
+        is_rough=not first.live,
+    )
+
+
+def _select(workspace: Workspace, pin: Pin) -> None:
+    if parts := anchored_parts(workspace.session, pin):
+        workspace.go_to(parts[0].index)
+        workspace.select(part.index for part in parts)

@@ -4,7 +4,7 @@ from functools import partial
 
 from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
-from inspector.gui.pins.rows import Row
+from inspector.gui.pins.row_list import Row
 from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import one_line
 from inspector.pruning.text.lines import without_escapes

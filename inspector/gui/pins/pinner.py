@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QToolTip
 
-from inspector.gui.pins.rows import Command
+from inspector.gui.pins.row_list import Command
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import tooltip
 from inspector.model.part import Part

@@ -4,26 +4,31 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QBuffer, QObject, QPoint, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.past.jumps import is_unredacted, records_usage, with_usage
-from inspector.gui.reports.pictures import png_of, svg_of
+from inspector.gui.state.jumps import is_unredacted, records_usage, with_usage
 from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.view import TimelineView
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
+from inspector.gui.widgets.theme import theme
 from inspector.model.labels import printable
 from inspector.model.progress import Progress
-from inspector.sharing import html_report, save_shared, usage_csv
+from inspector.pruning.plan import Plan
+from inspector.sharing import html_report, save_shared, timeline_svg, usage_csv
+from inspector.sharing.palette import Palette
 
 _MESSAGE_MS = 8000
+_PNG_SCALE = 2
+_MARGIN_PX = 12
 
 
-def add_sharing_actions(page: QWidget, workspace: Workspace) -> None:
+def add_report_actions(page: QWidget, workspace: Workspace) -> None:
     sharer = Sharer(page, workspace)
     for spec in (
         ActionSpec("Save a report of the cuts…", sharer.save_report, icon="file-chart-outline"),
@@ -110,3 +115,29 @@ class Sharer(QObject):
         box.setText(printable(str(error)))
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
+
+
+def png_of(view: QWidget) -> bytes:
+    """Drawn anew at twice the size, so that it stays sharp in a document."""
+    width_px, height_px = view.width() + 2 * _MARGIN_PX, view.height() + 2 * _MARGIN_PX
+    image = QImage(width_px * _PNG_SCALE, height_px * _PNG_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PNG_SCALE)
+    image.fill(QColor(theme().card))
+    with QPainter(image) as painter:
+        QWidget.render(view, painter, QPoint(_MARGIN_PX, _MARGIN_PX))
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def svg_of(view: TimelineView, plan: Plan) -> str:
+    """Qt's own SVG would hold the lanes as embedded bitmaps."""
+    shown = theme()
+    palette = Palette(
+        shown.card, shown.text, shown.muted, shown.accent, shown.pin, shown.categories, shown.ramp
+    )
+    rows = view.content.colours[: len(plan.session.parts)].astype("uint8")
+    colours = {index: f"#{row.tobytes().hex()}" for index, row in enumerate(rows)}
+    extent = view.frame.left, view.frame.right
+    return timeline_svg(plan, palette, extent, colours, with_legend=not view.content.heat)

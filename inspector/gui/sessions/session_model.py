@@ -11,9 +11,7 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -21,19 +19,18 @@ from PySide6.QtGui import QColor
 
 from inspector.errors import InspectorError
 from inspector.formats.kit.agent_folders import Environment, StoredSession
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.widgets.builders import directed, tooltip
+from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number, gist, one_line
 from inspector.model.progress import Progress
 from inspector.store.agent_sessions import found_sessions, window_of
 
-_Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_TOP = QModelIndex()
 _FIRST_BATCH = 50
 _BATCH_SECONDS = 1
 _AGES = ((365 * 86_400, "y"), (30 * 86_400, "mo"), (86_400, "d"), (3600, "h"), (60, "min"))
@@ -138,17 +135,17 @@ class SessionModel(QAbstractTableModel):
         self._column, self._descends = column, order == Qt.SortOrder.DescendingOrder
         self._arrange()
 
-    def rowCount(self, parent: _Index = _TOP) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.shown)
 
-    def columnCount(self, parent: _Index = _TOP) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         is_title = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
         return Column(section).name.capitalize() if is_title else None
 
-    def data(self, index: _Index, role: int = 0) -> Any:
+    def data(self, index: Index, role: int = 0) -> Any:
         if not index.isValid():
             return None
         row, column = self.shown[index.row()], index.column()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidge
 
 from inspector.bundled import sample_files
 from inspector.formats.registry import READABLE
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.gui.widgets.builders import (
     STRETCH,
     ElidedLabel,

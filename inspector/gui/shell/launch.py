@@ -1,11 +1,13 @@
-"""Starts Qt and the window."""
+"""Starts Qt and the window, and keeps it going after a bug's exception."""
 
 import ctypes
 import os
 import signal
 import sys
+import traceback
 from functools import partial
 from pathlib import Path
+from types import TracebackType
 from typing import cast
 
 from PySide6.QtCore import (
@@ -19,24 +21,25 @@ from PySide6.QtCore import (
     qInstallMessageHandler,
 )
 from PySide6.QtGui import QFontDatabase, QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from inspector.bundled import bundled_folder
-from inspector.errors import InspectorError
+from inspector.errors import InspectorError, unexpected
 from inspector.formats.kit.agent_folders import StoredSession
 from inspector.gui.shell.main_window import MainWindow
-from inspector.gui.shell.unexpected import show_unexpected
 from inspector.gui.state.interpreter import pace
-from inspector.gui.state.origin import Place
-from inspector.gui.state.remembered import stored_preferences
+from inspector.gui.state.place import Place
+from inspector.gui.state.stored_settings import stored_preferences
 from inspector.gui.widgets.theme import apply_theme, follow_system_theme
 from inspector.jsonfile.document import ReadOptions
+from inspector.model.labels import printable
 from inspector.qt_support import has_display, missing_library_advice, no_display_advice
 from inspector.store.files import write_atomically
 
 _SIZE = QSize(1440, 900)
 # The title bar and borders, whose real size is not known until the window shows.
 _FRAME = QSize(16, 48)
+_NAME = "unexpected"
 
 
 def launch(
@@ -138,3 +141,25 @@ def _save_once_counted(app: QApplication, window: MainWindow, path: Path) -> Non
     if errors:
         raise errors[0]
     write_atomically(path, bytes(picture.data().data()), replace=True, mode=0o644)
+
+
+def show_unexpected(
+    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    print(f"error: {unexpected(error)}", file=sys.stderr)
+    for page in window.pages:
+        page.workspace.save_now()
+    # A fault in painting comes again with each repaint.
+    if any(box.isVisible() for box in window.findChildren(QMessageBox, _NAME)):
+        return
+    advice = "Your pins, edits and settings are kept, and you can carry on."
+    box = QMessageBox(window)
+    box.setObjectName(_NAME)
+    box.setIcon(QMessageBox.Icon.Warning)
+    box.setWindowTitle("Something went wrong")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(printable(f"{unexpected(error)}\n\n{advice}"))
+    box.setDetailedText(printable("".join(traceback.format_exception(kind, error, trace))))
+    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

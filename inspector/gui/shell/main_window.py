@@ -28,8 +28,8 @@ from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.shell.session_tab import SessionTab
 from inspector.gui.shell.status_line import StatusLine, facts_of
 from inspector.gui.shell.tab_strip import TabStrip
-from inspector.gui.state.origin import Place
-from inspector.gui.state.remembered import stored_layout, stored_preferences
+from inspector.gui.state.place import Place
+from inspector.gui.state.stored_settings import stored_layout, stored_preferences
 from inspector.gui.state.worker import (
     close_workers,
     workers_giving_way,

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from inspector.gui.edits.actions import add_edit_actions
 from inspector.gui.messages.menu import add_message_actions
-from inspector.gui.past.actions import add_looking_back_actions
+from inspector.gui.past.actions import add_past_actions
 from inspector.gui.pins.actions import add_pin_actions
-from inspector.gui.reports.actions import add_sharing_actions
+from inspector.gui.reports.actions import add_report_actions
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.summaries.actions import add_summary_actions
 from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, make_action, refresh_actions
@@ -22,8 +22,8 @@ class PageActions(QObject):
             add_edit_actions,
             add_summary_actions,
             add_message_actions,
-            add_looking_back_actions,
-            add_sharing_actions,
+            add_past_actions,
+            add_report_actions,
         ):
             add(page, workspace)
         clear = ActionSpec("Leave the preview or deselect", self._clear, ("Esc",), menu=Menu.EDIT)

@@ -14,7 +14,7 @@ from inspector.errors import InspectorError
 from inspector.formats.registry import format_named
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.state.loaded import Loaded, load
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.gui.state.worker import (
     Worker,
     stop_workers,

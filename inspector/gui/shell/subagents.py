@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.gui.state.workspace import Workspace, same_part
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.builders import menu_text, on_theme_change

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.engine import OpenedFile, read_again, stamp_of
 from inspector.errors import InspectorError
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.gui.state.worker import (
     Worker,
 )

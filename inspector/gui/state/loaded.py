@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from inspector.engine import OpenSession
 from inspector.gui.state.interpreter import uncollected
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.model.progress import Progress
 
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QFont
 
 from inspector.analysis.replay.comparison import MissingTexts, StrategyResult
 from inspector.analysis.usage.cost import PRICE_NOTE, dollars
-from inspector.gui.messages.model import ROOT, Index
 from inspector.gui.widgets.builders import tooltip
+from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number, one_line
 from inspector.pruning.session_choices import Strategy

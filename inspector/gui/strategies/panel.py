@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from inspector.analysis.replay.comparison import Comparison, StrategyResult, compare
 from inspector.errors import InspectorError
-from inspector.gui.messages.table import style_table
 from inspector.gui.state.worker import PAUSE_MS, Worker
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.strategies.model import FITS, StrategiesModel
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row
+from inspector.gui.widgets.tables import style_table
 from inspector.model.labels import compact_number
 from inspector.model.progress import Progress
 from inspector.pruning.session_choices import Budget, Choices, Strategy

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from inspector.gui.breakdown.table import swatch
 from inspector.gui.summaries.scopes import Scope
 from inspector.gui.widgets.builders import column, framed, named
+from inspector.gui.widgets.tables import swatch
 from inspector.gui.widgets.theme import code_font, theme
 from inspector.model.labels import KIND_NAMES, describe, printable
 from inspector.model.part import Part

@@ -10,10 +10,9 @@ from PySide6.QtGui import QCursor, QPainter, QWheelEvent
 from PySide6.QtWidgets import QFrame
 
 from inspector.gui.timeline.frame import Frame
-from inspector.gui.timeline.geometry import NOTHING, NowLayout
+from inspector.gui.timeline.geometry import NOTHING, NowLayout, PinMark
 from inspector.gui.timeline.lanes import LanePainter
 from inspector.gui.timeline.marks import MarkPainter
-from inspector.gui.timeline.pin_marks import PinMark
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.widgets.badges import PIN_HEIGHT_PX
 from inspector.gui.widgets.builders import on_theme_change

@@ -9,8 +9,7 @@ from PySide6.QtGui import QColor, QImage
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.bands import band_image, faded, packed, part_colours, rgb
-from inspector.gui.timeline.geometry import AfterLayout, Flags, Ints, NowLayout, Strip
-from inspector.gui.timeline.pin_marks import pin_marks
+from inspector.gui.timeline.geometry import AfterLayout, Flags, Ints, NowLayout, Strip, pin_marks
 from inspector.gui.timeline.requests import Requests
 from inspector.gui.widgets.badges import BADGE_NAMES, VETO, stage_colour, stage_number
 from inspector.gui.widgets.theme import theme

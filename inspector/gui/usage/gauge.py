@@ -18,8 +18,8 @@ from inspector.analysis.usage.composition import (
     Composition,
     counting_method,
 )
-from inspector.gui.breakdown.cache_cost import CacheCost
 from inspector.gui.state.workspace import Workspace
+from inspector.gui.usage.cache_cost import CacheCost
 from inspector.gui.widgets.badges import draw_swatch
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, button, column, row, tooltip
 from inspector.gui.widgets.theme import small_font, theme

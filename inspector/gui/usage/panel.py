@@ -16,8 +16,6 @@ from inspector.analysis.usage.cost import (
     totals_of,
 )
 from inspector.analysis.usage.past_requests import past_requests
-from inspector.gui.messages.model import ROOT, Index
-from inspector.gui.messages.table import style_table
 from inspector.gui.past.actions import show_compaction
 from inspector.gui.past.curve import RequestCurve
 from inspector.gui.past.moment_dialog import show_context_at
@@ -26,6 +24,7 @@ from inspector.gui.state.worker import (
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row, tooltip
+from inspector.gui.widgets.tables import ROOT, Index, style_table
 from inspector.gui.widgets.theme import theme
 from inspector.tokens.weights import Weights
 from inspector.tokens.window import window_for

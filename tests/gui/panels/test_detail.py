@@ -9,7 +9,7 @@ from inspector.errors import InspectorError
 from inspector.gui.detail.blocks import Look
 from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.pictures import decoded
-from inspector.gui.detail.views import Showing, Version, cut_stretches
+from inspector.gui.detail.versions import Showing, Version, cut_stretches
 from inspector.gui.widgets.theme import theme
 from inspector.model.part import Kind, Media, Part
 from inspector.pruning.text.lines import head_and_tail, without_gutters

@@ -10,7 +10,7 @@ from inspector import api
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import open_session
 from inspector.gui.cascade.panel import NAME, SAVING
-from inspector.gui.detail.views import Version
+from inspector.gui.detail.versions import Version
 from inspector.gui.widgets.theme import apply_theme, theme
 from tests.builders import ClaudeLog, assistant, call, user
 from tests.gui.gestures import LEFT, drag, rule_of

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from inspector.gui.detail.blocks import text_of
 from inspector.gui.detail.layout import PAGE_CHARS
 from inspector.gui.detail.markdown import markdown_blocks
-from inspector.gui.detail.traced import traced
-from inspector.gui.detail.views import Version
+from inspector.gui.detail.traced_text import traced
+from inspector.gui.detail.versions import Version
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.pruning.choices.anchors import Passage
 from tests.builders import assistant, exchange, log_lines, user

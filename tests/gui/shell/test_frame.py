@@ -11,9 +11,8 @@ from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLabel, QMenu, QMessa
 
 from inspector.gui.commands.palette import CommandPalette
 from inspector.gui.commands.sheet import ShortcutSheet
-from inspector.gui.shell.launch import fit_screen
+from inspector.gui.shell.launch import fit_screen, show_unexpected
 from inspector.gui.shell.main_window import MainWindow
-from inspector.gui.shell.unexpected import show_unexpected
 from inspector.gui.widgets.actions import Menu, actions_of
 from inspector.gui.widgets.theme import DARK, LIGHT, apply_theme, theme
 from inspector.store.layout import load_layout

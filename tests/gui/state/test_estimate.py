@@ -10,7 +10,7 @@ from inspector.engine import open_session as engine
 from inspector.engine.opened_file import open_session
 from inspector.errors import InspectorError
 from inspector.gui.state import loaded
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.model.progress import no_progress
 from inspector.pruning.choices.protection import Lock
 from inspector.pruning.presets import MODERATE

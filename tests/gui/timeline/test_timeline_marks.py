@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.gui.past.moment_dialog import MomentDialog
 from inspector.gui.pins.drag import PinData
 from inspector.gui.state.fates import fate_of
-from inspector.gui.timeline.pin_marks import Holds
+from inspector.gui.timeline.geometry import Holds
 from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.choices.pin_rules import Rule

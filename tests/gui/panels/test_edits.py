@@ -228,7 +228,7 @@ CRASHING = """
 import sys
 from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QTimer
-from inspector.gui.state.origin import Place
+from inspector.gui.state.place import Place
 from inspector.gui.state.loaded import load
 from inspector.gui.state.workspace import Workspace
 from inspector.model.progress import no_progress

@@ -1,21 +1,41 @@
-"""A sortable table of any rows, described by its columns."""
+"""The look of every table, and a sortable one for any rows, described by its columns."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from inspector.gui.messages.model import ROOT, Index
-from inspector.gui.messages.table import style_table
 from inspector.gui.widgets.badges import draw_swatch
 from inspector.gui.widgets.builders import tooltip
 
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 RowT = TypeVar("RowT")
 _Role = Qt.ItemDataRole
 _SWATCH_PX = 12
+
+
+def style_table(table: QTableView, name: str) -> None:
+    table.setAccessibleName(name)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 9)
+    table.horizontalHeader().setHighlightSections(False)
+    table.horizontalHeader().setSectionsClickable(False)
+    table.horizontalHeader().setMinimumSectionSize(20)
 
 
 @dataclass(frozen=True, slots=True)
