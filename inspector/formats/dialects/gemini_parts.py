@@ -14,9 +14,9 @@ from typing import Any
 from msgspec import structs
 
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
+from inspector.formats.kit.copy_edits import overlay_patch
 from inspector.formats.kit.intent.authorship import kind_of_output, kind_of_user_text
 from inspector.formats.kit.media import inline_media
-from inspector.formats.kit.overlay_patch import overlay_patch
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
     JsonObject,

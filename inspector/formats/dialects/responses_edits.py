@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from inspector.formats.dialects.responses_items import ENCRYPTED_SUMMARY, call_id_of, item_type
 from inspector.formats.kit.builder import PartBuilder, Spelling
-from inspector.formats.kit.overlay_patch import overlay_patch
+from inspector.formats.kit.copy_edits import overlay_patch
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import ValueAt
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object

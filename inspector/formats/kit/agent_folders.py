@@ -48,7 +48,7 @@ _Describe = Callable[[Path], StoredSession | None]
 
 
 def is_plain_id(text: str) -> bool:
-    """Fit to go into a file's name, a glob pattern or a command."""
+    """Whether it is fit to go into a file's name, a glob pattern or a command."""
     return _PLAIN_ID.fullmatch(text) is not None
 
 
@@ -63,7 +63,7 @@ def folder_from(environment: Environment, variable: str, *under_home: str) -> Pa
 
 
 def newest_first(paths: Iterable[Path]) -> list[Path]:
-    """So that a list which is still filling has its top right."""
+    """Sorts files by their time of change, so that a list has its top right while it fills."""
     times = {}
     for path in paths:
         with suppress(OSError):
@@ -72,7 +72,7 @@ def newest_first(paths: Iterable[Path]) -> list[Path]:
 
 
 def described(paths: Iterable[Path], describe: _Describe) -> Iterator[StoredSession]:
-    """Leaves out what cannot be read, and does not read an unchanged file a second time."""
+    """Describes each file that can be read. An unchanged file is not read a second time."""
     for path in paths:
         stored = None
         with suppress(OSError, ValueError):
@@ -89,7 +89,7 @@ def _remembered(describe: _Describe, path: Path, *stamp: int) -> StoredSession |
 
 
 def once_each(sessions: Iterable[StoredSession]) -> Iterator[StoredSession]:
-    """The first with each id."""
+    """The first session with each id."""
     seen: set[str] = set()
     for stored in sessions:
         if stored.id not in seen:
@@ -121,12 +121,12 @@ def id_stated_in(path: Path, pattern: re.Pattern[bytes]) -> str | None:
 
 
 def opened_database(path: Path) -> closing[sqlite3.Connection]:
-    """To read only. Raises sqlite3.Error."""
+    """Opens a database to read only. Raises sqlite3.Error."""
     return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=1))
 
 
 def lines_from_end(path: Path) -> Iterator[bytes]:
-    """Last first. Reads no more than the caller asks for, and never a whole large file."""
+    """A file's lines, last first. It reads only as far as asked, and never a whole large file."""
     with path.open("rb") as file:
         size = position = file.seek(0, 2)
         block, rest = _FIRST_TAIL_BYTES, b""
@@ -140,7 +140,7 @@ def lines_from_end(path: Path) -> Iterator[bytes]:
 
 
 def records_in(lines: Iterable[bytes], *marks: bytes) -> Iterator[JsonObject]:
-    """With `marks`, only the lines that hold one of them are parsed."""
+    """Parses the sound lines; with `marks`, only those that hold one of them."""
     for line in lines:
         if not marks or any(mark in line for mark in marks):
             with suppress(ValueError):

@@ -40,7 +40,7 @@ class Origin(Struct, frozen=True):
     response: int | None = None
 
     def of_result(self, role: str = "tool") -> "Origin":
-        """For a result that is stored inside the reply."""
+        """The origin of a result that is stored inside this reply."""
         return Origin(self.message_id, role, self.presence)
 
 
@@ -98,7 +98,7 @@ class PartBuilder:
         return part
 
     def add_stranger(self, origin: Origin, value: Any, path: JsonPath) -> None:
-        """An entry among the messages that is no message."""
+        """Adds an entry among the messages that is no message, to be kept whole."""
         part = self.add(origin, Kind.UNKNOWN, dumps(value), Slot((path,)), fixed=True)
         self._strangers.append(part)
 
@@ -139,8 +139,10 @@ class PartBuilder:
         return part
 
     def begin_result(self, origin: Origin, call_id: str, *, may_repeat: bool = False) -> None:
-        """Each result takes the next call with its id. Once all are answered, it is an orphan,
-        unless the format lets a call have several results."""
+        """Pairs the coming result with the next unanswered call of its id.
+
+        Once all are answered it is an orphan, unless the format lets a call have several results.
+        """
         key = (origin.presence is Presence.LIVE, call_id)
         if waiting := self._unanswered.get(key):
             self._calls[key] = waiting.popleft()
@@ -150,7 +152,7 @@ class PartBuilder:
             self._calls.pop(key, None)
 
     def begin_result_of(self, call: Part) -> None:
-        """For a result that lies with its call, whatever other calls share the id."""
+        """Pairs the coming result with the call that holds it, whatever others share the id."""
         self._calls[call.live, call.tool.call_id if call.tool else ""] = call
 
     def call_for(self, origin: Origin, call_id: str) -> tuple[ToolUse, int | None]:
@@ -178,6 +180,6 @@ class PartBuilder:
         self._ids, self._calls, self._unanswered, self.latest_calls = {}, {}, {}, {}
 
     def revise(self, index: int, **changes: Any) -> Part:
-        """For what only a later message reveals about a part."""
+        """Changes a part, for what only a later message reveals about it."""
         self.parts[index] = structs.replace(self.parts[index], **changes)
         return self.parts[index]

@@ -175,12 +175,12 @@ class ContentReader:
         self.answering(call_id, failed, holders).read(block.get("content"), (*path, "content"))
 
     def read_result(self, value: Any, slot: Slot) -> Part:
-        """A result that may be any JSON value. A new text takes its place as a string."""
+        """Reads a result that may be any JSON value. A new text takes its place as a string."""
         text = value if isinstance(value, str) else "" if value is None else dumps(value)
         return self.builder.add_output(self.origin, self.answers or "", text, slot, self.failed)
 
     def read_sealed_result(self, value: Any, slot: Slot) -> Part:
-        """The result of a provider's own tool, whose entries may each have an encrypted body."""
+        """Reads the result of a provider's own tool, whose entries may have encrypted bodies."""
         sealed = seal_length(value)
         if sealed and isinstance(value, list):
             entries = map(as_object, value)
@@ -216,7 +216,7 @@ def seal_length(value: Any) -> int:
 
 
 def described_media(block: JsonObject) -> tuple[str, Media] | None:
-    """For a block of media in the spelling of a provider, LangChain or the Vercel AI SDK."""
+    """Describes a block of media as a provider, LangChain or the Vercel AI SDK spells it."""
     block_type = as_text(block.get("type"))
     if block_type not in _MEDIA_TYPES or dig(block, ("source", "type")) in ("text", "content"):
         return None

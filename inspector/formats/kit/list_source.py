@@ -15,9 +15,8 @@ from msgspec import Struct
 from inspector.errors import InspectorError
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.content import ContentReader
-from inspector.formats.kit.insertions import fresh_ids, place_within, texts_by_place
+from inspector.formats.kit.copy_edits import fresh_ids, overlay_patch, place_within, texts_by_place
 from inspector.formats.kit.message_list import MessageList, find_lists
-from inspector.formats.kit.overlay_patch import overlay_patch
 from inspector.formats.kit.text_copies import Follower
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
@@ -93,7 +92,7 @@ class ListSource(Source):
         return {"type": "text", "text": text}
 
     def message_ids(self) -> set[str]:
-        """Those that the list has, where the format gives its messages ids."""
+        """The ids of the list's messages, where the format gives them any."""
         return set()
 
     @abstractmethod
@@ -103,7 +102,7 @@ class ListSource(Source):
         """Clears a message's usage, and puts any estimate in its place."""
 
     def mend(self, patch: Patch, rewrite: Rewrite) -> None:
-        """Whatever else must change for the copy to be valid, once its parts have."""
+        """Changes whatever else must change for the copy to be valid, once its parts have."""
 
     def described(self, session: Session) -> Session:
         """Adds what the envelope says about the session."""
@@ -165,13 +164,13 @@ class ListSource(Source):
         self.builder.add_stranger(origin, value, self.path_of(position))
 
     def reader(self, origin: Origin, *holders: JsonPath) -> ContentReader:
-        """Most providers take blank text, and the libraries strip it for those that do not."""
+        """A reader of content. It allows blank text, which libraries strip where they must."""
         return ContentReader(self.builder, origin, holders, refuses_blanks=False)
 
     def add_call(
         self, origin: Origin, name: Any, call_id: Any, stored: Any, slot: Slot, sealed: int = 0
     ) -> Part:
-        """The input is stored as JSON, or as JSON inside a string, where it need not be valid."""
+        """Adds a call whose input is JSON, or JSON inside a string, where it need not be valid."""
         name, call_id = as_text(name), as_text(call_id)
         slot = Slot(slot.holders, None if sealed else slot.text_path, spelling_of(stored))
         if not isinstance(stored, str):
@@ -184,7 +183,7 @@ class ListSource(Source):
         return self.builder.add_call(origin, name, call_id, arguments, stored, slot, sealed)
 
     def record_request(self, position: int, first: int, usage: Usage | None) -> None:
-        """For a response whose parts run from `first` to the last one read, and that has usage."""
+        """Records the usage of a response whose parts run from `first` to the last one read."""
         reply = range(first, len(self.builder.parts))
         if position == len(self.found.messages) or (reply and self.builder.parts[first].live):
             self._requests.append(_Request(position, reply, usage))
@@ -199,7 +198,7 @@ class ListSource(Source):
         return (*self.found.path, position)
 
     def position_of(self, index: int) -> int:
-        """Of the message that holds a part; -1 for the preamble."""
+        """The position of the message that holds a part; -1 for the preamble."""
         if index >= len(self.builder.parts):
             return len(self.found.messages)
         return bisect_right(self._first_parts, index) - 1
@@ -208,7 +207,7 @@ class ListSource(Source):
         return dumps(self.stored_at(self.builder.slots[index].holders[0]), indent=True)
 
     def stored_at(self, path: JsonPath) -> Any:
-        """Whole, whereas the messages in `found` have given up the inputs of their calls."""
+        """The value at a path, parsed again from the file or from the string that holds it."""
         casing = self.found.casing
         records = Records([casing.text.encode(errors="replace")]) if casing else self.records
         return records.value_at(path)
@@ -249,7 +248,7 @@ class ListSource(Source):
         return [(position, as_object(self.found.messages[position])) for position in positions]
 
     def _forget_item_ids(self, patch: Patch, rewrite: Rewrite) -> None:
-        """Given an id, OpenAI uses its own copy, and demands the reasoning that came with it."""
+        """Deletes changed items' ids, for which OpenAI would use its own copy and reasoning."""
         parts = self.builder.parts
         unreasoned = {parts[i].response for i in rewrite.overlay if parts[i].tied_to_next}
         for index, path in self.item_ids.items():
@@ -271,7 +270,7 @@ class ListSource(Source):
 
     @staticmethod
     def is_provider_call(call: Part) -> bool:
-        """Readers make these uneditable, as they otherwise do only to a call that is signed."""
+        """Whether the provider ran the call itself, which readers mark by making it uneditable."""
         return not call.editable and not call.sealed_chars
 
     def _replace_usage(self, patch: Patch, rewrite: Rewrite) -> None:

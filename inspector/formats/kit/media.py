@@ -1,4 +1,4 @@
-"""Finds the size of an inline image or document. It never follows a path or a URL."""
+"""Describes an inline image, document or recording. It never follows a path or a URL."""
 
 import base64
 import hashlib

@@ -96,7 +96,7 @@ def blocks_of(message: JsonObject, key: str = "content") -> list[JsonObject]:
 
 
 def blocks_in(messages: Iterable[JsonObject]) -> Iterator[JsonObject]:
-    """Those of all the messages. It makes no call for each, since every format looks at them."""
+    """The content blocks of all the messages. Every format scans them, so it makes few calls."""
     contents = (message.get("content") for message in messages)
     return (b for c in contents if isinstance(c, list) for b in c if isinstance(b, dict))
 

@@ -94,7 +94,7 @@ def mark_stray_results(builder: PartBuilder, answer: Sequence[Part]) -> None:
 
 
 def mark_waiting_call(builder: PartBuilder) -> None:
-    """A history that ends on a written call has no result to show that it is one."""
+    """Makes a call of a closing text that spells one, though no result shows it to be one."""
     if not builder.parts or (last := builder.parts[-1]).kind is not Kind.ASSISTANT:
         return
     closing = _CLOSING_TAG.search(last.text.rstrip()[-100:])

@@ -1,7 +1,12 @@
-"""Reads and rewrites the usage objects of Anthropic and OpenAI."""
+"""Reads what a file records of each request, and makes the estimate that replaces it in a copy."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import structs
+
+from inspector.formats.kit.builder import Origin
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
@@ -10,6 +15,9 @@ from inspector.jsonfile.values import (
     as_object,
     dig,
 )
+from inspector.model.labels import counted
+from inspector.model.overlay import Rewrite
+from inspector.model.part import Part, Presence
 from inspector.model.session import Usage
 
 # Usage is never sent to a model, so it is a safe place for a key of our own.
@@ -69,7 +77,7 @@ def estimate_mark(scale: float) -> JsonObject:
 
 
 def usage_like(stale: Any, prompt: int = 0, output: int = 0, scale: float = 1.0) -> JsonObject:
-    """A whole new object in the same dialect: a stale breakdown would override the totals."""
+    """A whole new usage in the same dialect, since a stale breakdown would override the totals."""
     if "prompt_tokens" in as_object(stale):
         fresh = {
             "prompt_tokens": prompt,
@@ -80,3 +88,48 @@ def usage_like(stale: Any, prompt: int = 0, output: int = 0, scale: float = 1.0)
         cache = dict.fromkeys(_ANTHROPIC_CACHE_KEYS, 0)
         fresh = {"input_tokens": prompt, **cache, "output_tokens": output}
     return fresh | estimate_mark(scale) if prompt else fresh
+
+
+def unsent(origin: Origin) -> Origin:
+    """Marks a live origin as not sent. History keeps its own reason."""
+    is_live = origin.presence is Presence.LIVE
+    return structs.replace(origin, presence=Presence.NOT_SENT) if is_live else origin
+
+
+@dataclass(slots=True)
+class Requests:
+    live: list[Usage] = field(default_factory=list)
+    history: list[Usage] = field(default_factory=list)
+
+    def add(self, usage: Usage, *, describes_context: bool) -> None:
+        """Files a usage. That of a reply which outlived a compaction describes the old context."""
+        if usage.prompt_tokens and describes_context:
+            self.live.append(usage)
+        elif usage.prompt_tokens and not usage.estimated_at_scale:
+            self.history.append(usage)
+
+
+@dataclass(frozen=True, slots=True)
+class LastRequestEstimate:
+    part: int
+    """Index of a part of the copy's last response."""
+    prompt_tokens: int
+    output_tokens: int
+
+
+def closing_estimate(parts: Sequence[Part], rewrite: Rewrite) -> LastRequestEstimate | None:
+    written = [p for p in parts if p.live and p.response is not None and not rewrite.drops(p.index)]
+    if not written:
+        return None
+    last = [part.index for part in written if part.response == written[-1].response]
+    before = rewrite.context_before
+    return LastRequestEstimate(
+        last[0], before[last[0]], sum(before[at + 1] - before[at] for at in last)
+    )
+
+
+def history_remarks(parts: Sequence[Part]) -> tuple[str, ...]:
+    """Says how much history a copy leaves out, where it keeps what the agent only shows."""
+    history = sum(part.presence not in (Presence.LIVE, Presence.NOT_SENT) for part in parts)
+    remark = f"The copy leaves out {counted(history, 'message')} that the model is not sent."
+    return (remark,) if history else ()

@@ -15,7 +15,7 @@ from typing import Any
 
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
-from inspector.formats.kit.insertions import place_within, texts_by_place
+from inspector.formats.kit.copy_edits import place_within, texts_by_place
 from inspector.formats.kit.list_source import (
     Answers,
     ListSource,

@@ -21,7 +21,7 @@ from inspector.formats.dialects.gemini_parts import (
     text_of,
 )
 from inspector.formats.kit.builder import Origin
-from inspector.formats.kit.insertions import place_within
+from inspector.formats.kit.copy_edits import place_within
 from inspector.formats.kit.message_list import is_list_of
 from inspector.formats.kit.usage import estimate_mark, estimated_scale
 from inspector.jsonfile.document import Document

@@ -33,7 +33,7 @@ from inspector.formats.dialects.responses_items import (
     response_numbers,
 )
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
-from inspector.formats.kit.insertions import place_within
+from inspector.formats.kit.copy_edits import place_within
 from inspector.formats.kit.text_tools import link_text_results
 from inspector.formats.kit.usage import estimate_mark, read_usage
 from inspector.jsonfile.document import Document

@@ -10,10 +10,8 @@ from inspector.formats.agents.claude_code.chain import is_linked
 from inspector.formats.agents.claude_code.envelope import envelope_of
 from inspector.formats.agents.claude_code.folders import copy_path
 from inspector.formats.kit.builder import PartBuilder
-from inspector.formats.kit.insertions import fresh_ids, place_within
-from inspector.formats.kit.overlay_patch import dropped_tail, overlay_patch
-from inspector.formats.kit.request_log import history_remarks
-from inspector.formats.kit.usage import usage_like
+from inspector.formats.kit.copy_edits import dropped_tail, fresh_ids, overlay_patch, place_within
+from inspector.formats.kit.usage import history_remarks, usage_like
 from inspector.jsonfile.patcher import patched_record
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import JsonObject, as_text, dumps, parse

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from inspector.formats.agents.codex.records import type_of
 from inspector.formats.dialects.responses_edits import item_path
 from inspector.formats.kit.builder import PartBuilder
-from inspector.formats.kit.overlay_patch import dropped_tail
+from inspector.formats.kit.copy_edits import dropped_tail
 from inspector.jsonfile.values import JsonObject
 from inspector.model.overlay import Overlay
 

@@ -29,7 +29,7 @@ from inspector.formats.dialects.responses_edits import (
     text_message,
 )
 from inspector.formats.kit.builder import PartBuilder
-from inspector.formats.kit.insertions import place_within
+from inspector.formats.kit.copy_edits import place_within
 from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (

@@ -18,8 +18,7 @@ from inspector.formats.agents.gemini_cli.writer import ChatSource
 from inspector.formats.dialects.gemini_parts import GeminiParts, located, text_of
 from inspector.formats.kit.agent_folders import is_plain_id
 from inspector.formats.kit.builder import Origin, Slot
-from inspector.formats.kit.request_log import Requests, unsent
-from inspector.formats.kit.usage import estimated_scale
+from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
     JsonObject,

@@ -13,9 +13,8 @@ from typing import IO
 from inspector.formats.agents.gemini_cli.folders import belongings_of, installation_of, project_hash
 from inspector.formats.agents.gemini_cli.log import Chat
 from inspector.formats.dialects.gemini_parts import GeminiParts, failed_response
-from inspector.formats.kit.insertions import fresh_ids
-from inspector.formats.kit.request_log import closing_estimate, history_remarks
-from inspector.formats.kit.usage import estimate_mark
+from inspector.formats.kit.copy_edits import fresh_ids
+from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
     JsonObject,

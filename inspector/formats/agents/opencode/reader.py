@@ -13,8 +13,7 @@ from inspector.formats.agents.opencode.writer import ESTIMATED_MESSAGE, ITEM_ID,
 from inspector.formats.kit.builder import Origin, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_media
-from inspector.formats.kit.request_log import Requests, unsent
-from inspector.formats.kit.usage import estimated_scale
+from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (

@@ -8,10 +8,8 @@ from inspector.formats.agents.opencode.belongings import belongings_of
 from inspector.formats.agents.opencode.ids import AscendingIds, session_id
 from inspector.formats.agents.opencode.messages import StoredMessage, Transcript
 from inspector.formats.kit.builder import PartBuilder
-from inspector.formats.kit.insertions import texts_by_place
-from inspector.formats.kit.overlay_patch import overlay_patch
-from inspector.formats.kit.request_log import closing_estimate, history_remarks
-from inspector.formats.kit.usage import estimate_mark
+from inspector.formats.kit.copy_edits import overlay_patch, texts_by_place
+from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (

@@ -14,8 +14,7 @@ from inspector.formats.agents.pi.writer import PiSource, bare_call_id
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_image
-from inspector.formats.kit.request_log import Requests, unsent
-from inspector.formats.kit.usage import estimated_scale
+from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
     JsonObject,

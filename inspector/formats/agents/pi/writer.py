@@ -7,10 +7,8 @@ from typing import IO
 from inspector.formats.agents.pi.folders import installation_of
 from inspector.formats.agents.pi.tree import CONTEXT_TYPES, Tree, role_of
 from inspector.formats.kit.builder import PartBuilder
-from inspector.formats.kit.insertions import fresh_ids, texts_by_place
-from inspector.formats.kit.overlay_patch import overlay_patch
-from inspector.formats.kit.request_log import closing_estimate, history_remarks
-from inspector.formats.kit.usage import estimate_mark
+from inspector.formats.kit.copy_edits import fresh_ids, overlay_patch, texts_by_place
+from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.values import (
     JsonObject,

@@ -85,7 +85,7 @@ def kind_of_user_text(text: str) -> Kind:
 
 
 def purpose_of(injected: str) -> Purpose:
-    """Text of an unknown kind is a notice if it is short, and otherwise taken for rules."""
+    """What injected text is for. An unknown kind is a notice if short, and otherwise rules."""
     if is_trail_line(injected):
         return Purpose.TRAIL
     if whole := _WHOLE_TEXT.fullmatch(injected):
@@ -108,7 +108,7 @@ def purpose_of(injected: str) -> Purpose:
 
 
 def kind_of_output(text: str, flagged_as_error: bool | None) -> Kind:
-    """The file's own flag wins; only without one does the text decide."""
+    """Whether an output is a result or an error: by the file's flag, or else by its text."""
     failed = _FAILURE.match(text) if flagged_as_error is None else flagged_as_error
     return Kind.ERROR if failed else Kind.TOOL_RESULT
 

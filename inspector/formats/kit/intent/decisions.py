@@ -50,7 +50,7 @@ _LONGEST_UNFLAGGED_REFUSAL = 4000
 
 
 def is_refusal(result: Part) -> bool:
-    """Not every format flags a refusal as an error, but a long output only happens to look so."""
+    """Whether a result says that its call was refused. A long one must be flagged as an error."""
     may_be_one = result.kind is Kind.ERROR or len(result.text) <= _LONGEST_UNFLAGGED_REFUSAL
     return may_be_one and _REFUSAL.match(result.text) is not None
 
@@ -61,7 +61,7 @@ def approves_plan(result: Part) -> bool:
 
 
 def quotes_user(result: Part, action: Action) -> bool:
-    """All that comes back from a tool that asks the user is theirs, however it is worded."""
+    """Whether a result holds the user's words, as any answer to a question does."""
     text = result.text
     if _QUOTED_USER.match(text):
         return True

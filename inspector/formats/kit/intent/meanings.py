@@ -128,7 +128,7 @@ class _Meanings:
             self.plan_writes.append(call.index)
 
     def _plan_steps(self, call: Part, approval: Part) -> Steps:
-        """Where neither the call nor its result holds the plan, the writes of its file do."""
+        """Opens an approved plan. If neither call nor result holds it, its file's writes do."""
         writes, self.plan_writes = self.plan_writes, []
         if _PLAN_IN_CALL.search(call.text) or _PLAN_IN_RESULT in approval.text or not writes:
             return _NEW_PLAN
@@ -141,7 +141,7 @@ class _Meanings:
         return _MORE_PLAN
 
     def _is_skill_text(self, part: Part) -> bool:
-        """A plain file has no flag for it, but it lies in the message that launches the skill."""
+        """Whether it is a document in the message that launches a skill, flagged or not."""
         if not self.awaited_skills or not (previous := self.previous):
             return False
         is_beside = previous.id.rpartition(".")[0] == part.id.rpartition(".")[0]
@@ -171,7 +171,7 @@ class _Meanings:
         return bool(previous and previous.kind is Kind.USER and _SLASH_COMMAND.match(previous.text))
 
     def _tool_sent_media(self) -> bool:
-        """Where a result cannot hold an image, it announces one, and a user message brings it."""
+        """Whether it is an image that a result announced but could not hold itself."""
         if not (previous := self.previous):
             return False
         if previous.kind is Kind.MEDIA:

@@ -50,7 +50,7 @@ class _Command:
 
 
 def shell_files(script: str) -> ShellFiles:
-    """A path is given from where the script starts, so `cd src && cat a.py` prints src/a.py."""
+    """The files that a script prints and writes. `cd src && cat a.py` prints src/a.py."""
     if lead := _LEAD.match(script):
         script = script[lead.end() :].removesuffix(lead[1])
     printed: list[str] = []
@@ -75,7 +75,7 @@ def shell_files(script: str) -> ShellFiles:
 
 
 def _files_of(program: str, words: list[str]) -> tuple[list[str], list[str]]:
-    """Those that one program prints, and those that it writes."""
+    """The files that one program prints, and those that it writes."""
     operands = [word for word in words if word and not word.startswith("-")]
     if program in _SCRIPTED:
         scripts = {words[n + 1] for n, word in enumerate(words[:-1]) if word in ("-e", "-pe")}

@@ -34,7 +34,7 @@ _LONGEST_NAME = 200
 
 @lru_cache(256)
 def bare_name(name: str) -> str:
-    """`askuserquestion`, for `mcp__app__AskUserQuestion` and `ask_user_question` alike."""
+    """A tool's name without prefix, case or separators, such as `askuserquestion`."""
     name = name[-_LONGEST_NAME:]
     server = _SERVER.match(name)
     return name[server.end() if server else 0 :].lower().replace("_", "").replace("-", "")

@@ -107,7 +107,7 @@ def _scripted_commands(name: str, script: str) -> str:
 
 
 def _as_skill(tool: ToolUse) -> ToolUse:
-    """Agents without a tool for skills load one by reading its file."""
+    """Takes the read of a skill's file for its loading, as agents without a skill tool do."""
     if not tool.paths or tool.changed_files or not tool.paths[0].endswith("SKILL.md"):
         return tool
     found = [_SKILL_FILE.search(path[-_LONGEST_TARGET:]) for path in tool.paths]

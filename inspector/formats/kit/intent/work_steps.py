@@ -137,5 +137,5 @@ def _ended_in(report: str) -> Steps:
 
 
 def _task(move: Move, name: str) -> WorkStep:
-    """Codex calls one subagent both `/root/tests` and `tests`."""
+    """A step of a task, by its last name: Codex calls one both `/root/tests` and `tests`."""
     return WorkStep(Work.TASK, move, name.rpartition("/")[2] or name)
