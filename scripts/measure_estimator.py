@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError
 from inspector.tokens.weights import Weights, weigh_on
 
@@ -32,7 +32,7 @@ def main() -> None:
     found: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for path in map(Path, sys.argv[1:]):
         try:
-            weights = open_session(path)
+            weights = weigh_file(path)
         except InspectorError as error:
             print(error, file=sys.stderr)
             continue

@@ -9,7 +9,7 @@ import pytest
 
 from inspector import bundled
 from inspector.engine.export import export_plan, new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.registry import read_session
 from inspector.jsonfile.document import ReadOptions
 from inspector.pruning.plan import Plan, plan_for
@@ -39,7 +39,7 @@ def corpus_files(*folders):
 
 @cache
 def weighed(path):
-    return open_session(path)
+    return weigh_file(path)
 
 
 def as_lines(records):

@@ -156,5 +156,6 @@ def _read(
     return session, kept, [] if large else [document]
 
 
-def open_session(path: Path, options: ReadOptions | None = None) -> Weights:
+def weigh_file(path: Path, options: ReadOptions | None = None) -> Weights:
+    """Reads and counts a file, for a caller that makes no choices about it."""
     return open_file(path, options).weights

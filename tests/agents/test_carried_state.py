@@ -11,7 +11,7 @@ import pytest
 
 from inspector import api
 from inspector.engine.export import delivery
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents import gemini_cli, opencode
 from tests.agents import test_opencode
 from tests.agents.harness.anthropic_request import sent_blocks
@@ -75,7 +75,7 @@ def test_claude_code_finds_its_tasks_its_subagent_and_its_stored_output(home, tm
     report = api.prune(source, **options[place])
     delete_claude_session(home, source)
 
-    said = "\n".join(part.text for part in open_session(Path(report.output)).session.live)
+    said = "\n".join(part.text for part in weigh_file(Path(report.output)).session.live)
     [output], [agent] = re.findall("saved to: (.*)", said), re.findall(r"agentId: (\w+)", said)
     calls = [
         ("TaskList", {}),
@@ -128,7 +128,7 @@ def test_gemini_cli_finds_its_stored_output(home, tmp_path):
     resume("gemini", tmp_path, arguments=["--delete-session", original.id])
     assert list(home.rglob(f"*{original.id}*")) == []
 
-    said = "\n".join(part.text for part in open_session(Path(report.output)).session.live)
+    said = "\n".join(part.text for part in weigh_file(Path(report.output)).session.live)
     [output] = re.findall(r"For full output see: (\S+)", said)
     calls = [("read_file", {"file_path": output, "start_line": 30000, "end_line": 30001})]
     arguments = report.resume_command.split()[1:]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.model.part import Kind
 from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
@@ -30,7 +30,7 @@ def test_each_preset_resumes_as_previewed_and_again_after_that(preset, tmp_path)
     plan = planned(weights, PRESETS[preset].choices.but(pins=(pin_on(rule),)))
     copy = exported(plan, LONG_RUN, tmp_path)
     assert_request_holds_preview(only_request(tmp_path, copy, weights.session.model), plan)
-    grown = unpruned(open_session(copy))
+    grown = unpruned(weigh_file(copy))
     assert "MOCK_OK" in [part.text for part in grown.session.live]
     second = only_request(tmp_path, copy, weights.session.model)
     assert_request_holds_preview(second, plan)
@@ -40,7 +40,7 @@ def test_each_preset_resumes_as_previewed_and_again_after_that(preset, tmp_path)
 def test_a_nearly_full_session_compacts_and_its_copy_does_not(tmp_path):
     model, source = "claude-opus-4-6", tmp_path / "11111111-2222-4333-8444-555555555555.jsonl"
     source.write_bytes(LONG_RUN.read_bytes().replace(b"claude-opus-4-5-20251101", model.encode()))
-    plan = planned(open_session(source), PRESETS["moderate"].choices)
+    plan = planned(weigh_file(source), PRESETS["moderate"].choices)
     copy = exported(plan, source, tmp_path)
     assert len(resume("claude", tmp_path, session=source, model=model)) > 1
     assert_request_holds_preview(only_request(tmp_path, copy, model), plan)
@@ -49,7 +49,7 @@ def test_a_nearly_full_session_compacts_and_its_copy_does_not(tmp_path):
 def test_an_installed_copy_resumes_by_the_printed_command(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     report = api.prune(LONG_RUN, install=True)
-    plan = unpruned(open_session(Path(report.output)))
+    plan = unpruned(weigh_file(Path(report.output)))
     request = only_request(tmp_path, report.resume_command.split()[-1], plan.session.model)
     assert_request_holds_preview(request, plan)
 
@@ -67,7 +67,7 @@ def test_the_agent_edits_a_file_whose_read_was_cut(tmp_path):
     for n in range(4):
         log.assistant(f"b{n}", think(f"thought {n}"), f"Reply {n}").user(f"Prompt {n}")
     source = log.assistant("end").saved(tmp_path)
-    plan = planned(open_session(source), AGGRESSIVE.choices.but(budget=Budget(share=0.1)))
+    plan = planned(weigh_file(source), AGGRESSIVE.choices.but(budget=Budget(share=0.1)))
     assert "db.py" in plan.note.text
     edit = {"file_path": str(file), "old_string": "db_100", "new_string": "renamed"}
     calls = [("Read", {"file_path": str(file)}), ("Edit", edit)]
@@ -93,7 +93,7 @@ def test_a_repair_brings_back_what_the_agent_was_silently_losing(tmp_path):
         api.repair(source, tmp_path / "99999999-8888-4777-8666-555555555555.jsonl").output
     )
     assert "First rule" not in json.dumps(only_request(tmp_path, source, log.model))
-    plan = unpruned(open_session(repaired))
+    plan = unpruned(weigh_file(repaired))
     request = only_request(tmp_path, repaired, log.model)
     assert_request_holds_preview(request, plan)
     assert "First rule" in json.dumps(request)

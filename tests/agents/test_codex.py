@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from inspector.engine.export import export_plan, new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents.codex import stored_sessions
 from inspector.model.part import Kind
 from inspector.pruning.presets import AGGRESSIVE, MODERATE, PRESETS
@@ -41,7 +41,7 @@ class Codex:
         data = path.read_bytes()
         first = json.loads(data.partition(b"\n")[0])
         thread_id = first["payload"]["id"]
-        self.place(open_session(path).session, thread_id).write_bytes(data)
+        self.place(weigh_file(path).session, thread_id).write_bytes(data)
         return thread_id
 
     def install(self, plan, source=SAMPLE):
@@ -110,7 +110,7 @@ def test_a_nearly_full_session_compacts_unless_it_is_pruned(codex):
 
     control = codex.run("resume", codex.adopt(source))
     assert [is_compaction(request) for request in control] == [True, False]
-    plan = planned(open_session(source), MODERATE.choices)
+    plan = planned(weigh_file(source), MODERATE.choices)
     assert plan.met
     codex.assert_resumes_as(plan, codex.install(plan, source))
 
@@ -119,7 +119,7 @@ def test_a_copy_resumes_a_second_time_and_reads_back_with_the_new_turn(codex):
     plan = planned(weighed(SAMPLE), MODERATE.choices)
     thread_id = codex.install(plan)
     first = codex.run("resume", thread_id, prompt="And now?")
-    grown = open_session(codex.newest().path)
+    grown = weigh_file(codex.newest().path)
     assert [part.text for part in grown.session.live[-2:]] == ["And now?", "MOCK_OK"]
     assert grown.session.file_faults == ()
     second = codex.assert_resumes_as(unpruned(grown), thread_id)
@@ -136,7 +136,7 @@ def test_the_agent_edits_a_file_whose_read_was_cut(codex):
     assert "LIMIT_200 = 7400" in json.dumps(original[-1])
 
     stored = codex.newest()
-    plan = planned(open_session(stored.path), AGGRESSIVE.choices)
+    plan = planned(weigh_file(stored.path), AGGRESSIVE.choices)
     thread_id = codex.install(plan, stored.path)
     assert b"LIMIT_200" not in codex.newest().path.read_bytes()
     change = "*** Update File: limits.py\n@@\n-LIMIT_200 = 7400\n+LIMIT_200 = 1"
@@ -152,7 +152,7 @@ def test_a_session_of_scripted_calls_resumes_with_its_preamble_once(codex):
     codex.run(model=model, calls=[("exec", script.format(n)) for n in (1, 897, 898, 899, 900)])
     stored = codex.newest()
     assert b"\\n450\\n" in stored.path.read_bytes()
-    plan = planned(open_session(stored.path), AGGRESSIVE.choices)
+    plan = planned(weigh_file(stored.path), AGGRESSIVE.choices)
     request = codex.assert_resumes_as(plan, codex.install(plan, stored.path))
     assert [item["type"] for item in request["input"]].count("additional_tools") == 1
     assert b"\\n450\\n" not in codex.newest().path.read_bytes()
@@ -165,7 +165,7 @@ def test_an_installed_copy_is_listed_under_its_title_with_its_transcript(codex, 
         records = [made.header(source="exec"), *made.turn(1)]
     elif mode == "compacted":
         records = made.numbered([*records, made.compacted(made.message("user", "u1"))])
-    plan = planned(open_session(codex.write(records)), MODERATE.choices)
+    plan = planned(weigh_file(codex.write(records)), MODERATE.choices)
     new_id = new_session_id()
     written = plan.session.source.write(replace(plan.rewrite(new_id), title="Latency (pruned)"))
     codex.place(plan.session, new_id).write_bytes(written.data)
@@ -181,7 +181,7 @@ def test_an_installed_copy_is_listed_under_its_title_with_its_transcript(codex, 
 @pytest.mark.parametrize("name", made.REPLAYS)
 def test_the_reader_replays_as_the_agent_does(codex, name):
     source = codex.write([made.header(), *made.REPLAYS[name][0]])
-    plan = unpruned(open_session(source))
+    plan = unpruned(weigh_file(source))
     codex.assert_resumes_as(plan, codex.adopt(source))
     codex.assert_resumes_as(plan, codex.install(plan, source))
 
@@ -192,7 +192,7 @@ def test_a_copy_with_its_compaction_edited_keeps_the_compaction(codex):
     ]
     compaction = made.compacted(*history, replacement_history_metadata=[{}] * len(history))
     source = codex.write([made.header(), *made.turn(1), compaction, *made.turn(2)])
-    plan = planned(open_session(source), AGGRESSIVE.choices.but(budget=None))
+    plan = planned(weigh_file(source), AGGRESSIVE.choices.but(budget=None))
     assert plan.tokens_after < plan.tokens_before / 2
     codex.assert_resumes_as(plan, codex.install(plan, source))
 
@@ -208,7 +208,7 @@ def test_a_fork_of_a_rewind_of_a_compacted_thread_is_followed_and_flattened(code
     codex.run("fork", thread_id, prompt="forked")
 
     fork = codex.newest()
-    plan = unpruned(open_session(fork.path))
+    plan = unpruned(weigh_file(fork.path))
     assert [p.text for p in plan.session.live if p.kind is Kind.USER][-2:] == ["kept", "forked"]
     codex.assert_resumes_as(plan, fork.id)
     elsewhere = Codex(tmp_path / "elsewhere")
@@ -220,7 +220,7 @@ def test_a_copy_mends_repeated_ordinals_and_a_missing_last_one(codex):
     del last["ordinal"]
     records[5]["ordinal"] -= 1
     source = codex.write([*records, last])
-    plan = unpruned(open_session(source))
+    plan = unpruned(weigh_file(source))
     codex.assert_resumes_as(plan, codex.install(plan, source))
 
 
@@ -230,7 +230,7 @@ def test_a_copy_of_the_oldest_layout_resumes(codex):
     ]
     opening = [{"id": made.THREAD, "timestamp": made.TIME}, {"record_type": "state"}]
     source = codex.write([*opening, *history])
-    plan = planned(open_session(source), HALF)
+    plan = planned(weigh_file(source), HALF)
     thread_id = codex.install(plan, source)
     assert [thread["id"] for thread in codex.ask(("thread/list", {}))[0]["data"]] == [thread_id]
     codex.assert_resumes_as(plan, thread_id)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from inspector.engine.export import new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents import gemini_cli
 from inspector.model.overlay import Replace
 from inspector.model.part import OUTPUT_KINDS, Kind
@@ -43,7 +43,7 @@ def _is_filler(item):
 
 def live_content(path):
     """An export has already proved that this is the preview."""
-    live = open_session(path).session.live
+    live = weigh_file(path).session.live
     content = [json.loads(p.text) if p.kind is Kind.TOOL_CALL else p.text for p in live]
     return [item for item in content if not _is_filler(item)]
 
@@ -72,7 +72,7 @@ def test_a_full_session_is_compressed_and_its_copy_is_not(tmp_path):
     full = {"model": {"compressionThreshold": 0.015}}
     assert len(from_file(SAMPLE, tmp_path / "control", settings=full)) > 1
     [compressed] = gemini_cli.stored_sessions({"HOME": str(tmp_path / "control/home")})
-    assert open_session(compressed.path).session.live[0].kind is Kind.SUMMARY
+    assert weigh_file(compressed.path).session.live[0].kind is Kind.SUMMARY
 
     copy = exported(planned(weighed(SAMPLE), AGGRESSIVE.choices), SAMPLE, tmp_path)
     [request] = from_file(copy, tmp_path, settings=full)
@@ -85,7 +85,7 @@ def test_an_installed_copy_is_listed_edits_a_file_whose_read_was_cut_and_resumes
     target.write_text("pool_size: 20\nreplicas: twelve\n")
     resume("gemini", tmp_path, arguments=[], calls=[["read_file", {"file_path": str(target)}]])
     [original] = gemini_cli.stored_sessions(environment)
-    weights = open_session(original.path)
+    weights = weigh_file(original.path)
     assert original.project == weights.session.working_folder == str(target.parent)
 
     [read] = [part for part in weights.session.live if part.kind in OUTPUT_KINDS]

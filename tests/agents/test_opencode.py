@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from inspector.engine.export import new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents import opencode
 from inspector.model.overlay import Replace
 from inspector.model.part import OUTPUT_KINDS, Kind
@@ -30,7 +30,7 @@ def latest_export(folder):
     stored = opencode.stored_sessions({"HOME": str(folder / "home")})
     latest = max(stored, key=lambda session: session.modified)
     resume("opencode", folder, commands=[latest.export_arguments[1:]])
-    return open_session(folder / "exported.json")
+    return weigh_file(folder / "exported.json")
 
 
 @pytest.mark.parametrize("preset", PRESETS)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from inspector.engine.export import new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents import pi
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
 from tests.agents.harness.anthropic_request import assert_request_holds_preview
@@ -52,7 +52,7 @@ def test_a_full_session_is_compacted_and_its_copy_is_not(tmp_path):
     assert_request_holds_preview(request, plan)
 
     assert len(resumed(SAMPLE, control, window=window)) > 1
-    compacted = open_session(control / "moved.jsonl")
+    compacted = weigh_file(control / "moved.jsonl")
     assert compacted.session.compactions
     plan = planned(compacted, AGGRESSIVE.choices)
     [request] = resumed(exported(plan, control / "moved.jsonl", tmp_path), tmp_path)
@@ -62,7 +62,7 @@ def test_a_full_session_is_compacted_and_its_copy_is_not(tmp_path):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_an_installed_copy_is_found_by_its_id_and_resumes_twice(preset, tmp_path):
     environment, new_id = {"HOME": str(tmp_path / "home")}, new_session_id()
-    plan = planned(open_session(moved(SAMPLE, tmp_path)), PRESETS[preset].choices)
+    plan = planned(weigh_file(moved(SAMPLE, tmp_path)), PRESETS[preset].choices)
     installation = plan.session.source.installation(new_id, environment)
     installation.path.parent.mkdir(parents=True)
     installation.path.write_bytes(plan.session.source.write(plan.rewrite(new_id)).data)
@@ -70,6 +70,6 @@ def test_an_installed_copy_is_found_by_its_id_and_resumes_twice(preset, tmp_path
     assert_request_holds_preview(request, plan)
 
     [stored] = pi.stored_sessions(environment)
-    grown = unpruned(open_session(stored.path))
+    grown = unpruned(weigh_file(stored.path))
     [request] = resume("pi", tmp_path, arguments=installation.resume_arguments[1:])
     assert_request_holds_preview(request, grown)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from tests.agents.harness.resume import resume
 from tests.builders import ClaudeLog
 
@@ -15,8 +15,8 @@ def test_claude_codes_subagent_is_found(tmp_path):
     job = {"model": log.model, "tools": "Agent", "calls": [("Agent", task)]}
     source = log.saved(tmp_path)
     resume("claude", tmp_path, session=source, **job)
-    sessions = (open_session(path).session for path in tmp_path.rglob(source.name))
+    sessions = (weigh_file(path).session for path in tmp_path.rglob(source.name))
     [(session, run)] = [(session, run) for session in sessions for run in session.subagent_runs]
     file = next(file for name in run.files for file in run.folder.glob(name))
     assert prompt in session.parts[run.started_by].text
-    assert prompt in [part.text for part in open_session(file).session.live]
+    assert prompt in [part.text for part in weigh_file(file).session.live]

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.model.part import Kind, Purpose
 from inspector.tokens.weights import weigh
 from tests.agents import test_ai_sdk, test_gemini, test_opencode, test_pi
@@ -52,7 +52,7 @@ def anthropic_outline(request):
 def test_claude_code(tmp_path):
     copy, model = tmp_path / f"{NEW_ID}.jsonl", weighed(LONG_RUN).session.model
     copy.write_bytes(cut(LONG_RUN).data)
-    expected = outline(open_session(copy).session)
+    expected = outline(weigh_file(copy).session)
     [first] = resume("claude", tmp_path, session=copy, model=model)
     assert anthropic_outline(first) == expected
     [second] = resume("claude", tmp_path, session=copy, model=model)
@@ -100,12 +100,12 @@ def test_gemini_cli(tmp_path):
     [first] = test_gemini.from_file(copy, tmp_path)
     assert test_gemini.sent(first) == test_gemini.live_content(copy)
     [stored] = test_gemini.gemini_cli.stored_sessions(environment)
-    expected = outline(open_session(copy).session)
+    expected = outline(weigh_file(copy).session)
     [second] = resume("gemini", tmp_path, arguments=["--resume", stored.id])
     assert test_gemini.sent(second) == [*test_gemini.sent(first), PROMPT, "MOCK_OK"]
     grown = [
         text
-        for text in outline(open_session(stored.path).session)
+        for text in outline(weigh_file(stored.path).session)
         if "interrupted before" not in text
     ]
     assert grown == [*expected, "MOCK_OK", "MOCK_OK"]
@@ -116,7 +116,7 @@ def test_opencode_also_after_its_own_export(tmp_path):
     copy.write_bytes(cut(test_opencode.SAMPLE).data)
     importing, turn = test_opencode.importing_and_resuming(copy)
     first, second = resume("opencode", tmp_path, commands=[importing, turn, turn])
-    expected = outline(open_session(copy).session)
+    expected = outline(weigh_file(copy).session)
     assert anthropic_outline(first) == expected
     assert anthropic_outline(second) == [*expected, "MOCK_OK"]
     assert outline(test_opencode.latest_export(tmp_path).session) == [
@@ -129,7 +129,7 @@ def test_opencode_also_after_its_own_export(tmp_path):
 def test_pi_resumed_twice(tmp_path):
     copy = tmp_path / "copy.jsonl"
     copy.write_bytes(cut(test_pi.SAMPLE).data)
-    expected, copy = outline(open_session(copy).session), test_pi.moved(copy, tmp_path)
+    expected, copy = outline(weigh_file(copy).session), test_pi.moved(copy, tmp_path)
     for grown in ([], ["MOCK_OK"]):
         [request] = resume("pi", tmp_path, arguments=["--session", copy])
         assert anthropic_outline(request) == [*expected, *grown]

@@ -8,7 +8,7 @@ from inspector import api
 from inspector.analysis.review.differences import UNCHANGED, review_export, saving
 from inspector.engine.copy_review import review_files
 from inspector.engine.derived import derive
-from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.opened_file import open_file, weigh_file
 from inspector.errors import InspectorError
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import plan_for
@@ -38,7 +38,7 @@ def stages(plan):
 @pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
 def test_each_message_finds_what_became_of_it_without_the_choices(path, tmp_path):
     plan = planned(weighed(path), MODERATE.choices)
-    review = review_export(weighed(path), open_session(exported(plan, path, tmp_path)))
+    review = review_export(weighed(path), weigh_file(exported(plan, path, tmp_path)))
     pairs = [(d.original, d.copy) for d in review.differences if d.original]
     assert [original for original, _ in pairs] == list(plan.session.live)
     # Of two equal texts, the files alone cannot tell which one went.

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Budget
 from tests.builders import ClaudeLog, assistant, call, user
@@ -100,7 +100,7 @@ def test_an_unreachable_budget_is_written_and_explained(run):
     assert (status, report["met"], report["pinned_messages"]) == (3, False, 1)
     assert next(iter(report["floor"])) == "overhead"
     output = Path(report["output"])
-    session = open_session(output).session
+    session = weigh_file(output).session
     assert any(MIDWAY_RULE in part.text and part is not session.note for part in session.live)
     assert json.loads(output.read_text().splitlines()[0])["sessionId"] == output.stem
     assert report["resume_command"] == f"claude --resume '{output.resolve()}'"

@@ -5,13 +5,13 @@ from threading import Thread
 
 import pytest
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from tests.summariser_stand_in import StandIn
 from tests.support import LONG_RUN, MIDWAY_RULE
 
 
 def copy_text(report):
-    return "\n".join(part.text for part in open_session(Path(report["output"])).session.live)
+    return "\n".join(part.text for part in weigh_file(Path(report["output"])).session.live)
 
 
 def test_rules_and_notes_survive_a_fresh_start(run):

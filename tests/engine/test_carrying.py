@@ -11,7 +11,7 @@ import pytest
 
 from inspector import api
 from inspector.engine.export import delivery, export_plan
-from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.opened_file import open_file, weigh_file
 from inspector.errors import InspectorError
 from inspector.model.part import Kind
 from inspector.pruning.choices.edits import EditKind
@@ -40,7 +40,7 @@ def stored(path):
 
 
 def cited_in(copy):
-    texts = "\n".join(part.text for part in open_session(Path(copy)).session.live)
+    texts = "\n".join(part.text for part in weigh_file(Path(copy)).session.live)
     return list(map(Path, re.findall("saved to: (.*)", texts)))
 
 
@@ -75,7 +75,7 @@ class Claude:
         return {name: data for folder in folders for name, data in files_under(folder).items()}
 
     def export(self, folder, **options):
-        plan = unpruned(open_session(self.source))
+        plan = unpruned(weigh_file(self.source))
         return export_plan(plan, self.source, folder / f"{NEW_ID}.jsonl", NEW_ID, **options)
 
 
@@ -288,7 +288,7 @@ class Goals:
 def test_rows_are_added_only_for_an_installed_copy_and_are_redacted(throw_away_home, tmp_path):
     value = next(
         p.text
-        for p in open_session(SAMPLES / "codex-incident.jsonl").session.live
+        for p in weigh_file(SAMPLES / "codex-incident.jsonl").session.live
         if p.kind is Kind.USER
     )[10:34]
     goals = Goals(throw_away_home, tmp_path, f"Mend {value}")

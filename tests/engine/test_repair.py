@@ -6,7 +6,7 @@ import re
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.opened_file import open_file, weigh_file
 from inspector.engine.repair import EVERY_FAULT, apply_fixes
 from inspector.model.part import Kind
 from tests.builders import (
@@ -40,7 +40,7 @@ def mend(tmp_path):
         assert (report.faults, api.check(report.output).faults) == ([], [])
         assert set(kinds) <= {fault.kind for fault in report.fixed}
         assert path.read_bytes() == before
-        return kinds, open_session(tmp_path / "repaired").session.live
+        return kinds, weigh_file(tmp_path / "repaired").session.live
 
     return run
 

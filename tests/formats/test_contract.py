@@ -8,7 +8,7 @@ import pytest
 
 from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export import previewed_content
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.registry import READABLE
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP
@@ -72,7 +72,7 @@ def test_ids_are_unique_and_every_part_shows_its_source(path):
 @every_file
 def test_a_copy_with_nothing_cut_reads_the_same(path, tmp_path):
     weights = weighed(path)
-    copy = open_session(exported(unpruned(weights), path, tmp_path))
+    copy = weigh_file(exported(unpruned(weights), path, tmp_path))
     assert copy.session.format == weights.session.format
     assert content(copy.session) == content(weights.session)
     assert copy.total == weights.total
@@ -86,7 +86,7 @@ def test_a_copy_with_nothing_cut_reads_the_same(path, tmp_path):
 )
 def test_a_pruned_copy_reads_as_previewed(path, choices, tmp_path):
     plan = planned(weighed(path), choices)
-    copy = open_session(exported(plan, path, tmp_path))
+    copy = weigh_file(exported(plan, path, tmp_path))
     assert copy.session.format == plan.session.format
     assert content(copy.session) == previewed_content(plan)
     assert copy.total == plan.tokens_after
@@ -102,9 +102,9 @@ def test_a_sample_halves_and_its_copy_prunes_again_with_one_note_and_its_pin(pat
     plan = planned(weights, choices)
     assert plan.met
     first = exported(plan, path, tmp_path)
-    copy = open_session(first)
+    copy = weigh_file(first)
     again = planned(copy, AGGRESSIVE.choices.but(pins=carried_pins(copy.session)))
-    session = open_session(exported(again, first, tmp_path)).session
+    session = weigh_file(exported(again, first, tmp_path)).session
     assert sum(part.text.startswith("<context-note>") for part in session.live) == 1
     assert pinned.text in [
         session.parts[i].text for i in held_parts(session, carried_pins(session))

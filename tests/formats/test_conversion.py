@@ -6,7 +6,7 @@ import pytest
 from inspector import api
 from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export.verification import verify_conversion
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.registry import CONVERSIONS
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind
@@ -77,7 +77,7 @@ def test_a_converted_copy_prunes_again_round_after_round(path, name, tmp_path):
     for number, to in enumerate((name, None, name, None)):
         target = tmp_path / f"{number}.json"
         api.prune(path, output=target, preset="aggressive", budget="80%", to=to)
-        weights = open_session(path := target)
+        weights = weigh_file(path := target)
         texts = [part.text for part in weights.session.live]
         assert (sum(map(is_note, texts)), task in texts) == (1, True)
         assert find_faults(weights.session) == []

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.gui.detail.versions import Version
 from inspector.gui.edits.redact_dialog import RedactDialog
 from inspector.gui.export.dialog import ExportDialog
@@ -98,7 +98,7 @@ def user(window, qtbot):
 
 
 def live_texts(path):
-    return [part.text for part in open_session(path).session.live]
+    return [part.text for part in weigh_file(path).session.live]
 
 
 def test_find_the_three_biggest_consumers_of_context(user):
@@ -144,7 +144,7 @@ def test_halve_a_session_keep_a_midway_rule_and_get_the_command_that_resumes_it(
     copy, command = user.export()
     assert command[-3:] == ["claude", "--resume", copy.stem]
     assert copy.parent == source.parent
-    assert 0.9 * budget < open_session(copy).total <= budget
+    assert 0.9 * budget < weigh_file(copy).total <= budget
     assert any(MIDWAY_RULE in text for text in live_texts(copy))
     assert (api.check(copy).faults, source.read_bytes()) == ([], LONG_RUN.read_bytes())
 
@@ -184,7 +184,7 @@ def test_remove_a_pasted_secret(user, throw_away_home, tmp_path, unticked):
     user.wait(lambda: MARK in rule_of(page).text)
 
     copy, _ = user.export(*unticked)
-    assert (open_session(copy).total > 180_000) == bool(unticked)
+    assert (weigh_file(copy).total > 180_000) == bool(unticked)
     assert any(f"Use {MARK}. Never edit" in text for text in live_texts(copy))
     written = {p for root in (throw_away_home, tmp_path) for p in root.rglob("*") if p.is_file()}
     assert [path for path in written if SECRET.encode() in path.read_bytes()] == [source]
@@ -205,7 +205,7 @@ def test_repair_a_session_that_will_not_resume(user, throw_away_home):
     assert not page.notices.repair.isVisible()
     copy, command = user.export(PRUNE)
     assert (api.check(copy).faults, command[-2:]) == ([], ["--resume", copy.stem])
-    whole = open_session(LONG_RUN).session.live
+    whole = weigh_file(LONG_RUN).session.live
     spared = [part.text for part in whole if not part.tool or part.tool.call_id != lost_call]
     assert len(live_texts(source)) < len(spared)
     assert live_texts(copy) == spared

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QImage
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from tests.support import LONG_RUN, ROOT, weighed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these need Linux")
@@ -125,7 +125,7 @@ def test_a_pin_dragged_with_a_real_pointer_survives_the_export(driver):
     driver.until(lambda s: s["dialog"])
     time.sleep(0.5)
     driver.click(driver.until()["export"])
-    copy = open_session(Path(driver.until(lambda s: s["exported"])["exported"]))
+    copy = weigh_file(Path(driver.until(lambda s: s["exported"])["exported"]))
     texts, parts = [part.text for part in copy.session.live], weighed(LONG_RUN).session.parts
     assert parts[first].text in texts
     assert parts[second].text not in texts

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.engine.starting_choices import with_carried_pins
 from inspector.model.part import Kind
 from inspector.pruning.choices.anchors import Passage
@@ -69,7 +69,7 @@ def quoted(session):
 def test_ten_rounds_with_new_turns_between_them(grow, same_choices_each_round, tmp_path):
     path = tmp_path / "0.json"
     grow(path, 0)
-    results = [p for p in open_session(path).session.live if p.kind is Kind.TOOL_RESULT]
+    results = [p for p in weigh_file(path).session.live if p.kind is Kind.TOOL_RESULT]
     passage, whole = Passage(results[1], 700, 900), results[2]
     pins = (
         Pin(kind=PinKind.TASK, note=NOTE),
@@ -89,7 +89,7 @@ def test_ten_rounds_with_new_turns_between_them(grow, same_choices_each_round, t
             archive=False,
             output=copy,
         )
-        path, session = copy, open_session(copy).session
+        path, session = copy, weigh_file(copy).session
         texts = [part.text for part in session.live]
         assert not [warning for warning in report.warnings if "pinned message" in warning]
         assert quoted(session) == [("Decision", passage.text), ("Task", NOTE)]
@@ -103,7 +103,7 @@ def test_ten_rounds_with_new_turns_between_them(grow, same_choices_each_round, t
 
 @pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
 def test_every_format_carries_pins_while_more_are_added(path, tmp_path):
-    weights = open_session(path)
+    weights = weigh_file(path)
     first, second, *_ = (p for p in weights.session.live if p.kind is Kind.TOOL_RESULT)
     passage = Passage(first, 0, min(len(first.text), 200))
     added, notes = (pin_on_passage(passage, PinKind.IDENTIFIER), pin_on([second])), []
@@ -112,7 +112,7 @@ def test_every_format_carries_pins_while_more_are_added(path, tmp_path):
         choices = with_carried_pins(weights.session, FRESH.choices)
         choices = choices.but(pins=(*choices.pins, *added, Pin(note=notes[-1])))
         path, added = exported(planned(weights, choices), path, tmp_path), ()
-        weights = open_session(path)
+        weights = weigh_file(path)
     session = weights.session
     assert quoted(session) == [*(("Constraint", n) for n in notes), ("Identifier", passage.text)]
     held = held_parts(session, carried_pins(session))

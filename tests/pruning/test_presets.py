@@ -3,7 +3,7 @@
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.model.layers import Layer
 from inspector.model.part import Kind
 from inspector.pruning.plan import plan_for
@@ -114,7 +114,7 @@ def test_light_keeps_every_call_and_all_that_was_said(tmp_path):
         return [part.text for part in session.live if part.kind in kinds]
 
     assert report.tokens_after < report.tokens_before * 0.95
-    assert said(open_session(tmp_path / "copy.jsonl").session) == said(weighed(LONG_RUN).session)
+    assert said(weigh_file(tmp_path / "copy.jsonl").session) == said(weighed(LONG_RUN).session)
 
 
 @pytest.mark.parametrize("path", corpus_files())

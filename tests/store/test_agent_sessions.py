@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_file, open_session, read_again
+from inspector.engine.opened_file import open_file, read_again, weigh_file
 from inspector.errors import InspectorError
 from inspector.formats.kit.agent_folders import lines_from_end
 from inspector.jsonfile.document import ReadOptions
@@ -47,7 +47,7 @@ def located(run):
 @pytest.mark.parametrize("sample", HOMES)
 def test_the_list_gives_the_size_of_the_last_request(sample, throw_away_home):
     path = put(throw_away_home / HOMES[sample], (SAMPLES / sample).read_bytes())
-    last = open_session(path).session.usage[-1]
+    last = weigh_file(path).session.usage[-1]
     [listed] = api.list_sessions()
     assert last.prompt_tokens < listed.context_tokens <= last.prompt_tokens + last.output_tokens
     assert listed.window == api.stats(path).window
@@ -100,7 +100,7 @@ def test_each_sidechain_belongs_to_the_call_with_its_prompt():
 
 def test_a_sidechain_exports_by_itself(tmp_path):
     api.prune(with_sidechains().saved(tmp_path), conversation=2, output=tmp_path / "copy.jsonl")
-    assert [p.text for p in open_session(tmp_path / "copy.jsonl").session.parts] == [
+    assert [p.text for p in weigh_file(tmp_path / "copy.jsonl").session.parts] == [
         "Test it",
         "tested",
     ]
@@ -112,7 +112,7 @@ def test_a_subagents_file_is_found_from_its_result(folder, tmp_path):
     log.user("one", result("a", "A"), toolUseResult={"agentId": "a1f"})
     path = log.user("two", result("b", "B"), toolUseResult={"agentId": "../*"}).saved(tmp_path)
     file = put(tmp_path / folder.format(path.stem) / "agent-a1f.jsonl", b"{}")
-    [run] = open_session(path).session.subagent_runs
+    [run] = weigh_file(path).session.subagent_runs
     assert (run.started_by, located(run)) == (1, file)
 
 
@@ -121,7 +121,7 @@ def test_a_spawned_thread_is_found_on_a_later_day(tmp_path):
     records = [codex.header(), *codex.items(codex.message("user", "task"), *spawn)]
     path = put(tmp_path / "sessions/2026/03/02/rollout-a.jsonl", as_lines(records))
     file = put(tmp_path / "sessions/2026/03/03/rollout-2026-019d-7e.jsonl", b"{}")
-    session = open_session(path).session
+    session = weigh_file(path).session
     [run] = session.subagent_runs
     assert (session.parts[run.started_by].tool.name, located(run)) == ("spawn_agent", file)
 

@@ -10,7 +10,7 @@ import pytest
 
 from inspector import api
 from inspector.engine.export import export_plan, new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError
 from inspector.model.overlay import DROP
 from inspector.model.part import Kind
@@ -59,7 +59,7 @@ def test_a_copy_is_no_more_readable_than_its_source(source, tmp_path):
 
 
 def test_a_writer_that_strays_from_the_preview_is_refused(source, tmp_path, monkeypatch):
-    plan, honest = planned(open_session(source), MODERATE.choices), Plan.rewrite
+    plan, honest = planned(weigh_file(source), MODERATE.choices), Plan.rewrite
     monkeypatch.setattr(
         Plan, "rewrite", lambda self, new_id: replace(honest(self, new_id), note=None)
     )
@@ -69,7 +69,7 @@ def test_a_writer_that_strays_from_the_preview_is_refused(source, tmp_path, monk
 
 
 def test_a_plan_that_would_orphan_a_result_is_refused(source, tmp_path, monkeypatch):
-    plan = Plan(planned(open_session(source), MODERATE.choices).cascade, 0)
+    plan = Plan(planned(weigh_file(source), MODERATE.choices).cascade, 0)
     call = next(part for part in plan.session.live if part.kind is Kind.TOOL_CALL)
     monkeypatch.setattr(Plan, "overlay", {call.index: DROP})
     monkeypatch.setattr(Plan, "text_of", lambda self, part: None if part is call else part.text)
@@ -87,7 +87,7 @@ def test_a_pin_follows_its_text_and_never_lands_on_other_text():
 
 
 def test_saved_choices_come_back_and_hold_no_session_text(source):
-    part = next(part for part in open_session(source).session.live if part.kind is Kind.USER)
+    part = next(part for part in weigh_file(source).session.live if part.kind is Kind.USER)
     choices = MODERATE.choices.but(pins=(pin_on([part]),), window=64_000)
     save_choices(source, choices)
     assert saved_choices(source) == choices

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.formats.kit.usage import estimate_mark
 from inspector.tokens.weights import weigh
 from tests.builders import ClaudeLog, assistant, call, image, log_lines, result, user
@@ -105,7 +105,7 @@ def test_the_overhead_is_what_a_resume_sends_in_every_round(make, overhead, is_l
         report = api.prune(source, budget=budget, output=tmp_path / f"{round_}.jsonl")
         assert any(LOST in warning for warning in report.warnings) == (is_lost and round_ == 1)
         source = report.output
-        copy = open_session(tmp_path / f"{round_}.jsonl")
+        copy = weigh_file(tmp_path / f"{round_}.jsonl")
         assert copy.overhead == pytest.approx(overhead, abs=500)
         assert copy.session.usage[-1].prompt_tokens <= report.tokens_after == copy.total
 
@@ -116,7 +116,7 @@ def test_a_repair_and_a_redaction_stamp_no_lost_history(tmp_path):
     redacted = api.prune(source, budget="10m", redact="Ship", output=tmp_path / "redacted.jsonl")
     assert repaired.tokens_before == repaired.tokens_after < 50_000
     for name in ("repaired", "redacted"):
-        assert open_session(tmp_path / f"{name}.jsonl").session.usage[-1].prompt_tokens < 50_000
+        assert weigh_file(tmp_path / f"{name}.jsonl").session.usage[-1].prompt_tokens < 50_000
     assert any(LOST in warning for warning in redacted.warnings)
 
 
@@ -129,7 +129,7 @@ def test_other_agents_logs_with_a_stretch_deleted(name, tmp_path):
         lines[end]["parentId"] = lines[start - 1]["id"]
     (path := tmp_path / whole.name).write_bytes(as_lines(lines[:start] + lines[end:]))
     stats = api.stats(path)
-    assert stats.tokens_by_kind["overhead"] == pytest.approx(open_session(whole).overhead, abs=1000)
+    assert stats.tokens_by_kind["overhead"] == pytest.approx(weigh_file(whole).overhead, abs=1000)
     assert any(LOST in warning for warning in stats.warnings)
 
 
@@ -151,6 +151,6 @@ def test_turns_on_the_server_and_a_file_of_unknown_size_are_sent_again():
     "path", corpus_files("claude-code", "codex", "gemini-cli", "opencode", "pi")
 )
 def test_a_real_session_keeps_its_recorded_size_unless_its_start_is_missing(path):
-    weights = open_session(path)
+    weights = weigh_file(path)
     is_broken = any(fault.kind == "broken_link" for fault in weights.session.file_faults)
     assert bool(weights.recorded_overhead.lost_tokens) == is_broken

@@ -6,7 +6,7 @@ import pytest
 
 from inspector import api
 from inspector.analysis.review.differences import review_export
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.gui.cascade.panel import NAME, SAVING
 from inspector.gui.widgets.badges import stage_colour, stage_number
 from inspector.pruning.stages.registry import STAGES
@@ -33,7 +33,7 @@ def crash(tmp_path):
 
 def alone(run, crash, *flags):
     """Prunes with a budget that the toy stage meets by itself."""
-    budget = open_session(crash).total - 100
+    budget = weigh_file(crash).total - 100
     status, [report], _ = run("prune", crash, "--budget", budget, "--json", *flags)
     assert status == 0
     return report
@@ -41,7 +41,7 @@ def alone(run, crash, *flags):
 
 def test_the_stage_prunes_and_is_reported(run, crash, tmp_path):
     report = alone(run, crash, "-o", "copy.json", "--html", "report.html")
-    copy = "".join(part.text for part in open_session(tmp_path / "copy.json").session.live)
+    copy = "".join(part.text for part in weigh_file(tmp_path / "copy.json").session.live)
     assert f"Halted.\n{''.join(FRAMES[:3])}[pruned outer frames]\nExit 1" in copy
     assert "The outer frames of stack traces." in copy
     assert report["stopped_at"] == "frames"
@@ -62,7 +62,7 @@ def test_each_preset_keeps_its_meaning(run, crash, tmp_path, preset, is_on):
 
 def test_a_review_knows_the_stage_by_its_marks(run, crash, tmp_path):
     alone(run, crash, "-o", "copy.json")
-    review = review_export(open_session(crash), open_session(tmp_path / "copy.json"))
+    review = review_export(weigh_file(crash), weigh_file(tmp_path / "copy.json"))
     assert review.reproduced_by is None
     assert [(d.cause, d.outcome) for d in review.differences if d.stage] == [(TITLE, "shortened")]
 

@@ -8,7 +8,7 @@ import pytest
 
 from inspector.analysis.faults.structure import find_faults
 from inspector.engine.attempts import with_edit
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.model.part import Action, Kind
 from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.choices.pins import pin_on
@@ -32,7 +32,7 @@ def edit_at_random(desk, chance, rounds=16):
 
 
 def assert_sound_copy(desk, folder):
-    copy = open_session(desk.export(folder)).session
+    copy = weigh_file(desk.export(folder)).session
     assert len(find_faults(copy)) <= len(find_faults(desk.session))
     assert {d.kind for d in copy.file_faults} <= {d.kind for d in desk.session.file_faults}
     for part in desk.session.live:

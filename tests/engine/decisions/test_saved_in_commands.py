@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from inspector import api
-from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.opened_file import open_file, weigh_file
 from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.choices.protection import Protection
@@ -60,7 +60,7 @@ def written(*folders):
 
 
 def texts(report):
-    return "\n".join(part.text for part in open_session(Path(report.output)).session.live)
+    return "\n".join(part.text for part in weigh_file(Path(report.output)).session.live)
 
 
 @pytest.mark.parametrize(

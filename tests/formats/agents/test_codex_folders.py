@@ -2,7 +2,7 @@
 
 import pytest
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError
 from inspector.formats.agents.codex import stored_sessions
 from tests.formats.agents.codex_records import THREAD, header, numbered, turn
@@ -34,7 +34,7 @@ def test_a_fork_of_a_rewind_is_joined_across_days_and_flattened(tmp_path):
     save(tmp_path / "archived_sessions", THREAD, parent())
     save(tmp_path / "sessions/2026/03/04", f"{THREAD}_{REWIND}", child(THREAD, THREAD, 7, 3))
     fork = save(tmp_path / "sessions/2026/03/05", FORK, child(FORK, REWIND, 14, 4))
-    session = open_session(fork).session
+    session = weigh_file(fork).session
     assert (live_texts(session), session.file_faults) == (["u1", "a1", "u3", "a3", "u4", "a4"], ())
     assert live_texts(session_of(written(session))) == live_texts(session)
 
@@ -42,7 +42,7 @@ def test_a_fork_of_a_rewind_is_joined_across_days_and_flattened(tmp_path):
 def test_a_renamed_parent_is_found_beside_the_file(tmp_path):
     save(tmp_path, "renamed", parent())
     fork = save(tmp_path, FORK, child(FORK, THREAD, 7, 3))
-    assert live_texts(open_session(fork).session) == ["u1", "a1", "u3", "a3"]
+    assert live_texts(weigh_file(fork).session) == ["u1", "a1", "u3", "a3"]
 
 
 @pytest.mark.parametrize("parent_id", [THREAD, FORK, "*", f"../rollout-x-{THREAD}"])
@@ -50,20 +50,20 @@ def test_a_missing_parent_is_named(tmp_path, parent_id):
     save(tmp_path, THREAD, parent())
     fork = save(tmp_path / "apart", FORK, child(FORK, parent_id, 7, 3))
     with pytest.raises(InspectorError) as raised:
-        open_session(fork)
+        weigh_file(fork)
     assert f"needs the file rollout-*{parent_id}.jsonl" in str(raised.value)
 
 
 def test_parents_that_point_at_each_other_are_refused(tmp_path):
     save(tmp_path, THREAD, child(THREAD, FORK, 7, 1))
     with pytest.raises(InspectorError, match="needs the file"):
-        open_session(save(tmp_path, FORK, child(FORK, THREAD, 7, 3)))
+        weigh_file(save(tmp_path, FORK, child(FORK, THREAD, 7, 3)))
 
 
 def test_a_parent_that_was_cut_short_is_refused(tmp_path):
     save(tmp_path, THREAD, parent()[:4])
     with pytest.raises(InspectorError, match="past that file's end"):
-        open_session(save(tmp_path, FORK, child(FORK, THREAD, 7, 3)))
+        weigh_file(save(tmp_path, FORK, child(FORK, THREAD, 7, 3)))
 
 
 def test_the_list_has_each_thread_once_under_its_name(tmp_path):
@@ -79,7 +79,7 @@ def test_the_list_has_each_thread_once_under_its_name(tmp_path):
         (THREAD, rewind, "N", "/project"),
         (FORK, other, "u5", "/project"),
     }
-    assert open_session(rewind).session.title == "N"
+    assert weigh_file(rewind).session.title == "N"
     assert list(stored_sessions({"HOME": str(tmp_path)})) == []
 
 

@@ -4,7 +4,7 @@ import json
 
 from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export import previewed_content
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.model.overlay import DROP, INTERRUPTED, Insertion, Replace
 from inspector.pruning.presets import PRESETS
 from inspector.tokens.weights import weigh
@@ -44,7 +44,7 @@ def pruned_copy(data, preset, folder):
     """The plan and the path of a real export that cuts something and counts as previewed."""
     source = folder / "source.json"
     source.write_bytes(data if isinstance(data, bytes) else json.dumps(data).encode())
-    plan = planned(open_session(source), PRESETS[preset].choices)
+    plan = planned(weigh_file(source), PRESETS[preset].choices)
     assert plan.overlay
     path = exported(plan, source, folder)
     copy = session_of(path.read_bytes())

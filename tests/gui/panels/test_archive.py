@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from inspector.api import archive as archives
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.store.archive.folder import archive_path
 from tests.store.archive.sessions import agent_session, archive_of, output, pruned
 
@@ -102,7 +102,7 @@ def test_an_export_without_archive_is_as_previewed(where, window, open_file, sou
         dialog.archive.click()
     figure = dialog.figure.text()
     copy = finish(dialog, qtbot)
-    assert f"→ {open_session(copy).total:,} tokens" in figure
+    assert f"→ {weigh_file(copy).total:,} tokens" in figure
     assert ("--archive" in copy.read_text(), archives.list_archives()) == (False, [])
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from inspector import api
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.gui.cascade.panel import NAME, SAVING
 from inspector.gui.edits.choice_files import load_from, save_to
 from inspector.gui.edits.redact_dialog import VALUE, WHAT, RedactDialog
@@ -220,7 +220,7 @@ def test_prune_writes_from_a_choices_file_what_the_window_exports(
     qtbot.waitUntil(lambda: dialog.exported is not None, timeout=30_000)
     report = api.prune(source, choices=tmp_path / "mine.json", output=tmp_path / "cli.json")
     assert Path(report.output).read_bytes() == dialog.exported.path.read_bytes()
-    assert MARK in open_session(dialog.exported.path).session.live[0].text
+    assert MARK in weigh_file(dialog.exported.path).session.live[0].text
     dialog.close()
 
 
@@ -252,4 +252,4 @@ def test_choices_survive_a_killed_process():
         assert process.stdout.readline()
         process.kill()
     [pin] = saved_choices(source).pins
-    assert pin.anchors[0].digest == open_session(source).session.live[1].digest
+    assert pin.anchors[0].digest == weigh_file(source).session.live[1].digest

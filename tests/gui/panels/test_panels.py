@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit
 
 from inspector import api
 from inspector.engine.export import previewed_content
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.gui.cascade.panel import NAME, SAVING
 from inspector.gui.detail.versions import Version
 from inspector.gui.widgets.theme import apply_theme, theme
@@ -110,7 +110,7 @@ def test_the_detail_pane_has_four_views_and_the_reason(page):
 def test_export_writes_the_preview_and_ends_with_checks_and_the_command(window, page, qtbot):
     page.workspace.pin([rule := rule_of(page)])
     dialog = exported_by(window, qtbot)
-    copy = open_session(dialog.exported.path)
+    copy = weigh_file(dialog.exported.path)
     assert [(p.role, p.text) for p in copy.session.live] == previewed_content(page.workspace.plan)
     assert rule.text in [part.text for part in copy.session.live]
     assert any("✓  1 pinned" in label.text() for label in dialog.findChildren(QLabel))
@@ -175,7 +175,7 @@ def test_a_fix_is_previewed_undone_and_exported(window, open_file, qtbot, settle
     page.budget.slider.setValue(page.budget.slider.maximum())
     copy = exported_by(window, qtbot).exported.path
     assert api.check(copy).faults == []
-    assert open_session(copy).session.live[0].text == "a"
+    assert weigh_file(copy).session.live[0].text == "a"
 
 
 def test_a_fix_can_be_taken_back_by_its_tick(open_file, qtbot, tmp_path):

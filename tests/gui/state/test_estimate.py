@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from inspector.engine import open_session as engine
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError
 from inspector.gui.state import loaded
 from inspector.gui.state.place import Place
@@ -44,7 +44,7 @@ def estimated(window, qtbot, may_count):
 def test_an_estimate_is_refined_under_the_users_view_selection_and_pins(
     window, estimated, may_count, qtbot, settle
 ):
-    workspace, view, exact = estimated.workspace, estimated.timeline.view, open_session(LONG_RUN)
+    workspace, view, exact = estimated.workspace, estimated.timeline.view, weigh_file(LONG_RUN)
     assert workspace.weights.tokens != exact.tokens
     assert workspace.weights.total == pytest.approx(exact.total, rel=0.1)
     assert not workspace.is_settled
@@ -101,7 +101,7 @@ def test_an_export_waits_for_the_exact_plan_behind_a_notice(window, estimated, m
     QTimer.singleShot(0, release)
     dialog = window.export()
     assert seen == [True]
-    assert dialog.figure.text().startswith(f"{open_session(LONG_RUN).total:,} →")
+    assert dialog.figure.text().startswith(f"{weigh_file(LONG_RUN).total:,} →")
     assert estimated.workspace.plan.cuts
     dialog.reject()
 

@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from inspector.engine.export import export_plan, new_session_id, previewed_content
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError, NameTakenError
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.pruning.session_choices import Budget
@@ -81,7 +81,7 @@ def export(plan, target=TARGET):
 
 
 def assert_whole(plan, target=TARGET):
-    assert [(p.role, p.text) for p in open_session(target).session.live] == previewed_content(plan)
+    assert [(p.role, p.text) for p in weigh_file(target).session.live] == previewed_content(plan)
     archive = Archive(archive_path(plan.cascade.retrieval.archive_id))
     assert all(archive.whole_text(part.ref) == part.text for part in cut_text_of(plan).parts)
     with closing(sqlite3.connect(archive.path)) as database:

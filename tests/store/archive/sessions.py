@@ -7,7 +7,7 @@ from pathlib import Path
 from inspector import api
 from inspector.api.archive import retrieve
 from inspector.engine.derived import derive
-from inspector.engine.opened_file import open_file, open_session
+from inspector.engine.opened_file import open_file, weigh_file
 from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.plan import plan_for
 from inspector.pruning.presets import AGGRESSIVE
@@ -54,7 +54,7 @@ def plan_of(source, choices=AGGRESSIVE.choices):
 
 
 def command_in(copy):
-    entries = parse_note(open_session(copy).session.note.text)
+    entries = parse_note(weigh_file(copy).session.note.text)
     [instruction] = [entry.text for entry in entries if entry.section is Section.RETRIEVAL]
     return instruction.split("`")[1].removesuffix(" 'REF or words'")
 
@@ -64,8 +64,8 @@ def archive_of(copy):
 
 
 def cut_parts(source, copy):
-    kept = {part.text for part in open_session(copy).session.live}
-    parts = [part for part in open_session(source).session.live if part.text not in kept]
+    kept = {part.text for part in weigh_file(copy).session.live}
+    parts = [part for part in weigh_file(source).session.live if part.text not in kept]
     assert parts
     return [part for part in parts if part.text]
 

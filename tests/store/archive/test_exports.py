@@ -12,7 +12,7 @@ import pytest
 from inspector import api
 from inspector.api import archive as archives
 from inspector.engine.export import export_plan, new_session_id
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError
 from inspector.pruning.choices.anchors import anchors_on
 from inspector.pruning.choices.edits import RangeSummary
@@ -59,7 +59,7 @@ def test_all_that_is_cut_comes_back_and_the_copy_keeps_its_archive(sample, tmp_p
     archive = Archive(archive_path(archive_of(copy)))
     for part in cut_parts(sample, copy):
         assert archive.whole_text(part.ref) == part.text
-    assert inherited_id(open_session(copy).session, tmp_path / "moved") == archive.id
+    assert inherited_id(weigh_file(copy).session, tmp_path / "moved") == archive.id
 
 
 @pytest.mark.parametrize("how", [{"install": True}, {"to": "openai-chat"}, {"to": "markdown"}])
@@ -74,11 +74,11 @@ def test_installing_and_converting_archive_too(how, tmp_path, monkeypatch):
 def test_a_preview_names_the_archive_and_writes_nothing(source):
     previewed = api.prune(source, budget="40%", dry_run=True)
     assert not data_folder().exists()
-    assert open_session(pruned(source)).total == previewed.tokens_after
+    assert weigh_file(pruned(source)).total == previewed.tokens_after
 
 
 def test_a_summarised_span_comes_back_whole_and_in_order(source):
-    span = open_session(source).session.live[1:7]
+    span = weigh_file(source).session.live[1:7]
     summary = RangeSummary(anchors=anchors_on(span), text="Three runs.")
     choices = MODERATE.choices.but(summaries=(summary,), budget={"share": 1})
     archive = Archive()
@@ -108,7 +108,7 @@ def test_refs_of_all_rounds_resolve_even_across_a_round_without_archive(source):
 @pytest.mark.parametrize("forgery", ["the id", "the whole note", "tool output"])
 def test_a_forged_note_reaches_no_other_archive(forgery, source, tmp_path):
     victim = pruned(source)
-    note = open_session(victim).session.note.text
+    note = weigh_file(victim).session.note.text
     opening = {
         "the id": [user("Mend the build."), user(note.replace("What was", "What is"))],
         "the whole note": [user("Another task."), user(note)],

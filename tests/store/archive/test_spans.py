@@ -5,7 +5,7 @@ import re
 
 from msgspec import structs
 
-from inspector.engine.opened_file import open_session
+from inspector.engine.opened_file import weigh_file
 from inspector.model.part import Kind, Purpose
 from inspector.store.archive import Archive, CutText
 from tests.builders import assistant, call, exchange, result, user
@@ -60,7 +60,7 @@ def test_an_earlier_line_gives_way_to_its_calls_and_its_own_ref_still_resolves()
 
 
 def trail_refs(copy):
-    lines = (part.text for part in open_session(copy).session.live if part.purpose is Purpose.TRAIL)
+    lines = (part.text for part in weigh_file(copy).session.live if part.purpose is Purpose.TRAIL)
     return [re.search(r"ref (\w{8})\]", line)[1] for line in lines]
 
 
@@ -70,7 +70,7 @@ def test_the_trail_refs_of_every_round_lead_to_the_dropped_output(tmp_path):
     second = pruned(saved(first, [*grown, assistant("Done.")]), "second", budget="20%")
     for copy, words in ((first, ["apple"]), (second, ["apple", "pear"])):
         told = "".join(whole(ref, archive_of(second)) for ref in trail_refs(copy))
-        kept = "".join(part.text for part in open_session(copy).session.live)
+        kept = "".join(part.text for part in weigh_file(copy).session.live)
         gone = [(w, n) for w in words for n in range(10) if f'run {w}-{n}"' not in kept]
         assert gone
         assert all(output(word, n) in told for word, n in gone)
