@@ -44,7 +44,7 @@ class TextIndex:
     def holds(self, text: str) -> bool:
         self._progress("Searching the copy", 0)
         could = self.words.issuperset(_INNER_WORD.findall(text))
-        return could and any(appears_in(own, text) for own in self._texts)
+        return could and any(appears_in(own, text) for own in self._texts if text in own)
 
     def held(self, names: Iterable[str]) -> set[str]:
         """Those that `holds` is true of, in one pass."""

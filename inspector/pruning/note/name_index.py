@@ -18,7 +18,7 @@ from inspector.pruning.need.views import file_key
 from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.text.listings import collapsed, prose_among
 from inspector.pruning.text.name_table import Mentions, NameNumbers, NameTable, table_of
-from inspector.pruning.text.names import NameKind, names_in, series_of
+from inspector.pruning.text.names import NameKind, series_of
 from inspector.tokens.weights import Scales
 from inspector.tokens.worker import count_texts
 
@@ -194,7 +194,7 @@ def _sightings(table: NameTable, session: Session) -> Iterator[NamesInText]:
             # Whole words only, since half a name is in no text.
             words = part.tool.target[:_TARGET_CHARS].rpartition(" ")[0]
             is_cut = len(part.tool.target) > _TARGET_CHARS
-            target = table.numbers_of(names_in(words if is_cut else part.tool.target))
+            target = table.numbers_in(Kind.USER, words if is_cut else part.tool.target)
             yield NamesInText(target, SeenIn.TARGET, age, _source_of(part)[1])
 
 
