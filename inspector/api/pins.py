@@ -82,7 +82,7 @@ def pin(
     return PinReport(
         file=str(session.path),
         format=session.session.format,
-        project=session.session.working_folder,
+        project=session.project,
         pins=[_listed(session.session, each, session.origin_of(each)) for each in after.values()],
         # Not by comparing the lists, which would count what other processes did meanwhile.
         added=[name for name in after if name not in before and name in asked],

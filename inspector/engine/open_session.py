@@ -257,6 +257,11 @@ class OpenSession:
         return with_standing(self._with_carried(with_standing(saved, standing)), standing)
 
     @property
+    def project(self) -> str | None:
+        """The folder whose standing pins hold here; None if the session has none."""
+        return self._store.project
+
+    @property
     def standing_pins(self) -> tuple[Pin, ...]:
         """The project's pins. They are among the choices, but only `change_pins` changes them."""
         return _standing_in(self.choices)

@@ -1,5 +1,6 @@
 """The one place where the engine loads and saves a session's choices."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.redactions import Redaction
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Choices
+from inspector.store.agent_sessions import project_folder
 from inspector.store.identity import Identity, identity_of
 from inspector.store.projects import change_standing_pins, project_path, standing_pins
 from inspector.store.saved_choices import SavedChoices
@@ -51,8 +53,12 @@ class ChoiceStore:
 
     def __init__(self, opened: OpenedFile) -> None:
         self._opened = opened
-        self._folder = opened.weights.session.working_folder
         self._stamp: object = None
+
+    @cached_property
+    def project(self) -> str | None:
+        """The folder whose standing pins hold for the session."""
+        return project_folder(self._opened.weights.session, os.environ)
 
     @cached_property
     def _identity(self) -> Identity:
@@ -72,11 +78,11 @@ class ChoiceStore:
 
     def standing(self) -> tuple[Pin, ...]:
         """Reads the project's pins."""
-        return standing_pins(self._folder) if self._folder else ()
+        return standing_pins(self.project) if self.project else ()
 
     def may_have_changed(self) -> bool:
         """Whether any of the files has been written since the last call. It reads none."""
-        files = [*self._saved.files(), *([project_path(self._folder)] if self._folder else [])]
+        files = [*self._saved.files(), *([project_path(self.project)] if self.project else [])]
         stamp, earlier = list(map(_stamp_of, files)), self._stamp
         self._stamp = stamp
         return stamp != earlier
@@ -87,13 +93,13 @@ class ChoiceStore:
 
     def change_standing(self, added: Sequence[Pin], removed: Sequence[Pin]) -> tuple[Pin, ...]:
         """Changes the project's pins, and gives them all."""
-        if not self._folder:
+        if not self.project:
             raise InspectorError("The session states no working folder, so it has no project.")
         if any(pin.anchors for pin in added):
             raise InspectorError("Only notes and rules can stand for a project.")
         gone = {pin.id for pin in (*added, *removed)}
         return change_standing_pins(
-            self._folder, lambda pins: (*(pin for pin in pins if pin.id not in gone), *added)
+            self.project, lambda pins: (*(pin for pin in pins if pin.id not in gone), *added)
         )
 
     def save_for_copy(self, copy: Path, choices: Choices | None, *, has_note: bool) -> None:

@@ -13,6 +13,7 @@ from inspector.formats.kit.agent_folders import Environment, StoredSession
 from inspector.formats.registry import AGENTS, AgentFormat
 from inspector.model.labels import gist, one_line
 from inspector.model.report import Report
+from inspector.model.session import Session
 from inspector.store.commands import command_line
 from inspector.tokens.profiles import profile_for
 from inspector.tokens.window import WindowSource, window_from
@@ -47,6 +48,15 @@ def found_sessions(environment: Environment) -> Iterator[tuple[AgentFormat, Stor
         zip(repeat(agent), agent.stored_sessions(environment)) for agent in AGENTS.values()
     )
     return heapq.merge(*each_agents, key=lambda pair: -pair[1].modified)
+
+
+def project_folder(session: Session, environment: Environment) -> str | None:
+    """The working folder that a session states, or else the one that its agent lists it under."""
+    agent = AGENTS.get(session.format)
+    if session.working_folder or not (agent and session.id):
+        return session.working_folder
+    listed = agent.stored_sessions(environment)
+    return next((stored.project for stored in listed if stored.id == session.id), None)
 
 
 def window_of(stored: StoredSession) -> int | None:

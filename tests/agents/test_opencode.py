@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from inspector import api
 from inspector.engine.export import new_session_id
 from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents import opencode
@@ -58,6 +59,15 @@ def test_a_copy_of_a_real_export_is_sent_as_previewed(path, tmp_path):
     for added in plan.rewrite("").insertions:
         texts.remove(added.text)
     assert texts == [*said, PROMPT]
+
+
+def test_pins_and_the_archive_follow_the_agents_next_export(tmp_path):
+    api.pin(SAMPLE, pins=[api.Keep(note="Staging is read-only.")])
+    first = api.prune(SAMPLE, budget="50%", output=tmp_path / "first.json")
+    resume("opencode", tmp_path, commands=importing_and_resuming(SAMPLE))
+    assert PROMPT in [part.text for part in latest_export(tmp_path).session.live]
+    later = api.prune(tmp_path / "exported.json", budget="50%", output=tmp_path / "later.json")
+    assert (later.saved_pins, later.archive) == (1, first.archive)
 
 
 def test_a_full_session_is_compacted_and_its_copy_is_not(tmp_path):

@@ -9,6 +9,8 @@ from inspector.engine import OpenSession
 from inspector.store.versioned import data_folder
 from tests.builders import SESSION_ID
 from tests.store.archive.sessions import agent_session, chat, pruned
+from tests.store.test_agent_sessions import put
+from tests.support import as_lines
 
 NOTE = "Staging is read-only."
 
@@ -81,6 +83,18 @@ def test_standing_pins_hold_for_the_project_alone_unless_ignored(run, source, tm
 def test_a_session_without_a_working_folder_has_no_project(run, tmp_path):
     status, _, err = run("pin", chat(tmp_path / "a.json", "apple"), "--project", "--note", NOTE)
     assert (status, "no working folder" in err) == (1, True)
+
+
+def test_a_chat_that_states_no_folder_has_the_one_that_lists_it(source, throw_away_home):
+    api.pin(source, pins=[api.Keep(note=NOTE)], project=True)
+    put(throw_away_home / ".gemini/projects.json", b'{"projects": {"/home/dev/app": "app"}}')
+    records = [
+        {"sessionId": "chat", "projectHash": "0"},
+        {"id": "a", "type": "user", "content": "Hello."},
+        {"id": "b", "type": "gemini", "content": "Hello."},
+    ]
+    path = put(throw_away_home / ".gemini/tmp/app/chats/session-a.jsonl", as_lines(records))
+    assert listed(path) == [("project", NOTE)]
 
 
 def test_a_choices_file_sets_no_standing_pin(source, tmp_path):

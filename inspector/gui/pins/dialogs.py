@@ -61,7 +61,7 @@ class _PinDialog(QDialog):
         self.kind.setCurrentText((edited.kind if edited else PinKind.CONSTRAINT).title())
         self.standing = QCheckBox("For the whole project")
         self.standing.setChecked(bool(edited and edited.is_standing))
-        folder = workspace.session.working_folder
+        folder = workspace.engine.project
         self.standing.setEnabled(bool(folder))
         self.standing.setToolTip(
             tooltip(

@@ -181,7 +181,7 @@ def pin_row(parent: QWidget, workspace: Workspace, pin: Pin) -> Row:
 
 def _moves(workspace: Workspace, pin: Pin) -> tuple[Command, ...]:
     """The command that gives a note or a rule to the project, or takes it back."""
-    if pin.anchors or not workspace.session.working_folder:
+    if pin.anchors or not workspace.engine.project:
         return ()
     text, origin = "Keep for the whole project", PinOrigin.PROJECT
     if pin.is_standing:

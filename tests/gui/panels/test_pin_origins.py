@@ -47,7 +47,7 @@ def test_each_row_names_its_origin_and_another_process_shows_up(open_file, sourc
 
 def test_a_standing_pin_is_added_moved_and_removed(open_file, source, qtbot, tmp_path):
     page, sibling = open_file(source), session_in(tmp_path, "/home/dev/app", "second")
-    page.side_tabs.setCurrentWidget(page.keep)
+    page.arrangement.bring_forward(page.keep)
     qtbot.keyClick(page.focusWidget(), Qt.Key.Key_N)
     dialog = page.findChild(NoteDialog)
     qtbot.keyClicks(dialog.text, "Ask Ops")
