@@ -61,7 +61,10 @@ def messages_in(live: Sequence[Part], parts: Sequence[Part]) -> tuple[Message, .
 
 
 def exchanges_in(live: Sequence[Part]) -> tuple[Exchange, ...]:
-    """Text that lies between a response's results belongs to that response's exchange."""
+    """Divides the live parts into exchanges.
+
+    Text that lies between a response's results belongs to that response's exchange.
+    """
     groups: list[list[Part]] = []
     waiting: list[Part] = []
     begun: set[int] = set()
@@ -137,7 +140,10 @@ def _is_pasted(part: Part) -> bool:
 
 
 def _closing(replies: Sequence[list[Part]]) -> list[Part]:
-    """A late notification may draw a short afterthought, which does not replace the answer."""
+    """The replies that make up a turn's answer.
+
+    A late notification may draw a short afterthought, which does not replace the answer.
+    """
 
     def length(reply: list[Part]) -> int:
         return sum(len(part.text) for part in reply)

@@ -92,7 +92,7 @@ def gist(text: str, limit: int) -> str:
 
 
 def compact_number(number: float) -> str:
-    """812, 9.1k, 168k, 1.25M, 28.6M."""
+    """Writes a number briefly, as in 812, 9.1k, 168k, 1.25M or 28.6M."""
     size = abs(number)
     if size < 1000:
         return f"{number:.0f}"

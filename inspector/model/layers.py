@@ -26,7 +26,10 @@ _USERS_PURPOSES = (Purpose.ATTACHMENT, Purpose.INTERRUPTION)
 
 
 def layers_in(parts: Sequence[Part], live: Sequence[Part]) -> tuple[Layer, ...]:
-    """By part index. A call and its results share a layer, the most lasting that any has."""
+    """Each part's layer, by index.
+
+    A call and its results share the most lasting one that any has.
+    """
     by_lead: dict[int, Layer] = {}
     for layer, members in (
         (Layer.INSTRUCTIONS, _instructions_in(live)),

@@ -12,7 +12,10 @@ _MOST_TASKS = 12
 
 
 def open_work_in(live: Sequence[Part], parts: Sequence[Part]) -> Iterator[Part]:
-    """A result among these stands for its call too, which lies in `parts`."""
+    """The parts that hold work which is still open.
+
+    A result among these stands for its call too, which lies in `parts`.
+    """
     held: dict[Work, dict[str, list[Part]]] = {work: {} for work in Work}
     prompts = 0
     last_seen: dict[str, int] = {}

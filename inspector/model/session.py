@@ -93,7 +93,10 @@ class Source(ABC):
 
     @abstractmethod
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
-        """Record by record, so that no whole copy is held. Returns the remarks."""
+        """Writes a copy, and returns its remarks.
+
+        It goes record by record, so that no whole copy is held.
+        """
 
     def write(self, rewrite: Rewrite) -> Written:
         remarks = self.write_to(file := BytesIO(), rewrite)
@@ -108,7 +111,9 @@ class Source(ABC):
         return None
 
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation | None:
-        """None when the format belongs to no agent that lists sessions."""
+        """How a copy gets into its agent's list of sessions, or None if the format has no such
+        agent.
+        """
         return None
 
     def belongings(self, destination: Destination) -> Iterable[Belonging]:
@@ -163,7 +168,7 @@ class Session:
 
     @cached_property
     def users_words(self) -> tuple[Part, ...]:
-        """History included."""
+        """The parts that hold the user's own words, history included."""
         return tuple(part for part in self.parts if part.is_users_words)
 
     @cached_property
@@ -192,7 +197,7 @@ class Session:
         return tuple(self._responses.values())
 
     def response_of(self, part: Part) -> tuple[Part, ...]:
-        """Empty for a part that the model did not write."""
+        """The live parts of a part's response, or none for a part that the model did not write."""
         return self._responses.get(part.response, ())
 
     @cached_property
@@ -209,7 +214,7 @@ class Session:
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
-        """By part index."""
+        """Each part's layer, by index."""
         return layers_in(self.parts, self.live)
 
     @cached_property
@@ -231,5 +236,5 @@ class Session:
         return (part,) if part.call is None else self._pairs[part.call]
 
     def pairs_of(self, parts: Iterable[Part]) -> list[tuple[Part, ...]]:
-        """Each once, however many of its parts are named."""
+        """The pairs that these parts belong to, each once."""
         return list({pair[0].index: pair for pair in map(self.pair_of, parts)}.values())
