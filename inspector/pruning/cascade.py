@@ -22,7 +22,10 @@ _LEDGER_SHARE = 0.1
 
 
 def most_tokens_after(weights: Weights, step: Step) -> float:
-    """Whatever the ledger will hold. The last term covers rounding."""
+    """The most that the context can hold after a step, whatever the ledger lists.
+
+    The last term covers rounding.
+    """
     size = weights.total - step.saved + weights.scaled(step.note_counted)
     return size + min(weights.scaled(step.ledger_room), size * _LEDGER_SHARE) + 2
 
@@ -97,7 +100,10 @@ class Cascade:
         return allowances
 
     def ledger_at(self, step: int, budget: int | None) -> Filled:
-        """A step seldom lands on the budget. The ledger may use the gap to double its room."""
+        """Fills the ledger for a step.
+
+        A step seldom lands on the budget. The ledger may use the gap to double its room.
+        """
         if self.ledger is None or not step:
             return Filled()
         gap = 0 if budget is None else budget - int(self.totals[step]) - 1

@@ -15,9 +15,10 @@ _OUTCOMES = frozenset(Kind) - {Kind.REASONING}
 
 
 def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
-    """Finished work must not look open again, so what shows its end goes with what began it.
+    """Adds to a suggestion the beginnings of the work whose end it drops.
 
-    None when that cannot be, since the end is only being shortened or the beginning must stay.
+    Finished work must not look open again, so what shows its end goes with what began it. None when
+    that cannot be, since the end is only being shortened or the beginning must stay.
     """
     session, overlay = draft.session, dict(suggestion.overlay)
     waiting = list(overlay)
@@ -44,7 +45,10 @@ def _beginnings(session: Session) -> dict[int, list[int]]:
 
 
 def widened(draft: Draft, suggestion: Suggestion) -> dict[int, Change]:
-    """A drop takes the rest of its pair along, and reasoning that would lead to nothing."""
+    """A suggestion's changes, with all that must go along.
+
+    A drop takes the rest of its pair, and reasoning that would lead to nothing.
+    """
     session, changes = draft.session, dict(suggestion.overlay)
     dropped = (session.parts[index] for index, change in changes.items() if change == DROP)
     for pair in session.pairs_of(dropped):

@@ -136,7 +136,7 @@ class _Stay:
 
 
 def _stays(session: Session, steps: Sequence[Step], cuts: Sequence[Cut]) -> list[_Stay]:
-    """Of each text that a part ever has, by their starts."""
+    """The stay of each text that a part ever has, in the order of their starts."""
     present = {p.index: _Stay(p.kind, p.text) for p in session.live if p is not session.note}
     stays = list(present.values())
     for number, (earlier, step) in enumerate(pairwise(steps), 1):

@@ -64,7 +64,7 @@ class Plan:
 
     @cached_property
     def part_tokens(self) -> Counts:
-        """By part index, without the note and the trail."""
+        """Each part's size in the copy, by index, without the note and the trail."""
         tokens = self.cascade.original_tokens.copy()
         is_cut = self.last_cut != NO_CUT
         tokens[is_cut] = self.cascade.cut_tokens[self.last_cut[is_cut]]
@@ -74,7 +74,9 @@ class Plan:
 
     @cached_property
     def tokens_in_place(self) -> Counts:
-        """As `part_tokens`, with each trail line credited to the last part that it stands for."""
+        """Each part's size in the copy, with a trail line credited to the last part that it stands
+        for.
+        """
         _, _, _, tokens, last_members = self.cascade.line_table[:, self._standing]
         in_place = self.part_tokens.copy()
         in_place[last_members] += tokens
@@ -131,7 +133,10 @@ class Plan:
         return cut is not None and cut.change == DROP and cut.stage.leaves_trail and is_member(part)
 
     def parts_differing_from(self, other: "Plan") -> list[int]:
-        """Of two plans for one session. Across cascades, any part may differ."""
+        """The parts that differ between two plans for one session.
+
+        Across cascades, any part may.
+        """
         if other.cascade is not self.cascade:
             return [part.index for part in self.session.live]
         differs = (self.last_cut != other.last_cut) | (self.part_tokens != other.part_tokens)
@@ -142,7 +147,7 @@ class Plan:
         return [self.cascade.cuts[at] for at in positions if at < self._cuts_end]
 
     def text_of(self, part: Part) -> str | None:
-        """None when the part is not in the copy."""
+        """A part's text in the copy, or None when it is not in the copy."""
         if not part.live or part is self.replaced_note:
             return None
         if (at := self.last_cut.item(part.index)) == NO_CUT:

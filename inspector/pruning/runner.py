@@ -35,7 +35,10 @@ def run_cascade(
     retrieval: Retrieval | None = None,
     only_for: Budget | None = None,
 ) -> Cascade:
-    """With `only_for`, it leaves out the last steps, which a plan for that budget cannot need."""
+    """Runs the stages, and returns every step that they could take, priced.
+
+    With `only_for`, it leaves out the last steps, which a plan for that budget cannot need.
+    """
     budget = only_for.tokens_of(weights.total) if only_for and not only_for.cut else None
     return _Runner(weights, choices, retrieval).run(progress, budget)
 
@@ -146,7 +149,7 @@ class _Runner:
         return Ledger(self.weights, self.steps, self.cuts, entries, self.edited, lines)
 
     def _open_note(self) -> bool:
-        """True when the note must be written even if nothing is cut."""
+        """Starts the note, and returns whether it must be written even if nothing is cut."""
         session, end, earlier = self.session, self.outline.end, self.earlier
         quoted = quoted_entries(session, self.choices.pins, end)
         self.note.add(quoted)
@@ -163,7 +166,10 @@ class _Runner:
         return set(quoted) != {entry for entry in earlier if entry.section is Section.PINNED}
 
     def _apply_edits(self) -> None:
-        """They need not save anything, and no stage touches what they leave."""
+        """Makes the user's own cuts, and sets the locks that follow from the choices.
+
+        They need not save anything, and no stage touches what they leave.
+        """
         for stage, suggestion in user_cuts.overriding(self.draft, self.choices):
             changes = widened(self.draft, suggestion)
             self.locks = {i: lock for i, lock in self.locks.items() if i not in changes}

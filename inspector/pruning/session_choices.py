@@ -35,7 +35,7 @@ class Budget(BaseModel):
         return self
 
     def tokens_of(self, total: int, floor: int = 0) -> int:
-        """`floor` is the least that the stages can make of `total`."""
+        """The budget in tokens. `floor` is the least that the stages can make of `total`."""
         if self.cut:
             return max(floor, total - int((total - floor) * self.cut))
         return self.tokens or int(total * (self.share or 0))
@@ -115,7 +115,7 @@ class Choices(BaseModel):
         return self.but(stages={**self.stages, stage: {**self.stages.get(stage, {}), name: value}})
 
     def with_stage_moved(self, stage: str, onto: str) -> "Choices":
-        """The stage takes the other's place, and those between close up."""
+        """Moves a stage to another's place in the order. Those between close up."""
         order = list(dict.fromkeys((*self.stage_order, *STAGES)))
         position = order.index(onto)
         order.remove(stage)
@@ -123,7 +123,10 @@ class Choices(BaseModel):
         return self.but(stage_order=tuple(order))
 
     def same_cascade(self, other: "Choices") -> bool:
-        """The budget and the window only choose among a cascade's steps."""
+        """Whether both choices give the same cascade.
+
+        The budget and the window only choose among a cascade's steps.
+        """
         return all(
             value == getattr(other, name)
             for name, value in self

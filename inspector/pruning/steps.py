@@ -20,7 +20,10 @@ class Cut(Struct, frozen=True):
 
 
 class Step(Struct, frozen=True):
-    """Applied whole or not at all. Each figure is a running total up to and including it."""
+    """A group of cuts that is applied whole or not at all.
+
+    Each figure is a running total up to and including it.
+    """
 
     cuts_end: int
     entries_end: int

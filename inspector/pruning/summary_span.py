@@ -39,7 +39,10 @@ def covered_by_cascade(plan: Plan) -> list[Part]:
 def with_summary(
     session: Session, choices: Choices, span: Sequence[Part], text: str, written_by: str | None
 ) -> Choices:
-    """The note tells summaries in the order of the choices, so that is kept to the session's."""
+    """Adds a summary of a span to the choices.
+
+    The note tells summaries in the order of the choices, so that is kept to the session's.
+    """
     places = tuple(place_of(session, part) for part in span)
     summary = RangeSummary(anchors=places, text=text, written_by=written_by)
 
@@ -54,7 +57,9 @@ def without_summary(choices: Choices, summary: RangeSummary | None) -> Choices:
 
 
 def names_of(span: Sequence[Part]) -> dict[str, Part]:
-    """Each with a part that holds it: the user's first, then those that the agent used most."""
+    """The names in a span, each with a part that holds it: the user's first, then those that the
+    agent used most.
+    """
     holders: dict[str, Part] = {}
     uses: Counter[str] = Counter()
     for part in sorted(span, key=lambda part: not part.is_users_words):
@@ -70,7 +75,10 @@ def names_of(span: Sequence[Part]) -> dict[str, Part]:
 
 
 def dropped_names(names: Iterable[str], summary: str, folder: str | None) -> list[str]:
-    """A path is kept if the summary gives it from the working folder, or ends a longer one."""
+    """The names that a summary leaves out.
+
+    A path is kept if the summary gives it from the working folder, or ends a longer one.
+    """
     kept = set(names_in(summary))
     paths = [name for name in kept if "/" in name]
     kept.update(path.split("/", n)[n] for path in paths for n in range(1, path.count("/") + 1))

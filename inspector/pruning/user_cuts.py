@@ -75,7 +75,10 @@ STAGES = (STAGE, REDACTION)
 
 
 class UnfitEditError(Exception):
-    """Its message is a clause that can follow a message's number."""
+    """An edit that cannot be made to a part.
+
+    Its message is a clause that can follow a message's number.
+    """
 
 
 def is_deletion(cut: Cut) -> bool:
@@ -148,7 +151,7 @@ def _summarised(draft: Draft, summary: RangeSummary) -> Iterator[Suggestion]:
 
 
 def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) -> Suggestion:
-    """Raises UnfitEditError."""
+    """The suggestion that carries out one edit. Raises UnfitEditError."""
     if kind is EditKind.DROP:
         return dropping([part], _WORDS[kind])
     if reason := why_whole(part):
@@ -167,7 +170,7 @@ def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) ->
 
 
 def why_whole(part: Part) -> str | None:
-    """None for a part whose text can be changed."""
+    """Says why a part's text cannot be changed, or gives None if it can."""
     if part.sealed_chars:
         return "is signed by the provider, so it stays whole or goes whole"
     if part.kind is Kind.TOOL_CALL and (part.tool is None or part.tool.action is Action.WRITE):

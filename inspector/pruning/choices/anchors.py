@@ -52,7 +52,10 @@ def anchors_on(parts: Iterable[Part]) -> tuple[Anchor, ...]:
 
 
 def find_part(session: Session, anchor: Anchor) -> Part | None:
-    """Never other text: an anchor whose content is gone finds nothing."""
+    """The part that an anchor names.
+
+    If its content is gone it finds nothing, and never other text.
+    """
     live = session.live_by_id.get(anchor.part_id)
     if live is not None and live.digest == anchor.digest:
         return live

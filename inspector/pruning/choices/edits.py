@@ -85,7 +85,10 @@ def place_of(session: Session, part: Part) -> ExactAnchor:
 
 
 def part_at(session: Session, place: ExactAnchor) -> Part | None:
-    """The live part, and never a guess: cutting the wrong one of two equal texts misleads."""
+    """The live part that an anchor names, or None.
+
+    It never guesses, since cutting the wrong one of two equal texts misleads.
+    """
     index = _index_of(session)
     fitting = [
         session.live[at] for at in index.positions.get(place.digest, ()) if index.fits(at, place)
@@ -100,7 +103,7 @@ def parts_at(session: Session, places: Iterable[ExactAnchor]) -> list[Part]:
 
 
 def is_history(session: Session, place: ExactAnchor) -> bool:
-    """The part is still in the file, but the agent no longer sends it."""
+    """Whether the part is still in the file, but the agent no longer sends it."""
     return (place.part_id, place.digest) in _history_of(session)
 
 

@@ -49,7 +49,10 @@ class _Matches(NamedTuple):
 
 
 def parts_under(session: Session, rule: Rule) -> list[Part]:
-    """A saved rule that has grown too slow holds all that it could not check, so none is lost."""
+    """The parts that a rule holds.
+
+    A saved rule that has grown too slow holds all that it could not check, so none is lost.
+    """
     matches = _matches(session, rule.by, rule.value)
     return [*matches.parts, *matches.undecided]
 
@@ -59,7 +62,7 @@ def undecided_parts(session: Session, rule: Rule) -> tuple[Part, ...]:
 
 
 def parts_matching(session: Session, value: str, by: RuleBasis = "pattern") -> list[Part]:
-    """For a rule that is being made, which can still be refused."""
+    """The parts that a new rule would hold. Unlike a saved rule, it can still be refused."""
     matches = _matches(session, by, value)
     if matches.undecided:
         raise UsageError(f"The pattern {value!r} takes too long to match; simplify it.")

@@ -98,7 +98,10 @@ def prompts_of(session: Session) -> Iterator[Part]:
 
 
 def in_conversation(part: Part) -> bool:
-    """A subagent's prompts are not the user's, and an abandoned branch was taken back."""
+    """Whether a part belongs to the main conversation.
+
+    A subagent's prompts are not the user's, and an abandoned branch was taken back.
+    """
     return part.presence in (Presence.LIVE, Presence.COMPACTED, Presence.STRANDED)
 
 
@@ -132,7 +135,7 @@ def anchored_parts(session: Session, pin: Pin) -> list[Part]:
 
 
 def passage_of(session: Session, pin: Pin) -> Passage | None:
-    """None for another sort of pin, and when the text is gone."""
+    """The passage that a pin holds, or None for another sort of pin and when the text is gone."""
     part = find_part(session, pin.anchors[0]) if pin.passage else None
     if pin.passage and part and pin.passage.end <= len(part.text):
         return Passage(part, pin.passage.start, pin.passage.end)
@@ -140,7 +143,7 @@ def passage_of(session: Session, pin: Pin) -> Passage | None:
 
 
 def pinned_passages(session: Session, pins: Iterable[Pin]) -> dict[int, list[Passage]]:
-    """By the index of the part that they lie in."""
+    """The pinned passages, by the index of the part that they lie in."""
     passages: dict[int, list[Passage]] = {}
     for pin in pins:
         if passage := passage_of(session, pin):
@@ -185,7 +188,10 @@ def held_kinds(session: Session, pins: Iterable[Pin]) -> dict[int, PinKind]:
 
 
 def _picked_in_history(session: Session, anchors: Iterable[Anchor]) -> Iterator[Part]:
-    """An anchor finds a live message with the same text first; the one picked is pinned too."""
+    """The parts of the history that these anchors were made from.
+
+    An anchor finds a live message with the same text first; the one picked is pinned too.
+    """
     for anchor in anchors:
         part = _history_by_id(session).get(anchor.part_id)
         if part and part.digest == anchor.digest:

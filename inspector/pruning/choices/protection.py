@@ -14,7 +14,10 @@ _MOST_RESPONSES_BEFORE_TASK = 3
 
 
 class Protection(BaseModel):
-    """Counted in model responses, since one user turn can be the whole session."""
+    """How much of the opening and of the end no stage may touch.
+
+    It is counted in model responses, since one user turn can be the whole session.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

@@ -29,7 +29,10 @@ class Sighting(ChoiceRecord):
 
 
 class Redaction(ChoiceRecord):
-    """The value itself is read from the source each time, at the first sighting still there."""
+    """One value to take out of a session.
+
+    The value itself is read from the source each time, at the first sighting still there.
+    """
 
     sightings: tuple[Sighting, ...] = Field(min_length=1)
 
@@ -50,7 +53,10 @@ class Scrubber:
         return any(self._pattern.search(reading.text) for reading in self._readings(text))
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """Values that overlap make one span, so that no end of either is left standing."""
+        """The spans of a text that hold a value.
+
+        Values that overlap make one span, so that no end of either is left standing.
+        """
         spans: list[tuple[int, int]] = []
         for start, end in sorted(chain.from_iterable(map(self._spans_in, self._readings(text)))):
             if spans and start < spans[-1][1]:
@@ -81,7 +87,10 @@ def spellings_of(values: Iterable[str]) -> list[str]:
 
 
 def _pattern_for(form: str) -> str:
-    """A label or a summary puts a text on one line, so any space in a value matches any other."""
+    """The regular expression that finds one spelling of a value.
+
+    A label or a summary puts a text on one line, so any space in a value matches any other.
+    """
     return r"\s+".join(map(re.escape, _INNER_SPACE.split(form)))
 
 

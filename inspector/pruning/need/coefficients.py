@@ -18,13 +18,16 @@ FILE = bundled_folder("resources") / "need.json"
 
 @cache
 def coefficients() -> Mapping[str, Mapping[str, float]]:
-    """By what is ranked, and then by sign."""
+    """The fitted weights, by what is ranked and then by sign."""
     fitted: dict[str, dict[str, float]] = orjson.loads(FILE.read_bytes())
     return fitted
 
 
 def expected_need(ranked: str, columns: Columns) -> Floats:
-    """For each token. Only the ratios of these figures mean anything."""
+    """The need that the fit expects for each token.
+
+    Only the ratios of these figures mean anything.
+    """
     weights = coefficients()[ranked]
     need: Floats = np.exp(sum(weights[sign] * values for sign, values in columns.items()))
     return need

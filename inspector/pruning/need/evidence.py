@@ -29,7 +29,10 @@ _WHAT = {
 
 
 class Needs:
-    """Of each piece of evidence: a call with its result, a remark, or an injected text."""
+    """How much each piece of evidence is needed.
+
+    A piece is a call with its result, a remark, or an injected text.
+    """
 
     def __init__(self, weights: Weights, signs: Signs) -> None:
         session = weights.session
@@ -41,11 +44,11 @@ class Needs:
         self._worths: list[float] = expected_need("evidence", self.columns).tolist()
 
     def worth(self, piece: Part) -> float:
-        """For each token."""
+        """A piece's expected need for each token."""
         return self._worths[self._rows[piece.index]]
 
     def why_little(self, piece: Part) -> str:
-        """Such as "a search from 2 prompts ago"."""
+        """Says why a piece is little needed, such as "a search from 2 prompts ago"."""
         row, columns = self._rows[piece.index], self.columns
         usual = "a call" if piece.tool else "a notice"
         what = next((what for sign, what in _WHAT.items() if columns[sign][row]), usual)
@@ -70,7 +73,7 @@ def remembered_signs(scales: Scales, session: Session, end: int) -> Signs:
 
 
 def needs_of(weights: Weights, end: int) -> Needs:
-    """As the session stands ahead of `end`."""
+    """Ranks the evidence of the session as it stands ahead of `end`."""
     known = _needs.get(weights)
     if known is None or known[0] != end:
         signs = remembered_signs(weights.scales, weights.session, end)

@@ -44,7 +44,7 @@ def name_signs(
     kinds: Sequence[NameKind | None],
     costs: Floats,
 ) -> Columns:
-    """For each of `numbers`, whose spellings, kinds and tokens are given alongside."""
+    """Measures the signs for each of `numbers`, whose spellings, kinds and tokens are given too."""
     places = np.array([each.place for each in sightings], dtype=np.int64)
     ages = np.array([each.age for each in sightings], dtype=np.int64)
     sizes = np.array([len(each.numbers) for each in sightings], dtype=np.int64)

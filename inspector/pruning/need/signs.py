@@ -67,7 +67,9 @@ class _Clock:
         return (len(self._calls) - self._calls.searchsorted(indices, "right")).astype(float)
 
     def nearness(self, indices: Iterable[int], half_at: int) -> Floats:
-        """1 for the newest call, falling towards 0, which also stands for never."""
+        """How recent each index is: 1 for the newest call, falling towards 0, which also means
+        never.
+        """
         places = np.fromiter(indices, np.int64)
         return np.where(places == _NEVER, 0, half_at / (half_at + self.age_of(places)))
 

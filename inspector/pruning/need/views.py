@@ -27,7 +27,7 @@ class FileView(NamedTuple):
 
 
 def views_in(session: Session, calls: Sequence[Part]) -> dict[int, FileView]:
-    """By index, for those of the calls that show or write source text."""
+    """The view that each call gives, by index, for those that show or write source text."""
     shown = {
         call.index: (call.tool, _telling_lines(pair), is_diff)
         for call in calls
@@ -73,7 +73,10 @@ class _LaterViews:
 
 
 def _telling_lines(pair: Sequence[Part]) -> _Hashes:
-    """Braces and blank lines recur everywhere, so they tell nothing."""
+    """The lines by which two views are compared.
+
+    Braces and blank lines recur everywhere, so they tell nothing.
+    """
     lines = chain.from_iterable(map(bare_lines, _texts_of(pair)))
     bare = map(str.strip, lines, repeat("+- \t\r"))
     hashes = np.fromiter((hash(x) for x in bare if len(x) >= _TELLING_LINE_CHARS), np.int64)

@@ -93,7 +93,10 @@ def heading_line(section: Section) -> str:
 
 
 def entry_line(entry: NoteEntry) -> str:
-    """No token spans two entries, so the note's size is the sum of theirs."""
+    """Writes one entry as the note holds it.
+
+    No token spans two entries, so the note's size is the sum of theirs.
+    """
     line = f"- {_contained(' '.join(entry.text.splitlines())).strip()}\n"
     if entry.quote is None:
         return line
@@ -103,7 +106,10 @@ def entry_line(entry: NoteEntry) -> str:
 
 
 def _contained(text: str) -> str:
-    """Session text must not end the note, and half a surrogate pair is refused by providers."""
+    """Makes session text safe to stand in the note.
+
+    Session text must not end the note, and half a surrogate pair is refused by providers.
+    """
     return text.replace(NOTE_CLOSING, "<\\/context-note>").encode(errors="replace").decode()
 
 

@@ -21,7 +21,10 @@ class FilesToRead(NamedTuple):
 
 
 def files_to_read(session: Session, earlier: Iterable[NoteEntry]) -> FilesToRead:
-    """Only the most recently used files are named, so the list does not grow over the rounds."""
+    """Chooses the files that the model should read again.
+
+    Only the most recently used files are named, so the list does not grow over the rounds.
+    """
     views = {_entry(session, path): view for path, view in _current_views(session)}
     recent = list(views.items())[-_MOST_FILES:]
     by_part: dict[int, list[NoteEntry]] = {}

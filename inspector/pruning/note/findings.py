@@ -49,7 +49,7 @@ class Finding(NamedTuple):
 
 @per_session
 def findings_of(session: Session) -> tuple[Finding, ...]:
-    """In the session's order, from the context and from behind its compactions.
+    """The findings in the context and behind its compactions, in the session's order.
 
     What was said twice is found once, where it was said last.
     """
@@ -78,7 +78,10 @@ def _said(session: Session) -> Iterator[Finding]:
 
 
 def _is_copied(sentence: str, replies: Iterable[str]) -> bool:
-    """People paste a piece of a reply to point at it. A short match may be chance."""
+    """Whether a sentence of the user's was copied from a reply.
+
+    People paste a piece of a reply to point at it. A short match may be chance.
+    """
     return len(sentence) >= _LEAST_COPIED_CHARS and any(sentence in reply for reply in replies)
 
 

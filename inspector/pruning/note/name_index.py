@@ -155,7 +155,10 @@ def _most_telling(mentions: Mentions, sightings: Sequence[NamesInText]) -> NDArr
 def _without_long_series(
     order: Iterable[int], names: Sequence[str], is_typed: Sequence[int]
 ) -> Iterator[int]:
-    """A few of a log's hundred order numbers show their form. The rest would be a heap."""
+    """Leaves out most of each long series of like names.
+
+    A few of a log's hundred order numbers show their form. The rest would be a heap.
+    """
     seen = Counter[str]()
     for at in order:
         if not is_typed[at]:
@@ -166,7 +169,10 @@ def _without_long_series(
 
 
 def _credit_longer_names(worths: dict[str, float]) -> None:
-    """A path or chain that spells out a shorter name stands for both, so the shorter need not."""
+    """Credits a name with the worth of the shorter names that it spells out.
+
+    A path or chain that spells out a shorter name stands for both, so the shorter need not.
+    """
     longer = (name for name in worths if "/" in name or "." in name)
     for name in sorted(longer, key=worths.__getitem__, reverse=True):
         mark = "/" if "/" in name else "."

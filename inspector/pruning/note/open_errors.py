@@ -68,9 +68,10 @@ _Work = tuple[str, ...]
 
 
 def open_errors(session: Session) -> Iterator[Passage]:
-    """Newest first. Only the latest run of a command counts, however its options differ.
+    """The failures that still stand, newest first.
 
-    A check such as the tests also counts as run again when another command ran that sort of check.
+    Only the latest run of a command counts, however its options differ. A check such as the tests
+    also counts as run again when another command ran that sort of check.
     """
     run_later: set[_Work] = set()
     prompts_since = changes_since = 0
@@ -98,7 +99,10 @@ def checks_of(tool: ToolUse) -> set[str]:
 
 
 def _is_slip(passage: Passage) -> bool:
-    """A program that printed much, or reports a failed check, did run."""
+    """Whether a failure shows only that a command could not be run.
+
+    A program that printed much, or reports a failed check, did run.
+    """
     line = without_escapes(passage.text)
     is_short = len(passage.part.text) <= _LONGEST_SLIP
     return is_short and bool(_SLIP.search(line)) and not FAILED_CHECK.match(line)
@@ -110,7 +114,10 @@ def _was_stopped(part: Part) -> bool:
 
 
 def _works_of(tool: ToolUse) -> list[_Work]:
-    """Empty for looking around, edits and throw-away scripts, whose failures are no findings."""
+    """The work that a call does.
+
+    There is none in looking around, edits and throw-away scripts, whose failures are no findings.
+    """
     if tool.action is not Action.RUN:
         return [(tool.name,)] if tool.action in (Action.OTHER, Action.SUBAGENT) else []
     line = tool.target[:2000]
@@ -154,13 +161,15 @@ def _telling_line(part: Part) -> Passage | None:
 
 
 def _may_hold_failed_check(text: str) -> bool:
-    """Far quicker than going through its lines."""
+    """Whether a text may report a failed check, which is far quicker to tell than by its lines."""
     tail = without_escapes(text[_tail_start(text) :])
     return any(hint in tail for hint in ("FAIL", "panic:", "error[E", " error TS"))
 
 
 def _could_tell(line: str) -> bool:
-    """Not a heading, a success, quoted source, or a complaint of `grep` and its like."""
+    """Whether a line could name a failure: it is no heading, success, quoted source, or complaint
+    of `grep` and its like.
+    """
     is_aside = line.endswith((":", '")', "')")) or _LOOKING.fullmatch(line.partition(":")[0])
     return " " in line and not is_aside and not _SUCCESS.search(line)
 

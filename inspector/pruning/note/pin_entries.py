@@ -124,7 +124,10 @@ def joined_with_carried(
 
 
 def _is_covered(session: Session, pin: Pin, digests: set[str]) -> bool:
-    """A marker also names the call of a pinned result, which the pin itself does not."""
+    """Whether other pins already hold what this one does.
+
+    A marker also names the call of a pinned result, which the pin itself does not.
+    """
     return all(
         any(member.digest in digests for member in session.pair_of(part))
         for part in anchored_parts(session, pin)
@@ -155,7 +158,10 @@ def _unless_quoted(session: Session, pin: Pin, note: Part, carried_from: str | N
 
 
 def _latest_note(session: Session) -> Part | None:
-    """The agent's own compaction puts the note out of the context, but not out of the file."""
+    """The newest context note in the file.
+
+    The agent's own compaction puts the note out of the context, but not out of the file.
+    """
     behind = (p for p in reversed(session.parts) if p.presence is Presence.COMPACTED)
     return session.note or next(filter(_is_a_note, behind), None)
 
@@ -181,7 +187,10 @@ def carried_pins(session: Session) -> tuple[Pin, ...]:
 
 
 def _marked_before_compaction(session: Session, line: str) -> Iterator[Pin]:
-    """Of what the agent has put away only the user's words come back: output could be huge."""
+    """The pins that a line of markers names among the compacted messages.
+
+    Of what the agent has put away only the user's words come back: output could be huge.
+    """
     among = (p for p in session.parts if p.live or p.presence is Presence.COMPACTED)
     for pin in marked_pins(session, line, (p for p in among if not _is_a_note(p))):
         if pin.rule:

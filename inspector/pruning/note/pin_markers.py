@@ -78,7 +78,10 @@ def marked_pins(session: Session, line: str, among: Iterable[Part]) -> Iterator[
 
 
 def _free_place(places: Sequence[int], twin: int, taken: set[int]) -> int | None:
-    """Cuts can only have moved a twin towards the front of its like."""
+    """The place of a pinned message among its twins.
+
+    Cuts can only have moved a twin towards the front of its like.
+    """
     return next((place for place in reversed(places[: twin + 1]) if place not in taken), None)
 
 

@@ -26,7 +26,10 @@ def _trim_oldest(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
 
 
 def _clear_unmatched(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
-    """Clearing the worst matches until it fits is clearing all and putting back the best."""
+    """Stubs the outputs, the worst match for the latest turn first.
+
+    Clearing the worst matches until it fits is clearing all and putting back the best.
+    """
     outputs = [part for part in draft.outputs() if not is_stub(draft.text(part))]
     for part in _weakest_first(draft, outputs):
         yield stubbing(part, clear.stub_for(draft, part), "a weak match for the latest turn")
@@ -38,7 +41,10 @@ def _drop_unmatched(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
 
 
 def _weakest_first(draft: Draft, parts: list[Part]) -> list[Part]:
-    """By the archive's ranking of each call with its result. What matches nothing goes by age."""
+    """Sorts calls with their results by the archive's ranking, weakest match first.
+
+    What matches nothing goes by age.
+    """
     texts = ["\n".join(p.text for p in draft.session.pair_of(part)) for part in parts]
     places = {position: place for place, position in enumerate(rank(texts, _latest_turn(draft)))}
     order = sorted(range(len(parts)), key=lambda position: -places.get(position, len(parts)))

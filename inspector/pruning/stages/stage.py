@@ -26,7 +26,10 @@ _SLIGHT_TOKENS = 4
 
 
 class Settings(BaseModel):
-    """The window builds a stage's form from the titles and bounds of its fields."""
+    """The base of every stage's settings.
+
+    The window builds a stage's form from the titles and bounds of its fields.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -94,7 +97,7 @@ class Draft:
 
     @cached_property
     def trail(self) -> Trail:
-        """Starts from the draft as it stands when first asked for, after the user's edits."""
+        """The trail, which starts from the draft as it stands after the user's edits."""
         return Trail(self.weights, self.outline.end, self.dropped, self.held, self.is_archived)
 
     def text(self, part: Part) -> str:
@@ -105,11 +108,16 @@ class Draft:
         return f"; ref {part.ref}" if self.is_archived else ""
 
     def remembered(self, work: Callable[_Arguments, _ResultT]) -> Callable[_Arguments, _ResultT]:
-        """For work on a text, since each new pin runs the stages again on much the same texts."""
+        """Makes work on a text remember its results, since each new pin runs the stages again on
+        much the same texts.
+        """
         return per_text(self.weights.scales, work)
 
     def counted_ahead(self, suggestions: Iterable[Suggestion]) -> list[Suggestion]:
-        """Only for suggestions that do not depend on which of the earlier ones are taken."""
+        """Counts the texts of all these suggestions in one go, and returns them.
+
+        Only for suggestions that do not depend on which of the earlier ones are taken.
+        """
         made: list[Suggestion] = []
 
         def texts() -> Iterator[str]:

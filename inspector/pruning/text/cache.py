@@ -14,7 +14,10 @@ _caches: WeakKeyDictionary[Scales, dict[object, Any]] = WeakKeyDictionary()
 
 
 def per_session(work: Callable[[Session], _ResultT]) -> Callable[[Session], _ResultT]:
-    """The result must not refer to the session, or neither is ever freed."""
+    """Makes `work` remember its result for each session.
+
+    The result must not refer to the session, or neither is ever freed.
+    """
     results: WeakKeyDictionary[Session, _ResultT] = WeakKeyDictionary()
 
     @wraps(work)
@@ -29,7 +32,7 @@ def per_session(work: Callable[[Session], _ResultT]) -> Callable[[Session], _Res
 def per_text(
     scales: Scales, work: Callable[_Arguments, _ResultT]
 ) -> Callable[_Arguments, _ResultT]:
-    """`work`, remembering its results as long as the session's token counts are remembered.
+    """Makes `work` remember its results for as long as the session's token counts are remembered.
 
     A cache of a fixed size would be too small for a large session, and outlive a closed one.
     """

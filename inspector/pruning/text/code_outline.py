@@ -21,7 +21,10 @@ _GAP_MARK_CHARS = 30
 
 
 def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
-    """None for text that is not code. When not all fit, the least indented declarations stay."""
+    """Cuts code to its declarations, or gives None for other text.
+
+    When not all fit, the least indented ones stay.
+    """
     lines = text.split("\n")
     indents = dict(_declarations(text))
     kept = [False] * len(lines)
@@ -34,7 +37,7 @@ def outlined(text: str, kept_chars: int, ref: str = "") -> str | None:
 
 
 def _declarations(text: str) -> Iterator[tuple[int, int]]:
-    """The position and the indent of each."""
+    """The position and the indent of each declaration."""
     bare = bare_lines(text)
     for at in compress(count(), map(_DECLARATION.match, bare)):
         yield at, len(bare[at]) - len(bare[at].lstrip())

@@ -40,7 +40,7 @@ def command_gist(command: str, apart_from: Iterable[str] = ()) -> str:
 
 
 def _steps(command: str) -> Iterator[tuple[str, list[str]]]:
-    """Each with the separator ahead of it, up to the body of a here-document."""
+    """A command's steps, each with the separator ahead of it, up to the body of a here-document."""
     separator, words = "", list[str]()
     has_document = False
     for token in _TOKEN.finditer(command):

@@ -107,7 +107,8 @@ STANDING, LIMITING = 2, 1
 
 
 def rule_strength(words: str, heading: str, *, in_document: bool = False) -> int:
-    """`STANDING` for what is meant to hold from now on, `LIMITING` for a plain do-not, else 0.
+    """Rates a sentence as a rule: `STANDING` for what is meant to hold from now on, `LIMITING` for
+    a plain do-not, else 0.
 
     A document says much of how things must be, so there only an outright order counts.
     """
@@ -133,7 +134,7 @@ def gives_reason(words: str) -> bool:
 
 
 def may_hold_a_decision(reply: str) -> bool:
-    """False when `is_decision` holds for no sentence of the agent's reply."""
+    """Whether `is_decision` could hold for any sentence of the agent's reply."""
     words = " ".join(reply.casefold().replace("*", "").replace("\u2019", "'").split())
     return any(stem in words for stem in _DECIDING_STEMS)
 

@@ -44,7 +44,7 @@ def is_verdict(line: str) -> bool:
 
 
 def lines_naming_errors(text: str) -> Iterator[int]:
-    """Their positions, in order."""
+    """The positions of the lines that name an error, in order."""
     plain = text.lower()
     hints = _ASCII_HINTS if plain.isascii() else _HINTS
     starts = {plain.rfind("\n", 0, at) + 1 for hint in hints for at in _finds(plain, hint)}
@@ -53,7 +53,7 @@ def lines_naming_errors(text: str) -> Iterator[int]:
 
 
 def located_lines(text: str) -> Iterator[int]:
-    """The positions of those that open with a file and a line, as a compiler's do."""
+    """The positions of the lines that open with a file and a line, as a compiler's do."""
     return _positions(text, _located_starts(text))
 
 
@@ -73,7 +73,7 @@ def _positions(text: str, line_starts: Iterable[int]) -> Iterator[int]:
 
 
 def _finds(text: str, hint: str) -> Iterator[int]:
-    """The first in each line that has one."""
+    """Where a hint first occurs in each line that has it."""
     at = text.find(hint)
     while at >= 0:
         yield at

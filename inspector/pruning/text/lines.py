@@ -99,7 +99,10 @@ def _without(gutter: re.Pattern[str], text: str) -> str:
 
 
 def is_unnumbered(text: str) -> bool:
-    """Once a listing has lost its gutters, a number that opens a line is the file's own."""
+    """Whether a listing has had its gutters replaced by their range.
+
+    Once a listing has lost its gutters, a number that opens a line is the file's own.
+    """
     return "[lines " in text and bool(_RUN_MARK.match(text) or _LINE_WITH_RUN_MARK.search(text))
 
 
@@ -142,14 +145,14 @@ class _Numbering:
         self._stated = sorted(self._spans)
 
     def span_of(self, position: int) -> tuple[int, int]:
-        """The first and the last."""
+        """The first and the last line that a line stands for."""
         stated = self._stated[bisect_right(self._stated, position) - 1]
         number = self._spans[stated][1] + position - stated
         return self._spans.get(position, (number, number))
 
 
 def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: str = "") -> str:
-    """`ref` goes into the first mark."""
+    """Joins the kept lines, with a mark for each gap. `ref` goes into the first mark."""
     numbering, stays = _Numbering(lines), list(kept)
     # A run's mark always stays, so that a gap never spans two numberings.
     for position in numbering.run_marks:
@@ -193,7 +196,10 @@ def head_and_tail(text: str, kept_chars: int, most_error_lines: int = 0, ref: st
 
 
 def _error_lines(text: str, middle: range) -> Iterator[int]:
-    """Those that name an error come first, then those that only point at a place in a file."""
+    """The positions of the error lines in the middle of a text.
+
+    Those that name an error come first, then those that only point at a place in a file.
+    """
     plain = without_escapes(text)
     yield from (n for n in lines_naming_errors(plain) if n in middle)
     # Where most lines have that shape, they are the hits of a search.

@@ -38,12 +38,15 @@ def collapsed(listed: Collection[str], used: Iterable[str]) -> dict[str, str]:
 
 
 def _folders_of(path: str) -> Iterator[str]:
-    """From the widest. The root is none, since it would say nothing."""
+    """The folders that a path lies in, from the widest.
+
+    The root is none, since it would say nothing.
+    """
     return (path[: slash.end()] for slash in re.finditer("(?<=[^/.~])/", path))
 
 
 def prose_among(paths: Collection[str], commanded: Collection[str]) -> set[str]:
-    """Those such as "and/or" and "input/output", which no real path or command bears out."""
+    """Picks the seeming paths, such as "and/or", that no real path or command bears out."""
     doubtful = set(filter(_WORDS_WITH_SLASHES.fullmatch, paths))
     certain = (path for path in paths if path not in doubtful)
     folders = {pair for path in certain for pair in pairwise(path.split("/"))} if doubtful else ()

@@ -35,7 +35,10 @@ class _Numbers(dict[str, int]):
 
 
 class NameTable:
-    """The numbers follow the order of asking, so no result may depend on them."""
+    """Gives each name a number.
+
+    The numbers follow the order of asking, so no result may depend on them.
+    """
 
     def __init__(self, bare: Callable[[str], str]) -> None:
         self._bare = bare
@@ -50,7 +53,7 @@ class NameTable:
         return np.fromiter(map(self._numbers.__getitem__, names), np.int32)
 
     def numbers_in(self, kind: Kind, text: str) -> NameNumbers:
-        """Each once, in order."""
+        """The numbers of the names in a text, each once and in order."""
         is_json = kind is Kind.TOOL_CALL
         # A listing has the same names with and without its line numbers, and is asked for as both.
         known, text = (self._in_json, text) if is_json else (self._in_text, self._bare(text))

@@ -62,7 +62,7 @@ class NameKind(StrEnum):
 # A new word is asked about several times in a row.
 @lru_cache(maxsize=16)
 def kind_of(word: str) -> NameKind | None:
-    """None for a plain word or number."""
+    """The kind of name that a word is, or None for a plain word or number."""
     if len(word) not in _LENGTHS or _COMMONPLACE.fullmatch(word):
         return None
     _, dot, ending = word.rpartition(".")
@@ -77,14 +77,20 @@ def kind_of(word: str) -> NameKind | None:
 
 
 def _names_within(word: str) -> tuple[str, ...]:
-    """A chain such as `store.load_all` counts by its links, and as a whole too."""
+    """The names that one word holds.
+
+    A chain such as `store.load_all` counts by its links, and as a whole too.
+    """
     if "." in word and kind_of(word) is NameKind.SYMBOL:
         return word, *filter(kind_of, word.split("."))
     return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
 
 
 class NameFinder(dict[str, tuple[_NameT, ...]]):
-    """Words recur so much that looking each one up is several times quicker than the patterns."""
+    """Finds the names in texts, and remembers what each word came to.
+
+    Words recur so much that looking each one up is several times quicker than the patterns.
+    """
 
     def __init__(self, standing_for: Callable[[str], _NameT]) -> None:
         self._standing_for = standing_for
@@ -101,7 +107,10 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
         return found
 
     def found_in(self, text: str, is_json: bool) -> Collection[_NameT]:
-        """Each once, in order. In JSON, keys and the letters of escapes do not count."""
+        """The names in a text, each once and in order.
+
+        In JSON, keys and the letters of escapes do not count.
+        """
         plain = _without_syntax(text if is_json else without_escapes(text), is_json)
         words = dict.fromkeys(_LIKELY_WORD.findall(f" {_spaced(plain)}"))
         names = chain.from_iterable(filter(None, map(self.__getitem__, words)))
@@ -124,14 +133,17 @@ def _without_syntax(text: str, is_json: bool) -> str:
 
 
 def _unescaped(line: str, line_break: str) -> str:
-    """For a line that quotes many lines as one string. A Windows path has backslashes too."""
+    """Takes the escapes out of a line that quotes many lines as one string.
+
+    A Windows path has backslashes too.
+    """
     if line.count(line_break) < _LEAST_ESCAPED_BREAKS or _DRIVE.search(line):
         return line
     return line.replace(line_break, " ").replace(f"{line_break[:-1]}t", " ")
 
 
 def _spaced(text: str) -> str:
-    """With a space for each character that no name in the text can hold."""
+    """The text with a space for each character that no name in it can hold."""
     table = _ADDRESS_BYTES if "://" in text else _NAME_BYTES
     return text.encode(errors="surrogatepass").translate(table).decode()
 
@@ -145,5 +157,7 @@ def names_in(text: str, is_json: bool = False) -> tuple[str, ...]:
 
 
 def series_of(name: str) -> str:
-    """Alike for names that differ only in a number or a random key, as the rows of a log do."""
+    """A key that is alike for names which differ only in a number or a random key, as the rows of a
+    log do.
+    """
     return _SERIAL.sub("#", name)

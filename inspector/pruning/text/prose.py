@@ -105,7 +105,7 @@ def is_template(text: str) -> bool:
 
 
 def _own_text(text: str) -> str:
-    """With line breaks in place of each block that is pasted or quoted."""
+    """The text with line breaks in place of each block that is pasted or quoted."""
     text = _without_foreign_elements(_QUOTATION.sub(_blanked, _FENCED.sub(_blanked, text)))
     speakers = [found.start() for found in islice(_SPEAKER.finditer(text), 2)]
     if len(speakers) == 2:
@@ -152,7 +152,7 @@ def _is_code(words: str) -> bool:
 
 
 def _blanked(found: re.Match[str]) -> str:
-    """Line breaks of the same length, so that positions stay those of the original."""
+    """Replaces a match by as many line breaks, so that positions stay those of the original."""
     return "\n" * len(found[0])
 
 

@@ -31,7 +31,10 @@ def terms_of(query: str) -> list[tuple[str, ...]]:
 
 
 def ranked_rows(database: sqlite3.Connection, query: str) -> list[int]:
-    """Each term is quoted, so nothing in a query is FTS5 syntax."""
+    """The rows of an index that match a query, best first.
+
+    Each term is quoted, so nothing in a query is FTS5 syntax.
+    """
     expression = " OR ".join(f'"{" ".join(words)}"' for words in terms_of(query))
     if not expression:
         return []

@@ -39,7 +39,7 @@ class Reading:
     def without(
         self, noise: re.Pattern[str], stand_in: Callable[[re.Match[str]], str] = _nothing
     ) -> "Reading":
-        """This very reading, if it has none of that noise."""
+        """The reading with some noise taken out, which is this very one if it has none."""
         return _Cleaned(self, noise, stand_in) if noise.search(self.text) else self
 
 
@@ -73,7 +73,10 @@ class _Cleaned(Reading):
 
 
 def readings_of(text: str, *, across_lines: bool = True) -> list[Reading]:
-    """The text as written comes first. Only what lies `across_lines` can be split by a gutter."""
+    """Every way in which a text can read.
+
+    The text as written comes first. Only what lies `across_lines` can be split by a gutter.
+    """
     readings = list(_without_codes(Reading(text)))
     plain = redrawn = readings[-1]
     if "\r" in plain.text:

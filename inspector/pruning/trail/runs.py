@@ -106,7 +106,7 @@ class Trail:
         self._changed[run] = None
 
     def runs(self) -> Iterator[TrailRun]:
-        """Those that have a line, oldest first."""
+        """The runs that have a line, oldest first."""
         run: TrailRun | None = self._first
         while run:
             if run.line or run.old_lines:
@@ -191,7 +191,7 @@ class Trail:
 
 
 def _things(session: Session, end: int) -> Iterator[tuple[tuple[Part, ...], int]]:
-    """Each with the first place after it at which a line can go."""
+    """The units that the trail tracks, each with the first place after it where a line can go."""
     exchanges = [exchange for exchange in session.exchanges if exchange.start < end]
     starts = [*(exchange.start for exchange in exchanges), end]
     for exchange, following in zip(exchanges, starts[1:], strict=True):

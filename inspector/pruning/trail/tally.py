@@ -26,7 +26,7 @@ _MORE = "and more"
 
 
 class Verb(StrEnum):
-    """In the order in which a line tells them."""
+    """What a call did, in the order in which a line tells them."""
 
     READ = "read"
     SEARCHED = "searched"
@@ -127,7 +127,10 @@ class Tally:
         self.deeds[deed] = (later[0], DeedResult.MENDED) if is_mended else later
 
     def line(self, most_deeds: int, ref: str | None) -> str | None:
-        """None when nothing went that needs a mark. Forgets the deeds that no line has room for."""
+        """Words the line, or gives None when nothing went that needs a mark.
+
+        It forgets the deeds that no line has room for.
+        """
         if not self.counts:
             return None
         ranked = sorted(self.deeds, key=self._importance, reverse=True)
@@ -155,7 +158,10 @@ class Tally:
                 yield f"{verb} {', '.join(names)}"
 
     def _counts(self, shown: list[Deed]) -> str:
-        """Failures and refusals are counted unless the deeds show them all."""
+        """The counts that open a line.
+
+        Failures and refusals are counted unless the deeds show them all.
+        """
         evident = _outcome_counts(self.deeds[deed][1] for deed in shown)
         return ", ".join(
             f"{number:,} {noun if number == 1 else plural}"
@@ -205,7 +211,10 @@ def _target_name(tool: ToolUse, folder: str | None) -> str:
 
 
 def _name(text: str) -> str:
-    """Session text cannot end the mark, or pass for another of its clauses."""
+    """Makes a path or a command fit to stand in a line.
+
+    Session text cannot end the mark, or pass for another of its clauses.
+    """
     name = one_line(text, _NAME_CHARS)
     is_cut = name.endswith("…") and not text.endswith("…")
     if is_cut and len(words := name.rpartition(" ")[0]) > _NAME_CHARS * 2 // 3:

@@ -19,7 +19,7 @@ _CALL_IN_TEXT = re.compile(r"```|<\w+[=>]")
 
 
 def dialogue_of(stretch: Stretch) -> Iterator[Fact]:
-    """In no order."""
+    """The facts that tell the dialogue of a stretch, in no order."""
     yield from _decisions(stretch)
     answers = (p.index for p in reversed(stretch.live) if stretch.is_answer(p))
     answered = next(answers, -1)
@@ -121,14 +121,20 @@ def _words_of(part: Part) -> str:
 
 
 def _call_announced(stretch: Stretch, part: Part, words: str) -> str:
-    """A remark that ends on a colon would seem to have been cut short."""
+    """The clause that names the call which a remark announces.
+
+    A remark that ends on a colon would seem to have been cut short.
+    """
     response = stretch.session.response_of(part) if words.endswith(":") else ()
     tools = (p.tool for p in response if p.tool and p.index >= part.index and p in stretch)
     return next((f" and about to call {stretch.call(tool)}" for tool in tools), "")
 
 
 def _is_telling(remark: str) -> bool:
-    """What was found out is worth telling; what comes next is told by the calls."""
+    """Whether a remark between calls belongs in the summary.
+
+    What was found out is worth telling; what comes next is told by the calls.
+    """
     announces = _INTENTION.match(remark) or remark.endswith(":")
     return len(remark) >= _TELLING_REMARK_CHARS or not announces
 
@@ -177,7 +183,7 @@ def _documents(stretch: Stretch, part: Part, *, is_current: bool) -> Iterator[Fa
 
 
 def _decisions(stretch: Stretch) -> Iterator[Fact]:
-    """The agent's. What the user decided is in their own messages."""
+    """The decisions that the agent stated. What the user decided is in their own messages."""
     found = [
         finding.passage
         for finding in findings_of(stretch.session)

@@ -93,7 +93,10 @@ class Stretch:
         return part.index in self.indices
 
     def is_answer(self, part: Part) -> bool:
-        """A long reply counts even if a notification set the agent to work again after it."""
+        """Whether a reply answers the user.
+
+        A long reply counts even if a notification set the agent to work again after it.
+        """
         if self.session.layers[part.index] is Layer.ANSWER:
             return part.response is not None
         if part.kind is Kind.ASSISTANT and len(part.text) >= _LONG_REPLY_CHARS:
@@ -108,14 +111,14 @@ class Stretch:
         return f" (ref {part.ref})" if self.is_archived else ""
 
     def call(self, tool: ToolUse) -> str:
-        """A command by itself, and any other call with its tool's name."""
+        """Names a call: a command by itself, and any other call with its tool's name."""
         target = target_of(tool, self.session.working_folder, _CALL_CHARS * 4)
         is_command = tool.action is Action.RUN and target
         return command(target if is_command else f"{tool.name} {target}")
 
 
 def command(text: str) -> str:
-    """On one line, and without the captions that it prints."""
+    """Quotes a command on one line, without the captions that it prints."""
     start = _CAPTION.sub("… ", text[: _CALL_CHARS * 4].strip())
     return code(one_line(start.replace("\n", " ⏎ "), _CALL_CHARS))
 
@@ -130,7 +133,10 @@ def code(name: str) -> str:
 
 
 def quoting(label: str, text: str, section: Section = Section.SUMMARY) -> NoteEntry:
-    """Nothing is escaped, so a text that one line cannot hold as it is gets a block."""
+    """Makes an entry that quotes a text after a label.
+
+    Nothing is escaped, so a text that one line cannot hold as it is gets a block.
+    """
     if '"' in text or text.splitlines() != [text]:
         return NoteEntry(section, f"{label}:", text)
     return NoteEntry(section, f'{label}: "{text}"')
@@ -153,5 +159,5 @@ def is_prompt(entry: NoteEntry) -> bool:
 
 
 def ref_in(entry: NoteEntry) -> str:
-    """As `Stretch.ref` gave it."""
+    """The ref that an entry holds, as `Stretch.ref` gave it."""
     return found[1] if (found := _REF.match(entry.text)) else ""

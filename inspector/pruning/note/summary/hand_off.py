@@ -34,7 +34,10 @@ def summary_facts(
 
 
 def quoted_summary(weights: Weights, span: Sequence[Part], most_tokens: int) -> str:
-    """As one text that a person can edit. It is kept for good, so it names no next step."""
+    """Summarises a span as one text that a person can edit.
+
+    It is stored with the choices, so it names no next step.
+    """
     stretch = _range(weights.session, span)
     facts = [*dialogue_of(stretch), *(f for f in state_of(stretch) if f.lead is not Lead.RULE)]
     facts += other_calls(stretch, told={fact.at for fact in facts})

@@ -17,7 +17,7 @@ _OPEN_WORK = {
 
 
 def next_step(stretch: Stretch, *, carries_a_prompt: bool) -> Iterator[NoteEntry]:
-    """For when the whole stretch has been collapsed."""
+    """The entries that say where to carry on, once the whole stretch has been collapsed."""
     layers = stretch.session.layers
     staying = [part for part in stretch.live if part.index in stretch.in_place]
     open_work = (part for part in staying if layers[part.index] is Layer.OPEN_WORK)

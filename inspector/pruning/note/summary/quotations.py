@@ -82,7 +82,7 @@ def ending_of(answer: str, reply: str = "") -> str | None:
 
 
 def passage_around(text: str, position: int) -> str | None:
-    """None if it is too long."""
+    """The passage that a position lies in, or None if it is too long."""
     around = (span for span in _passages(text) if span.start <= position < span.end)
     return next((text[slice(*span)] for span in around if span.chars <= _BRIEF_CHARS), None)
 
@@ -133,7 +133,7 @@ def with_gaps(text: str, spans: Iterable[QuotedRange]) -> str:
 
 
 def _paragraphs(text: str) -> Iterator[QuotedRange]:
-    """A blank line within a fenced block divides nothing."""
+    """Divides a text into paragraphs. A blank line within a fenced block divides nothing."""
     start, end, fence = None, 0, ""
     for line in _LINE.finditer(text):
         if not line[0].strip():
@@ -202,7 +202,10 @@ def _item(text: str, items: Sequence[re.Match[str]]) -> QuotedRange:
 
 
 def _is_prose(paragraph: str) -> bool:
-    """Many lines that make no list are a log, whatever their words."""
+    """Whether a paragraph is written text and no paste.
+
+    Many lines that make no list are a log, whatever their words.
+    """
     lines = paragraph.split("\n")
     if sum(not _CONTINUES.match(line) for line in lines) > _MOST_PROSE_LINES:
         return False

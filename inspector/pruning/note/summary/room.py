@@ -39,7 +39,7 @@ _MOST_CHARS_PER_TOKEN = 12
 
 
 class Room(NamedTuple):
-    """The user's side needs none, since it is always told."""
+    """The tokens that a summary may take. The user's side needs none, since it is always told."""
 
     tokens: int
     """For quotations and the state of the work. The names of answers have half as much again."""
@@ -71,7 +71,10 @@ def fitted(weights: Weights, facts: Iterable[Fact], limits: Room) -> list[Fact]:
 
 
 def told_apart(facts: Iterable[Fact], earlier: Iterable[NoteEntry] = ()) -> Iterator[Fact]:
-    """A note holds each entry once, which would turn "tabs, spaces, tabs" into "tabs, spaces"."""
+    """Makes equal facts differ in their wording.
+
+    A note holds each entry once, which would turn "tabs, spaces, tabs" into "tabs, spaces".
+    """
     taken = set(earlier)
     times: Counter[NoteEntry] = Counter()
     for fact in facts:
@@ -84,7 +87,7 @@ def told_apart(facts: Iterable[Fact], earlier: Iterable[NoteEntry] = ()) -> Iter
 
 
 class _Choice:
-    """Facts are known by their places in the list."""
+    """The facts chosen so far, and their forms. Facts are known by their places in the list."""
 
     def __init__(self, weights: Weights, facts: list[Fact]) -> None:
         self._weights, self._facts = weights, facts

@@ -41,7 +41,7 @@ _COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:tests? )?(?:fail|error|issue|probl
 
 
 def state_of(stretch: Stretch) -> Iterator[Fact]:
-    """In no order."""
+    """The facts that tell the state of the work, in no order."""
     results = [p for p in stretch.live if p.kind in OUTPUT_KINDS and p.tool and not p.refused]
     yield from _rules(stretch)
     yield from _changed_files(stretch, results)
@@ -53,7 +53,7 @@ def state_of(stretch: Stretch) -> Iterator[Fact]:
 
 
 def other_calls(stretch: Stretch, told: Container[int]) -> Iterator[Fact]:
-    """For where no trail line stands: the calls whose results are not among those `told` of."""
+    """The facts for calls that no trail line stands for, unless their results are `told` of."""
     newest: dict[str, Fact] = {}
     for part in stretch.live:
         is_untold = part in stretch and part.kind is Kind.TOOL_RESULT and part.index not in told
@@ -68,7 +68,7 @@ def listing_files(at: int, names: Sequence[str]) -> Fact:
 
 
 def files_changed_by(stretch: Stretch, result: Part) -> list[str]:
-    """As an entry names them."""
+    """The files that a result shows as changed, spelt as an entry names them."""
     is_done = result.kind is Kind.TOOL_RESULT and not result.refused
     paths = result.tool.changed_files if result.tool and is_done else ()
     folder = stretch.session.working_folder
@@ -76,7 +76,10 @@ def files_changed_by(stretch: Stretch, result: Part) -> list[str]:
 
 
 def _rules(stretch: Stretch) -> Iterator[Fact]:
-    """Their messages are quoted whole too, but a long story hides a rule."""
+    """The user's standing rules.
+
+    Their messages are quoted whole too, but a long story hides a rule.
+    """
     for finding in findings_of(stretch.session):
         part = finding.passage.part
         if finding.topic is Topic.RULE and part in stretch:
@@ -85,7 +88,10 @@ def _rules(stretch: Stretch) -> Iterator[Fact]:
 
 
 def _changed_files(stretch: Stretch, results: Sequence[Part]) -> Iterator[Fact]:
-    """A list enters with its first file, so that no file's change is cut before it is named."""
+    """The facts that list the changed files.
+
+    A list enters with its first file, so that no file's change is cut before it is named.
+    """
     listed = stretch.session.note.text if stretch.session.note else ""
     last = {
         code(name): line.index
@@ -111,7 +117,10 @@ def _in_trail(stretch: Stretch, verb: Verb) -> Iterator[tuple[Part, str]]:
 
 
 def _commits(stretch: Stretch, results: Sequence[Part]) -> Iterator[Fact]:
-    """A slow command's output may come with a later call, so a few more results are searched."""
+    """The facts that tell of commits.
+
+    A slow command's output may come with a later call, so a few more results are searched.
+    """
     looks_left = 0
     for result in results:
         looks_left = _LOOKS_FOR_A_COMMIT if _COMMITS.search(_command_of(result)) else looks_left - 1

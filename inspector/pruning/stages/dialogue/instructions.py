@@ -28,7 +28,10 @@ def suggest(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
 
 
 def _groups(draft: Draft) -> list[list[Part]]:
-    """A skill's text may follow its call's result as a message of its own."""
+    """Groups the parts that make up each loaded instruction.
+
+    A skill's text may follow its call's result as a message of its own.
+    """
     groups: list[list[Part]] = []
     for part in draft.remaining(Kind.TOOL_CALL, Kind.INJECTED, layer=Layer.INSTRUCTIONS):
         last = groups[-1][-1] if groups else None

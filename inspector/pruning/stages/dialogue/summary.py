@@ -40,7 +40,10 @@ class SummarySettings(Settings):
 
 
 def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
-    """Long prompts stay in place until all else has gone, so a budget with room keeps them."""
+    """Collapses the exchanges into the summary, oldest first.
+
+    Long prompts stay in place until all else has gone, so a budget with room keeps them.
+    """
     weights, session = draft.weights, draft.session
     stretch = Stretch(
         session,
@@ -83,7 +86,10 @@ def _carried_over(
 
 
 def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:
-    """A summary as long as what it replaces would save nothing, so it takes half at most."""
+    """The tokens that the summary may take.
+
+    A summary as long as what it replaces would save nothing, so it takes only a share of that.
+    """
     freed = [part for part in draft.scope if not part.is_users_words and draft.tokens[part.index]]
     tokens = min(settings.most_tokens, sum(draft.tokens[part.index] for part in freed) // 3)
     # A question that is still there fits in the room that it leaves.
@@ -94,7 +100,10 @@ def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:
 
 
 def _excerpts(draft: Draft, stretch: Stretch, most_tokens: int) -> dict[int, str]:
-    """Of the long prompts, by index. The newest is the request in hand, so it keeps more."""
+    """The excerpts of the long prompts, by index.
+
+    The newest is the request in hand, so it keeps more.
+    """
     prompts = [part for part in stretch.live if part.kind is Kind.USER]
     excerpts = (
         (part, shortened_prompt(draft.weights, part, most_tokens, prose_first=part is prompts[-1]))
@@ -113,7 +122,10 @@ def _collapsing(parts: list[Part], entries: Sequence[NoteEntry]) -> Suggestion:
 
 
 def _steps(draft: Draft, spared: set[int]) -> list[list[Part]]:
-    """The runner takes no step that saves nothing, so an emptied exchange joins a neighbour."""
+    """Groups the exchanges into steps that each save something.
+
+    The runner takes no step that saves nothing, so an emptied exchange joins a neighbour.
+    """
     groups: list[list[Part]] = []
     emptied: list[Part] = []
     for exchange in draft.exchanges():

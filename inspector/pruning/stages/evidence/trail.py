@@ -21,7 +21,10 @@ def suggest(draft: Draft, settings: Settings) -> Iterator[Suggestion]:
 
 
 def shorter_lines(draft: Draft, most_deeds: int) -> Iterator[Suggestion]:
-    """Oldest first. A line also gets no more room than its age allows."""
+    """Suggests naming fewer deeds in each line, oldest first.
+
+    A line also gets no more room than its age allows.
+    """
     for run in list(draft.trail.runs()):
         if draft.trail.saving_if_shortened(run, most_deeds) > 0:
             yield Suggestion({}, _REASON, shortens=(run, most_deeds))

@@ -44,9 +44,10 @@ def media_stub(draft: Draft, part: Part) -> str:
 
 
 def trims(draft: Draft, part: Part, settings: TrimSettings) -> list[Suggestion]:
-    """A giant goes by halves, so that the cascade can stop close to the budget.
+    """The ever deeper trims of one output.
 
-    All are cut from the present text, so that a mark counts all that is gone.
+    A giant goes by halves, so that the cascade can stop close to the budget. All are cut from the
+    present text, so that a mark counts all that is gone.
     """
     tokens, halves = draft.tokens[part.index], []
     if tokens <= settings.over_tokens:

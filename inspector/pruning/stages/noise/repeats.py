@@ -90,7 +90,10 @@ def suggest(draft: Draft, settings: RepeatSettings) -> Iterator[Suggestion]:
 
 def _reminders(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
     def subject(part: Part) -> str:
-        """Only a snapshot is outdated by a later one that reads differently."""
+        """What a later injected text must share with this one to replace it.
+
+        Only a snapshot is outdated by a later one that reads differently.
+        """
         return part.topic if part.topic and part.purpose in _SNAPSHOTS else part.text
 
     injected = (p for p in draft.session.live if p.kind is Kind.INJECTED and copies.is_whole(p))
@@ -103,7 +106,10 @@ def _reminders(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
 
 
 def _reads(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
-    """Two tools may mean different files by one path, as those of two servers do."""
+    """Stubs each read of a file that a later read covers.
+
+    Two tools may mean different files by one path, as those of two servers do.
+    """
     editable = {part.index for part in draft.outputs()}
     staying: dict[tuple[str, ...], list[tuple[Part, tuple[int, int] | None]]] = {}
     suggestions: list[Suggestion] = []
@@ -136,7 +142,9 @@ def _covers(later: tuple[int, int] | None, earlier: tuple[int, int] | None) -> b
 
 
 def _rereads(draft: Draft, later: Part, earlier: Part) -> bool:
-    """The same request again, answered with a file and not with a remark such as "unchanged"."""
+    """Whether `later` is the same request again, answered with a file and not with a remark such as
+    "unchanged".
+    """
     if later.call is None or earlier.call is None or later.call == earlier.call:
         return False
     parts = draft.session.parts
@@ -168,7 +176,10 @@ def _reminders_in_output(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
 
 
 def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
-    """Only long runs go: taking out single repeated lines would shred what stays."""
+    """Cuts the runs of lines that a later output repeats.
+
+    Only long runs go: taking out single repeated lines would shred what stays.
+    """
     editable = {part.index for part in draft.outputs()}
     later: dict[int, Part] = {}
     suggestions: list[Suggestion] = []

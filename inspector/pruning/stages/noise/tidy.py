@@ -50,7 +50,10 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
 
 
 def _is_source(part: Part) -> bool:
-    """An escape or a carriage return in a file is part of the file."""
+    """Whether an output shows a file.
+
+    An escape or a carriage return in a file is part of the file.
+    """
     return part.tool is not None and (
         part.tool.action in (Action.READ, Action.WRITE, Action.SKILL)
         or part.tool.gutter is not None
