@@ -112,7 +112,10 @@ def _faults(session: Session) -> Iterable[Fault]:
 
 
 def _result_key(part: Part) -> object:
-    """Without a call, only the message that holds it tells one result from another."""
+    """A key that the parts of one result share.
+
+    Without a call, only the message that holds it tells one result from another.
+    """
     return (part.id.rpartition(".")[0], part.tool) if part.call is None else part.call
 
 
@@ -126,7 +129,10 @@ def _orphans(session: Session) -> dict[object, list[Part]]:
 
 
 def _is_refused(weights: Weights, fault: Fault) -> bool:
-    """Other providers let an assistant open the conversation after a system prompt."""
+    """Whether the session's provider refuses this fault.
+
+    Other providers let an assistant open the conversation after a system prompt.
+    """
     if fault.kind is not FaultKind.STARTS_WITH_ASSISTANT:
         return True
     return weights.scales.profile.is_claude or fault.near == weights.session.live[0].index
@@ -164,7 +170,10 @@ def _late_result(session: Session, fault: Fault) -> Fix:
 
 
 def _repeated_ids(weights: Weights) -> Iterator[Fix]:
-    """Other providers take an id again once it has been answered."""
+    """The fixes for calls that reuse an id.
+
+    Other providers take an id again once it has been answered.
+    """
     session, seen = weights.session, set()
     for part in session.live:
         if (
@@ -182,7 +191,9 @@ def _repeated_ids(weights: Weights) -> Iterator[Fix]:
 
 
 def _can_be_answered(session: Session, call: Part) -> bool:
-    """Not without an id of its own, and not when only the provider writes the tool's results."""
+    """Whether a result can be added for a call: it needs an id of its own, and a tool whose results
+    not only the provider writes.
+    """
     # An agent leaves out a call whose id it has sent before.
     call_id, uses = call.tool.call_id if call.tool else "", _live_call_ids(session)
     is_own = uses[call_id, call.response] <= 1 if call.live else not uses[call_id,]
@@ -191,7 +202,7 @@ def _can_be_answered(session: Session, call: Part) -> bool:
 
 @per_session
 def _live_call_ids(session: Session) -> Counter[tuple[object, ...]]:
-    """How often each is used: in all, and in each response."""
+    """How often each call id is used: in all, and in each response."""
     uses: Counter[tuple[object, ...]] = Counter()
     for part in session.live:
         if part.kind is Kind.TOOL_CALL and part.tool:

@@ -1,1 +1,1 @@
-"""Finds what a copy lacks. `analysis.forgotten` puts it all in order."""
+"""Finds what a copy lacks. `forgotten` puts it all in order."""

@@ -27,7 +27,9 @@ _QUESTION = re.compile(r"[?\uff1f](?:\s|\Z)")
 
 
 def lost_discussions(remains: Remains) -> list[Lost]:
-    """The weightiest first: long, lately held, and more talk than work."""
+    """The discussions that a copy loses, the weightiest first: long, lately held, and more talk
+    than work.
+    """
     turns = remains.session.turns
     weighed = [
         (_weight_of(lost, turn) + number / len(turns), lost)
@@ -48,7 +50,10 @@ def _changes_files(turn: Turn) -> bool:
 
 
 def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
-    """One entry at most, since a prompt and its answer are one thing to a person."""
+    """What a copy loses of one turn.
+
+    It is one entry at most, since a prompt and its answer are one thing to a person.
+    """
     least_answer = _LEAST_ACCOUNT_CHARS if _changes_files(turn) else _LEAST_ANSWER_CHARS
     replies = [
         part
@@ -77,7 +82,10 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
 
 
 def _is_cut(prompt: Part, remains: Remains) -> bool:
-    """A pasted log may be shortened, as long as the user's own sentences stay."""
+    """Whether the copy lacks something that the user wrote in a prompt.
+
+    A pasted log may be shortened, as long as the user's own sentences stay.
+    """
     if (share := remains.share_of([prompt])) >= _ALL_OF_IT:
         return False
     own = (prompt.text[sentence.start : sentence.end] for sentence in sentences_in(prompt.text))
@@ -113,7 +121,10 @@ def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:
 
 
 def _is_unnamed_deed(call: Part, remains: Remains) -> bool:
-    """A trail line that names a refused call says so. To wave a question away decides nothing."""
+    """Whether the copy is silent on a call that the user refused.
+
+    A trail line that names a refused call says so. To wave a question away decides nothing.
+    """
     if call.tool is None or call.tool.action is Action.QUESTION:
         return False
     target = target_of(call.tool, remains.session.working_folder, _NAMED_CHARS)
@@ -121,7 +132,10 @@ def _is_unnamed_deed(call: Part, remains: Remains) -> bool:
 
 
 def lost_attachments(remains: Remains) -> Iterator[Lost]:
-    """The latest first. The images of one prompt are one entry."""
+    """The attachments that a copy loses, the latest first.
+
+    The images of one prompt are one entry.
+    """
     layers = remains.session.layers
     for turn in reversed(remains.session.turns):
         attached = [

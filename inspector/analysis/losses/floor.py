@@ -68,7 +68,7 @@ def explain_floor(plan: Plan, most_holders: int = len(HOLDER_NAMES)) -> str:
 
 
 def overridden_locks(plan: Plan) -> str | None:
-    """The one case in which pinned or protected content does not survive."""
+    """Warns when pinned or protected reasoning does not survive, since a change voids it."""
     cascade = plan.cascade
     if not (plan.steps_taken and cascade.forced_saving):
         return None

@@ -63,7 +63,7 @@ def forgotten_by(plan: Plan, progress: Progress = no_progress) -> Forgotten:
 
 
 def missed_in(plan: Plan) -> tuple[tuple[TaskWarning, ...], list[Lost]]:
-    """`forgotten_by` without the names, which take most of its time."""
+    """What `forgotten_by` finds but for the names, which take most of its time."""
     remains = Remains(plan)
     warnings = tuple(task_warnings(remains))
     return warnings, _missed(remains, lost_findings(remains), warnings)
@@ -98,7 +98,10 @@ def _missed(remains: Remains, findings: list[Lost], warnings: Iterable[TaskWarni
 
 
 def _each_once(found: Iterable[Lost]) -> Iterator[Lost]:
-    """A list of to-dos can take many calls, and a skill can be loaded twice."""
+    """Leaves out the entries that repeat an earlier one.
+
+    A list of to-dos can take many calls, and a skill can be loaded twice.
+    """
     merged: dict[tuple[str, str], Lost] = {}
     for lost in found:
         key = lost.what, "" if lost.loss is LossKind.OPEN_WORK else lost.text
@@ -108,7 +111,10 @@ def _each_once(found: Iterable[Lost]) -> Iterator[Lost]:
 
 
 def _in_order(found: Iterable[Lost]) -> list[Lost]:
-    """The first few of every sort lead, so that fifty of one sort do not hide the others."""
+    """Orders the losses for display.
+
+    The first few of every sort lead, so that fifty of one sort do not hide the others.
+    """
     sorts = list(LossKind)
     seen: Counter[LossKind] = Counter()
 

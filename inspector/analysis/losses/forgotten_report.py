@@ -29,7 +29,10 @@ class ForgottenList(Report):
 
 
 class MissedItem(ForgottenItem):
-    """`text` is the passage itself, or what the lost messages are about."""
+    """One thing that the copy lacks.
+
+    `text` is the passage itself, or what the lost messages are about.
+    """
 
     kind: str
     """Such as `discussion`, `attachment`, `report` or `change`."""
@@ -82,7 +85,7 @@ def _item_of(lost: Lost) -> ForgottenItem:
 
 
 def forgotten_lines(report: ForgottenReport) -> Iterator[str]:
-    """For a terminal. The text is the session's: print it with no markup."""
+    """The report as lines for a terminal. The text is the session's: print it with no markup."""
     shown = report.missed.items[:_MOST_PRINTED]
     yield "Forgotten:" if shown or report.task_warnings else NOTHING_LOST
     yield from (f"  {warning}" for warning in report.task_warnings)

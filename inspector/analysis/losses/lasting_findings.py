@@ -111,7 +111,10 @@ def _real_tickets(session: Session, tickets: list[Finding]) -> list[Finding]:
 
 
 def _is_heading(passage: Passage) -> bool:
-    """Such as `### Issue #2: the cache`. A key such as OPS-12 is a tracker's wherever it stands."""
+    """Whether a ticket's number heads a section, as in `### Issue #2: the cache`.
+
+    A key such as OPS-12 is a tracker's wherever it stands.
+    """
     text = passage.part.text
     line_start = text.rfind("\n", 0, passage.start) + 1
     leads = _LEADS_A_HEADING.fullmatch(text, line_start, passage.start)

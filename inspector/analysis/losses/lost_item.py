@@ -54,7 +54,10 @@ class Lost(NamedTuple):
 
     @property
     def passage(self) -> Passage | None:
-        """None for whole messages, and when the part spells it otherwise, as JSON does a path."""
+        """The passage to pin.
+
+        It is None for whole messages, and when the part spells it otherwise, as JSON does a path.
+        """
         if self.messages:
             return None
         start = self.part.text.find(self.text) if self.start is None else self.start

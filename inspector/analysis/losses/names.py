@@ -19,7 +19,7 @@ _JSON_KEY = re.compile(r'"(\w+)":')
 
 
 def lost_files(remains: Remains) -> list[Lost]:
-    """Files that were changed, then files that were read; the latest first."""
+    """The files that a copy never names: those changed, then those read, the latest first."""
     files: dict[str, Part] = {}
     for path, call in _paths_in(remains.cut_parts):
         files.setdefault(short_path(path, remains.session.working_folder), call)
@@ -32,7 +32,10 @@ def lost_files(remains: Remains) -> list[Lost]:
 
 
 def lost_identifiers(remains: Remains, listed: set[str], progress: Progress) -> list[Lost]:
-    """Without the files and what is `listed`. A name from output must stand as whole words."""
+    """The names that a copy lacks, but for the files and what is `listed`.
+
+    A name from output must stand as whole words.
+    """
     paths = {path for path, _ in _paths_in(remains.cut_parts)}
     known = listed | paths | {short_path(path, remains.session.working_folder) for path in paths}
     names = _names_by_importance(remains.plan.cascade.weights, remains.cut_parts, progress)
@@ -56,7 +59,9 @@ def _paths_in(parts: list[Part]) -> Iterator[tuple[str, Part]]:
 def _names_by_importance(
     weights: Weights, parts: list[Part], progress: Progress
 ) -> list[tuple[str, Part]]:
-    """By who used a name, then ids first, then by how many messages hold it and how lately."""
+    """The parts' names, ordered by who used each, then ids first, then by how many messages hold it
+    and how lately.
+    """
     table = table_of(weights.scales)
     ranked = sorted(filter(standing, parts), key=lambda part: (standing(part), part.index))
     found = []
@@ -74,7 +79,10 @@ def _names_by_importance(
 
 
 def _numbers_of(table: NameTable, part: Part) -> NameNumbers:
-    """The keys of a call's input are the tool's own, and the model is told them anyway."""
+    """The numbers of the names in a part.
+
+    The keys of a call's input are the tool's own, and the model is told them anyway.
+    """
     numbers = table.numbers_in(part.kind, part.text)
     if part.kind is not Kind.TOOL_CALL:
         return numbers
@@ -83,7 +91,10 @@ def _numbers_of(table: NameTable, part: Part) -> NameNumbers:
 
 
 def standing(part: Part) -> int:
-    """0 for text whose names nobody chose or saw: injected context, reasoning, an old note."""
+    """Ranks a part as a source of names.
+
+    It is 0 for text whose names nobody chose or saw: injected context, reasoning, an old note.
+    """
     if part.is_users_words:
         return 4
     return {Kind.ASSISTANT: 3, Kind.TOOL_CALL: 2, Kind.TOOL_RESULT: 1, Kind.ERROR: 1}.get(

@@ -85,7 +85,10 @@ class Remains:
 
 
 def spellings(text: str) -> set[str]:
-    """A summary or a call's input may quote it on one line, or as JSON."""
+    """The forms in which a copy may hold a text.
+
+    A summary or a call's input may quote it on one line, or as JSON.
+    """
     quoted = json.dumps(text, ensure_ascii=False)[1:-1]
     return {text, as_quoted(text), quoted, " ".join(text.split())}
 

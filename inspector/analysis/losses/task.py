@@ -19,7 +19,10 @@ class TaskWarning(NamedTuple):
 
 
 def task_warnings(remains: Remains) -> Iterator[TaskWarning]:
-    """A task is stated by the first prompt of some length, and restated by the latest."""
+    """Warns of each statement of the task that the copy lacks.
+
+    A task is stated by the first prompt of some length, and restated by the latest.
+    """
     plan, session = remains.plan, remains.session
     prompts = list(prompts_of(session))
     statements = [part for part in prompts if could_state_a_task(part.text)] or prompts[:1]
@@ -44,7 +47,7 @@ def task_warnings(remains: Remains) -> Iterator[TaskWarning]:
 
 
 def could_state_a_task(text: str) -> bool:
-    """Some scripts put no spaces between words."""
+    """Whether a prompt is long enough to state a task. Some scripts put no spaces between words."""
     return len(text.split(maxsplit=_LEAST_TASK_WORDS)) >= _LEAST_TASK_WORDS or (
         len(text.encode(errors="replace")) >= _LEAST_TASK_CHARS and not text.isascii()
     )

@@ -15,7 +15,10 @@ _MOST_SEARCHED = 300
 
 
 def appears_in(text: str, wanted: str) -> bool:
-    """A longer number is another number: OPS-12 does not appear in OPS-123."""
+    """Whether a text holds a name or a passage.
+
+    A longer number is another number: OPS-12 does not appear in OPS-123.
+    """
     position = text.find(wanted)
     while position >= 0 and wanted[-1:].isdigit():
         end = position + len(wanted)
@@ -47,7 +50,7 @@ class TextIndex:
         return could and any(appears_in(own, text) for own in self._texts if text in own)
 
     def held(self, names: Iterable[str]) -> set[str]:
-        """Those that `holds` is true of, in one pass."""
+        """The names that `holds` is true of, found in one pass."""
         wanted, found = set(), set()
         lengths: dict[str, set[int]] = {}
         for name in names:

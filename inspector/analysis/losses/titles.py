@@ -21,7 +21,7 @@ _SELF_EXPLAINING = (Action.QUESTION, Action.SUBAGENT, Action.SKILL, Action.PLAN,
 
 
 def title_of(text: str) -> str:
-    """Its opening, without markup and long paths."""
+    """A text's opening, without markup and long paths."""
     opening = _LINK.sub(r"\1", _HEADING.sub(r"\1: ", _FIELD.sub("", text[:_READ_CHARS])))
     opening = _FOLDERS.sub("…/", opening)
     is_command = opening.lstrip().startswith("<command-")
@@ -30,7 +30,7 @@ def title_of(text: str) -> str:
 
 
 def headline_of(text: str) -> str:
-    """Its first line that has something to say."""
+    """The first line of a text that has something to say."""
     lines = _FIELD.sub("", text[:_READ_CHARS]).splitlines()
     return title_of(next((line for line in lines if _MARKUP.sub("", line).strip()), text))
 
@@ -41,7 +41,10 @@ def in_part(what: str, share_left: float) -> str:
 
 
 def about_call(call: Part, session: Session) -> str:
-    """The tool's name is left out where the entry already says what sort of call it is."""
+    """Says what a call is about.
+
+    The tool's name is left out where the entry already says what sort of call it is.
+    """
     if call.tool and call.tool.target and call.tool.action in _SELF_EXPLAINING:
         return title_of(short_path(call.tool.target, session.working_folder))
     return describe(call, session.working_folder, _TITLE_CHARS)

@@ -32,7 +32,7 @@ _SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev)/|\$|.*\\Te
 
 
 def lost_reports(remains: Remains) -> list[Lost]:
-    """The weightiest first: long, and lately received."""
+    """The reports that a copy loses, the weightiest first: long, and lately received."""
     session = remains.session
     weighed = []
     notices = " ".join(p.text[:_NOTICE_CHARS] for p in session.live if p.purpose is Purpose.REPORT)
@@ -135,7 +135,10 @@ def lost_changes(remains: Remains) -> list[Lost]:
 
 
 def _weight_of(path: str, file: _Changes) -> float:
-    """A test is long, and says less than what it tests."""
+    """How much the loss of a file's changes matters.
+
+    A test is long, and says less than what it tests.
+    """
     return file.chars / (_TEST_DISCOUNT if _TEST.search(path) else 1)
 
 

@@ -23,7 +23,7 @@ class Pair(NamedTuple):
 
 
 def is_copy_of(one: Session, other: Session) -> bool:
-    """Which way round two related files are. Either may have grown since the export."""
+    """Whether `one` is the export of the two related files. Either may have grown since."""
     if (one.note is None) != (other.note is None):
         return one.note is not None
     shared = set(map(_key, one.live)) & set(map(_key, other.live))
@@ -37,7 +37,10 @@ def is_copy_of(one: Session, other: Session) -> bool:
 
 
 def aligned(original: Weights, copy: Session) -> list[Pair]:
-    """Empty when the two have too little in common to be an export and its original."""
+    """Pairs the messages of two files.
+
+    It is empty when they have too little in common to be an export and its original.
+    """
     after = _spoken(copy, copy.live)
     keys = list(map(_key, after))
     wanted = set(keys)
@@ -67,7 +70,10 @@ def aligned(original: Weights, copy: Session) -> list[Pair]:
 
 
 def _with_trails(pairs: list[Pair], original: Session, copy: Session) -> Iterator[Pair]:
-    """Each of the copy's lines comes after the dropped messages that it stands for."""
+    """Puts the copy's trail lines among the pairs.
+
+    Each of the copy's lines comes after the dropped messages that it stands for.
+    """
     earlier = {part.text: part for part in original.live if part.purpose is Purpose.TRAIL}
     lines = [Pair(earlier.pop(p.text, None), p) for p in copy.live if p.purpose is Purpose.TRAIL]
     replaced = [Pair(part, None) for part in reversed(earlier.values())]
@@ -86,7 +92,10 @@ def _precedes(one: Part | None, other: Part | None) -> bool:
 
 
 def _contexts(weights: Weights) -> Iterator[Sequence[Part]]:
-    """The agent may have compacted the original since it was exported."""
+    """The contexts that the copy may have been made from.
+
+    The agent may have compacted the original since it was exported.
+    """
     yield weights.session.live
     past = Past(weights)
     for number, boundary in enumerate(past.boundaries):
@@ -98,7 +107,7 @@ def _spoken(session: Session, parts: Sequence[Part]) -> list[Part]:
 
 
 def _key(part: Part) -> _Key:
-    """A call's id outlives any cut of its text."""
+    """What a part is matched by. A call's id outlives any cut of its text."""
     if part.tool and part.tool.call_id:
         return part.kind is Kind.TOOL_CALL, part.tool.call_id
     return part.role, part.sealed_chars, part.text
@@ -120,7 +129,7 @@ def _paired_by_likeness(before: list[Part], after: list[Part]) -> Iterator[Pair]
 
 
 def _likeness(original: Part, copy: Part) -> float:
-    """0 when one cannot have become the other."""
+    """How alike two parts are, which is 0 when one cannot have become the other."""
     if _key(original) == _key(copy):
         return 4
     has_id = any(part.tool and part.tool.call_id for part in (original, copy))

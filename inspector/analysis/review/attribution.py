@@ -43,7 +43,7 @@ class Attribution:
         )
 
     def _confirmed(self, suspects: _Suspects) -> list[Stage[Any]]:
-        """Those that the note names, up to the first that leaves nothing for the others."""
+        """The suspects that the note names, up to the first that leaves nothing for the others."""
         found: dict[str, Stage[Any]] = {}
         for stage, mark in suspects:
             if stage.name in self._named:

@@ -73,7 +73,7 @@ class ExportReview:
         )
 
     def by_cause(self) -> dict[str, list[Difference]]:
-        """Those that saved most come first."""
+        """Groups the differences by their cause, with those that saved most first."""
         grouped: dict[str, list[Difference]] = {}
         for difference in self.differences:
             grouped.setdefault(difference.cause, []).append(difference)
@@ -88,7 +88,10 @@ def saving(differences: Iterable[Difference]) -> int:
 def review_export(
     original: Weights, copy: Weights, candidates: Iterable[tuple[str, Cascade]] = ()
 ) -> ExportReview:
-    """`candidates` are cascades over `original` that may have made the copy, each with a name."""
+    """Compares a copy with its original, message by message.
+
+    `candidates` are cascades over `original` that may have made the copy, each with a name.
+    """
     pairs = aligned(original, copy.session)
     if not pairs:
         raise InspectorError("These files share no message, so neither is an export of the other.")
@@ -155,7 +158,10 @@ def _reproduction(cascade: Cascade, before: list[Part], after: list[Part]) -> Pl
 
 
 def _as_planned(pairs: list[Pair], plan: Plan, after: list[Part]) -> Iterator[Pair]:
-    """Among equal texts, only the plan knows which one went."""
+    """Pairs the messages again as the plan cut them.
+
+    Among equal texts, only the plan knows which one went.
+    """
     copies = iter(after)
     for pair in pairs:
         if _ours(pair):

@@ -102,7 +102,10 @@ class Group:
 
 
 def groups_of(context: Context, grouping: Grouping, *, with_note: bool = False) -> list[Group]:
-    """`with_note` adds a group for the note that pruning writes, so that both sizes add up."""
+    """Divides a context into groups.
+
+    `with_note` adds a group for the note that pruning writes, so that both sizes add up.
+    """
     groups: dict[str, Group] = {}
     for index in context.tokens:
         part = context.session.parts[index]

@@ -19,7 +19,7 @@ _LEAST_CACHED_TOKENS = 1024
 
 @dataclass(frozen=True, slots=True)
 class CacheBreak:
-    """In US dollars at list prices."""
+    """What a prune costs and saves through the prompt cache, in US dollars at list prices."""
 
     extra_if_warm: float
     """On the next request alone. Below zero, it is a saving."""
@@ -62,7 +62,10 @@ def cache_break_of(plan: Plan) -> CacheBreak | None:
 
 
 def still_cached(plan: Plan) -> int:
-    """A cache matches up to the first change, which is at the context note if not before."""
+    """The tokens that a cache still serves after the prune.
+
+    A cache matches up to the first change, which is at the context note if not before.
+    """
     cascade, weights = plan.cascade, plan.cascade.weights
     first_change = int(cascade.cut_parts[: len(plan.cuts)].min(initial=cascade.note_before))
     opening = [part for part in plan.session.parts[:first_change] if part.live]

@@ -79,7 +79,7 @@ class CompactionReview:
 
 
 def review_compaction(past: Past, number: int) -> CompactionReview:
-    """`number` counts from 0."""
+    """Tells what one of the agent's compactions kept and dropped. `number` counts from 0."""
     session, (start, first_request) = past.session, past.boundaries[number]
     following = session.parts[start:first_request]
     summaries = [part for part in following if part.kind is Kind.SUMMARY]
@@ -122,7 +122,10 @@ def review_compaction(past: Past, number: int) -> CompactionReview:
 
 
 def _end_of_old_context(past: Past, number: int) -> int:
-    """Some agents keep their newest messages, which then stand after the summary."""
+    """The index at which the context that a compaction replaced ends.
+
+    Some agents keep their newest messages, which then stand after the summary.
+    """
     start, end = past.boundaries[number]
     if not any(start <= request.usage.before < end for request in past.requests):
         return start
@@ -132,5 +135,5 @@ def _end_of_old_context(past: Past, number: int) -> int:
 
 
 def _last_step(name: str) -> str:
-    """A summary often gives a file without its folders."""
+    """The last step of a path. A summary often gives a file without its folders."""
     return name.rstrip("/").rpartition("/")[2]

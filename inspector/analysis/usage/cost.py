@@ -39,7 +39,10 @@ class UsageTotals(Report):
 
 
 def requests_of(session: Session, window: int) -> list[Request]:
-    """An earlier export's estimate was never a request, so it is left out."""
+    """The session's recorded requests, each with its price.
+
+    An earlier export's estimate was never a request, so it is left out.
+    """
     tagged = [*((u, False) for u in session.history_usage), *((u, True) for u in session.usage)]
     recorded = [(usage, live) for usage, live in tagged if not usage.estimated_at_scale]
     recorded.sort(key=lambda pair: pair[0].before)
