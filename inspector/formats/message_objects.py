@@ -66,7 +66,10 @@ def as_array(dumped: Sequence[bytes]) -> bytes:
 def loaded_messages(
     codec: Codec, array: bytes, originals: Sequence[Any], dumped: Sequence[bytes]
 ) -> list[Any]:
-    """A message that is as it was comes back as the caller's own object."""
+    """Turns pruned messages back into the caller's own types.
+
+    A message that is as it was comes back as the caller's own object.
+    """
     known: dict[bytes, list[Any]] = {}
     for message, raw in zip(reversed(originals), reversed(dumped), strict=True):
         known.setdefault(_dumped(parse(raw)), []).append(message)
@@ -85,7 +88,10 @@ def _dumped(value: Any) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    """OpenAI's and Anthropic's clients return pydantic models, and take them back as dicts."""
+    """Turns a value into plain JSON data.
+
+    OpenAI's and Anthropic's clients return pydantic models, and take them back as dicts.
+    """
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json", by_alias=True, exclude_unset=True)
     if isinstance(value, Mapping):

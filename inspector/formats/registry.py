@@ -166,9 +166,10 @@ def read_log(
     is_growing: bool = False,
     known: Iterable[str] = (),
 ) -> Session | None:
-    """The same session in less memory. None unless the file is a plain log or one sound value.
+    """Reads a session as `read_session` does, in less memory.
 
-    Where it holds one of the `known` texts, the session shares that string.
+    None unless the file is a plain log or one sound value. Where it holds one of the `known` texts,
+    the session shares that string.
     """
 
     def lighten(record: JsonObject, fetch: Fetch) -> None:

@@ -38,7 +38,7 @@ class AiSdkSource(ListSource):
                 self.reader(Origin(key, "system"), path).read(body[key], path)
 
     def read_plain_part(self, reader: ContentReader, value: Any, at: JsonPath) -> None:
-        """Any part that has nothing to do with tools."""
+        """Reads any part that has nothing to do with tools."""
         part, first = as_object(value), len(self.builder.parts)
         whole, origin = Slot((*reader.holders, at)), reader.origin
         if part.get("type") in ("reasoning", "redacted-reasoning"):

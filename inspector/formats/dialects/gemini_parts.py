@@ -110,7 +110,10 @@ class GeminiParts:
         parts: list[tuple[Any, JsonPath]],
         answers: Part | None = None,
     ) -> None:
-        """`answers` is the call, when all of these parts are its result."""
+        """Adds the parts of one content.
+
+        `answers` is the call, when all of these parts are its result.
+        """
         media_of, text_from, is_attached = answers, answers, False
         for value, path in parts:
             inner = (*holders, path)
@@ -151,7 +154,7 @@ class GeminiParts:
         return part
 
     def patch_for(self, rewrite: Rewrite) -> Patch:
-        """The overlay's edits."""
+        """The patch that carries out the overlay's edits."""
         builder = self.builder
         patch = overlay_patch(builder.slots, rewrite.overlay, builder.blank_blocks)
         for index, change in rewrite.overlay.items():

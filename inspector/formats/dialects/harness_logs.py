@@ -43,13 +43,16 @@ def answers_are_output(body: JsonObject, reply: JsonObject) -> bool:
 
 
 def describes_tools_in_text(found: MessageList) -> bool:
-    """OpenHands then logs `tools` without sending them."""
+    """Whether the system prompt describes the tools itself.
+
+    OpenHands then logs `tools` without sending them.
+    """
     first = as_object(found.messages[0])
     return first.get("role") == "system" and any("<function=" in s for s in strings_in(first))
 
 
 def bookkeeping_for(found: MessageList) -> JsonObject:
-    """SWE-agent leaves out, or fails on, a message that lacks these."""
+    """The keys without which SWE-agent leaves out, or fails on, a message."""
     agent = next((m["agent"] for m in reversed(found.objects) if as_text(m.get("agent"))), None)
     return {"agent": agent, "message_type": "observation"} if agent else {}
 

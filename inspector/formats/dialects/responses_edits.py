@@ -48,7 +48,10 @@ def items_patch(builder: PartBuilder, overlay: Overlay, value_at: ValueAt) -> Pa
 
 
 def _bereft_of_reasoning(parts: Sequence[Part], overlay: Overlay) -> Iterator[Part]:
-    """An item that is sent with its id is refused unless its reasoning is sent too."""
+    """The parts that lose the reasoning which led to them.
+
+    An item that is sent with its id is refused unless its reasoning is sent too.
+    """
     bereft: int | None = None
     for part in parts:
         if part.live and part.kind is Kind.REASONING:

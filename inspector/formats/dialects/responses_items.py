@@ -51,7 +51,7 @@ def item_type(item: JsonObject) -> str:
 
 
 def is_call(item: JsonObject) -> bool:
-    """A call that a separate item answers."""
+    """Whether an item is a call that a separate item answers."""
     return (kind := item_type(item)).endswith("_call") and kind not in HOSTED_CALLS
 
 
@@ -101,7 +101,10 @@ class ItemReader:
     def read(
         self, value: Any, path: JsonPath, item_id: str, presence: Presence, response: int | None
     ) -> list[Part]:
-        """Each part's outermost holder is the item."""
+        """Adds the parts of one item, and returns them.
+
+        Each part's outermost holder is the item.
+        """
         item, first = as_object(value), len(self.builder.parts)
         kind = item_type(item)
         origin = Origin(item_id, "assistant" if is_from_model(item) else "user", presence, response)

@@ -198,7 +198,10 @@ class RoleMessages(ListSource):
 
 
 def _cline_usage(figures: JsonObject, before: int, model: str | None) -> Usage | None:
-    """Its `prompt` leaves out `cached`, which lumps reads and writes together."""
+    """Reads the usage as Cline records it.
+
+    Its `prompt` leaves out `cached`, which lumps reads and writes together.
+    """
     cached, output = as_count(figures.get("cached")), as_count(figures.get("completion"))
     prompt = as_count(figures.get("prompt")) + cached
     scale = estimated_scale(figures)

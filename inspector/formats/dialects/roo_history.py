@@ -17,7 +17,10 @@ _HIDING_LINKS = {"condenseParent": "condenseId", "truncationParent": "truncation
 
 @dataclass(frozen=True, slots=True)
 class RooHistory:
-    """Any other list of messages is one that has nothing hidden."""
+    """Tells which messages Roo hides behind a summary or a marker.
+
+    Any other list of messages is one that has nothing hidden.
+    """
 
     hidden: frozenset[int]
     markers: dict[int, Kind]
@@ -45,7 +48,10 @@ class RooHistory:
         return Origin(f"m{position}", role, presence, position if is_response else None)
 
     def hold_marker(self, builder: PartBuilder, position: int, first: int) -> None:
-        """Without its marker, Roo would send all that the marker hides."""
+        """Keeps a marker that hides messages from being cut.
+
+        Without its marker, Roo would send all that the marker hides.
+        """
         if position in self.markers and self.hidden:
             for index in range(first, len(builder.parts)):
                 builder.revise(index, fixed=True)

@@ -31,7 +31,7 @@ def mirrored(path: JsonPath) -> Follower:
 
 
 def twinned(holder: JsonPath, path: JsonPath, spelling: Spelling) -> Follower:
-    """A whole second copy of a call: it takes the new input, or goes."""
+    """A follower for a whole second copy of a call, which takes the new input or goes."""
 
     def follow(patch: Patch, text: str | None) -> None:
         if text is None:

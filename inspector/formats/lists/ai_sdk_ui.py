@@ -156,7 +156,7 @@ class _UiMessages(AiSdkSource):
             self._read_result(reader, call)
 
     def _read_call(self, reader: ContentReader, tool: _ToolPart, position: int) -> Part | None:
-        """None when the call is not sent."""
+        """Adds a part for a call and returns it, or None when the call is not sent."""
         fields, state = tool.fields, tool.fields.get("state")
         keys = (key for key in ("input", "args", "rawInput") if fields.get(key) is not None)
         key = next(keys, "input")
@@ -250,7 +250,10 @@ class _UiMessages(AiSdkSource):
         )
 
     def insert_texts(self, patch: Patch, rewrite: Rewrite, ids: Iterator[str]) -> None:
-        """A reply is divided into several messages where texts go between its steps."""
+        """Adds the note and the trail's lines.
+
+        A reply is divided into several messages where texts go between its steps.
+        """
         between: dict[int, dict[int, list[str]]] = {}
         for index, texts in texts_by_place(rewrite.insertions, int).items():
             position = max(0, self.position_of(index))

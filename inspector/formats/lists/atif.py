@@ -252,7 +252,7 @@ class _Trajectory(ListSource):
     def _added_steps(
         self, patch: Patch, rewrite: Rewrite, ids: Iterator[str]
     ) -> dict[int, list[JsonObject]]:
-        """By the position that they go ahead of."""
+        """The steps to add, by the position that they go ahead of."""
         added: dict[int, list[JsonObject]] = {}
         for index, texts in texts_by_place(rewrite.insertions, int).items():
             position = max(0, self.position_of(index))
@@ -267,7 +267,10 @@ class _Trajectory(ListSource):
         return added
 
     def _moved_results(self, patch: Patch, first: JsonPath) -> list[JsonObject]:
-        """An observation that answers no call gets a step of its own, so that text can precede."""
+        """Moves results into steps of their own.
+
+        An observation that answers no call gets a step of its own, so that text can precede.
+        """
         results, edits = self.stored_at(first[:-1]), patch.at(first[:-1])
         moved = []
         for number in range(int(first[-1]), len(results)):

@@ -163,7 +163,10 @@ def _read_contents(gemini: GeminiParts, contents: list[Any], list_path: JsonPath
 
 
 def _hold_step_signatures(gemini: GeminiParts) -> None:
-    """In the current turn, a step's only signature must stay, even when a thought carries it."""
+    """Keeps the signatures that Gemini requires from being cut.
+
+    In the current turn, a step's only signature must stay, even when a thought carries it.
+    """
     parts = gemini.builder.parts
     turn_start = max((part.index for part in parts if part.kind is Kind.USER), default=0)
     for step in _steps(parts[turn_start:]):
@@ -232,7 +235,10 @@ class ContentsSource(Source):
         return self._holders(index)[0] if index < len(self.gemini.builder.parts) else self.end
 
     def _answer(self, patch: Patch, rewrite: Rewrite, value_at: ValueAt) -> None:
-        """All the results of a step must lie in one content, in the order of their calls."""
+        """Adds the failed results for unanswered calls.
+
+        All the results of a step must lie in one content, in the order of their calls.
+        """
         parts = self.gemini.builder.parts
         results = {p.call: p.index for p in reversed(parts) if p.response is None and p.tool}
         for step in _steps(parts):
@@ -259,7 +265,10 @@ class ContentsSource(Source):
     def _stand_in_for_signatures(
         self, patch: Patch, rewrite: Rewrite, value_at: ValueAt
     ) -> tuple[str, ...]:
-        """Only the first of parallel calls is signed, and a signature may not move to another."""
+        """Gives a stand-in signature to each step that loses its signed call.
+
+        Only the first of parallel calls is signed, and a signature may not move to another.
+        """
         remarks: tuple[str, ...] = ()
         for step in _steps(self.gemini.builder.parts):
             calls = [part for part in step if part.kind is Kind.TOOL_CALL]

@@ -215,7 +215,7 @@ class _LangChain(ListSource):
             self.record_request(position, first, usage)
 
     def _message(self, kind: str, fields: JsonObject) -> JsonObject:
-        """In the spelling of the messages around it."""
+        """Builds a message in the spelling of the messages around it."""
         example = next(filter(self.is_message, self.found.objects))
         fields = {**fields, "additional_kwargs": {}, "response_metadata": {}}
         match _wrapping(example):

@@ -118,7 +118,10 @@ def _read_items(builder: PartBuilder, holder: Holder) -> list[Compaction]:
 
 
 def _bind_to_reasoning(builder: PartBuilder, call: int) -> None:
-    """Such an item must keep its id, so it cannot outlive its reasoning."""
+    """Ties a call to the reasoning ahead of it.
+
+    Such an item must keep its id, so it cannot outlive its reasoning.
+    """
     response = builder.parts[call].response
     for part in reversed(builder.parts[:call]):
         if part.response != response:
@@ -180,7 +183,10 @@ class _ResponsesSource(Source):
         gap.add_ahead(dumps(item), ahead_of_others=newest_first)
 
     def _insert_texts(self, patch: Patch, rewrite: Rewrite) -> None:
-        """Each joins the item ahead of it, so that it lies in the input rather than the output."""
+        """Adds the note and the trail's lines.
+
+        Each joins the item ahead of it, so that it lies in the input rather than the output.
+        """
         builder, holder = self.builder, self.holder
         paths = {path for path, _ in holder.items}
         listed = [p.index for p in builder.parts if item_path(builder, p.index) in paths]

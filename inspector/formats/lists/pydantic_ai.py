@@ -296,7 +296,7 @@ def _role_of(part: JsonObject) -> str:
 
 
 def _call_id(part: JsonObject) -> str:
-    """Old versions gave Gemini's calls no id."""
+    """The id that pairs a call with its result. Old versions gave Gemini's calls no id."""
     return as_text(part.get("tool_call_id")) or as_text(part.get("tool_name"))
 
 
@@ -312,7 +312,10 @@ def _media(item: Any) -> tuple[str, Media] | None:
 
 
 def _holds_media(content: Any) -> bool:
-    """Or held it, until an export left a placeholder. Such a list is sent item by item."""
+    """Whether a list holds media, or did until an export left a placeholder.
+
+    Such a list is sent item by item.
+    """
     if not isinstance(content, list):
         return _media(content) is not None
     return any(_media(item) or as_text(item).startswith("[pruned") for item in content)

@@ -71,7 +71,10 @@ def read_attachment(builder: PartBuilder, origin: Origin, record: JsonObject, at
 def read_prompt_snapshot(
     builder: PartBuilder, snapshots: list[tuple[JsonObject, JsonPath]]
 ) -> None:
-    """The system prompt and tools are stored many times over and sent once."""
+    """Adds the parts for the system prompt and the tools.
+
+    The system prompt and tools are stored many times over and sent once.
+    """
     newest_first = [(as_object(record.get("attachment")), at) for record, at in reversed(snapshots)]
     for payload, at in newest_first:
         if text := "\n".join(strings_in(payload.get("systemPrompt"))):
@@ -84,7 +87,7 @@ def read_prompt_snapshot(
 
 
 def _read_queued(builder: PartBuilder, origin: Origin, payload: JsonObject, at: JsonPath) -> None:
-    """What the user typed, or a task reported, while the agent was at work."""
+    """Reads what the user typed, or a task reported, while the agent was at work."""
     prompt = payload.get("prompt")
     typed = payload.get("commandMode", "prompt") == "prompt"
     if isinstance(prompt, str):
@@ -127,5 +130,8 @@ def _from_payload(name: str, payload: JsonObject) -> str:
 
 
 def _is_binary_file(payload: JsonObject) -> bool:
-    """An attached image or PDF is base64, which must not be counted as text."""
+    """Whether an attachment is a binary file.
+
+    An attached image or PDF is base64, which must not be counted as text.
+    """
     return as_object(payload.get("content")).get("type") in ("image", "pdf")

@@ -40,7 +40,10 @@ def belongings_of(destination: Destination) -> Iterator[Folder]:
 
 
 def _id_named_by(log: Path) -> str | None:
-    """The agent goes by the file's name, if that is an id."""
+    """The session id that a log's name gives.
+
+    The agent goes by the file's name, if that is an id.
+    """
     name = log.name.partition(".")[0]
     return name if re.fullmatch(_UUID, name) else None
 

@@ -30,14 +30,17 @@ def blocks_of(record: JsonObject) -> list[JsonObject]:
 
 
 def response_id(record: JsonObject) -> str:
-    """Shared by the lines of one response; empty for any other record."""
+    """The id that the lines of one response share, which is empty for any other record."""
     if record.get("type") != "assistant":
         return ""
     return as_text(as_object(record.get("message")).get("id")) or as_text(record.get("uuid"))
 
 
 class Chain:
-    """Records are named by their position in the document."""
+    """Finds the records that the agent replays.
+
+    Records are named by their position in the document.
+    """
 
     def __init__(self, document: Document) -> None:
         self.records = list(map(as_object, document.values))
@@ -147,7 +150,7 @@ class Chain:
         return bridged
 
     def _starts_over(self, root: int, earlier: list[int]) -> bool:
-        """Editing the first prompt leaves a second root, which is no fault."""
+        """Whether a second root comes from editing the first prompt, which is no fault."""
         is_reply = self.response_ids[root] or self._result_ids[root]
         return not is_reply and sum(map(self._is_prompt, earlier)) < 2
 
@@ -160,7 +163,10 @@ class Chain:
         return max(close)[1] if close else None
 
     def _splice_preserved(self) -> None:
-        """Messages that a compaction kept lie before its boundary but follow its summary."""
+        """Puts the messages that a compaction kept into the chain.
+
+        Messages that a compaction kept lie before its boundary but follow its summary.
+        """
         boundary = next((at for at in reversed(self._main) if is_boundary(self.records[at])), None)
         if boundary is None:
             return
@@ -195,7 +201,10 @@ class Chain:
         return []
 
     def _with_parallel_results(self, path: list[int]) -> list[int]:
-        """Each result hangs off its own call, so parallel calls leave records beside the path."""
+        """Adds to a path the results of its parallel calls.
+
+        Each result hangs off its own call, so parallel calls leave records beside the path.
+        """
         on_path = set(path)
         if on_path >= self._main_set:
             return path

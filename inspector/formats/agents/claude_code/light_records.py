@@ -13,7 +13,10 @@ from inspector.jsonfile.values import (
 
 
 def lighten(record: JsonObject, fetch: Fetch) -> None:
-    """The writer is not affected, since it starts from the bytes."""
+    """Takes the unread bulk out of a parsed record.
+
+    The writer is not affected, since it starts from the bytes.
+    """
     if not is_linked(record) or "parentUuid" not in record:
         return
     # Of the display copies and a tool's progress, only the name of a subagent is read.

@@ -156,7 +156,10 @@ class _Reader:
         return unsent | {place for place in unanswered if responses[place[0]] != last}
 
     def _responses_without_content(self) -> set[str]:
-        """The agent also leaves out a response that has nothing but thinking."""
+        """The ids of the responses that have no content to send.
+
+        The agent also leaves out a response that has nothing but thinking.
+        """
         responses = self.chain.response_ids
         lines = [at for at in self.chain.live if responses[at]]
         spoken = {responses[at] for at in lines if self._has_content(at)}
@@ -221,7 +224,10 @@ class _Reader:
                 reader.read_block(block, (*path, number))
 
     def _note_usage(self, position: int, message: JsonObject, presence: Presence) -> None:
-        """Each line of a response repeats its usage, and the last has the final output count."""
+        """Records the usage of a response.
+
+        Each line of a response repeats its usage, and the last has the final output count.
+        """
         # A preserved message still carries the usage of the context before the compaction.
         is_preserved = position < self.chain.live[0] and is_boundary(self.live[0])
         is_current = presence is Presence.LIVE and not is_preserved
@@ -232,7 +238,10 @@ class _Reader:
             requests[response] = usage
 
     def _paid_history(self) -> tuple[Usage, ...]:
-        """A rewind can leave lines of one response on both sides."""
+        """The usage of the requests that are not part of the live conversation.
+
+        A rewind can leave lines of one response on both sides.
+        """
         return tuple(u for response, u in self.history_usage.items() if response not in self.usage)
 
 

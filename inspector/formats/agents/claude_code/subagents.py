@@ -20,7 +20,10 @@ from inspector.model.session import SubagentRun
 
 
 def chosen_run(document: Document) -> Document:
-    """Conversation 0 is the session itself, and the others are its sidechains."""
+    """The records of the conversation that was asked for.
+
+    Conversation 0 is the session itself, and the others are its sidechains.
+    """
     number = document.options.conversation
     records = [as_object(value) for value in document.values] if number else []
     # A repair reads its own output, which holds the run alone, with the same options.
@@ -68,7 +71,10 @@ def _roots(records: Sequence[JsonObject]) -> list[JsonObject]:
 
 
 def sidechains_by_call(records: Sequence[JsonObject]) -> Iterator[tuple[str, int]]:
-    """A run belongs to the latest call before it that has its prompt and no run yet."""
+    """Pairs each sidechain with the call that started it.
+
+    A run belongs to the latest call before it that has its prompt and no run yet.
+    """
     numbers = {root["uuid"]: number for number, root in enumerate(_roots(records), 1)}
     waiting: dict[str, list[str]] = {}
     for record in records if numbers else ():

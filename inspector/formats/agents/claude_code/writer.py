@@ -90,7 +90,10 @@ class _Copy:
         self.open_goal = self._has_open_goal()
 
     def _end_early(self) -> None:
-        """The timings, notices and goals of turns that are cut off would still take effect."""
+        """Drops the records that follow a cut-off.
+
+        The timings, notices and goals of turns that are cut off would still take effect.
+        """
         source = self.source
         if tail := dropped_tail(source.builder.parts, self.rewrite.overlay):
             first = source.position_of(tail[0].index)
@@ -107,7 +110,10 @@ class _Copy:
         return last is not None and not self.envelopes[last].is_goal_met
 
     def _kept_state(self) -> list[int]:
-        """The start of a call is recorded with its input, so that goes when the call is cut."""
+        """The positions of the records off the chain that the copy keeps.
+
+        The start of a call is recorded with its input, so that goes when the call is cut.
+        """
         calls = (p for p in self.source.builder.parts if p.live and p.kind is Kind.TOOL_CALL)
         whole = {p.tool.call_id for p in calls if p.tool and p.index not in self.rewrite.overlay}
         whole.add("")
@@ -205,7 +211,10 @@ class _Copy:
         }
 
     def _replace_usage(self) -> None:
-        """The agent trusts the last usage that is not zero, and compacts at once if it is high."""
+        """Restates the usage for the copy.
+
+        The agent trusts the last usage that is not zero, and compacts at once if it is high.
+        """
         recorded = [at for at in self.source.chain if self.envelopes[at].has_usage]
         for position in recorded:
             self.patch.set((position, "message", "usage"), usage_like({}))
@@ -231,7 +240,7 @@ def _saying(content: object) -> JsonObject:
 
 
 def is_state(record: JsonObject) -> bool:
-    """A record off the chain that passes through, such as a title or one that we do not know."""
+    """Whether a record lies off the chain and passes through, as a title or an unknown one does."""
     record_type = as_text(record.get("type"))
     left_behind = record_type in _LEFT_BEHIND or record_type.startswith("api-request-")
     return bool(record) and not is_linked(record) and not left_behind

@@ -38,7 +38,10 @@ def is_summary(text: str) -> bool:
 
 
 def is_standing_context(text: str) -> bool:
-    """The agent sends this once and then only what changes, so a cut would lose it for good."""
+    """Whether a text is context that holds for the whole session.
+
+    The agent sends this once and then only what changes, so it would not replace a cut one.
+    """
     return text.lstrip().startswith(_STANDING)
 
 
@@ -53,7 +56,7 @@ def starts_turn(item: JsonObject) -> bool:
 
 
 def is_context_update(item: JsonObject) -> bool:
-    """What the agent adds ahead of a prompt, and takes back with it."""
+    """Whether the agent added an item ahead of a prompt, and takes it back with that."""
     if item.get("role") == "developer":
         return any(map(_SETTINGS_UPDATE.match, texts_of(item)))
     return item.get("role") == "user" and not starts_turn(item)

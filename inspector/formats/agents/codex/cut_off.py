@@ -14,7 +14,10 @@ TURN_ENDS = ("task_complete", "turn_aborted")
 
 
 def past_the_end(builder: PartBuilder, overlay: Overlay, records: Sequence[JsonObject]) -> set[int]:
-    """Left in, they would show as empty turns, and stand for context that was never sent."""
+    """The positions of the records that belong to turns which are cut off.
+
+    Left in, they would show as empty turns, and stand for context that was never sent.
+    """
     tail = dropped_tail(builder.parts, overlay)
     if not tail:
         return set()

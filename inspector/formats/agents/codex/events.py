@@ -34,7 +34,7 @@ _TOOL_ITEMS = ("CommandExecution", "FileChange", "McpToolCall", "DynamicToolCall
 
 
 class EventEditor:
-    """Is shown the records in order."""
+    """Brings the events into line with the copy's items. Is shown the records in order."""
 
     def __init__(
         self, builder: PartBuilder, overlay: Overlay, value_at: ValueAt, repeats: Repeats

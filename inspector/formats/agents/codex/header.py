@@ -18,7 +18,7 @@ _THREAD_ID = re.compile(rb'("(?:thread_id|session_id|threadId)": ?")[0-9a-f-]{36
 
 
 def renew_header(header: JsonObject, patch: Patch, new_id: str, started: str, folder: str) -> None:
-    """The patch is of the payload."""
+    """Patches a header's payload so that it names a new thread without a parent."""
     patch.set(("id",), new_id)
     if "session_id" in header:
         patch.set(("session_id",), new_id)
@@ -39,5 +39,8 @@ def renew_header(header: JsonObject, patch: Patch, new_id: str, started: str, fo
 
 
 def with_thread_id(record: bytes, new_id: str) -> bytes:
-    """Inside a string the quotes are escaped, so no text can match."""
+    """Puts the new thread's id into a record.
+
+    Inside a string the quotes are escaped, so no text can match.
+    """
     return _THREAD_ID.sub(lambda found: found[1] + new_id.encode() + b'"', record)

@@ -18,7 +18,7 @@ def rough_tokens(text: str) -> int:
 
 
 def clipped_pieces(text: str, tokens: int) -> list[str]:
-    """The start, a mark and the end; the text alone if it fits."""
+    """Clips a text to its start, a mark and its end, or gives the text alone if it fits."""
     if (excess := rough_tokens(text) - tokens) <= 0:
         return [text]
     half = tokens * _BYTES_PER_TOKEN // 2

@@ -106,7 +106,10 @@ class _Reader:
         )
 
     def _read_instructions(self) -> None:
-        """Newer models have them as an opening item too, and are then sent only that."""
+        """Adds a part for the base instructions.
+
+        Newer models have them as an opening item too, and are then sent only that.
+        """
         stored = self.rollout.header.get("base_instructions")
         text = as_text(stored) or as_text(dig(stored, ("text",)))
         live = (entry.item for entry in self.replay.entries if entry.presence is Presence.LIVE)

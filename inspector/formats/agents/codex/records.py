@@ -96,7 +96,9 @@ def _is_block(block: JsonObject) -> bool:
 
 
 def is_passed_over(record: JsonObject) -> bool:
-    """An item of an unknown type, or a known item in a record of an unknown type."""
+    """Whether a record holds an item of an unknown type, or is of an unknown type with a known
+    item.
+    """
     item = payload_of(record)
     if record.get("type") == "response_item":
         return not is_known_item(item) and not item.keys().isdisjoint(_TEXT_FIELDS)

@@ -26,7 +26,10 @@ def _lines_of(text: str) -> list[str]:
 
 
 class Repeats:
-    """First `add` all that may be a repeat. Lines that are none need not be remembered at all."""
+    """Tells which of the texts that events repeat the copy still holds.
+
+    First `add` all that may be a repeat. Lines that are none need not be remembered at all.
+    """
 
     def __init__(self) -> None:
         self._texts: set[int] = set()
@@ -48,7 +51,10 @@ class Repeats:
             self._catch_up()
 
     def _catch_up(self) -> None:
-        """Many hashes in order are far quicker to look up than a few at a time."""
+        """Looks up the lines that were added since the last time.
+
+        Many hashes in order are far quicker to look up than a few at a time.
+        """
         for is_cut, waiting in self._unmarked.items():
             if waiting:
                 hashes = np.sort(np.frombuffer(waiting, np.int64))
@@ -79,7 +85,10 @@ class Repeats:
 
     @cached_property
     def _kept(self) -> NDArray[np.bool_]:
-        """One more entry, at -1, stands for each line that is no repeat."""
+        """Whether the copy keeps each repeated line.
+
+        One more entry, at -1, stands for each line that is no repeat.
+        """
         return np.append(np.zeros(len(self._lines), dtype=bool), True)
 
 

@@ -163,7 +163,10 @@ class Replay:
         return prompts[::-1]
 
     def _undone_compactions(self) -> set[int]:
-        """A compaction is taken back along with the turn that it lies in."""
+        """The positions of the compactions that a rollback took back.
+
+        A compaction is taken back along with the turn that it lies in.
+        """
         undone: set[int] = set()
         pending, has_prompt = 0, False
         for position, record in reversed(list(enumerate(self.rollout.records))):

@@ -59,7 +59,9 @@ class Rollout:
 
 
 def is_bare_layout(document: Document) -> bool:
-    """Until September 2025: an untyped header, then items without an envelope."""
+    """Whether a rollout has the layout used until September 2025: an untyped header, then items
+    without an envelope.
+    """
     first, *rest = [as_object(value) for value in document.values[:20]] or [{}]
     if not any(record.get("record_type") == "state" for record in (first, *rest)):
         is_header = {"id", "timestamp"} <= first.keys() and not {"type", "role"} & first.keys()
@@ -116,7 +118,10 @@ def _wrapped(document: Document) -> Rollout:
 
 
 def _join_parents(rollout: Rollout, path: Path | None) -> None:
-    """A fork or a rewind holds only what is new, and points at a place in another file."""
+    """Puts the records of a rollout's parents ahead of its own.
+
+    A fork or a rewind holds only what is new, and points at a place in another file.
+    """
     base, seen = as_object(rollout.header.get("history_base")), [path]
     stretches: list[list[tuple[bytes, JsonObject]]] = []
     while base:

@@ -47,7 +47,10 @@ _SPAWNED = re.compile(r'"agent_id": ?"([^"]+)"')
 
 
 def start_time(header: JsonObject) -> str:
-    """Digits and separators alone, since it becomes part of a path."""
+    """The time at which a thread started.
+
+    Digits and separators alone, since it becomes part of a path.
+    """
     found = _TIME.match(as_text(header.get("timestamp")))
     return found[0] if found else _UNKNOWN_TIME
 
@@ -62,7 +65,10 @@ def installed_path(started: str, thread_id: str, environment: Environment) -> Pa
 
 
 def files_named_for(rollout_id: str, neighbour: Path) -> Iterator[Path]:
-    """A rewind is named <thread id>_<its own id>, so the end of a name is what identifies it."""
+    """The files that may hold a rollout.
+
+    A rewind is named <thread id>_<its own id>, so the end of a name is what identifies it.
+    """
     found: list[Iterable[Path]] = [neighbour.parent.glob("*.jsonl")]
     if home := _home_above(neighbour):
         found += [(home / tree).rglob("rollout-*.jsonl") for tree in _TREES]
@@ -84,7 +90,10 @@ def given_name(thread_id: str, path: Path | None) -> str | None:
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
-    """Of a thread that was rewound, only its newest file; no subagent's run."""
+    """The agent's sessions, without subagents' runs.
+
+    A thread that was rewound has only its newest file.
+    """
     home = _home(environment)
     names = _names(home)
     paths = (home / "sessions").rglob("rollout-*.jsonl")
@@ -128,7 +137,10 @@ def _last_request(path: Path) -> LastRequest | None:
 
 
 def subagent_runs(parts: Sequence[Part], path: Path | None) -> Iterator[SubagentRun]:
-    """`spawn_agent` answers with the id of a thread, which has a rollout of its own."""
+    """The runs that a session's calls started.
+
+    `spawn_agent` answers with the id of a thread, which has a rollout of its own.
+    """
     for part in parts:
         if path and part.tool and part.tool.name == "spawn_agent" and part.call is not None:
             spawned = _SPAWNED.search(part.text) if part.index != part.call else None
@@ -139,7 +151,10 @@ def subagent_runs(parts: Sequence[Part], path: Path | None) -> Iterator[Subagent
 
 
 def belongings_of(destination: Destination) -> Iterator[Rows]:
-    """A rollout tells of its goal, but the agent goes by its database."""
+    """The rows that the agent keeps for a thread in its database.
+
+    A rollout tells of its goal, but the agent goes by its database.
+    """
     old_id = as_text(payload_of(first_record(destination.source)).get("id"))
     environment = destination.environment
     folder = Path(environment.get("CODEX_SQLITE_HOME") or _home(environment))

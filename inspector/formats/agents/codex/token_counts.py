@@ -67,7 +67,10 @@ class UsageLog:
             self._early = usage
 
     def settle(self) -> None:
-        """A count that no response claims was still paid for: a compaction, or a lost reply."""
+        """Moves a count that no response has claimed to the history.
+
+        It was still paid for: a compaction, or a lost reply.
+        """
         if self._early:
             self.history.append(self._early)
         self._uncounted = self._early = None

@@ -156,7 +156,7 @@ class _Copy:
         return dig(self.values, path)
 
     def _add_text(self, insertion: Insertion) -> None:
-        """An item without an event, which the agent sends and does not show."""
+        """Adds a text as an item without an event, which the agent sends and does not show."""
         parts, index = self.builder.parts, insertion.before
         if place := place_within(self.builder, self.rewrite, index):
             self.patch.insert_before(place, text_block(insertion.text))
@@ -170,7 +170,10 @@ class _Copy:
         self._insert(path, text_message(insertion.text), after=False)
 
     def _end_of_turn_before(self, position: int) -> int:
-        """Ahead of a prompt, a text belongs to the earlier turn, and outlasts a rewind to it."""
+        """The position at which a text goes that is to precede this record.
+
+        Ahead of a prompt, a text belongs to the earlier turn, and outlasts a rewind to it.
+        """
         for earlier in range(position - 1, self.source.live_from, -1):
             if self.parts_at.get(earlier):
                 break
@@ -292,7 +295,10 @@ class _Copy:
                 yield self._speech(part.role, text, part.id)
 
     def _listed(self, body: Iterator[bytes]) -> Iterator[bytes]:
-        """The agent lists a thread by its first prompt event, and has no title in the file."""
+        """Passes the records on, with what the agent needs to list the copy.
+
+        The agent lists a thread by its first prompt event, and has no title in the file.
+        """
         if title := self.rewrite.title:
             opening, place = [], 0
             for raw in body:

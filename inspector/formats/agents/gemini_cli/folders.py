@@ -49,7 +49,7 @@ def _hash_of(text: str) -> str:
 
 
 def project_hash(chat: Chat) -> str:
-    """Always safe as the name of a folder."""
+    """The hash that names a chat's project, which is always safe as the name of a folder."""
     stated = as_text(chat.header.get("projectHash"))
     return stated if _HASH.fullmatch(stated) else _hash_of(stated)
 
@@ -98,7 +98,10 @@ def installation_of(
 
 
 def belongings_of(destination: Destination) -> Iterator[Folder]:
-    """The agent gives a chat that it resumes by path another id, so only a listed one has any."""
+    """The folders that the agent keeps for a chat.
+
+    The agent gives a chat that it resumes by path another id, so only a listed one has any.
+    """
     source, target, new_id = destination.source, destination.target, destination.new_id
     old_id = id_stated_in(source, _STATED_ID)
     if not old_id or not target or source.parent.name != "chats":

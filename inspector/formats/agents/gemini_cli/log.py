@@ -159,7 +159,10 @@ class _Log:
         self._move_to_end(as_list(patch.get("orderIds")))
 
     def _remove(self, ids: list[Any], presence: Presence | None = None) -> None:
-        """Messages also go when the agent tidies its log, which only a new summary tells apart."""
+        """Takes messages out of the live conversation.
+
+        Messages also go when the agent tidies its log, which only a new summary tells apart.
+        """
         removed = self._take(ids)
         if removed and presence is None and self.summary_arrival > self.compacted_at:
             self.compacted_at, presence = self.summary_arrival, Presence.COMPACTED

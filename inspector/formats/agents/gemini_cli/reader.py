@@ -85,7 +85,10 @@ def read(document: Document) -> Session:
 
 
 def _subagent_runs(agents: dict[int, str], path: Path | None) -> Iterator[SubagentRun]:
-    """Each has a chat of its own, in a folder that is named for the parent's id."""
+    """The runs of the subagents that a chat started.
+
+    Each has a chat of its own, in a folder that is named for the parent's id.
+    """
     for call, agent in agents.items():
         if path and is_plain_id(agent):
             yield SubagentRun(call, path.parent, (f"*/{agent}.jsonl",))

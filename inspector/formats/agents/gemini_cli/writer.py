@@ -149,7 +149,10 @@ class _Copy:
             self._insert_prompt((*holder, int(position) + 1), results)
 
     def _insert_texts(self) -> None:
-        """A text joins a user's message beside it, since the agent offers to rewind to each."""
+        """Adds the note and the trail's lines.
+
+        A text joins a user's message beside it, since the agent offers to rewind to each.
+        """
         kept = [p for p in self.parts if p.live and not self.rewrite.drops(p.index)]
         joined = {self.source.message_of(index) for index in self.rewrite.overlay}
         joined &= {self.source.message_of(part.index) for part in kept if _is_ours(part)}
@@ -168,7 +171,9 @@ class _Copy:
         self._show_only_prompts(joined, kept)
 
     def _place_beside(self, part: Part, index: int) -> JsonPath | None:
-        """Next to a part on the side of that index, if it lies in the list of a user's message."""
+        """The place next to a part on the side of that index, if it lies in the list of a user's
+        message.
+        """
         message, block, *_ = (*self.source.gemini.builder.slots[part.index].holders, ())
         is_users = self.source.value_at(message).get("type") == "user"
         if is_users and block[-2:-1] == ("content",):

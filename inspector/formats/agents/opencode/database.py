@@ -32,7 +32,7 @@ _COUNTS = (("input",), ("output",), ("cache", "read"), ("cache", "write"))
 
 
 def export_arguments(session_id: str) -> tuple[str, ...]:
-    """Empty for what is not a session's id."""
+    """The agent's command that prints a session, which is empty for what is not a session's id."""
     return ("opencode", "export", session_id) if _SESSION_ID.fullmatch(session_id) else ()
 
 

@@ -26,7 +26,10 @@ def renamed(text: str, sessions: Mapping[str, str], new_id: str) -> str:
 
 
 class AscendingIds:
-    """The agent sorts by id, so each id follows the one before, near the time of its message."""
+    """Makes the ids of a copy.
+
+    The agent sorts by id, so each id follows the one before, near the time of its message.
+    """
 
     def __init__(self, new_id: str) -> None:
         self._new_id = new_id

@@ -50,7 +50,10 @@ class StoredMessage(Struct, frozen=True):
 
     @property
     def failed(self) -> bool:
-        """A reply that the user stopped is still sent, once it has said or done something."""
+        """Whether the agent leaves this message out for its error.
+
+        A reply that the user stopped is still sent, once it has said or done something.
+        """
         if not (self.info.get("error") and self.is_reply):
             return False
         stopped = dig(self.info, ("error", "name")) == "MessageAbortedError"
@@ -58,7 +61,7 @@ class StoredMessage(Struct, frozen=True):
         return not (stopped and began)
 
     def shed(self) -> None:
-        """Once it is read, frees what the writer has no use for, which is most of it."""
+        """Frees what the writer has no use for once the message is read, which is most of it."""
         for key in self.info.keys() - _INFO_TO_WRITE:
             del self.info[key]
         for position, part in enumerate(self.parts):
@@ -101,7 +104,10 @@ class Transcript:
         return from_part is not None and message.position == self.end - 1 and position >= from_part
 
     def _revert_point(self) -> tuple[int, int | None]:
-        """After an undo the messages stay, until the next prompt deletes them."""
+        """The place from which an undo has taken the messages back.
+
+        After an undo the messages stay, until the next prompt deletes them.
+        """
         revert = as_object(self.info.get("revert"))
         named = next((m for m in self.messages if revert and m.id == revert.get("messageID")), None)
         if named is None:
@@ -131,7 +137,10 @@ class Transcript:
 
 
 def with_one_step_each(root: JsonObject) -> JsonObject | None:
-    """Early versions put all the requests of a turn in one message. None if this has no such."""
+    """Splits the messages of an export so that each holds one request.
+
+    Early versions put all the requests of a turn in one message. None if this has no such.
+    """
     listed = as_list(root.get("messages"))
     split = [step for message in listed for step in _steps(message)]
     return root | {"messages": split} if len(split) > len(listed) else None

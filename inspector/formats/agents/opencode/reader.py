@@ -159,7 +159,10 @@ class _Reader:
             self.builder.add(origin, Kind.MEDIA, text, slot, media=media)
 
     def _reasoning(self, origin: Origin, message: StoredMessage, position: int) -> None:
-        """OpenAI's item is a part for each paragraph of its summary, each with its payload."""
+        """Adds a part for a piece of reasoning.
+
+        OpenAI's item is a part for each paragraph of its summary, each with its payload.
+        """
         item = dig(message.parts[position], ITEM_ID)
         alike = (at for at, p in enumerate(message.parts) if dig(p, ITEM_ID) == item)
         first, *rest = alike if item else (position,)

@@ -155,7 +155,10 @@ class _Copy:
             self.patch.delete((*path, key))
 
     def _forget_diffs(self) -> None:
-        """A prompt holds the diffs of its turn, which repeat the text of the edits and reads."""
+        """Takes the stored diffs out of the prompts whose turns are cut.
+
+        A prompt holds the diffs of its turn, which repeat the text of the edits and reads.
+        """
         cut = [self.source.message_of(index) for index in self.rewrite.overlay]
         turns = {as_text(message.info.get("parentID")) for message in cut if message.is_reply}
         for message in self.transcript.messages:

@@ -39,7 +39,10 @@ def _named_folder(environment: Environment, variable: str) -> Path | None:
 
 
 def _folder(environment: Environment, project: str) -> Path:
-    """A folder that the user names for sessions holds those of every project."""
+    """The folder in which the agent keeps a project's sessions.
+
+    A folder that the user names for sessions holds those of every project.
+    """
     agent = _named_folder(environment, "PI_CODING_AGENT_DIR") or home_of(environment) / ".pi/agent"
     return _named_folder(environment, "PI_CODING_AGENT_SESSION_DIR") or agent / "sessions" / project
 

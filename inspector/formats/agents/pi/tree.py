@@ -30,7 +30,10 @@ def role_of(entry: JsonObject) -> str:
 
 
 class Tree:
-    """Entries are named by their position in the document."""
+    """Finds the entries that the agent replays.
+
+    Entries are named by their position in the document.
+    """
 
     def __init__(self, document: Document) -> None:
         self.records = document.records.copy()
@@ -81,7 +84,7 @@ class Tree:
         return Presence.LIVE if position in self._sent and not superseded else Presence.COMPACTED
 
     def shed(self, position: int) -> None:
-        """Once an entry is read, frees what the writer has no use for."""
+        """Frees what the writer has no use for, once an entry is read."""
         entry = self.entries[position]
         if role := role_of(entry):
             keys = (*_MESSAGE_TO_WRITE, "content") if role == "assistant" else _MESSAGE_TO_WRITE
@@ -135,7 +138,10 @@ class Tree:
         return earlier[earlier.index(first) :] if first in earlier else [], self.path[at + 1 :]
 
     def _apply_edits(self) -> None:
-        """A `context_edit` hides an earlier entry or replaces its content. The last one wins."""
+        """Applies the context edits that the file records.
+
+        A `context_edit` hides an earlier entry or replaces its content. The last one wins.
+        """
         edits = {
             self._by_id.get(as_text(entry.get("targetId"))): entry.get("replacement")
             for entry in (self.entries[at] for at in (*self.kept, *self.recent))

@@ -29,7 +29,7 @@ _LEFT_BEHIND = ("context_edit", "usage")
 
 
 def bare_call_id(holder: JsonObject, key: str) -> str:
-    """Without the id of OpenAI's item, which a copy may have to drop."""
+    """A call's id without that of OpenAI's item, which a copy may have to drop."""
     return as_text(holder.get(key)).partition("|")[0]
 
 
@@ -158,12 +158,15 @@ class _Copy:
         self._add({"type": "message", "message": message | {"timestamp": time_ms}})
 
     def _add_text(self, text: str) -> None:
-        """The agent sends a custom message as the user's, but does not list it as a prompt."""
+        """Adds a text as a custom message.
+
+        The agent sends a custom message as the user's, but does not list it as a prompt.
+        """
         entry = {"type": "custom_message", "customType": "session-inspector", "content": text}
         self._add(entry | {"display": False})
 
     def _answers(self) -> dict[int, list[JsonObject]]:
-        """By the position of the reply that made the calls."""
+        """The results to add, by the position of the reply that made the calls."""
         answers: dict[int, list[JsonObject]] = {}
         for index, text in self.rewrite.answers.items():
             call = as_object(dig(self.tree.entries, self.source.builder.slots[index].holders[-1]))
@@ -190,7 +193,10 @@ class _Copy:
             self.patch.delete((position, "details"))
 
     def _drop_item_ids(self, position: int) -> None:
-        """OpenAI refuses an item by its id without the reasoning that led to it."""
+        """Takes OpenAI's item ids out of a reply whose reasoning goes.
+
+        OpenAI refuses an item by its id without the reasoning that led to it.
+        """
         content = (position, "message", "content")
         for number, block in enumerate(map(as_object, as_list(dig(self.tree.entries, content)))):
             self.patch.delete((*content, number, "textSignature"))
@@ -203,7 +209,10 @@ class _Copy:
                     self.patch.set(place, tool.call_id)
 
     def _replace_usage(self) -> None:
-        """The agent trusts the last usage, and compacts at once if it is high."""
+        """Restates the usage for the copy.
+
+        The agent trusts the last usage, and compacts at once if it is high.
+        """
         for position in self.tree.path:
             self.patch.delete((position, "usage"))
             if role_of(self.tree.entries[position]) == "assistant":
