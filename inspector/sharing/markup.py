@@ -10,7 +10,7 @@ _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
 class Markup(str):
-    """Has been escaped already."""
+    """HTML or SVG that has been escaped already."""
 
 
 def escaped(value: object) -> Markup:
@@ -21,7 +21,10 @@ def escaped(value: object) -> Markup:
 
 
 def element(name: str, /, *children: object, **attributes: object) -> Markup:
-    """In an attribute's name, `class_` is `class` and `font_size` is `font-size`."""
+    """Builds an element, and escapes each plain string in it.
+
+    In an attribute's name, `class_` is `class` and `font_size` is `font-size`.
+    """
     pairs = ((key.rstrip("_").replace("_", "-"), value) for key, value in attributes.items())
     spelt = "".join(f' {key}="{escaped(value)}"' for key, value in pairs)
     return Markup(f"<{name}{spelt}>{''.join(map(escaped, children))}</{name}>")

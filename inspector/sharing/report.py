@@ -31,7 +31,10 @@ _HEAD = Markup(
 
 
 def html_report(plan: Plan, window: int | None = None) -> str:
-    """It names no file, since a path can say more about its owner than they meant to share."""
+    """Builds the page that tells what a plan cuts and why.
+
+    It names no file, since a path can say more about its owner than they meant to share.
+    """
     session, weights = plan.session, plan.cascade.weights
     task = next((part for part in session.parts if part.kind is Kind.USER), None)
     title = one_line(session.title or (describe(task) if task else "A session"), 100)
@@ -129,7 +132,10 @@ def _consumers(plan: Plan) -> Markup:
 
 
 def _stages(plan: Plan) -> Iterator[Markup]:
-    """A message that several stages cut stands under each, with what that stage took."""
+    """A section for each stage, with its cuts.
+
+    A message that several stages cut stands under each, with what that stage took.
+    """
     tokens = list(plan.cascade.weights.tokens)
     taken: dict[str, dict[int, tuple[int, Cut]]] = {}
     for cut in plan.cuts:

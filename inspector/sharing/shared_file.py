@@ -8,7 +8,7 @@ from inspector.store.files import write_atomically
 
 
 def save_shared(content: str | bytes, target: Path, source: Path, *, overwrite: bool) -> None:
-    """Only its owner can read it."""
+    """Writes a file made from a session, which only its owner can read."""
     with suppress(OSError):
         if target.samefile(source):
             raise InspectorError(

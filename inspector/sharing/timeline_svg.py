@@ -161,7 +161,10 @@ def timeline_svg(
     *,
     with_legend: bool = True,
 ) -> Markup:
-    """`view` is a range of tokens, with history left of zero. `colours` go by part index."""
+    """Draws the timeline of a plan.
+
+    `view` is a range of tokens, with history left of zero. `colours` go by part index.
+    """
     weights, session = plan.cascade.weights, plan.session
     left, right = view or (0, max(1, weights.total))
     drawing = _Drawing(plan, palette, left, right, colours or {})

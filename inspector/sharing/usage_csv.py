@@ -34,7 +34,10 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 
 def usage_csv(weights: Weights, window: int | None = None, *, with_text: bool = True) -> str:
-    """`with_text=False` leaves the columns that come from the session's text empty."""
+    """Writes each recorded request as a row.
+
+    `with_text=False` leaves the columns that come from the session's text empty.
+    """
     session = weights.session
     priced = requests_of(session, window_for(weights, window).tokens)
     output = io.StringIO()
@@ -73,5 +76,8 @@ def _response_at(session: Session, index: int) -> str:
 
 
 def _inert(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    """Makes a text safe for a spreadsheet's cell.
+
+    An apostrophe keeps a spreadsheet from running text as a formula.
+    """
     return _FORMULA_START.sub(r"\1'", one_line(text, 200))

@@ -28,7 +28,10 @@ def transcript_of(span: Sequence[Part]) -> list[str]:
 
 
 def in_pieces(blocks: Iterable[str], most_tokens: int, count: Callable[[str], int]) -> list[str]:
-    """In order, with nothing left out. Only a block that cannot fit by itself is divided."""
+    """Packs the blocks into pieces that fit, in order and with nothing left out.
+
+    Only a block that cannot fit by itself is divided.
+    """
     pieces: list[list[str]] = []
     room = 0
     for block in (half for whole in blocks for half in _halved(whole, most_tokens, count)):

@@ -33,7 +33,10 @@ class Calibration:
 def calibrate(
     usage: Sequence[Usage], scalable: Sequence[float], flat: Sequence[int], prior: Calibration
 ) -> Calibration:
-    """`scalable` and `flat` are running totals ahead of each part: text, and fixed-price tokens."""
+    """Fits the scale from our counts to the usage that the file records.
+
+    `scalable` and `flat` are running totals ahead of each part: text, and fixed-price tokens.
+    """
     inherited = [u.estimated_at_scale for u in usage if u.estimated_at_scale]
     if inherited:
         prior = Calibration(inherited[-1], Basis.EARLIER_ESTIMATE)
@@ -62,7 +65,10 @@ def calibrate(
 
 
 def _is_leap(ours: float, theirs: int, prior: Calibration) -> bool:
-    """More than any tokenizer explains. In a file with few requests it could be the median."""
+    """Whether a step grew by more than any tokenizer explains.
+
+    In a file with few requests it could be the median.
+    """
     usual = _LEAST_UNLIKELY_SCALE if prior.basis is Basis.PLAIN else prior.scale * _OUTLIER_FACTOR
     return theirs > min(ours * usual + _LEAP_TOKENS, ours * _MOST_SCALE + _FRAMING_TOKENS)
 

@@ -14,7 +14,7 @@ _HELPERS = max(1, min(4, os.cpu_count() or 1) - 1)
 
 
 class TokenCounter(dict[str, int]):
-    """`counter[text]` is the size of any text."""
+    """Counts texts and remembers their sizes. `counter[text]` is the size of any text."""
 
     def __init__(self, vocabulary: str) -> None:
         self._vocabulary = vocabulary

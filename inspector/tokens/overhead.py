@@ -22,7 +22,7 @@ _NEW_TOOLS_TOKENS = range(_SLACK_TOKENS, 40_000)
 
 
 class Evidence(StrEnum):
-    """Each is a clause that says how lost history shows."""
+    """The ways in which lost history shows, each as a clause."""
 
     LOST_START = "the start of the conversation is missing"
     TOO_LARGE = "no system prompt and tools are that large"
@@ -44,7 +44,10 @@ class _Request(NamedTuple):
 
 
 def overhead_of(session: Session, sizes: Sequence[int], tokens: Sequence[int]) -> Overhead:
-    """`sizes` has every part's size, and `tokens` has 0 for those that are not sent."""
+    """Works out what the last request held beyond the file's parts.
+
+    `sizes` has every part's size, and `tokens` has 0 for those that are not sent.
+    """
     if not session.usage:
         return Overhead(0)
     ahead = list(accumulate(tokens, initial=0))
@@ -66,7 +69,10 @@ def overhead_of(session: Session, sizes: Sequence[int], tokens: Sequence[int]) -
 
 
 def _since_last_reload(requests: list[_Request]) -> list[_Request]:
-    """Once an agent has resumed from the file, its requests hold no history but the file's."""
+    """The requests since the agent last resumed from the file.
+
+    Once an agent has resumed from the file, its requests hold no history but the file's.
+    """
     for position in range(len(requests) - 1, 0, -1):
         old, new = requests[position - 1 : position + 1]
         has_fallen = old.remainder - new.remainder > max(_SLACK_TOKENS, new.remainder / 2)
@@ -92,7 +98,10 @@ def _at_start(session: Session, sizes: Sequence[int], first: _Request) -> Overhe
 
 
 def _lacks_start(session: Session) -> bool:
-    """A program may have its model speak first, but an agent waits for a prompt."""
+    """Whether the opening of the conversation is missing from the file.
+
+    A program may have its model speak first, but an agent waits for a prompt.
+    """
     first = next((p for p in session.live if p.kind not in (Kind.SYSTEM, Kind.INJECTED)), None)
     if session.is_cut_off or first is None:
         return session.is_cut_off
@@ -102,7 +111,10 @@ def _lacks_start(session: Session) -> bool:
 
 
 def _most_overhead(session: Session, usage: Usage, earlier: Sequence[Part]) -> int:
-    """History would have come from the cache, and an earlier export has judged its own figure."""
+    """The most that the system prompt and the tools can have taken.
+
+    History would have come from the cache, and an earlier export has judged its own figure.
+    """
     is_opening = all(part.response is None for part in earlier)
     is_cold = usage.cached_tokens < usage.prompt_tokens / 2
     is_proven = (is_opening and is_cold) or any(u.estimated_at_scale for u in session.usage)
@@ -110,7 +122,9 @@ def _most_overhead(session: Session, usage: Usage, earlier: Sequence[Part]) -> i
 
 
 def _opening_remainder(session: Session, sizes: Sequence[int]) -> int | None:
-    """Of the first request in the file, where that lies behind a compaction or a broken link."""
+    """What the parts leave unexplained of the first request in the file, where that lies behind a
+    compaction or a broken link.
+    """
     own = (
         usage
         for usage in session.history_usage
@@ -123,7 +137,10 @@ def _opening_remainder(session: Session, sizes: Sequence[int]) -> int | None:
 
 
 def _explained_growth(session: Session, old: _Request, new: _Request) -> int:
-    """A leap that stays in the context: new tools, another model, or a part of unknown size."""
+    """The growth between two requests that is no lost history.
+
+    A leap that stays in the context: new tools, another model, or a part of unknown size.
+    """
     growth = new.remainder - old.remainder
     if growth <= _SLACK_TOKENS / 4:
         return 0
@@ -134,7 +151,10 @@ def _explained_growth(session: Session, old: _Request, new: _Request) -> int:
 
 
 def _has_new_tools(old: _Request, new: _Request) -> bool:
-    """Tools come first in a request, so a change to them leaves nothing to read from the cache."""
+    """Whether the tools changed between two requests.
+
+    Tools come first in a request, so a change to them leaves nothing to read from the cache.
+    """
     if new.remainder > _MOST_OVERHEAD:
         return False
     if was_cached := old.usage.cached_tokens + old.usage.cache_write_tokens:
@@ -143,5 +163,8 @@ def _has_new_tools(old: _Request, new: _Request) -> bool:
 
 
 def _is_unmeasured(part: Part) -> bool:
-    """A document or a recording can be of any size. An image cannot, even if we cannot read it."""
+    """Whether the size of an attachment cannot be told.
+
+    A document or a recording can be of any size. An image cannot, even if we cannot read it.
+    """
     return part.media is not None and bool(part.media.pages or part.media.is_recording)

@@ -60,7 +60,10 @@ def profile_for(model: str | None) -> ModelProfile:
 
 
 def _version(pattern: re.Pattern[str], name: str) -> tuple[int, int]:
-    """A name that we cannot place is taken for a model newer than all that we know."""
+    """The version in a model's name.
+
+    A name that we cannot place is taken for a model newer than all that we know.
+    """
     found = pattern.search(name)
     return (int(found[1]), int(found[2] or 0)) if found else (99, 0)
 

@@ -59,7 +59,10 @@ _loading = threading.Lock()
 
 
 def count_tokens(text: str, vocabulary: str = O200K) -> int:
-    """Special-token text and lone surrogates count as ordinary text."""
+    """Counts the tokens of a text.
+
+    Special-token text and lone surrogates count as ordinary text.
+    """
     encode = _encoding(vocabulary).encode_ordinary
     if len(text) <= _PIECE_CHARS:
         return len(encode(text))
@@ -67,7 +70,9 @@ def count_tokens(text: str, vocabulary: str = O200K) -> int:
 
 
 def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
-    """As `count_tokens` would, but in one call, during all of which other threads can run."""
+    """Counts each text as `count_tokens` would, but in one call, during which other threads can
+    run.
+    """
     if len(texts) == 1:
         return [count_tokens(texts[0], vocabulary)]
     pieces = [(text,) if len(text) <= _PIECE_CHARS else tuple(pieces_of(text)) for text in texts]
@@ -85,7 +90,7 @@ def count_each(texts: Sequence[str], vocabulary: str = O200K) -> list[int]:
 
 
 def pieces_of(text: str) -> Iterator[str]:
-    """Their sizes add up to the size of the text."""
+    """Divides a text into pieces whose sizes add up to its own."""
     start = 0
     while len(text) - start > _PIECE_CHARS:
         safe = _LAST_SAFE_CUT.match(text, start, start + _PIECE_CHARS)

@@ -39,7 +39,10 @@ class Scales:
         progress: Progress = no_progress,
         meanwhile: Iterable[object] = (),
     ) -> None:
-        """For texts that `count` is about to be asked for. `meanwhile` fills the wait, if any."""
+        """Counts in one go the texts that `count` is about to be asked for.
+
+        `meanwhile` fills the wait, if any.
+        """
         if self.counter is None:
             list(texts)
         else:
@@ -97,7 +100,7 @@ class Weights:
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
-        """By part index, history included."""
+        """Each part's size, by index, history included."""
         measured, scale = self.measured, self.calibration.scale
         if measured is None or measured.parts is not self.session.parts:
             measured = Measured.on(self.scales, self.session.parts)
@@ -105,7 +108,7 @@ class Weights:
 
     @cached_property
     def tokens(self) -> tuple[int, ...]:
-        """By part index; 0 for what is not sent."""
+        """What each part adds to the context, by index, which is 0 for what is not sent."""
         return tuple(map(mul, self.sizes, map(_is_live, self.session.parts)))
 
     @cached_property
@@ -147,7 +150,7 @@ def weigh(session: Session, progress: Progress = no_progress) -> Weights:
 
 
 def estimate(session: Session, progress: Progress = no_progress) -> Weights:
-    """By the length of each text, for a first look."""
+    """Weighs a session by the length of each text, for a first look."""
     profile = profile_for(session.model)
     counts_reasoning = profile.keeps_reasoning or session.resends_reasoning
     scales = Scales(profile, lambda text: round(len(text) / _CHARS_PER_TOKEN), counts_reasoning)
@@ -155,7 +158,7 @@ def estimate(session: Session, progress: Progress = no_progress) -> Weights:
 
 
 def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress) -> Weights:
-    """Scales remember what they have counted."""
+    """Weighs a session on given scales. Scales remember what they have counted."""
     profile = scales.profile
     scales.count_ahead((part.text for part in session.live), progress)
     measured, is_live = Measured.on(scales, session.parts), list(map(_is_live, session.parts))
@@ -169,7 +172,7 @@ def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress)
 
 
 def weigh_again(earlier: Weights, session: Session, progress: Progress = no_progress) -> Weights:
-    """For a session that shares text with an earlier one, which is not counted again."""
+    """Weighs a session that shares text with an earlier one, without counting that text again."""
     old = earlier.session
     if (old.model, old.resends_reasoning) == (session.model, session.resends_reasoning):
         return weigh_on(earlier.scales, session, progress)
