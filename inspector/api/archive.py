@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from inspector.store.archive import ArchiveReport, LoggedQuery, Match, Retrieved, folder
-from inspector.store.archive.by_name import archive_for
+from inspector.store.archive.default_archive import archive_for
 from inspector.store.archive.folder import is_archiving, list_archives, set_archiving
 
 __all__ = [

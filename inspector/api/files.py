@@ -71,7 +71,7 @@ def repair(
 ) -> RepairReport:
     """Writes a copy of the session in `file` with its faults fixed and nothing pruned.
 
-    The redactions that the window saved for it apply, unless `ignore_saved`.
+    The redactions that are saved for it apply, unless `ignore_saved`.
     """
     start = Start.of_repair(drop_encrypted=drop_encrypted, ignore_saved=ignore_saved)
     session = open_conversation(file, format, conversation, start)

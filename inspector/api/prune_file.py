@@ -50,7 +50,7 @@ def prune(
 ) -> PruneReport:
     """Writes a smaller copy of the session in `file`.
 
-    The pins, edits and redactions that the window saved for it apply, unless `ignore_saved`.
+    Its saved pins, edits and redactions apply, with the standing pins, unless `ignore_saved`.
     A budget that cannot be met is no error: all evidence goes, and `met` is False.
     `html` names a report of what was cut. A dry run writes that alone, and asks no `summariser`.
     """

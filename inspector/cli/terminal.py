@@ -129,7 +129,7 @@ def print_pruned(report: PruneReport) -> None:
 
 def _say_saved(**counts: int) -> None:
     if applied := [counted(count, noun) for noun, count in counts.items() if count]:
-        say(f"Applied what the window saved: {', '.join(applied)}. --ignore-saved does not.")
+        say(f"Applied what is saved: {', '.join(applied)}. --ignore-saved does not.")
 
 
 def _say_resume(command: str | None) -> None:

@@ -37,13 +37,13 @@ class ListedSession(Report):
 
 
 def list_sessions(environment: Environment) -> list[ListedSession]:
-    """Newest first."""
+    """Lists the installed agents' sessions, newest first."""
     found = sorted(found_sessions(environment), key=lambda pair: -pair[1].modified)
     return [listed_as(agent.NAME, stored) for agent, stored in found]
 
 
 def found_sessions(environment: Environment) -> Iterator[tuple[AgentFormat, StoredSession]]:
-    """About newest first, each as soon as it is found."""
+    """Yields each agent's sessions as soon as they are found, about newest first."""
     each_agents = (
         zip(repeat(agent), agent.stored_sessions(environment)) for agent in AGENTS.values()
     )
@@ -60,7 +60,7 @@ def project_folder(session: Session, environment: Environment) -> str | None:
 
 
 def window_of(stored: StoredSession) -> int | None:
-    """None when it could only be assumed."""
+    """The window of a listed session; None when it could only be assumed."""
     if last := stored.last_request:
         window = window_from(last.window, profile_for(last.model).window, last.tokens)
         return None if window.source is WindowSource.ASSUMED else window.tokens
@@ -84,7 +84,7 @@ def listed_as(agent: str, stored: StoredSession) -> ListedSession:
 
 
 def run_import(arguments: Sequence[str], copy: Path, project: str | None) -> None:
-    """The agent files a session under the folder that its import runs in."""
+    """Has the agent import a copy. It runs in the project, since the agent files it there."""
     advice = f"Export to a file instead, and run: {command_line([*arguments, 'FILE'])}"
     program = shutil.which(arguments[0])
     if program is None:

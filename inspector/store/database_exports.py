@@ -56,7 +56,7 @@ def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
 
 
 def _status_of(process: subprocess.Popen[bytes], step: str, progress: Progress) -> int | None:
-    """`progress` raises when the user cancels, which ends the process too."""
+    """Waits for the exit status. `progress` raises on a cancel, which ends the process too."""
     try:
         for _ in range(_MOST_POLLS):
             progress(step, 0)

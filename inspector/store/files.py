@@ -13,7 +13,7 @@ OWNER_ONLY = 0o600
 
 
 def make_private_folder(folder: Path) -> None:
-    """`mkdir` gives its mode to the last folder alone."""
+    """Makes a folder and its parents for the owner alone. `mkdir` restricts only the last."""
     if not folder.is_dir():
         if folder.parent != folder:
             make_private_folder(folder.parent)
@@ -21,7 +21,7 @@ def make_private_folder(folder: Path) -> None:
 
 
 def check_target(path: Path, *, replace: bool) -> None:
-    """A rename would replace a read-only file, a pipe or a device as readily as any other."""
+    """Refuses a read-only file, a pipe or a device, which a rename would readily replace."""
     try:
         mode = path.stat().st_mode
     except OSError:
@@ -67,7 +67,7 @@ def write_atomically(
 
 
 def _claim(temporary: Path, path: Path) -> None:
-    """A link fails if the name is taken, where a rename would replace it."""
+    """Names the file by a link, which fails if the name is taken, unlike a rename."""
     try:
         path.hardlink_to(temporary)
     except FileExistsError:

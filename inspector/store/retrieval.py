@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -47,7 +47,8 @@ class ArchiveRetrieval(Retrieval):
 
     family: str
     marks: frozenset[str]
-    refused_marks: frozenset[str] = frozenset()
+    """The family, and the digest of each part, with a sign on those that the user deleted."""
+    is_inherited: bool = False
     starts_from: str | None = None
     """The archive whose texts it takes over, but for those that the user deleted."""
 
@@ -55,6 +56,15 @@ class ArchiveRetrieval(Retrieval):
     def deleted(self) -> set[str]:
         """The digests of the parts that the user deleted."""
         return {mark[1:] for mark in self.marks if mark[0] == _DELETED}
+
+    def check_marks(self, known: Collection[str]) -> None:
+        """Refuses an archive that an export with other deletions has used since it was chosen."""
+        opposites = (mark[1:] if mark[0] == _DELETED else _DELETED + mark for mark in known)
+        if not (self.is_inherited or self.marks.isdisjoint(opposites)):
+            raise InspectorError(
+                "Since this preview, another export has used the archive with other messages"
+                " deleted, so the session must be opened again."
+            )
 
 
 def retrieval_for(
@@ -80,16 +90,14 @@ def retrieval_for(
         if p.kind is not Kind.SYSTEM or p.digest in deleted or MARK in p.text
     )
     marks = _marks_of(said, family, deleted)
-    refused, starts_from = frozenset[str](), None
-    if (archive_id := inherited_id(as_read, path)) is None:
-        archive_id = _shared_id(session, family, deleted)
-        refused = frozenset(m[1:] if m[0] == _DELETED else _DELETED + m for m in marks)
-    elif deleted or (redacts and _has_several_copies(archive_id)):
+    inherited, starts_from = inherited_id(as_read, path), None
+    archive_id = inherited or _shared_id(session, family, deleted)
+    if inherited and (deleted or (redacts and _has_several_copies(inherited))):
         # Another copy may have put that text into the inherited archive, or may yet do so.
-        starts_from = archive_id
-        archive_id = key_of((archive_id, family, *_deletions(choices)), ID_DIGITS)
+        starts_from = inherited
+        archive_id = key_of((inherited, family, *_deletions(choices)), ID_DIGITS)
     instruction = f"Run `{retrieve_command(archive_id)} 'REF or words'`"
-    return ArchiveRetrieval(archive_id, instruction, family, marks, refused, starts_from)
+    return ArchiveRetrieval(archive_id, instruction, family, marks, bool(inherited), starts_from)
 
 
 def _has_several_copies(archive_id: str) -> bool:

@@ -76,7 +76,7 @@ class _Found(NamedTuple):
 
     @property
     def is_own(self) -> bool:
-        """Otherwise they are those of a conversation that it has branched from."""
+        """Whether they are its own, and not those of a conversation that it branched from."""
         return self.rank[0]
 
 

@@ -35,7 +35,7 @@ def _stored() -> dict[str, Choices]:
 
 
 def saved_presets() -> dict[str, Preset]:
-    """By name, which is the title in lower case."""
+    """The user's presets by name, which is the title in lower case."""
     return {
         title.lower(): Preset(title.lower(), title, "Settings that you saved.", choices)
         for title, choices in sorted(_stored().items(), key=lambda item: item[0].lower())
@@ -43,12 +43,12 @@ def saved_presets() -> dict[str, Preset]:
 
 
 def find_preset(name: str) -> Preset:
-    """A built-in preset is found even when the store is damaged."""
+    """Finds a preset by name. A built-in one is found even when the store is damaged."""
     return PRESETS.get(name.lower()) or preset_named(name, PRESETS | saved_presets())
 
 
 def save_preset(title: str, choices: Choices) -> None:
-    """Replaces one of the same name. Pins and edits stay with their session."""
+    """Saves the settings, in place of a preset of that name. Pins and edits are left out."""
     title = " ".join(title.split())
     if not title or title != one_line(title, MOST_NAME_CHARS):
         raise UsageError(f"A preset's name has 1 to {MOST_NAME_CHARS} printable characters.")

@@ -25,7 +25,7 @@ def data_folder() -> Path:
 
 
 def is_usual_data_folder() -> bool:
-    """True when no variable moves it, so that a shell with another environment finds it too."""
+    """Whether no variable moves the data folder, so that any shell finds it."""
     if sys.platform == "win32":
         return True
     import pwd

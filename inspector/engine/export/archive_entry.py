@@ -54,7 +54,7 @@ class Archiving:
             cut_text_of(self._plan),
             redacted=self._redacted,
             marks=retrieval.marks,
-            refused_marks=retrieval.refused_marks,
+            check_marks=retrieval.check_marks,
         )
         with _with_advice():
             if retrieval.starts_from:

@@ -84,7 +84,7 @@ class Pin(ChoiceRecord):
     @property
     def id(self) -> str:
         """Names what it holds, and whether for the session or the project."""
-        held = ([a.digest for a in self.anchors], self.passage and dict(self.passage), self.note)
+        held = (list(map(dict, self.anchors)), self.passage and dict(self.passage), self.note)
         named = json.dumps((self.is_standing, *held, self.rule and dict(self.rule)))
         return hashlib.blake2b(named.encode(), digest_size=4).hexdigest()
 

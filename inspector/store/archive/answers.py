@@ -41,7 +41,7 @@ class Contents:
         return bool(self._texts_called(ref) or self._span_called(ref))
 
     def text_called(self, ref: str) -> Paged | None:
-        """None if two texts share the ref: a search lists both by longer ones."""
+        """The text or run that a ref names; None if two texts share it, which a search lists."""
         rows = self._texts_called(ref)
         if len(rows) == 1:
             found = self._stored(rows[0])
@@ -71,7 +71,7 @@ class Contents:
         return [self._match(row, query) for row in rows[:most]], len(rows)
 
     def _search(self, query: str) -> list[int]:
-        """Texts that hold the very query come first. The index sees no punctuation or part word."""
+        """Finds the matching rows. Literal matches lead, since the index sees no punctuation."""
         if (ref := ref_in(query)) and (called := self._texts_called(ref)):
             return called
         ranked = dict.fromkeys(ranked_rows(self._database, query))
@@ -100,7 +100,7 @@ class Contents:
         )
 
     def _members(self, ref: str) -> Iterator[Stored]:
-        """An earlier export's trail line gives way to what it stands for, however deep."""
+        """Yields a run's texts, with each earlier trail line replaced by what it stands for."""
         pending, seen = self._span_called(ref)[::-1], set()
         while pending:
             if (row := pending.pop()) in seen:

@@ -30,7 +30,7 @@ from inspector.store.archive.reports import ArchiveReport, LoggedQuery, Match, R
 
 
 class Archive:
-    """In the file at `path`, or without one in memory. Threads and processes may share it."""
+    """A session's cut text, in the file at `path` or in memory. Processes may share it."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = None if path is None else Path(path)
@@ -39,7 +39,7 @@ class Archive:
         self._media = MediaFolder(self.path) if self.path else None
 
     def store(self, cut: CutText, copy: Copy | None = None) -> None:
-        """All of it or none. Storing a text again adds nothing."""
+        """Stores all of the cut text or none. Storing a text again adds nothing."""
         with self.storing(cut) as note_copy:
             if copy:
                 note_copy(copy)
@@ -100,7 +100,7 @@ class Archive:
             yield answers.Contents(database, self._media.files() if self._media else {})
 
     def retrieve(self, query: str, page: int = 1, *, log: bool = True) -> Retrieved:
-        """A log that cannot be written, as in an agent's sandbox, does not stop the answer."""
+        """Answers a query and logs it, if the log can be written: a sandbox may forbid that."""
         with self._contents() as contents:
             found = contents.answer(query, page, self.id)
         return found.model_copy(update={"logged": log and self._log(found)})
@@ -116,7 +116,7 @@ class Archive:
             return [from_blob(body) for (body,) in database.execute("SELECT body FROM texts")]
 
     def browse(self, query: str, most: int) -> tuple[list[Match], int]:
-        """For the archive's owner, so longer than a page and not logged."""
+        """Searches for the archive's owner, so with more than a page and without logging."""
         with self._contents() as contents:
             return contents.browse(query, most)
 
@@ -145,7 +145,7 @@ class Archive:
             return contents.holds(ref)
 
     def copies(self) -> list[Copy]:
-        """Oldest first."""
+        """The exports that point at the archive, oldest first."""
         with self._database.reading() as database:
             rows = database.execute("SELECT * FROM copies ORDER BY rowid")
             return [Copy(time, seal, *map(from_blob, fields)) for time, seal, *fields in rows]
@@ -160,7 +160,7 @@ class Archive:
         return bool(changed)
 
     def report(self) -> ArchiveReport:
-        """Says what is wrong with an archive that cannot be read, so that it can be listed."""
+        """Describes the archive for a list, or says why it cannot be read."""
         size = self.path.stat().st_size if self.path and self.path.exists() else 0
         report = ArchiveReport(
             id=self.id or "",
@@ -190,11 +190,8 @@ class Archive:
 
 def _store_marks(database: Connection, cut: CutText) -> None:
     known = source_marks(database)
-    if not known.isdisjoint(cut.refused_marks):
-        raise InspectorError(
-            "Since this preview, another export has used the archive with other messages deleted,"
-            " so the session must be opened again."
-        )
+    if cut.check_marks:
+        cut.check_marks(known)
     if added := cut.marks - known:
         add_source_marks(database, added)
 
@@ -205,7 +202,7 @@ def _row_of(database: Connection, digest: str) -> int | None:
 
 
 def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], list[int]]:
-    """The row of each part, by its index, and the rows that are yet to be indexed."""
+    """Stores the texts. Gives each part's row, and the rows that are yet to be indexed."""
     rows, unindexed, restored = {}, [], False
     for part in cut.parts:
         label, text = _label(part, cut.working_folder), archived_text(part)

@@ -1,7 +1,7 @@
 """What an export hands to the archive."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -24,8 +24,8 @@ class CutText:
     """The values that the texts are already free of, but a document may still hold."""
     marks: frozenset[str] = frozenset()
     """What the export was made from, which tells whether a later one may share the archive."""
-    refused_marks: frozenset[str] = frozenset()
-    """Those of an export that this one must not share it with."""
+    check_marks: Callable[[Collection[str]], None] | None = None
+    """Is shown the archive's marks while other writers wait, and raises to refuse it."""
 
 
 class Copy(NamedTuple):
@@ -42,7 +42,7 @@ class Copy(NamedTuple):
 
 
 def parts_cut_by(plan: Plan) -> tuple[Part, ...]:
-    """Without those that the user deleted by hand."""
+    """The parts that a plan cuts, without those that the user deleted by hand."""
     deleted = {cut.part for cut in plan.cuts if is_deletion(cut)}
     touched = (plan.session.parts[index] for index in sorted(plan.overlay.keys() - deleted))
     cut = (part for part in touched if (plan.text_of(part) or "") != part.text)
@@ -50,7 +50,7 @@ def parts_cut_by(plan: Plan) -> tuple[Part, ...]:
 
 
 def _without_target(result: Part) -> Part:
-    """Its label would quote the call as it was before the user rewrote it."""
+    """Clears a result's target, with which its label would quote a call that was rewritten."""
     return structs.replace(result, tool=result.tool and structs.replace(result.tool, target=""))
 
 

@@ -105,7 +105,7 @@ def add_source_marks(connection: sqlite3.Connection, marks: Iterable[str]) -> No
     """Records more of them, which brings an archive of version 1 up to date."""
     for statement in _ADDED_IN_VERSION_2 if _version(connection) == 1 else ():
         connection.execute(statement)
-    connection.execute("INSERT INTO sources VALUES (?)", (" ".join(sorted(marks)),))
+    connection.execute("INSERT INTO sources VALUES (?)", (" ".join(marks),))
 
 
 def _version(connection: sqlite3.Connection) -> int:
@@ -135,7 +135,7 @@ def _create_schema(connection: sqlite3.Connection) -> None:
 
 
 def _has_schema(connection: sqlite3.Connection) -> bool:
-    """False for the empty file that an export leaves when it is killed early."""
+    """Whether the file is an archive already. An export that is killed early leaves it empty."""
     (application,) = connection.execute("PRAGMA application_id").fetchone()
     version = _version(connection)
     if application == _APPLICATION_ID and version > VERSION:

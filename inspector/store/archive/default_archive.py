@@ -38,7 +38,7 @@ def archive_for(query: str, folder: Path) -> Archive:
 
 
 def _nearness(copy: Copy, folder: Path) -> int:
-    """0 for another project's. Of nested projects, the innermost is nearest."""
+    """How near a copy's project is to a folder: 0 for another's, and most for the innermost."""
     project = Path(copy.project)
     with suppress(OSError, ValueError):
         if project.is_absolute() and project.is_dir():

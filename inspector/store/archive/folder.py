@@ -47,7 +47,7 @@ def set_archiving(enabled: bool) -> None:
 
 
 def folder_stamp() -> list[tuple[str, int]]:
-    """Changes whenever an archive or the switch does."""
+    """A value that changes whenever an archive or the switch does."""
     stamp = []
     for path in (_settings_path(), *archives_folder().glob(f"*{SUFFIX}")):
         with suppress(OSError):
@@ -71,7 +71,7 @@ def stored_archive(archive_id: str) -> Archive | None:
 
 
 def archive_named(name: str) -> Archive:
-    """By its id, or by its file for a shell whose data folder is another."""
+    """Opens an archive by its id, or by its file for a shell whose data folder is another."""
     path = Path(name) if name.endswith(SUFFIX) else archive_path(name)
     if not _exists(path):
         raise InspectorError(
@@ -106,7 +106,7 @@ def list_archives() -> list[ArchiveReport]:
 
 
 def all_copies() -> Iterator[tuple[Archive, Copy]]:
-    """Of the archives that can be read."""
+    """Yields the copies of every archive that can be read."""
     for archive in all_archives():
         with suppress(InspectorError):
             yield from ((archive, copy) for copy in archive.copies())
@@ -127,7 +127,7 @@ def purge(archive_id: str) -> ArchiveReport:
 
 
 def _is_empty(path: Path) -> bool:
-    """As a first export leaves it when it is refused or cancelled."""
+    """Whether the file is empty, as a first export leaves it when it is refused or cancelled."""
     try:
         return not path.stat().st_size
     except OSError:

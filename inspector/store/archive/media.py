@@ -47,7 +47,7 @@ class MediaFolder:
         self.path = archive.absolute().with_name(f"{archive.name}-media")
 
     def files(self) -> dict[str, Path]:
-        """By digest."""
+        """The stored files, by digest."""
         try:
             named = ((_FILE_NAME.fullmatch(path.name), path) for path in self.path.iterdir())
             return {found[1]: path for found, path in named if found}
@@ -63,7 +63,7 @@ class MediaFolder:
 
     @contextmanager
     def storing(self, parts: Iterable[Part], redacted: Scrubber) -> Iterator[None]:
-        """If the block raises, the new files go again. Hold the database's lock meanwhile."""
+        """Stores the parts' files, unless the block raises. Hold the database's lock meanwhile."""
         held, added = self.files(), []
         try:
             for part in parts:
@@ -92,7 +92,7 @@ class MediaFolder:
                     write_atomically(self.path / path.name, path.read_bytes(), replace=True)
 
     def scrub(self, redacted: Scrubber) -> int:
-        """How many files changed or went."""
+        """Takes the values out of the files, and says how many changed or went."""
         changed = 0
         with self._reporting("clean"):
             for path in self.files().values():
@@ -127,7 +127,7 @@ def _file_of(media: Media) -> _File | None:
 
 
 def _decoded(source: str) -> bytes | None:
-    """None for an address, a path or an id."""
+    """Decodes base64 or a data URL; None for an address, a path or an id."""
     is_sure = _DATA_URL.match(source) is not None or source.endswith("=")
     encoded = "".join(source.rpartition(";base64,")[2].split()).rstrip("=")
     is_name = not encoded.isalnum() or len(encoded) % 4
@@ -141,7 +141,7 @@ def _decoded(source: str) -> bytes | None:
 
 
 def _without(redacted: Scrubber, content: bytes) -> bytes | None:
-    """None for a file that holds a value and is not text, since a mark would break it."""
+    """Takes the values out of a file; None if it holds one and a mark would break it."""
     if not redacted.forms:
         return content
     text = content.decode(errors="surrogateescape")

@@ -46,7 +46,7 @@ def best_position(text: str, query: str) -> int:
 
 
 def excerpt_at(text: str, position: int) -> str:
-    """Whole lines, where they are short enough."""
+    """Cuts an excerpt around a position, in whole lines where they are short enough."""
     start = max(0, position - _LEAD_CHARS)
     if start:
         start = text.find("\n", start, position) + 1 or start

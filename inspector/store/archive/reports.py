@@ -42,7 +42,7 @@ class Retrieved(Report):
     """The file that holds an image or a document, of which `text` is only a description."""
 
     def as_text(self, page_option: str = "page") -> str:
-        """For a model or a terminal, so without control characters."""
+        """The answer for a model or a terminal, so without control characters."""
         if self.text is not None:
             blocks = [f"[ref {self.ref}: {self.label}]\n{self.text}{saved_as(self.path)}"]
         elif self.matches:

@@ -35,7 +35,7 @@ def saved_as(path: str | None) -> str:
 
 
 def span_text(members: Sequence[Stored]) -> Paged:
-    """The index has its pages to itself, so that asking for one message wastes none on others."""
+    """Joins a run's messages. Any index has its own pages, so that a lookup wastes none."""
     label = f"{counted(len(members), 'message')} that were removed together"
     whole = "\n\n".join(f"[{m.label}; ref {m.ref}]\n{m.text}{saved_as(m.path)}" for m in members)
     if len(whole) <= PAGE_CHARS:
@@ -49,7 +49,7 @@ def span_text(members: Sequence[Stored]) -> Paged:
 
 
 def _index_lines(members: Sequence[Stored]) -> list[str]:
-    """A call and its results share a line. Their labels differ only in the kind that opens them."""
+    """Lists a run's messages, with a call and its results on one line."""
     lines: list[str] = []
     unanswered: dict[str, deque[int]] = defaultdict(deque)
     for member in members:

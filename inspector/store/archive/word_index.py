@@ -1,4 +1,4 @@
-"""Takes redacted values out of what an archive already holds."""
+"""Keeps an archive's word index, and takes redacted values out of it and of the texts."""
 
 from collections.abc import Sequence
 from sqlite3 import Connection
@@ -20,7 +20,7 @@ def index_text(database: Connection, row: int, label: str, body: str) -> None:
 
 
 def index_rows(database: Connection, rows: Sequence[int]) -> None:
-    """For texts that are indexable as they are. One statement needs the GIL only at its ends."""
+    """Indexes texts that need no respelling, in one statement, which frees the GIL."""
     database.execute(
         "INSERT INTO words (rowid, text)"
         " SELECT id, CAST(label AS TEXT) || char(10) || CAST(body AS TEXT)"
@@ -29,14 +29,14 @@ def index_rows(database: Connection, rows: Sequence[int]) -> None:
 
 
 def rebuild_index(database: Connection) -> None:
-    """Deleting one row would leave its words in the index's older segments."""
+    """Indexes every text anew, since a deleted row's words would stay in older segments."""
     database.execute("INSERT INTO words (words) VALUES ('delete-all')")
     for row, label, body in database.execute("SELECT id, label, body FROM texts"):
         index_text(database, row, from_blob(label), from_blob(body))
 
 
 def scrub(database: Connection, values: Sequence[str]) -> int:
-    """How many fields changed. Refs stay as they were, so that earlier copies still resolve."""
+    """Takes the values out and counts the changed fields. Refs stay, for earlier copies."""
     # A label is one line, and may end in the middle of a value.
     one_line = [" ".join(value.split()) for value in spellings_of(values)]
     scrubber = Scrubber(values)
