@@ -30,7 +30,7 @@ def fill_for_showing(derived: Derived) -> Derived:
     """Fills the caches that the window's thread would otherwise have to."""
     cascade = derived.cascade
     findings_of(cascade.weights.session)
-    plan = plan_for(cascade, derived.choices.budget)
+    plan = plan_for(cascade, derived.asked.budget)
     _ = plan.tokens_in_place, plan.ledger, cascade.cuts_by_part
     return derived
 

@@ -148,7 +148,7 @@ class OpenSession:
 
     @property
     def is_worth_estimating(self) -> bool:
-        """Counting takes a while, and an estimate would show no text that the choices change."""
+        """Whether counting takes a while, and an estimate shows no text that the choices change."""
         is_changed = self.choices.redactions or self.choices.repairs
         return self.opened.weights.total >= LEAST_ESTIMATED_TOKENS and not is_changed
 
@@ -340,12 +340,13 @@ class OpenSession:
 
     def pinning_suggested(self) -> Derivation:
         """The work that pins all that is suggested for a settled plan, in its `asked`."""
-        return partial(with_suggested_pins, self.derived, self.choices)
+        work = partial(with_suggested_pins, self.derived, self.choices)
+        return lambda progress: fill_for_showing(work(progress))
 
     def pin_suggested(self, progress: Progress = no_progress) -> None:
         """Pins the rules, decisions, open errors and tickets that the plan would lose."""
         self.settle(progress)
-        derived = self.pinning_suggested()(progress)
+        derived = with_suggested_pins(self.derived, self.choices, progress)
         self.choose(derived.asked, "pin all suggested")
         self.take(derived)
 
@@ -367,10 +368,9 @@ class OpenSession:
         """Redacts what the patterns match, and gives a warning for each that matches nothing."""
         if not patterns:
             return []
-        basis = prepare(self._newest, self.choices, self._reusable)
-        choices, basis, warnings = with_matches_redacted(basis, self.choices, patterns)
+        choices, basis, warnings = with_matches_redacted(self._repaired(), self.choices, patterns)
         self.choose(choices, "redaction")
-        self.opened, self._derived, self._is_derived = basis.opened, basis, False
+        self._take_basis(basis)
         return warnings
 
     def summarise_with(self, endpoint: Endpoint) -> bool:
@@ -388,9 +388,15 @@ class OpenSession:
         if self.choices.redactions:
             self.settle()
         else:
-            basis = prepare(self._newest, self.choices, self._reusable)
-            self.opened, self._derived, self._is_derived = basis.opened, basis, False
+            self._take_basis(self._repaired())
         return self.unpruned_plan
+
+    def _repaired(self) -> Derived:
+        return prepare(self._newest, self.choices, self._reusable)
+
+    def _take_basis(self, basis: Derived) -> None:
+        """Keeps a repaired session for the next derivation to start from."""
+        self.opened, self._derived, self._is_derived = basis.opened, basis, False
 
     def free_workings(self) -> None:
         """Frees what the stages have cached, for a caller that runs no further cascade."""

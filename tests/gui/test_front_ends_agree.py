@@ -66,3 +66,14 @@ def test_all_five_give_the_same_content(open_file, window, qtbot, run, tmp_path,
     assert found == dict.fromkeys(("api", "command line", "loop", "replay", "window"), found["api"])
     texts = [text for _, text in found["api"]]
     assert [log_lines(40, f"job{n}") in texts for n in (2, 3, 23)] == [True, False, True]
+
+
+def test_an_open_export_dialog_takes_up_a_pin_from_the_command_line(page, window, qtbot, run):
+    dialog = window.export()
+    run("pin", page.workspace.path, "--note", "Mind the quillfeather.")
+    page.workspace.take_outside_changes()
+    dialog.to_file.setChecked(True)
+    dialog.export_button.click()
+    qtbot.waitUntil(lambda: dialog.exported is not None, timeout=30_000)
+    assert "Mind the quillfeather." in dialog.exported.path.read_text()
+    dialog.close()

@@ -80,6 +80,7 @@ class ExportDialog(QDialog):
         self.install.setVisible(installation is not None)
         self.archive.clicked.connect(self._switch_archive)
         self.prune.clicked.connect(self._describe)
+        workspace.plan_changed.connect(self._follow_plan)
         self._describe()
         self.prune.setVisible(_has_more_than_pruning(workspace))
         self.error.hide()
@@ -113,6 +114,11 @@ class ExportDialog(QDialog):
             row(STRETCH, button("Cancel", self.reject), self.export_button),
         )
 
+    def _follow_plan(self) -> None:
+        """Shows a change that another process has made while the dialog is open."""
+        if self.isVisible() and self.exported is None and not self._worker.is_busy:
+            self._describe()
+
     def _describe(self) -> None:
         workspace = self._workspace
         unpruned = workspace.engine.unpruned_plan
@@ -144,6 +150,12 @@ class ExportDialog(QDialog):
             self._confirmed = Path(chosen)
 
     def _export(self) -> None:
+        try:
+            self._workspace.settle()
+        except InspectorError as error:
+            self._show_error(error)
+            return
+        self._describe()
         engine, target = self._workspace.engine, Path(os.path.expanduser(self.path.text()))  # noqa: PTH111
         if self.install.isChecked():
             work = partial(engine.install, self._plan)
