@@ -1,4 +1,4 @@
-"""The commands honour what the window saved for a session."""
+"""The commands honour what is saved for a session."""
 
 import json
 from pathlib import Path
@@ -81,7 +81,7 @@ def test_nothing_that_is_written_holds_what_was_taken_out(
     everything = written(tmp_path / "out", throw_away_home)
     assert (status, SECRET in everything, "quillfeather" in everything) == (0, False, False)
     assert "USER-REDACTED" in everything
-    assert "the window saved: 1 pin, 1 edit, 1 redaction" in out
+    assert "is saved: 1 pin, 1 edit, 1 redaction" in out
     assert f"Archived the cut text in {api.list_archives()[0].file}" in out
 
 
