@@ -10,6 +10,7 @@ from inspector.engine.attempts import (
     lock_clause,
     numbers_of,
     restored,
+    text_to_rewrite,
     way_through,
     with_edit,
     without_lost_edits,
@@ -21,9 +22,9 @@ from inspector.engine.open_session import Derivation, OpenSession
 from inspector.engine.opened_file import ChooseFormatError, OpenedFile, read_again, stamp_of
 from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
-from inspector.engine.redaction.json_text import nested_json
 from inspector.engine.redaction.secrets import likely_secrets
 from inspector.engine.starting_choices import SavedUse, Start, settings_for
+from inspector.jsonfile.document import ReadOptions
 
 __all__ = [
     "Attempt",
@@ -35,19 +36,20 @@ __all__ = [
     "Haystack",
     "OpenSession",
     "OpenedFile",
+    "ReadOptions",
     "SavedUse",
     "Start",
     "WayThrough",
     "is_locked",
     "likely_secrets",
     "lock_clause",
-    "nested_json",
     "numbers_of",
     "read_again",
     "restored",
     "review_files",
     "settings_for",
     "stamp_of",
+    "text_to_rewrite",
     "way_through",
     "with_edit",
     "with_redactions",

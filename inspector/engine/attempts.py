@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from inspector.engine.redaction.json_text import nested_json
+from inspector.jsonfile.values import dumps
 from inspector.model.labels import counted
+from inspector.model.overlay import Replace
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning import user_cuts
@@ -12,6 +15,7 @@ from inspector.pruning.cascade import Cascade
 from inspector.pruning.choices.edits import Edit, EditKind, is_history, part_at, parts_at, place_of
 from inspector.pruning.choices.pins import held_parts, without_pins
 from inspector.pruning.choices.protection import Lock, Protection, locks_for
+from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.stage import Draft
 
@@ -214,3 +218,12 @@ def unapplied_edits(cascade: Cascade, choices: Choices) -> Iterator[str]:
                     user_cuts.edited(draft, part, edit.kind, edit.text)
                 except user_cuts.UnfitEditError as error:
                     yield f"Your edit of #{part.number} is not applied: it {error}."
+
+
+def text_to_rewrite(plan: Plan, part: Part) -> str:
+    """What a rewrite starts from: the text as the user last left it, with a call's input laid out."""
+    cuts = [cut.change for cut in plan.cuts_of(part) if cut.stage is user_cuts.STAGE]
+    text = cuts[-1].text if cuts and isinstance(cuts[-1], Replace) else part.text
+    if part.kind is Kind.TOOL_CALL and (arguments := nested_json(text)) is not None:
+        return dumps(arguments, indent=True)
+    return text

@@ -2,15 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.choices.edits import RangeSummary, parts_at, place_of
+from inspector.pruning.note.summary.hand_off import quoted_summary
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Choices
+from inspector.pruning.stages.dialogue.summary import SummarySettings
 from inspector.pruning.stages.reason import Effect
 from inspector.pruning.text.names import names_in
+from inspector.tokens.weights import Weights
+
+_LEAST_QUOTED_TOKENS = 100
 
 
 def replaceable(cascade: Cascade, choices: Choices, parts: Iterable[Part]) -> list[Part]:
@@ -84,3 +90,10 @@ def dropped_names(names: Iterable[str], summary: str, folder: str | None) -> lis
     kept.update(path.split("/", n)[n] for path in paths for n in range(1, path.count("/") + 1))
     inside = f"{folder}/" if folder else ""
     return [name for name in names if name not in kept and name.removeprefix(inside) not in kept]
+
+
+def quotation_for(weights: Weights, choices: Choices, span: Sequence[Part]) -> str:
+    """Summarises a span by quoting it, in half its size and within the summary stage's limit."""
+    most_tokens = cast(SummarySettings, choices.settings("summary")).most_tokens
+    half = sum(weights.tokens[part.index] for part in span) // 2
+    return quoted_summary(weights, span, min(most_tokens, max(_LEAST_QUOTED_TOKENS, half)))

@@ -15,6 +15,7 @@ from inspector.tokens.counter import TokenCounter
 from inspector.tokens.images import media_tokens
 from inspector.tokens.overhead import Overhead, overhead_of
 from inspector.tokens.profiles import ModelProfile, profile_for
+from inspector.tokens.worker import count_texts
 
 # A signature is the full reasoning, encrypted, so its length tells the size of what it hides.
 _SEALED_TOKENS_PER_CHAR = 0.175
@@ -97,6 +98,10 @@ class Weights:
 
     def scaled(self, vocabulary_tokens: float) -> int:
         return round(vocabulary_tokens * self.calibration.scale)
+
+    def size_of_draft(self, text: str) -> int:
+        """Counts a text that is being typed, without remembering it as the scales would."""
+        return self.scaled(count_texts([text], self.scales.profile.vocabulary)[0])
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from inspector.engine import nested_json
+from inspector.engine import text_to_rewrite
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -16,10 +16,8 @@ from inspector.gui.widgets.builders import (
     set_look,
 )
 from inspector.gui.widgets.theme import code_font
-from inspector.jsonfile.values import dumps
 from inspector.model.labels import KIND_NAMES
-from inspector.model.overlay import Replace
-from inspector.model.part import Kind, Part
+from inspector.model.part import Part
 from inspector.pruning import user_cuts
 
 MOST_CHARS = 200_000
@@ -32,10 +30,7 @@ class RewriteDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Rewrite #{part.number}")
         self._weights, self._part = workspace.weights, part
-        cuts = [cut.change for cut in workspace.plan.cuts_of(part) if cut.stage is user_cuts.STAGE]
-        text = cuts[-1].text if cuts and isinstance(cuts[-1], Replace) else part.text
-        if part.kind is Kind.TOOL_CALL and (arguments := nested_json(text)) is not None:
-            text = dumps(arguments, indent=True)
+        text = text_to_rewrite(workspace.plan, part)
         self._has_crlf = 0 < text.count("\r\n") == text.count("\n")
         self.text = named(QPlainTextEdit(text.encode(errors="replace").decode()), "New text")
         self.text.setFont(code_font())

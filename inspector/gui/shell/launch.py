@@ -24,6 +24,7 @@ from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from inspector.bundled import bundled_folder
+from inspector.engine import ReadOptions
 from inspector.errors import InspectorError, unexpected
 from inspector.formats.kit.agent_folders import StoredSession
 from inspector.gui.shell.main_window import MainWindow
@@ -31,7 +32,6 @@ from inspector.gui.state.interpreter import pace
 from inspector.gui.state.place import Place
 from inspector.gui.state.stored_settings import stored_preferences
 from inspector.gui.widgets.theme import apply_theme, follow_system_theme
-from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import printable
 from inspector.qt_support import has_display, missing_library_advice, no_display_advice
 from inspector.store.files import write_atomically

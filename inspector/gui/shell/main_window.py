@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, QWidget
 
+from inspector.engine import ReadOptions
 from inspector.errors import InspectorError
 from inspector.gui.commands.palette import CommandPalette
 from inspector.gui.commands.sheet import ShortcutSheet
@@ -38,7 +39,6 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Action, ActionSpec, Menu, actions_of, make_action
 from inspector.gui.widgets.builders import STRETCH, row, tool_button
 from inspector.gui.widgets.theme import apply_theme, chosen_theme
-from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import one_line
 from inspector.store.layout import Layout, save_layout
 from inspector.store.preferences import save_preferences

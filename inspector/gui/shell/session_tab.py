@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QProgressBar, QStackedWidget, QWidget
 
-from inspector.engine import ChooseFormatError
+from inspector.engine import ChooseFormatError, ReadOptions
 from inspector.errors import InspectorError
 from inspector.formats.registry import format_named
 from inspector.gui.shell.session_page import SessionPage
@@ -20,7 +20,6 @@ from inspector.gui.state.worker import (
     stop_workers,
 )
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
-from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import describe, one_line
 from inspector.pruning.choices.pins import prompts_of
 from inspector.store.layout import Layout

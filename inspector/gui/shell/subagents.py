@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from inspector.engine import ReadOptions
 from inspector.gui.state.place import Place
 from inspector.gui.state.workspace import Workspace, same_part
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.builders import menu_text, on_theme_change
 from inspector.gui.widgets.theme import icon
-from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import counted, describe
 from inspector.model.part import Part
 from inspector.model.session import SubagentRun

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from inspector.engine import ReadOptions
 from inspector.formats.kit.agent_folders import StoredSession
-from inspector.jsonfile.document import ReadOptions
 from inspector.model.labels import one_line
 from inspector.model.progress import Progress
 from inspector.store.database_exports import export_path, run_export

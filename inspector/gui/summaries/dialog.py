@@ -1,6 +1,6 @@
 """Shows a summary beside the messages that it replaces, and makes it one undoable choice."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShortcut
@@ -23,14 +23,10 @@ from inspector.gui.widgets.builders import (
     set_look,
 )
 from inspector.model.labels import counted
-from inspector.pruning.note.summary.hand_off import quoted_summary
-from inspector.pruning.stages.dialogue.summary import SummarySettings
-from inspector.pruning.summary_span import with_summary, without_summary
-from inspector.tokens.worker import count_texts
+from inspector.pruning.summary_span import quotation_for, with_summary, without_summary
 
 _SIZE_PX = (1120, 660)
 _TYPING_PAUSE_MS = 120
-_LEAST_QUOTED_TOKENS = 100
 
 
 class _Wording(NamedTuple):
@@ -143,9 +139,7 @@ class SummaryDialog(QDialog):
         return _Wording("" if by_model else self._quotation())
 
     def _quotation(self) -> str:
-        settings = cast(SummarySettings, self._workspace.choices.settings("summary"))
-        room = min(settings.most_tokens, max(_LEAST_QUOTED_TOKENS, self._span_tokens() // 2))
-        return quoted_summary(self._workspace.weights, self._scope.span, room)
+        return quotation_for(self._workspace.weights, self._workspace.choices, self._scope.span)
 
     def _span_tokens(self) -> int:
         return sum(self._workspace.weights.tokens[part.index] for part in self._scope.span)
@@ -167,8 +161,7 @@ class SummaryDialog(QDialog):
     def _measure(self) -> None:
         self._pause.stop()
         scope, text, weights = self._scope, self.editor.text(), self._workspace.weights
-        # Not through the scales, which would remember every draft.
-        tokens = weights.scaled(count_texts([text], weights.scales.profile.vocabulary)[0])
+        tokens = weights.size_of_draft(text)
         before = self._span_tokens()
         self.sizes.setText(f"{before:,} → {tokens:,} tokens" if text else f"{before:,} tokens")
         facts = [
