@@ -221,7 +221,7 @@ def unapplied_edits(cascade: Cascade, choices: Choices) -> Iterator[str]:
 
 
 def text_to_rewrite(plan: Plan, part: Part) -> str:
-    """What a rewrite starts from: the text as the user last left it, with a call's input laid out."""
+    """What a rewrite starts from: the text as last edited, with a call's input laid out."""
     cuts = [cut.change for cut in plan.cuts_of(part) if cut.stage is user_cuts.STAGE]
     text = cuts[-1].text if cuts and isinstance(cuts[-1], Replace) else part.text
     if part.kind is Kind.TOOL_CALL and (arguments := nested_json(text)) is not None:

@@ -2,3 +2,23 @@
 
 They open no file themselves, but a `Source` writes copies and `Media` may read from a large log.
 """
+
+from inspector.model.layers import Layer
+from inspector.model.part import OUTPUT_KINDS, Action, Kind, Media, Part, Presence
+from inspector.model.progress import Progress, no_progress
+from inspector.model.session import Session, SubagentRun, Usage
+
+__all__ = [
+    "OUTPUT_KINDS",
+    "Action",
+    "Kind",
+    "Layer",
+    "Media",
+    "Part",
+    "Presence",
+    "Progress",
+    "Session",
+    "SubagentRun",
+    "Usage",
+    "no_progress",
+]

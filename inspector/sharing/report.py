@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from inspector.analysis.losses.floor import explain_floor, overridden_locks
 from inspector.analysis.losses.forgotten import NOTHING_LOST, missed_in
 from inspector.analysis.usage.breakdown import Grouping, groups_of, present_context
-from inspector.analysis.usage.cache_break import ASSUMPTIONS, cache_break_of, rough_dollars
+from inspector.analysis.usage.cache_break import CACHE_ASSUMPTIONS, cache_break_of, rough_dollars
 from inspector.analysis.usage.composition import counting_method
 from inspector.bundled import bundled_folder
 from inspector.model.labels import compact_number, counted, describe, one_line
@@ -51,7 +51,7 @@ def html_report(plan: Plan, window: int | None = None) -> str:
         _section("Where the context went", _consumers(plan)),
         _section("Cuts by stage", lines(_stages(plan)) or "Nothing is cut."),
         *_kept(plan),
-        element("footer", counting_method(weights), " ", ASSUMPTIONS),
+        element("footer", counting_method(weights), " ", CACHE_ASSUMPTIONS),
     )
     style = Markup((bundled_folder("resources") / "report.css").read_text(encoding="utf-8"))
     head = lines((_HEAD, element("title", f"What was cut: {title}"), element("style", style)))

@@ -1,1 +1,58 @@
-"""Where the context and the money went."""
+"""Where the context and the money went: by kind and group, by request, and in a compaction."""
+
+from inspector.analysis.usage.breakdown import (
+    Context,
+    Group,
+    Grouping,
+    Member,
+    groups_of,
+    headline,
+    present_context,
+)
+from inspector.analysis.usage.cache_break import CACHE_ASSUMPTIONS, cache_break_of
+from inspector.analysis.usage.compaction import Compacted, CompactionReview, review_compaction
+from inspector.analysis.usage.composition import (
+    CATEGORY_HINTS,
+    CATEGORY_NAMES,
+    Composition,
+    counting_method,
+)
+from inspector.analysis.usage.cost import (
+    PRICE_NOTE,
+    REQUEST_HEADINGS,
+    Request,
+    describe_totals,
+    dollars,
+    list_price,
+    request_cells,
+    requests_of,
+    totals_of,
+)
+
+__all__ = [
+    "CACHE_ASSUMPTIONS",
+    "CATEGORY_HINTS",
+    "CATEGORY_NAMES",
+    "PRICE_NOTE",
+    "REQUEST_HEADINGS",
+    "Compacted",
+    "CompactionReview",
+    "Composition",
+    "Context",
+    "Group",
+    "Grouping",
+    "Member",
+    "Request",
+    "cache_break_of",
+    "counting_method",
+    "describe_totals",
+    "dollars",
+    "groups_of",
+    "headline",
+    "list_price",
+    "present_context",
+    "request_cells",
+    "requests_of",
+    "review_compaction",
+    "totals_of",
+]

@@ -9,7 +9,7 @@ from inspector.model.part import Kind
 from inspector.model.session import Usage
 from inspector.pruning.plan import Plan
 
-ASSUMPTIONS = (
+CACHE_ASSUMPTIONS = (
     "Estimated at API list prices, with the cache of shortest life; subscribers pay differently. "
     "A cache expires after some minutes without a request, so pruning after a break is free."
 )

@@ -10,9 +10,7 @@ from inspector.gui.state.worker import (
 )
 from inspector.gui.widgets.builders import named, tooltip
 from inspector.model.labels import one_line
-from inspector.store.archive import Archive, LoggedQuery, Match
-from inspector.store.archive.pages import best_position
-from inspector.store.archive.reports import local_time, readable
+from inspector.store.archive import Archive, LoggedQuery, Match, best_position, local_time, readable
 
 _MOST_ROWS = 500
 _MOST_MATCHES = 60

@@ -11,8 +11,7 @@ from inspector.gui.archive.browser import Browser
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row, tooltip
 from inspector.model.labels import one_line, printable
-from inspector.store.archive import Archive, ArchiveReport, folder
-from inspector.store.archive.reports import local_time
+from inspector.store.archive import Archive, ArchiveReport, folder, local_time
 from inspector.store.retrieval import inherited_id, may_archive, own_archives
 
 _POLL_MS = 1500

@@ -16,10 +16,14 @@ from inspector.gui.widgets.builders import (
     row,
 )
 from inspector.gui.widgets.theme import code_font, theme, translucent
-from inspector.store.archive import Archive, Retrieved
-from inspector.store.archive.pages import best_position, term_pattern
-from inspector.store.archive.reports import readable
-from inspector.store.archive.spans import saved_as
+from inspector.store.archive import (
+    Archive,
+    Retrieved,
+    best_position,
+    readable,
+    saved_as,
+    term_pattern,
+)
 
 _MOST_LIT = 300
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.usage.breakdown import present_context
+from inspector.analysis.usage import present_context
 from inspector.gui.breakdown.view import BreakdownView
 from inspector.gui.state.jumps import jump_to
 from inspector.gui.state.workspace import Workspace

@@ -8,12 +8,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.analysis.usage.breakdown import Context, Group, Grouping, Member
-from inspector.analysis.usage.composition import CATEGORY_HINTS
+from inspector.analysis.usage import CATEGORY_HINTS, Context, Group, Grouping, Member
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.theme import blend, ink_on, small_font, theme
 from inspector.model.labels import KIND_NAMES, compact_number, describe
-from inspector.pruning.plan import Plan
+from inspector.pruning import Plan
 
 # Anything smaller is merged, so the cost of painting does not grow with the session.
 _LEAST_TILE_PX2 = 220

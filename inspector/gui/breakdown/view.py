@@ -5,12 +5,12 @@ from collections.abc import Collection
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QSplitter, QToolButton, QWidget
 
-from inspector.analysis.usage.breakdown import Context, Group, Grouping, groups_of, headline
+from inspector.analysis.usage import Context, Group, Grouping, groups_of, headline
 from inspector.gui.breakdown.treemap import Tile, Treemap
 from inspector.gui.widgets.builders import ElidedLabel, column, label, named, row
 from inspector.gui.widgets.tables import Column, SortedTable, swatch
 from inspector.gui.widgets.theme import theme
-from inspector.pruning.plan import Plan
+from inspector.pruning import Plan
 
 _USE_COLUMN, _AFTER_COLUMN = 1, 4
 

@@ -8,7 +8,7 @@ from inspector.errors import UsageError
 from inspector.gui.cascade.preset_box import PresetBox
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import label, named, row
-from inspector.pruning.session_choices import Budget, parse_budget
+from inspector.pruning import Budget, parse_budget
 
 
 class _TokensBox(QSpinBox):

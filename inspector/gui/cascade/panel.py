@@ -24,13 +24,18 @@ from inspector.gui.widgets.builders import (
 )
 from inspector.gui.widgets.theme import icon, small_font, theme
 from inspector.model.labels import compact_number
-from inspector.pruning import user_cuts
-from inspector.pruning.cascade import Cascade, Round
-from inspector.pruning.plan import NOTE, Plan
-from inspector.pruning.session_choices import Strategy
-from inspector.pruning.stages.registry import STAGES
-from inspector.pruning.stages.stage import PASS_TITLES, Pass
-from inspector.pruning.strategies import STRATEGIES
+from inspector.pruning import (
+    NOTE,
+    PASS_TITLES,
+    STAGES,
+    STRATEGIES,
+    Cascade,
+    Pass,
+    Plan,
+    Round,
+    Strategy,
+    user_cuts,
+)
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PASS_HINTS = {

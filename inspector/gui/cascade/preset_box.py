@@ -17,8 +17,7 @@ from inspector.gui.widgets.builders import (
     tooltip,
 )
 from inspector.model.labels import printable
-from inspector.pruning.presets import PRESETS, Preset, preset_behind
-from inspector.pruning.session_choices import Choices
+from inspector.pruning import PRESETS, Choices, Preset, preset_behind
 from inspector.store.saved_presets import MOST_NAME_CHARS, delete_preset, save_preset, saved_presets
 
 _SAVE = "Save as a preset…"

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QSpinBox, QWidget
 
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import column, label
-from inspector.pruning.stages.stage import Stage
+from inspector.pruning import Stage
 
 
 class StageForm(QFrame):

@@ -23,9 +23,9 @@ from inspector.gui.widgets.builders import (
     tool_button,
 )
 from inspector.gui.widgets.theme import theme, translucent
-from inspector.model.part import Kind, Part
-from inspector.pruning.choices.anchors import Passage
-from inspector.pruning.plan import NOTE
+from inspector.model import Kind, Part
+from inspector.pruning import NOTE
+from inspector.pruning.choices import Passage
 
 NO_PASSAGE = (
     "This selection is not one stretch of the message. Select it in Original, as plain text (M)."

@@ -8,7 +8,7 @@ from inspector.gui.detail.blocks import MOST_BLOCKS, Block, Look, Span, Style, c
 from inspector.gui.detail.diffs import edit_blocks, is_patch, patch_blocks
 from inspector.gui.detail.json_text import indented, is_json, is_string, members, unquoted
 from inspector.gui.detail.traced_text import Traced, added, displayable, joined
-from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
+from inspector.model import OUTPUT_KINDS, Action, Kind, Part
 
 PAGE_CHARS = 60_000
 """A longer message is shown as it is, one page at a time."""

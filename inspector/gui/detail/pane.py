@@ -20,8 +20,8 @@ from inspector.gui.widgets.builders import (
     set_look,
 )
 from inspector.gui.widgets.theme import theme
+from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, counted, describe, printable
-from inspector.model.part import Part
 
 _ABOUT_NOTE = "The one text that an export adds. Select a message to see what happens to it."
 

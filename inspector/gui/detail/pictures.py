@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.errors import InspectorError
-from inspector.model.part import Media
+from inspector.model import Media
 
 MOST_SIDE_PX = 8192
 MOST_PIXELS = 25_000_000

@@ -7,7 +7,7 @@ from inspector.gui.detail.blocks import Block, code, remark, text_of
 from inspector.gui.detail.diffs import cut_blocks, cut_ranges, traced_back
 from inspector.gui.detail.layout import PAGE_CHARS, arranged, language_of
 from inspector.gui.detail.traced_text import FOREIGN, Range, added, traced
-from inspector.model.part import Kind, Part
+from inspector.model import Kind, Part
 
 # Past these, comparing a message with its pruned text would stall the window.
 _MOST_COMPARED_CHARS, _MOST_COMPARED_LINES = 2 * PAGE_CHARS, 4000

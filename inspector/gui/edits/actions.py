@@ -13,11 +13,8 @@ from inspector.gui.edits.redactor import Redactor
 from inspector.gui.edits.toast import Toast
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Action, ActionSpec, Menu, make_action
-from inspector.pruning import user_cuts
-from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.edits import EditKind
-from inspector.pruning.choices.protection import Lock
-from inspector.pruning.plan import NO_CUT
+from inspector.pruning import NO_CUT, Cascade, user_cuts
+from inspector.pruning.choices import EditKind, Lock
 
 
 def add_edit_actions(page: QWidget, workspace: Workspace) -> None:

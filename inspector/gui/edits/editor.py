@@ -20,14 +20,10 @@ from inspector.engine import (
 from inspector.gui.edits.rewrite_dialog import MOST_CHARS, RewriteDialog
 from inspector.gui.edits.toast import Toast
 from inspector.gui.state.workspace import Workspace
+from inspector.model import Part, Session
 from inspector.model.labels import compact_number, counted
-from inspector.model.part import Part
-from inspector.model.session import Session
-from inspector.pruning import user_cuts
-from inspector.pruning.choices.edits import EditKind, place_of
-from inspector.pruning.choices.protection import Lock
-from inspector.pruning.plan import Plan
-from inspector.pruning.session_choices import Choices
+from inspector.pruning import Choices, Plan, user_cuts
+from inspector.pruning.choices import EditKind, Lock, place_of
 
 _DONE = {
     EditKind.DROP: "Dropped",

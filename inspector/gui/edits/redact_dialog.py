@@ -34,7 +34,7 @@ from inspector.gui.widgets.builders import (
 )
 from inspector.gui.widgets.theme import code_font
 from inspector.model.labels import counted, one_line
-from inspector.pruning.choices.redactions import MARK, Redaction, Scrubber
+from inspector.pruning.choices import MARK, Redaction, Scrubber
 
 WHAT, VALUE, WHERE = range(3)
 _MOST_SUGGESTED = 100

@@ -12,9 +12,8 @@ from inspector.gui.state.worker import (
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.model.labels import counted
-from inspector.pruning import user_cuts
-from inspector.pruning.choices.redactions import MARK, Redaction
-from inspector.pruning.session_choices import Choices
+from inspector.pruning import Choices, user_cuts
+from inspector.pruning.choices import MARK, Redaction
 
 Finder = Callable[[Haystack], list[str]]
 

@@ -16,8 +16,8 @@ from inspector.gui.widgets.builders import (
     set_look,
 )
 from inspector.gui.widgets.theme import code_font
+from inspector.model import Part
 from inspector.model.labels import KIND_NAMES
-from inspector.model.part import Part
 from inspector.pruning import user_cuts
 
 MOST_CHARS = 200_000

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.analysis.losses.floor import explain_floor, overridden_locks
+from inspector.analysis.losses import explain_floor, overridden_locks
 from inspector.engine import Exported
 from inspector.errors import InspectorError
 from inspector.formats.registry import CONVERSIONS
@@ -30,8 +30,8 @@ from inspector.gui.state.worker import (
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
 from inspector.model.labels import counted, printable
-from inspector.pruning.plan import Plan
-from inspector.store.archive.cut_text import parts_cut_by
+from inspector.pruning import Plan
+from inspector.store.archive import parts_cut_by
 from inspector.store.retrieval import may_archive
 
 _CHANGED = (

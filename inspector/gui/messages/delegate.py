@@ -13,7 +13,7 @@ from inspector.gui.widgets.badges import BADGE_PX, draw_pin, draw_stage_badge, d
 from inspector.gui.widgets.builders import directed
 from inspector.gui.widgets.tables import Index
 from inspector.gui.widgets.theme import theme, translucent
-from inspector.model.part import Part
+from inspector.model import Part
 
 _PADDING_PX = 6
 _FULL_BAR_TOKENS = 8000

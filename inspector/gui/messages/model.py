@@ -12,8 +12,8 @@ from inspector.gui.state.fates import fate_of, hover_lines, size_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.tables import ROOT, Index
+from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, describe
-from inspector.model.part import Part
 
 
 class Column(IntEnum):

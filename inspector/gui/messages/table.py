@@ -26,7 +26,7 @@ from inspector.gui.search.filter_menu import describe_filters
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.tables import Index, style_table
 from inspector.gui.widgets.theme import theme
-from inspector.model.part import Part
+from inspector.model import Part
 
 _WIDEST = {
     Column.PIN: "n",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QComboBox
 
-from inspector.analysis.usage.compaction import Compacted, CompactionReview, review_compaction
+from inspector.analysis.usage import Compacted, CompactionReview, review_compaction
 from inspector.analysis.usage.past_requests import Past
 from inspector.gui.past.side_window import (
     SideWindow,
@@ -18,8 +18,8 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, label, named, row
 from inspector.gui.widgets.tables import Column, SortedTable, swatch
 from inspector.gui.widgets.theme import theme
+from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, describe
-from inspector.model.part import Part
 
 _FILTERS: dict[str, Callable[[Compacted], bool]] = {
     "Your words": lambda message: message.part.is_users_words,

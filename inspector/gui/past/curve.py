@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from inspector.analysis.usage.past_requests import PastRequest
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.theme import blend, small_font, theme
+from inspector.model import Presence
 from inspector.model.labels import PRESENCE_NAMES, compact_number
-from inspector.model.part import Presence
 
 _GUTTER_PX = 38
 

@@ -20,8 +20,8 @@ from inspector.gui.widgets.badges import stage_pixmap
 from inspector.gui.widgets.builders import ElidedLabel, column, label, named, row, set_look
 from inspector.gui.widgets.tables import Column, SortedTable, swatch
 from inspector.gui.widgets.theme import theme
+from inspector.model import Part
 from inspector.model.labels import compact_number, describe, printable
-from inspector.model.part import Part
 
 
 class ExportReviewDialog(SideWindow):

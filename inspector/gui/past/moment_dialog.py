@@ -9,7 +9,7 @@ from inspector.gui.past.side_window import SideWindow, plain_button
 from inspector.gui.state.jumps import is_unredacted, jump_to, with_usage
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, column, framed, label, row
-from inspector.model.session import Usage
+from inspector.model import Usage
 
 
 class MomentDialog(SideWindow):

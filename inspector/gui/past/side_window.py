@@ -24,8 +24,7 @@ from inspector.gui.state.worker import (
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, framed, named
 from inspector.gui.widgets.theme import code_font, theme, translucent
-from inspector.model.part import Kind, Part
-from inspector.model.progress import Progress
+from inspector.model import Kind, Part, Progress
 from inspector.pruning.text.lines import bare_line
 
 _MOST_COMPARED_LINES = 3000

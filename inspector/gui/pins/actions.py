@@ -8,7 +8,7 @@ from inspector.gui.pins.dialogs import NoteDialog, RuleDialog
 from inspector.gui.pins.pinner import add_pins, remove_pin, toggle_pin
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
-from inspector.pruning.choices.pins import passage_of, pin_on_passage
+from inspector.pruning.choices import passage_of, pin_on_passage
 
 
 def add_pin_actions(page: QWidget, workspace: Workspace) -> None:

@@ -32,10 +32,17 @@ from inspector.gui.widgets.builders import (
     tooltip,
 )
 from inspector.gui.widgets.theme import code_font
+from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, printable
-from inspector.model.part import Part
-from inspector.pruning.choices.pin_rules import Rule, RuleBasis, checked_rule
-from inspector.pruning.choices.pins import Pin, PinKind, PinOrigin, held_parts
+from inspector.pruning.choices import (
+    Pin,
+    PinKind,
+    PinOrigin,
+    Rule,
+    RuleBasis,
+    checked_rule,
+    held_parts,
+)
 
 _WIDTH_PX = 520
 _MATCHES_SHOWN = 4

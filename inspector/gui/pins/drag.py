@@ -10,8 +10,8 @@ from inspector.gui.pins.pinner import toggle_pin
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import pin_pixmap
 from inspector.gui.widgets.builders import on_theme_change, tooltip
-from inspector.model.part import Part
-from inspector.pruning.choices.pins import anchored_parts, held_parts
+from inspector.model import Part
+from inspector.pruning.choices import anchored_parts, held_parts
 
 MIME_TYPE = "application/x-session-inspector-pin"
 _DRAG_START_PX = 5

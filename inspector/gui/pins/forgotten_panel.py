@@ -6,9 +6,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.losses.forgotten import NOTHING_LOST, Forgotten, forgotten_by
-from inspector.analysis.losses.lost_item import Lost
-from inspector.analysis.losses.task import TaskWarning
+from inspector.analysis.losses import NOTHING_LOST, Forgotten, Lost, TaskWarning, forgotten_by
 from inspector.errors import InspectorError
 from inspector.gui.pins.lost_rows import lost_row
 from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command
@@ -20,7 +18,7 @@ from inspector.gui.state.worker import (
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import button, column
 from inspector.model.labels import counted, describe
-from inspector.pruning.choices.pins import PinKind, pin_on
+from inspector.pruning.choices import PinKind, pin_on
 
 _FIRST_SHOWN = 12
 _MORE_SHOWN = 50

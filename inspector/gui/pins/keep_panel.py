@@ -15,17 +15,18 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, column, label, named, on_theme_change, row
 from inspector.gui.widgets.theme import icon, theme
 from inspector.model.labels import compact_number, counted, describe, one_line
-from inspector.pruning.choices.pin_rules import Rule, undecided_parts
-from inspector.pruning.choices.pins import (
+from inspector.pruning.choices import (
     ORIGIN_NAMES,
     Pin,
     PinKind,
     PinOrigin,
+    Protection,
+    Rule,
     anchored_parts,
     held_parts,
     passage_of,
+    undecided_parts,
 )
-from inspector.pruning.choices.protection import Protection
 
 _SPIN_FRAME_PX = 34
 _QUOTED = "Quoted word for word in the context note."

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from inspector.analysis.losses.lost_item import LossKind, Lost
+from inspector.analysis.losses import LossKind, Lost
 from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, add_pins, pin_command, place_of
 from inspector.gui.pins.row_list import Row
 from inspector.gui.state.workspace import Workspace

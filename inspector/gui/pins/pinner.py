@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QToolTip
 from inspector.gui.pins.row_list import Command
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import tooltip
-from inspector.model.part import Part
-from inspector.pruning.choices.pins import Pin, held_parts
+from inspector.model import Part
+from inspector.pruning.choices import Pin, held_parts
 
 TITLE_CHARS = 160
 HINT_CHARS = 600

@@ -3,8 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.losses.lost_item import Lost
-from inspector.analysis.losses.suggestions import suggested_pins
+from inspector.analysis.losses import Lost, suggested_pins
 from inspector.errors import InspectorError
 from inspector.gui.pins.lost_rows import lost_row
 from inspector.gui.pins.row_list import RowList

@@ -33,8 +33,8 @@ from inspector.live import (
     replay_report,
     trial_window,
 )
+from inspector.model import Progress
 from inspector.model.labels import compact_number
-from inspector.model.progress import Progress
 from inspector.tokens.window import THRESHOLD, window_for
 
 _FIGURE_ROWS, _FIGURE_COLUMNS = 4, 4

@@ -17,11 +17,10 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.view import TimelineView
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.theme import theme
+from inspector.model import Progress
 from inspector.model.labels import printable
-from inspector.model.progress import Progress
-from inspector.pruning.plan import Plan
-from inspector.sharing import html_report, save_shared, timeline_svg, usage_csv
-from inspector.sharing.palette import Palette
+from inspector.pruning import Plan
+from inspector.sharing import Palette, html_report, save_shared, timeline_svg, usage_csv
 
 _MESSAGE_MS = 8000
 _PNG_SCALE = 2

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.model.part import Kind
-from inspector.pruning.choices.protection import Lock
-from inspector.pruning.plan import NO_CUT, Plan
+from inspector.model import Kind
+from inspector.pruning import NO_CUT, Plan
+from inspector.pruning.choices import Lock
 from inspector.tokens.weights import Weights
 
 Mask = NDArray[np.bool_]

@@ -14,8 +14,8 @@ from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
-from inspector.model.part import Part
-from inspector.pruning.choices.anchors import Passage
+from inspector.model import Part
+from inspector.pruning.choices import Passage
 
 
 def finder_of(workspace: Workspace) -> "Finder":

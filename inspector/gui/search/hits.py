@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.errors import UsageError
-from inspector.model.part import Part
-from inspector.model.progress import Progress, no_progress
-from inspector.pruning.choices.pin_rules import compiled_pattern
+from inspector.model import Part, Progress, no_progress
+from inspector.pruning.choices import compiled_pattern
 
 if TYPE_CHECKING:
     import regex

@@ -26,8 +26,8 @@ from inspector.gui.state.worker import (
 from inspector.gui.widgets.builders import directed, tooltip
 from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
+from inspector.model import Progress
 from inspector.model.labels import compact_number, gist, one_line
-from inspector.model.progress import Progress
 from inspector.store.agent_sessions import found_sessions, window_of
 
 _Role = Qt.ItemDataRole

@@ -3,14 +3,13 @@
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
 from inspector.analysis.faults.fixes import lost_history_warning
-from inspector.analysis.losses.floor import explain_floor, overridden_locks
+from inspector.analysis.losses import explain_floor, overridden_locks
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row, set_look
+from inspector.model import Session
 from inspector.model.labels import counted
-from inspector.model.session import Session
-from inspector.pruning.cascade import Cascade
-from inspector.pruning.plan import NO_CUT
+from inspector.pruning import NO_CUT, Cascade
 from inspector.pruning.text.cache import per_session
 
 

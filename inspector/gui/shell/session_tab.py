@@ -21,7 +21,7 @@ from inspector.gui.state.worker import (
 )
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
 from inspector.model.labels import describe, one_line
-from inspector.pruning.choices.pins import prompts_of
+from inspector.pruning.choices import prompts_of
 from inspector.store.layout import Layout
 
 _CARD_PX = 520

@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtWidgets import QStatusBar
 
-from inspector.analysis.usage.composition import counting_method
+from inspector.analysis.usage import counting_method
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.widgets.builders import ElidedLabel, label, set_look
 from inspector.model.labels import counted, one_line

@@ -12,9 +12,8 @@ from inspector.gui.state.workspace import Workspace, same_part
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.builders import menu_text, on_theme_change
 from inspector.gui.widgets.theme import icon
+from inspector.model import Part, SubagentRun
 from inspector.model.labels import counted, describe
-from inspector.model.part import Part
-from inspector.model.session import SubagentRun
 
 
 class SubagentButton(QToolButton):

@@ -6,16 +6,10 @@ from typing import NamedTuple
 
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import VETO
+from inspector.model import Layer, Part, Session
 from inspector.model.labels import KIND_NAMES, PRESENCE_NAMES, describe, one_line
-from inspector.model.layers import Layer
-from inspector.model.part import Part
-from inspector.model.session import Session
-from inspector.pruning.cascade import Cut
-from inspector.pruning.choices.anchors import Passage
-from inspector.pruning.choices.pin_rules import Rule
-from inspector.pruning.choices.pins import Pin, held_parts, pinned_passages
-from inspector.pruning.choices.protection import Lock
-from inspector.pruning.stages.reason import Effect
+from inspector.pruning import Cut, Effect
+from inspector.pruning.choices import Lock, Passage, Pin, Rule, held_parts, pinned_passages
 from inspector.pruning.text.cache import per_session
 
 

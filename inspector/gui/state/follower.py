@@ -12,7 +12,7 @@ from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
-from inspector.model.progress import Progress
+from inspector.model import Progress
 from inspector.tokens.window import THRESHOLD, window_for
 
 _POLL_MS = 1000

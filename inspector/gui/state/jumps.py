@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from inspector.analysis.usage.past_requests import past_requests
 from inspector.gui.state.workspace import Workspace
-from inspector.model.part import Part
-from inspector.model.session import Session
+from inspector.model import Part, Session
 from inspector.tokens.weights import Weights
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from inspector.engine import OpenSession
 from inspector.gui.state.interpreter import uncollected
 from inspector.gui.state.place import Place
-from inspector.model.progress import Progress
+from inspector.model import Progress
 
 
 @dataclass(frozen=True, slots=True)

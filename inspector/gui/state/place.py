@@ -6,8 +6,8 @@ from pathlib import Path
 
 from inspector.engine import ReadOptions
 from inspector.formats.kit.agent_folders import StoredSession
+from inspector.model import Progress
 from inspector.model.labels import one_line
-from inspector.model.progress import Progress
 from inspector.store.database_exports import export_path, run_export
 
 

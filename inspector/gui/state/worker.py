@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
 
 from inspector.errors import InspectorError, unexpected
 from inspector.gui.widgets.builders import column, label
-from inspector.model.progress import Progress
+from inspector.model import Progress
 
 PAUSE_MS = 150
 """How long typing or dragging rests before work on its result is worth starting."""

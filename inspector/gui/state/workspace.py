@@ -11,13 +11,17 @@ from inspector.engine import Derivation, Derived, OpenedFile
 from inspector.errors import InspectorError
 from inspector.gui.state.loaded import Loaded
 from inspector.gui.state.worker import Worker, close_workers
-from inspector.model.part import Part
-from inspector.model.session import Session
-from inspector.pruning.cascade import Cascade, Round
-from inspector.pruning.choices.anchors import Passage, anchor_on, find_part
-from inspector.pruning.choices.pins import Pin, held_parts, with_pin, without_pins
-from inspector.pruning.plan import plan_after
-from inspector.pruning.session_choices import Choices
+from inspector.model import Part, Session
+from inspector.pruning import Cascade, Choices, Round, plan_after
+from inspector.pruning.choices import (
+    Passage,
+    Pin,
+    anchor_on,
+    find_part,
+    held_parts,
+    with_pin,
+    without_pins,
+)
 from inspector.tokens.weights import Weights
 
 _SAVE_DELAY_MS = 300

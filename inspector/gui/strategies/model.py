@@ -7,13 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 
 from inspector.analysis.replay.comparison import MissingTexts, StrategyResult
-from inspector.analysis.usage.cost import PRICE_NOTE, dollars
+from inspector.analysis.usage import PRICE_NOTE, dollars
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number, one_line
-from inspector.pruning.session_choices import Strategy
-from inspector.pruning.strategies import STRATEGIES
+from inspector.pruning import STRATEGIES, Strategy
 
 _REWOUND = (
     "The session is pruned as it stood halfway and three quarters through, to the same share."

@@ -11,10 +11,9 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.strategies.model import FITS, StrategiesModel
 from inspector.gui.widgets.builders import ElidedLabel, button, column, row
 from inspector.gui.widgets.tables import style_table
+from inspector.model import Progress
 from inspector.model.labels import compact_number
-from inspector.model.progress import Progress
-from inspector.pruning.session_choices import Budget, Choices, Strategy
-from inspector.pruning.strategies import STRATEGIES
+from inspector.pruning import STRATEGIES, Budget, Choices, Strategy
 
 _MEASURE = "Names and lines: what later calls used that an earlier prune loses."
 _NO_ARCHIVE = "With the archive off, none of it can be retrieved."

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
 from inspector.gui.widgets.theme import code_font
+from inspector.model import Part
 from inspector.model.labels import counted
-from inspector.model.part import Part
 from inspector.pruning.summary_span import dropped_names, names_of
 
 

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import printable
-from inspector.pruning.note.summary.facts import Lead
-from inspector.pruning.note.summary.quotations import GAP
+from inspector.pruning.note.summary import GAP, Lead
 
 _NAMES_LEAD = "- Names: "
 _FENCE = re.compile("`{3,}")

@@ -12,10 +12,15 @@ from inspector.gui.state.worker import (
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import button, column, label, named, row, set_look
+from inspector.model import Part
 from inspector.model.labels import counted, printable
-from inspector.model.part import Part
-from inspector.summarising.endpoint import DEFAULT_WINDOW, LEAST_WINDOW, Endpoint
-from inspector.summarising.last_endpoint import remember_endpoint, remembered_endpoint
+from inspector.summarising import (
+    DEFAULT_WINDOW,
+    LEAST_WINDOW,
+    Endpoint,
+    remember_endpoint,
+    remembered_endpoint,
+)
 
 _MOST_WINDOW = 10_000_000
 

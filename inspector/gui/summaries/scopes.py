@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from inspector.gui.state.workspace import Workspace
+from inspector.model import Part
 from inspector.model.labels import counted
-from inspector.model.part import Part
-from inspector.pruning.choices.edits import RangeSummary, parts_at
-from inspector.pruning.choices.protection import Lock
+from inspector.pruning.choices import Lock, RangeSummary, parts_at
 from inspector.pruning.summary_span import covered_by_cascade, replaceable, without_summary
 
 _LOCK_WORDS = {Lock.PINNED: "pinned", Lock.VETO: "vetoed"}

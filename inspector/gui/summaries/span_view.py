@@ -14,8 +14,8 @@ from inspector.gui.summaries.scopes import Scope
 from inspector.gui.widgets.builders import column, framed, named
 from inspector.gui.widgets.tables import swatch
 from inspector.gui.widgets.theme import code_font, theme
+from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, describe, printable
-from inspector.model.part import Part
 from inspector.tokens.weights import Weights
 
 # Qt takes seconds over megabytes, or over one very long line.

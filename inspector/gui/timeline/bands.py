@@ -8,9 +8,8 @@ from PySide6.QtGui import QColor, QImage
 
 from inspector.gui.timeline.geometry import OVERHEAD, Flags, Floats, Ints, Strip
 from inspector.gui.widgets.theme import theme
-from inspector.model.part import Kind
-from inspector.model.session import Session
-from inspector.pruning.plan import NOTE
+from inspector.model import Kind, Session
+from inspector.pruning import NOTE
 from inspector.pruning.text.cache import per_session
 from inspector.tokens.weights import Weights
 

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inspector.model.part import Part
-from inspector.model.session import Session
-from inspector.pruning.choices.anchors import Passage
-from inspector.pruning.choices.pins import Pin, anchored_parts, held_parts, passage_of
-from inspector.pruning.plan import NOTE, Plan
+from inspector.model import Part, Session
+from inspector.pruning import NOTE, Plan
+from inspector.pruning.choices import Passage, Pin, anchored_parts, held_parts, passage_of
 from inspector.tokens.weights import Weights
 
 Floats = NDArray[np.float64]

@@ -16,7 +16,7 @@ from inspector.gui.timeline.geometry import OVERHEAD, Strip
 from inspector.gui.widgets.badges import BADGE_NAMES, draw_stage_sign, stage_colour
 from inspector.gui.widgets.theme import ink_on, small_font
 from inspector.model.labels import compact_number, describe
-from inspector.pruning.plan import NOTE
+from inspector.pruning import NOTE
 
 _LEAST_LABELLED_PX = 58
 _LEAST_SIGNED_PX = 15

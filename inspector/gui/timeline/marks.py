@@ -9,7 +9,7 @@ from inspector.gui.timeline.geometry import Holds
 from inspector.gui.widgets.badges import draw_pin, prompt_pixmap
 from inspector.gui.widgets.theme import icon, translucent
 from inspector.model.labels import compact_number, counted
-from inspector.pruning.strategies import protection_for
+from inspector.pruning import protection_for
 
 _MOST_RIBBONS = 24
 

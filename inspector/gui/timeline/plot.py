@@ -17,8 +17,8 @@ from inspector.gui.timeline.scene import Scene
 from inspector.gui.widgets.badges import PIN_HEIGHT_PX
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme
+from inspector.model import Usage
 from inspector.model.labels import compact_number
-from inspector.model.session import Usage
 
 GUTTER_PX = 44
 _NARROWEST_VIEW_TOKENS = 50

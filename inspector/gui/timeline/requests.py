@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from inspector.gui.timeline.bands import column_segments, image_of, packed, rgb, separators
 from inspector.gui.timeline.geometry import NowLayout, Strip
 from inspector.gui.widgets.theme import blend, theme
-from inspector.model.session import Session, Usage
+from inspector.model import Session, Usage
 
 
 class Requests:

@@ -13,10 +13,8 @@ from inspector.gui.timeline.geometry import AfterLayout, Flags, Ints, NowLayout,
 from inspector.gui.timeline.requests import Requests
 from inspector.gui.widgets.badges import BADGE_NAMES, VETO, stage_colour, stage_number
 from inspector.gui.widgets.theme import theme
-from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.protection import Lock
-from inspector.pruning.plan import NO_CUT
-from inspector.pruning.strategies import protection_for
+from inspector.pruning import NO_CUT, Cascade, protection_for
+from inspector.pruning.choices import Lock
 
 _DIMMED = 0.28
 

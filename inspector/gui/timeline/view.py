@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.analysis.usage.composition import CATEGORY_HINTS
+from inspector.analysis.usage import CATEGORY_HINTS
 from inspector.gui.messages.menu import show_message_menu
 from inspector.gui.pins.drag import drag_pin, dragged_pin, drop_pin, is_drag
 from inspector.gui.state.fates import hover_lines
@@ -29,9 +29,9 @@ from inspector.gui.timeline.plot import TimelinePlot
 from inspector.gui.timeline.requests import describe_request
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.widgets.builders import tooltip
+from inspector.model import Part
 from inspector.model.labels import counted, one_line
-from inspector.model.part import Part
-from inspector.pruning.plan import NOTE
+from inspector.pruning import NOTE
 
 _Modifier = Qt.KeyboardModifier
 _PINCH = Qt.NativeGestureType.ZoomNativeGesture

@@ -4,15 +4,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.usage.cache_break import ASSUMPTIONS, cache_break_of
-from inspector.analysis.usage.cost import list_price
+from inspector.analysis.usage import CACHE_ASSUMPTIONS, cache_break_of, list_price
 from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, tooltip
 from inspector.gui.widgets.theme import small_font
-from inspector.model.session import Usage
+from inspector.model import Usage
 
 # The price table is slow to load, so the session gets to be counted and painted first.
 _LOADING_DELAY_MS = 400
@@ -66,7 +65,7 @@ class CacheCost(QWidget):
     def _refresh(self) -> None:
         found = cache_break_of(self._workspace.plan) if self._is_priced else None
         texts = found.lines() if found else ("No saving", "The context is no smaller.", "")
-        hint = tooltip(*texts, ASSUMPTIONS) if found else ""
+        hint = tooltip(*texts, CACHE_ASSUMPTIONS) if found else ""
         for line, text in zip((self.saving, self.warm, self.expired), texts, strict=True):
             line.setText(text)
             line.setToolTip(hint)

@@ -12,7 +12,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QInputDialog, QSizePolicy, QToolTip, QWidget
 
-from inspector.analysis.usage.composition import (
+from inspector.analysis.usage import (
     CATEGORY_HINTS,
     CATEGORY_NAMES,
     Composition,

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from inspector.analysis.usage.cost import (
+from inspector.analysis.usage import (
     PRICE_NOTE,
     REQUEST_HEADINGS,
     Request,

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from inspector.gui.widgets.theme import icon, ink_on, small_font, theme
-from inspector.pruning.stages.registry import STAGES
+from inspector.pruning import STAGES
 
 VETO = "veto"
 _OTHER = "other"

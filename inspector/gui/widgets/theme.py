@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from inspector.bundled import bundled_folder
 from inspector.gui.widgets.glyphs import glyph_pixmap
-from inspector.sharing.palette import PAPER
+from inspector.sharing import PAPER
 
 
 @dataclass(frozen=True, slots=True)
