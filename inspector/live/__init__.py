@@ -2,7 +2,7 @@
 
 from inspector.analysis.replay.recording import Recording, recording_of
 from inspector.live.policy import AGGRESSIVENESS, PRESERVE_RECENT, Policy
-from inspector.live.replay_report import (
+from inspector.live.report import (
     ASSUMPTIONS,
     ReplayedRequest,
     ReplayReport,

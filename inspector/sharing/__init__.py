@@ -3,7 +3,7 @@
 from inspector.sharing.palette import PAPER, Palette
 from inspector.sharing.report import html_report
 from inspector.sharing.shared_file import save_shared
-from inspector.sharing.timeline_svg import timeline_svg
-from inspector.sharing.usage_csv import usage_csv
+from inspector.sharing.timeline import timeline_svg
+from inspector.sharing.usage import usage_csv
 
 __all__ = ["PAPER", "Palette", "html_report", "save_shared", "timeline_svg", "usage_csv"]

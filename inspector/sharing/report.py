@@ -17,7 +17,7 @@ from inspector.pruning.stages.reason import Effect
 from inspector.pruning.text.lines import without_escapes
 from inspector.sharing.markup import Markup, element, lines
 from inspector.sharing.palette import PAPER, ink_on, stage_mark
-from inspector.sharing.timeline_svg import timeline_svg
+from inspector.sharing.timeline import timeline_svg
 from inspector.tokens.window import window_for
 
 _MOST_CONSUMERS = 10

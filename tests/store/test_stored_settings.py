@@ -6,11 +6,10 @@ import shutil
 import pytest
 
 from inspector.pruning.session_choices import Budget
-from inspector.store.layout import load_layout
-from inspector.store.preferences import load_preferences
 from inspector.store.saved_choices import read_choices
 from inspector.store.saved_presets import find_preset
 from inspector.store.versioned import data_folder
+from inspector.store.window_settings import Layout, Preferences, load_settings
 from inspector.summarising.last_endpoint import remembered_endpoint
 from tests.support import ROOT
 
@@ -21,12 +20,12 @@ def stored_by_version_1():
 
 
 def test_preferences():
-    preferences = load_preferences()
+    preferences = load_settings(Preferences)
     assert (preferences.recent_files, preferences.theme) == (("a.jsonl", "b.json"), "dark")
 
 
 def test_layout():
-    layout = load_layout()
+    layout = load_settings(Layout)
     assert (layout.geometry, layout.splitters) == ("01d9d0cb", {"side": (1100, 340)})
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QWidget
 
 from inspector.gui.shell.panels import Area, Panel
 from inspector.gui.widgets.builders import column, framed, named
-from inspector.store.layout import Layout
+from inspector.store.window_settings import Layout
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _HANDLE_PX = 8

@@ -30,11 +30,11 @@ from inspector.formats.kit.agent_folders import StoredSession
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.state.interpreter import pace
 from inspector.gui.state.place import Place
-from inspector.gui.state.stored_settings import stored_preferences
 from inspector.gui.widgets.theme import apply_theme, follow_system_theme
 from inspector.model.labels import printable
 from inspector.qt_support import has_display, missing_library_advice, no_display_advice
 from inspector.store.files import write_atomically
+from inspector.store.window_settings import Preferences, usable_settings
 
 _SIZE = QSize(1440, 900)
 # The title bar and borders, whose real size is not known until the window shows.
@@ -92,7 +92,7 @@ def start_application(theme: str | None = None) -> QApplication:
         font.setFamily("Inter")
         font.setPointSizeF(max(font.pointSizeF(), 9.5))
         app.setFont(font)
-    apply_theme(theme or stored_preferences().theme)
+    apply_theme(theme or usable_settings(Preferences).theme)
     return app
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -30,7 +30,6 @@ from inspector.gui.shell.session_tab import SessionTab
 from inspector.gui.shell.status_line import StatusLine, facts_of
 from inspector.gui.shell.tab_strip import TabStrip
 from inspector.gui.state.place import Place
-from inspector.gui.state.stored_settings import stored_layout, stored_preferences
 from inspector.gui.state.worker import (
     close_workers,
     workers_giving_way,
@@ -40,8 +39,7 @@ from inspector.gui.widgets.actions import Action, ActionSpec, Menu, actions_of, 
 from inspector.gui.widgets.builders import STRETCH, row, tool_button
 from inspector.gui.widgets.theme import apply_theme, chosen_theme
 from inspector.model.labels import one_line
-from inspector.store.layout import Layout, save_layout
-from inspector.store.preferences import save_preferences
+from inspector.store.window_settings import Layout, Preferences, save_settings, usable_settings
 
 if TYPE_CHECKING:
     from inspector.gui.export.dialog import ExportDialog
@@ -49,7 +47,6 @@ if TYPE_CHECKING:
 _NAME = "Session Inspector"
 _SHORT_WINDOW_PX = 760
 _THEMES = {"system": "Theme of the system", "light": "Light theme", "dark": "Dark theme"}
-_StoredT = TypeVar("_StoredT")
 
 
 class MainWindow(QMainWindow):
@@ -118,7 +115,7 @@ class MainWindow(QMainWindow):
         self.tabs.show_tab(tab)
 
     def ask_for_files(self) -> None:
-        recent = stored_preferences().recent_files
+        recent = usable_settings(Preferences).recent_files
         folder = str(Path(recent[0]).parent) if recent else ""
         kinds = "Sessions (*.jsonl *.json *.traj *.gz);;All files (*)"
         for name in QFileDialog.getOpenFileNames(self, "Open a session", folder, kinds)[0]:
@@ -148,10 +145,10 @@ class MainWindow(QMainWindow):
 
     def choose_theme(self, name: str) -> None:
         apply_theme(name)
-        self._remember(save_preferences, stored_preferences().model_copy(update={"theme": name}))
+        self._remember(usable_settings(Preferences).model_copy(update={"theme": name}))
 
     def restore_layout(self) -> None:
-        self._layout = stored_layout()
+        self._layout = usable_settings(Layout)
         self.restoreGeometry(bytes.fromhex(self._layout.geometry))
 
     def reset_layout(self) -> None:
@@ -176,7 +173,7 @@ class MainWindow(QMainWindow):
     def _follow_tab(self) -> None:
         self.commands.follow(self.tab)
         self._menus.fill(self.commands.first, self.commands.of_page, self.commands.last)
-        files = stored_preferences().recent_files
+        files = usable_settings(Preferences).recent_files
         self.welcome.show_recent(files)
         self._menus.list_recent(files)
         self._describe()
@@ -205,7 +202,7 @@ class MainWindow(QMainWindow):
             page.follower.changed.connect(self._describe)
             page.follower.threshold_passed.connect(partial(self._announce, tab))
             if not tab.place.export_arguments:
-                self._remember(save_preferences, stored_preferences().with_recent(tab.path))
+                self._remember(usable_settings(Preferences).with_recent(tab.path))
         self._follow_tab()
 
     def _note_layout(self, field: str, name: str, value: object) -> None:
@@ -217,10 +214,10 @@ class MainWindow(QMainWindow):
         QApplication.alert(self)
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, news))
 
-    def _remember(self, save: Callable[[_StoredT], None], value: _StoredT) -> None:
+    def _remember(self, settings: Layout | Preferences) -> None:
         if self._remembers:
             with suppress(InspectorError):
-                save(value)
+                save_settings(settings)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_status()
@@ -239,7 +236,6 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         geometry = bytes(self.saveGeometry().data()).hex()
         self._remember(
-            save_layout,
             Layout(geometry=geometry, splitters=self._layout.splitters, tabs=self._layout.tabs),
         )
         for tab in self.session_tabs:

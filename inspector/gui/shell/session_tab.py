@@ -22,7 +22,7 @@ from inspector.gui.state.worker import (
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
 from inspector.model.labels import describe, one_line
 from inspector.pruning.choices import prompts_of
-from inspector.store.layout import Layout
+from inspector.store.window_settings import Layout
 
 _CARD_PX = 520
 

@@ -15,8 +15,8 @@ from inspector.gui.shell.launch import fit_screen, show_unexpected
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.widgets.actions import Menu, actions_of
 from inspector.gui.widgets.theme import DARK, LIGHT, apply_theme, theme
-from inspector.store.layout import load_layout
 from inspector.store.versioned import data_folder
+from inspector.store.window_settings import Layout, load_settings
 from tests.store.support import saved_choices
 from tests.support import SAMPLES
 
@@ -139,7 +139,7 @@ def test_the_layout_is_remembered_and_can_be_reset(window, page, qtbot):
     divider.moveSplitter(usual[0] - 40, 1)
     moved = divider.sizes()
     window.close()
-    assert list(load_layout().splitters["side"]) == moved != usual
+    assert list(load_settings(Layout).splitters["side"]) == moved != usual
     again = MainWindow()
     qtbot.addWidget(again)
     again.restore_layout()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from inspector.engine import open_session
 from inspector.formats.lists import anthropic_messages, openai_chat
-from inspector.store.preferences import load_preferences
+from inspector.store.window_settings import Preferences, load_settings
 from tests.builders import assistant, call, result, user
 from tests.gui.gestures import LEFT, drop, rule_of
 from tests.store.support import choices_path
@@ -38,7 +38,7 @@ def test_a_file_opens_by_dialog_by_drop_and_from_the_recent_list(window, qtbot, 
         assert window.page.workspace.path == CHAT
         window.close_action.trigger()
         assert window.welcome.isVisible()
-    assert load_preferences().recent_files == (str(CHAT),)
+    assert load_settings(Preferences).recent_files == (str(CHAT),)
 
 
 def test_loading_can_be_cancelled(window, qtbot, monkeypatch):

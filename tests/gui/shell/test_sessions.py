@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, QThread
 
 from inspector.gui.sessions.session_model import Column
 from inspector.gui.state import follower
-from inspector.store.preferences import load_preferences
+from inspector.store.window_settings import Preferences, load_settings
 from tests.builders import ClaudeLog, assistant, call, result, user
 from tests.store.test_agent_sessions import put, with_sidechains
 from tests.support import LONG_RUN, SAMPLES, as_lines
@@ -122,7 +122,7 @@ def test_a_session_in_a_database_opens_through_its_agent(
     copy = window.page.workspace.path
     assert window.page.workspace.session.format == "opencode"
     window.close_action.trigger()
-    assert (copy.exists(), load_preferences().recent_files) == (False, ())
+    assert (copy.exists(), load_settings(Preferences).recent_files) == (False, ())
 
 
 def test_a_subagents_run_opens_from_the_result_of_its_call(window, open_file, qtbot, tmp_path):
