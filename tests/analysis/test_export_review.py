@@ -127,6 +127,25 @@ def test_each_cut_fits_a_mark_of_its_stage_and_has_the_effect_that_it_states(pat
     session = weighed(path).session
     for cut in planned(weighed(path), AGGRESSIVE.choices.but(budget=None)).cascade.cuts:
         part, text = session.parts[cut.part], getattr(cut.change, "text", None)
-        assert any(mark.fits(part, session.layers[cut.part], text) for mark in cut.stage.marks), cut
+        assert any(mark.fits(part, {session.layers[cut.part]}, text) for mark in cut.stage.marks), (
+            cut
+        )
         assert (cut.reason.effect in (Effect.DROPPED, Effect.SUMMARISED)) == (text is None)
         assert (cut.reason.effect is Effect.STUBBED) == (text or "").startswith("[pruned:")
+
+
+def test_a_stage_is_named_for_a_part_that_lay_in_another_layer_when_it_was_cut(tmp_path):
+    """Without the prompt after it, the long reply no longer ends a turn."""
+    turns = [user("Explain."), assistant("Ready."), user("Go on."), assistant(log_lines(400, "a"))]
+    later = [
+        user("More."),
+        *(t for n in range(8) for t in exchange(f"c{n}", "ok")),
+        assistant("Done."),
+    ]
+    original, copy = tmp_path / "original.json", tmp_path / "copy.json"
+    original.write_text(json.dumps([*turns, *later]))
+    report = api.prune(original, preset="aggressive", budget="50%", output=copy)
+    assert report.stopped_at == "replies"
+    original.write_text(json.dumps([*turns, *later[1:]]))
+    review = review_export(weighed(original), weighed(copy))
+    assert causes(review)[3] == "Shorten answers"

@@ -1,15 +1,17 @@
 """Tells which stage made a cut from what it left in the copy: its marks, and the context note."""
 
+from collections.abc import Set
 from functools import cached_property
 from typing import Any
 
+from inspector.model.layers import Layer
 from inspector.model.part import Part
 from inspector.model.session import Session
 from inspector.pruning import user_cuts
 from inspector.pruning.choices.protection import Protection, outline_of
 from inspector.pruning.need.evidence import working_set
 from inspector.pruning.note.entries import Section, parse_note
-from inspector.pruning.stages.marks import Mark
+from inspector.pruning.stages.marks import EVERY_LAYER, Mark
 from inspector.pruning.stages.registry import STAGES
 from inspector.pruning.stages.stage import Pass, Stage
 from inspector.tokens.weights import Weights
@@ -33,14 +35,17 @@ class Attribution:
         There are several when the copy cannot tell them apart.
         """
         layer = self._original.session.layers[part.index]
-        fitting = [(s, m) for s in self._stages for m in s.marks if m.fits(part, layer, text)]
+        # The part may have lain in another layer when the copy was made.
+        return self._stages_for(part, text, {layer}) or self._stages_for(part, text, EVERY_LAYER)
+
+    def _stages_for(self, part: Part, text: str | None, layers: Set[Layer]) -> list[Stage[Any]]:
+        fitting = [(s, m) for s in self._stages for m in s.marks if m.fits(part, layers, text)]
         signed = [(stage, mark) for stage, mark in fitting if mark.signature]
         automatic = [(stage, mark) for stage, mark in fitting if not stage.is_users]
         # The user can make any cut, so that is the answer only when no other is left.
         by_hand = [(stage, mark) for stage, mark in fitting if stage.is_users]
-        return self._confirmed(signed or self._in_reach(part, automatic)) or self._confirmed(
-            by_hand
-        )
+        likeliest = signed or self._in_reach(part, automatic)
+        return self._confirmed(likeliest) or self._confirmed(by_hand)
 
     def _confirmed(self, suspects: _Suspects) -> list[Stage[Any]]:
         """The suspects that the note names, up to the first that leaves nothing for the others."""

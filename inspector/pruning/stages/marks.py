@@ -46,11 +46,11 @@ class Mark:
     takes_all: bool = False
     """Whether the stage leaves no such part for a later one to find."""
 
-    def fits(self, original: Part, layer: Layer, text: str | None) -> bool:
-        """Whether a cut of this kind could have turned the part into `text`."""
+    def fits(self, original: Part, layers: Set[Layer], text: str | None) -> bool:
+        """Whether a cut of this kind could have turned a part in one of `layers` into `text`."""
         return (
             original.kind in self.kinds
-            and layer in self.layers
+            and not self.layers.isdisjoint(layers)
             and remnant_of(original, text) in self.leaves
             and (self.signature is None or self.signature(original, text or ""))
         )
