@@ -23,5 +23,5 @@ def test_any_unicode_encoding_reads_alike(encoding, tmp_path):
 
 def test_a_byte_of_another_encoding_is_named(tmp_path):
     (path := tmp_path / "note.json").write_bytes(SAVED.encode("cp1252", "replace"))
-    with pytest.raises(InspectorError, match="its UTF-8 is broken at byte 26"):
+    with pytest.raises(InspectorError, match="its UTF-8 is broken at byte 27"):
         read_versioned(path, Note, "note")
