@@ -37,7 +37,7 @@ def add_pin_actions(page: QWidget, workspace: Workspace) -> None:
             "Pin a &note…", lambda: NoteDialog(page, workspace).open(), ("N",), menu=Menu.EDIT
         ),
         ActionSpec("Pin &by rule…", lambda: RuleDialog(page, workspace).open(), menu=Menu.EDIT),
-        ActionSpec("Pin &all suggested", workspace.pin_suggested, menu=Menu.EDIT),
+        ActionSpec("Pin &all suggested", lambda: workspace.pin_suggested(), menu=Menu.EDIT),
     ):
         make_action(page, spec)
 

@@ -291,7 +291,7 @@ class WindowActions:
         ]
         self.last = [
             self.close,
-            file("&Quit", lambda: window.close(), "Ctrl+Q"),
+            file("&Quit", window.close, "Ctrl+Q"),
             self._make(Menu.VIEW, "Reset the layout", window.reset_layout),
             *self._themes(),
             self.palette,

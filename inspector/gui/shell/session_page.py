@@ -35,29 +35,22 @@ from inspector.model.labels import one_line
 
 class SessionPage(QWidget):
     conversation_chosen = Signal(int)
+    timeline_made = Signal()
+    """The page is fit to show, with empty cards where the panels will be."""
     completed = Signal()
     """Every panel and action is there."""
 
     def __init__(
         self, loaded: Loaded, tools: tuple[QAction, ...], export: QAction, parent: QWidget
     ) -> None:
-        """Makes the timeline, among empty cards. `complete` adds the rest."""
+        """Makes a hidden and empty page, which `begin` and then `complete` fill."""
         super().__init__(parent)
+        self.hide()
         self.workspace = workspace = Workspace(loaded)
         workspace.setParent(self)
         self.follower = Follower(workspace, loaded.place, self)
         self.notices = Notices(workspace, self.follower, loaded.warnings)
-        self.gauge = Gauge(workspace)
-        self._export = export
-        self._toolbar = row(*map(tool_button, tools), STRETCH)
-        layout = column(self._toolbar, self.gauge, self.notices, spacing=7)
-        layout.setContentsMargins(10, 4, 10, 0)
-        self.setLayout(layout)
-        self.timeline = named(TimelinePanel(Scene(workspace, self)), "Timeline")
-        self.arrangement = Arrangement(self, self.timeline)
-        layout.addWidget(self.arrangement, 1)
-        self.setAcceptDrops(True)
-        self.setFocusProxy(self.timeline.view)
+        self._tools, self._export = tools, export
         self._widgets: dict[Panel, QWidget] = {}
         self._to_do: deque[Callable[[], object]] = deque()
         self._turn = QTimer(self, singleShot=True, interval=1)
@@ -67,17 +60,21 @@ class SessionPage(QWidget):
     def tabs(self) -> QTabWidget:
         return self.arrangement.tabs[Area.LISTS]
 
-    def complete(self) -> None:
-        """Adds the panels and the toolbar, one to a turn of the event loop.
+    def begin(self) -> None:
+        """Makes the gauge and the timeline."""
+        self._in_turns(self._make_head, self._make_scene, self._make_timeline, self._arrange)
 
-        Made in one go, they held the window still four times as long as anything else in a launch.
-        """
-        self._to_do += (partial(self._make, panel) for panel in PANELS)
-        self._to_do += (partial(self.arrangement.fill, area, self._widgets) for area in Area)
-        self._to_do += (self._make_controls, self._add_actions, self._fill_toolbar)
-        # A turn of its own, since Qt shows what was added to a visible page only on the next.
-        self._to_do.append(self.completed.emit)
-        self._turn.start()
+    def complete(self) -> None:
+        """Adds the panels and the toolbar, while the timeline is in use."""
+        self._in_turns(
+            *(partial(self._make, panel) for panel in PANELS),
+            *(partial(self.arrangement.fill, area, self._widgets) for area in Area),
+            self._make_controls,
+            self._add_actions,
+            self._fill_toolbar,
+            # A turn of its own, since Qt shows what was added to a visible page only on the next.
+            self.completed.emit,
+        )
 
     def shut(self) -> None:
         """Ends all work on the page, and saves the choices."""
@@ -103,10 +100,39 @@ class SessionPage(QWidget):
     def _hidden_by_enlarging(self) -> tuple[QWidget, ...]:
         return self.timeline, self.arrangement.cards[Area.CASCADE]
 
+    def _in_turns(self, *steps: Callable[[], object]) -> None:
+        """Takes each step in its own turn of the event loop, so that the window answers between.
+
+        In one go, the panels would freeze a timeline that is already in use seven times as long
+        as the longest turn does: 0.15 s of CPU time against 0.02 s.
+        """
+        self._to_do += steps
+        self._turn.start()
+
     def _do_next(self) -> None:
         if len(self._to_do) > 1:
             self._turn.start()
         self._to_do.popleft()()
+
+    def _make_head(self) -> None:
+        self.gauge = Gauge(self.workspace)
+        self._toolbar = row(*map(tool_button, self._tools), STRETCH)
+        self._column = column(self._toolbar, self.gauge, self.notices, spacing=7)
+        self._column.setContentsMargins(10, 4, 10, 0)
+        self.setLayout(self._column)
+
+    def _make_scene(self) -> None:
+        self._scene = Scene(self.workspace, self)
+
+    def _make_timeline(self) -> None:
+        self.timeline = named(TimelinePanel(self._scene), "Timeline")
+
+    def _arrange(self) -> None:
+        self.arrangement = Arrangement(self, self.timeline)
+        self._column.addWidget(self.arrangement, 1)
+        self.setAcceptDrops(True)
+        self.setFocusProxy(self.timeline.view)
+        self.timeline_made.emit()
 
     def _make(self, panel: Panel) -> None:
         self._widgets[panel] = widget = panel.make(self.workspace)

@@ -113,8 +113,12 @@ class SessionTab(QStackedWidget):
 
     def _show_session(self, loaded: Loaded) -> None:
         self._building = page = SessionPage(loaded, self._tools, self._export, self)
-        page.arrangement.restore(self._saved_layout())
+        page.timeline_made.connect(partial(self._show_timeline, page))
         page.completed.connect(partial(self._adopt, page))
+        page.begin()
+
+    def _show_timeline(self, page: SessionPage) -> None:
+        page.arrangement.restore(self._saved_layout())
         self._show(page)
         if self.isVisible():
             page.setFocus()
