@@ -98,7 +98,7 @@ class Arrangement(QWidget):
         return splitter
 
     def _tabs_of(self, area: Area, panels: Mapping[QWidget, Panel]) -> QTabWidget:
-        self.tabs[area] = tabs = named(QTabWidget(movable=True), area.value)
+        self.tabs[area] = tabs = named(QTabWidget(self.cards[area], movable=True), area.value)
         named(tabs.tabBar(), area.value)
         for widget, panel in panels.items():
             tabs.setTabToolTip(tabs.addTab(widget, panel.title), panel.key)
