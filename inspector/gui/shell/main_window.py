@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
@@ -32,7 +32,6 @@ from inspector.gui.shell.tab_strip import TabStrip
 from inspector.gui.state.place import Place
 from inspector.gui.state.worker import (
     close_workers,
-    workers_giving_way,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Action, ActionSpec, Menu, actions_of, make_action
@@ -226,12 +225,6 @@ class MainWindow(QMainWindow):
         is_shown = self.height() >= _SHORT_WINDOW_PX or bool(self.status.currentMessage())
         self.status.setVisible(is_shown)
         self.tabs.stack.setContentsMargins(0, 0, 0, 0 if is_shown else 8)
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.UpdateRequest:
-            return super().event(event)
-        with workers_giving_way():
-            return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         geometry = bytes(self.saveGeometry().data()).hex()

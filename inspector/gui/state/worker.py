@@ -1,9 +1,7 @@
 """The one way to do work off the window's thread."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
@@ -19,26 +17,9 @@ PAUSE_MS = 150
 """How long typing or dragging rests before work on its result is worth starting."""
 # Each report that is passed on costs a repaint.
 _REPORT_SECONDS = 0.1
-_LONGEST_WAIT_SECONDS = 0.1
 _UNNOTICED_MS = 60
 _CLOSED = "takesNoWork"
 _ResultT = TypeVar("_ResultT")
-
-_repaint_is_over = threading.Event()
-_repaint_is_over.set()
-
-
-@contextmanager
-def workers_giving_way() -> Iterator[None]:
-    """Holds all work at its next report, for the length of a repaint.
-
-    A repaint lets go of the GIL hundreds of times, and would each time wait to get it back.
-    """
-    _repaint_is_over.clear()
-    try:
-        yield
-    finally:
-        _repaint_is_over.set()
 
 
 class _Request(NamedTuple):
@@ -221,8 +202,6 @@ class _Thread(QThread):
     def _report(self, step: str, share: float) -> None:
         if self._is_cancelled:
             raise _CancelledError
-        if not _repaint_is_over.is_set():
-            _repaint_is_over.wait(_LONGEST_WAIT_SECONDS)
         now = time.monotonic()
         if step != self._step or now >= self._quiet_until:
             self._step, self._quiet_until = step, now + _REPORT_SECONDS

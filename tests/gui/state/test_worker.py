@@ -7,13 +7,11 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
 from inspector.errors import InspectorError
-from inspector.gui.state import worker as workers
 from inspector.gui.state.worker import (
     Worker,
     close_workers,
     is_any_at_work,
     stop_workers,
-    workers_giving_way,
 )
 
 
@@ -74,12 +72,8 @@ def test_deleting_the_owner_cancels_its_work(walk, rest, qapp):
     assert (walk.steps, walk.outcomes) == ([0], [])
 
 
-def test_work_waits_for_the_end_of_a_repaint(walk, monkeypatch):
-    monkeypatch.setattr(workers, "_LONGEST_WAIT_SECONDS", 60)
-    with workers_giving_way():
-        walk.may_go_on.set()
-        assert not walk.ended.wait(0.05)
-        assert walk.steps == [0]
+def test_waiting_returns_once_the_outcome_is_delivered(walk):
+    threading.Timer(0.2, walk.may_go_on.set).start()
     walk.worker.wait("Walking")
     assert (walk.steps, walk.outcomes) == ([0, 1, 2], ["walked"])
 
