@@ -28,14 +28,20 @@ _OFF = (
 
 
 def follow_switch(workspace: Workspace) -> None:
-    """The switch may have been moved in another tab or program."""
+    """Derives the plan again if the archive's switch is not as the plan assumed.
+
+    The switch may have been moved in another tab or program.
+    """
     wanted = workspace.choices.archive and may_archive()
     if wanted != (workspace.cascade.retrieval is not None):
         workspace.derive_again()
 
 
 class ArchivePanel(QWidget):
-    """While it is shown it follows the archives, which an agent may be querying."""
+    """The Archive tab.
+
+    While it is shown it follows the archives, which an agent may be querying.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -59,7 +59,7 @@ class Reader(QWidget):
             control.hide()
 
     def show_answer(self, archive: Archive, asked: str, page: int, query: str = "") -> None:
-        """What `retrieve` answers to `asked`, which is not logged again."""
+        """Shows what `retrieve` answers to `asked`, without logging the query again."""
         try:
             shown = archive.retrieve(asked, page, log=False)
         except InspectorError as error:
@@ -106,7 +106,7 @@ class Reader(QWidget):
         self.text.setExtraSelections(lit)
 
     def _cursor(self, text: str, start: int, end: int) -> QTextCursor:
-        """Qt counts in UTF-16 units."""
+        """Selects a stretch of the text, in the UTF-16 units that Qt counts."""
         cursor = QTextCursor(self.text.document())
         cursor.setPosition(len(text[:start].encode("utf-16-le")) // 2)
         cursor.setPosition(len(text[:end].encode("utf-16-le")) // 2, cursor.MoveMode.KeepAnchor)

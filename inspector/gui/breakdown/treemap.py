@@ -46,7 +46,7 @@ def _divided(box: QRectF, sizes: Sequence[int]) -> list[QRectF]:
 
 
 class Treemap(QWidget):
-    """For the pointer. The table beside it offers the same by keyboard."""
+    """Draws the tiles and answers the pointer. The table beside it serves the keyboard."""
 
     picked = Signal(object)
     opened = Signal()

@@ -250,5 +250,5 @@ class CascadePanel(QFrame):
 
 
 def _is_adjustable(item: QTreeWidgetItem) -> bool:
-    """Another strategy's stages have fixed settings and a fixed order."""
+    """Whether the stages may be set and reordered, which another strategy's may not."""
     return bool(item.data(NAME, GROUP))

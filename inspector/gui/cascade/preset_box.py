@@ -37,7 +37,7 @@ class PresetBox(QComboBox):
         self._fill()
 
     def showPopup(self) -> None:
-        """Another tab may have saved one."""
+        """Lists the presets afresh, since another tab may have saved one."""
         self._fill()
         super().showPopup()
 

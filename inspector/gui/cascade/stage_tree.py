@@ -51,7 +51,7 @@ class StageTree(QTreeWidget):
         self.fit_headings()
 
     def fit_headings(self) -> None:
-        """Where height is short, the stages matter more than the headings between them."""
+        """Hides the headings where height is short, since the stages matter more."""
         rows = [row for row in map(self.topLevelItem, range(self.topLevelItemCount())) if row]
         headings = [row for row in rows if row.isFirstColumnSpanned()]
         listed = (row for row in rows if row in headings or not row.isHidden())
@@ -75,7 +75,7 @@ class StageTree(QTreeWidget):
     def selectionCommand(
         self, index: QModelIndex | QPersistentModelIndex, event: QEvent | None = None
     ) -> QItemSelectionModel.SelectionFlag:
-        """A click on a switch or on the settings starts no preview."""
+        """Keeps a click on a switch or on the settings from starting a preview."""
         if isinstance(event, QMouseEvent) and (
             index.column() == SETTINGS or event.position().x() < ROW_PX
         ):

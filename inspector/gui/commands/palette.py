@@ -16,7 +16,7 @@ _BELOW_TOP_PX = 70
 
 
 def matching(actions: Sequence[Action], query: str) -> list[Action]:
-    """Best first: what can be done now, then where the words start a word of the name."""
+    """The actions that match: first those that can be done now, then those whose words fit best."""
     words = query.casefold().split()
 
     def rank(action: Action) -> tuple[bool, int, bool]:

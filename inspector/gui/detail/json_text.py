@@ -12,7 +12,7 @@ _DEEPEST_INDENT = 20
 
 
 def is_json(text: str) -> bool:
-    """An object or an array."""
+    """Whether the text is a JSON object or array."""
     try:
         return text.lstrip().startswith(("{", "[")) and json.loads(text) is not None
     except (ValueError, RecursionError):

@@ -39,7 +39,7 @@ def language_of(part: Part) -> str:
 
 
 def arranged(part: Part, text: Traced) -> list[Block]:
-    """`text` is the part's own, or what pruning leaves of it."""
+    """Arranges a text in blocks. It is the part's own, or what pruning leaves of it."""
     language = language_of(part)
     if part.kind is Kind.TOOL_CALL and is_json(text.text):
         return list(_fields(text, language)) or [code(text)]
@@ -61,7 +61,7 @@ def _prose(text: Traced, *, is_markdown: bool) -> list[Block]:
 
 
 def _is_light(markdown: Traced) -> bool:
-    """The parser's time goes on lines, cells and marks, and hardly on words."""
+    """Whether it is quick to parse: the time goes on lines, cells and marks, hardly on words."""
     count = markdown.text.count
     return sum(map(count, "\n|[")) + sum(map(count, "*`")) // 6 <= _MOST_MARKDOWN_MARKS
 

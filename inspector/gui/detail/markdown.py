@@ -75,7 +75,10 @@ class _Reader:
             self._cell, self._row = Cell(self._cell.row + 1, -1), self._lines[_first_line(token)]
 
     def _content(self, text: str, first_line: int) -> Traced:
-        """Each of a block's lines ends a line of the source, behind any markers and indent."""
+        """Traces a block's text to the source.
+
+        Each of a block's lines ends a line of the source, behind any markers and indent.
+        """
         lines = []
         for line, source in zip(text.split("\n"), self._lines[first_line:], strict=False):
             bare = line.lstrip(" ")

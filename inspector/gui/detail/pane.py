@@ -56,7 +56,10 @@ class DetailPane(QFrame):
         on_theme_change(self, self._refresh)
 
     def _linking_label(self) -> QLabel:
-        """Rich text, so whatever goes into it is escaped. Its links are only message numbers."""
+        """Makes a label of rich text, so escape what goes into it.
+
+        Its links are message numbers.
+        """
         made = label()
         made.setTextFormat(Qt.TextFormat.RichText)
         made.setTextInteractionFlags(
@@ -112,7 +115,10 @@ class DetailPane(QFrame):
         set_look(self.reason, look)
 
     def _offer_remedies(self, is_lost: bool) -> None:
-        """An action that gets a message back has its button's label as the property `recovers`."""
+        """Shows a button for each action that gets the message back.
+
+        An action that gets a message back has its button's label as the property `recovers`.
+        """
         page = self._workspace.parent()
         if is_lost and page and not self.remedies:
             for action in actions_of(page, Menu.MESSAGE):

@@ -35,7 +35,7 @@ _MINIFIED = re.compile(r"^.{1000,}", re.MULTILINE)
 
 
 def coloured_ranges(block: Block) -> Iterator[tuple[int, int, str]]:
-    """Lazily, and with an empty role for plain tokens, so that the caller can stop at any time."""
+    """Yields each token's range and role, empty if it is plain. The caller may stop at any time."""
     lexer = _lexer_for(re.sub(r"(?s).*[/\\]|(?<=.)[^./\\]+(?=\.\w+$)", "", block.language[-200:]))
     if lexer is None:
         return

@@ -56,7 +56,7 @@ class TextView(QTextEdit):
         self._colour_some()
 
     def selected_stretch(self) -> Range | None:
-        """None also for a block of table cells, which is no single stretch."""
+        """The stretch of the message that is selected; None for a block of table cells."""
         if self.textCursor().hasComplexSelection():
             return None
         return self.sheet.text.origin_of(*self._selected())

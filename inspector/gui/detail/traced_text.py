@@ -45,7 +45,7 @@ class Traced:
         return Traced(text, np.full((len(text), 2), origin, dtype=np.int64))
 
     def collapsed(self, pattern: re.Pattern[str], to: Callable[[str], str]) -> "Traced":
-        """With one character, or none, in place of each match."""
+        """This text with one character, or none, in place of each match."""
         spans: list[tuple[int, int, int]] = []
 
         def collapse(match: re.Match[str]) -> str:
@@ -118,7 +118,7 @@ def joined(pieces: Iterable[Traced], separator: Traced | None = None) -> Traced:
 
 
 def displayable(source: Traced) -> Traced:
-    """Without what Qt would change, obey, or take seconds over."""
+    """The text without what Qt would change, obey, or take seconds over."""
     unix = source.collapsed(_CRLF, lambda ending: "\n")
     safe = Traced(printable(unix.text.translate(_STAND_INS)), unix.origins)
     breaks = [

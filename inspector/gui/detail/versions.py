@@ -68,7 +68,7 @@ class Showing(NamedTuple):
 
 
 def cut_stretches(part: Part, pruned: str | None) -> list[Range]:
-    """Nothing when all of it stays or all of it goes, since the reason says so."""
+    """The stretches that pruning removes; none if all stays or all goes, as the reason says so."""
     if pruned is None or pruned == part.text or not _is_comparable(part.text, pruned):
         return []
     stretches = list(cut_ranges(part.text, pruned))

@@ -214,6 +214,6 @@ def _where(cleaner: Cleaner, values: list[str]) -> str:
 
 
 def _masked(value: str) -> str:
-    """Enough to recognise it by, and too little to use over someone's shoulder."""
+    """Shows enough of a secret to recognise it by, and too little to use it."""
     line, shown = " ".join(value.split()), min(8, len(value) // 4)
     return one_line(f"{line[:shown]}••••{line[len(line) - shown // 2 :]}", 24) if line else ""

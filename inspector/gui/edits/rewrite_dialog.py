@@ -54,7 +54,7 @@ class RewriteDialog(QDialog):
         self._check()
 
     def _typed(self) -> str:
-        """The widget's plain text would lose no-break spaces, and both lose carriage returns."""
+        """The text as typed, with the no-break spaces and carriage returns that Qt would lose."""
         text = self.text.document().toRawText().encode(errors="replace").decode()
         return text.replace("\u2029", "\r\n" if self._has_crlf else "\n")
 

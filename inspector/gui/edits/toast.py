@@ -17,7 +17,10 @@ _OFFER_KEY = "Alt+Return"
 
 
 class Toast(QFrame):
-    """It goes at the next change of the choices, since its offer was made for these."""
+    """A remark with an offer.
+
+    It goes at the next change of the choices, which the offer was for.
+    """
 
     def __init__(self, page: QWidget, workspace: Workspace) -> None:
         super().__init__(page)

@@ -132,7 +132,7 @@ class ExportDialog(QDialog):
         self.about_archive.setText(_about_archive(plan))
 
     def _switch_archive(self, enabled: bool) -> None:
-        """The refs and the command take tokens, so the plan changes too."""
+        """Switches the archive and plans again, since the refs and the command take tokens."""
         workspace = self._workspace
         workspace.choose(workspace.choices.but(archive=enabled), "archiving")
         workspace.settle()
@@ -197,7 +197,7 @@ class ExportDialog(QDialog):
 
 
 def _has_more_than_pruning(workspace: Workspace) -> bool:
-    """Someone who came to redact, repair or edit may not want the budget's cuts."""
+    """Whether there are redactions, repairs or edits, which may be wanted without the cuts."""
     choices, cascade = workspace.choices, workspace.cascade
     is_changed = choices.redactions or choices.repairs or cascade.manual_saving
     is_pruned = workspace.plan.steps_taken > cascade.first_step
@@ -251,7 +251,7 @@ def _indented(*items: QWidget | QLayout) -> QLayout:
 
 
 def _default_folder() -> Path:
-    """Started from a desktop, the current folder may be the root or the program's own."""
+    """The current folder, or the home folder if that is the root or cannot be written to."""
     return (
         Path.cwd()
         if os.access(Path.cwd(), os.W_OK) and Path.cwd().parent != Path.cwd()

@@ -54,7 +54,7 @@ def outcome_page(
 
 
 def _entering(project: str | None) -> str | None:
-    """The session names the folder, so it is used only if it is plain and really here."""
+    """The command that enters the session's folder, if that name is plain and really here."""
     if os.name == "nt" or not project or not project.isprintable():
         return None
     is_here = Path(project).is_absolute() and os.path.isdir(project)  # noqa: PTH112

@@ -45,7 +45,7 @@ class MessageModel(QAbstractTableModel):
         return self._session.parts[int(self.listed[row])]
 
     def row_of(self, index: int) -> int:
-        """For a part that is not listed, the row that it would come before."""
+        """A part's row, or for one that is not listed, the row that it would come before."""
         return int(self.listed.searchsorted(index))
 
     def rowCount(self, parent: Index = ROOT) -> int:

@@ -132,7 +132,7 @@ class MessageTable(QTableView):
         self.setColumnWidth(Column.NUMBER, self.fontMetrics().horizontalAdvance(widest) + 14)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """What a message is matters more than its size after the cut."""
+        """Hides the size after the cut when narrow, since what a message is matters more."""
         super().resizeEvent(event)
         self.setColumnHidden(
             Column.AFTER, self.width() < _NARROW_EMS * self.fontMetrics().horizontalAdvance("m")
@@ -150,7 +150,7 @@ class MessageTable(QTableView):
                 )
 
     def dataChanged(self, first: Index, last: Index, roles: Sequence[int] = ()) -> None:
-        """Qt would repaint the whole table for any change of more than one cell."""
+        """Repaints the changed rows alone; for several cells, Qt would repaint the whole table."""
         top, bottom = self.rowViewportPosition(first.row()), self.rowViewportPosition(last.row())
         self.viewport().update(
             0, top, self.viewport().width(), bottom - top + self.rowHeight(last.row())

@@ -135,7 +135,7 @@ class ExportReviewDialog(SideWindow):
         return [part for part in parts if part]
 
     def _go_to(self) -> None:
-        """The review took a while to make, so it stays open."""
+        """Goes to the selected messages. The review took a while to make, so it stays open."""
         jump_to(self.workspace, self._own.session, self._own_parts())
 
 

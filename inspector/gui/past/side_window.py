@@ -33,7 +33,7 @@ _MOST_CHARS = 200_000
 
 
 class SideWindow(QDialog):
-    """It belongs to the session's page, and goes when that does."""
+    """A window that belongs to the session's page, and goes when that does."""
 
     def __init__(self, workspace: Workspace, title: str, height_px: int) -> None:
         page = workspace.parent()
@@ -62,7 +62,7 @@ class SideWindow(QDialog):
 
 
 def plain_button(text: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
-    """In a dialog, Enter would otherwise press the first button wherever the focus is."""
+    """Makes a button that Enter presses only while it has the focus."""
     made = button(text, clicked, look)
     made.setAutoDefault(False)
     return made
@@ -79,7 +79,7 @@ class TextPane(QWidget):
         self.setLayout(column(framed(column(self.heading, self.text, spacing=4, margin=8))))
 
     def show_text(self, heading: str, text: str, part: Part | None = None) -> None:
-        """With its part, a call's input is shown as one field to a line."""
+        """Shows a text. Given its part, a call's input is shown as one field to a line."""
         shown = traced(text[:_MOST_CHARS])
         if part and part.kind is Kind.TOOL_CALL:
             shown = text_of(arranged(part, shown))
@@ -96,7 +96,7 @@ class TextPane(QWidget):
         return self.text.toPlainText().split("\n")
 
     def tint(self, runs: list[tuple[int, int]], colour: str) -> None:
-        """Each run is its first line and the one after its last."""
+        """Tints runs of lines, each given as its first line and the one after its last."""
         selections = []
         for start, end in runs:
             first, last = map(self.text.document().findBlockByNumber, (start, end - 1))
@@ -118,7 +118,7 @@ class TextPair(QSplitter):
         self.addWidget(self.right)
 
     def tint_differences(self) -> None:
-        """A line that only lost its number counts as the same."""
+        """Tints the lines that differ. One that only lost its number counts as the same."""
         before, after = (list(map(bare_line, pane.lines())) for pane in (self.left, self.right))
         if len(before) * len(after) > _MOST_COMPARED_LINES**2:
             return

@@ -57,7 +57,7 @@ def drag_pin(source: QWidget, workspace: Workspace, held: Sequence[Part] = ()) -
 
 
 def drop_pin(data: PinData, target: Part) -> None:
-    """Dropped inside a selection, a pin takes all of it."""
+    """Pins where a pin was dropped: on a message, or on all of a selection that holds it."""
     workspace = data.workspace
     if target not in data.held:
         in_selection = target.index in workspace.selection

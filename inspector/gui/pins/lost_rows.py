@@ -26,7 +26,7 @@ _LOOKS = {
 
 
 def lost_row(workspace: Workspace, lost: Lost) -> Row:
-    """Two lines, but one for a bare name."""
+    """Makes a row of two lines, or of one for a bare name."""
     text, place = without_escapes(lost.text), place_of(lost.part)
     icon, ink = _LOOKS[lost.loss]
     return Row(

@@ -240,7 +240,7 @@ class RowList(QListWidget):
         return super().viewportEvent(event)
 
     def event(self, event: QEvent) -> bool:
-        """The page has actions on the same keys, which would act on the selected message."""
+        """Claims the rows' keys from the page, whose actions would act on the selected message."""
         is_override = event.type() == QEvent.Type.ShortcutOverride
         if is_override and isinstance(event, QKeyEvent) and self._is_own_key(event):
             event.accept()

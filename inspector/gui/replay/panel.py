@@ -85,7 +85,7 @@ class ReplayPanel(QWidget):
 
     @cached_property
     def plot(self) -> ReplayPlot:
-        """Made on first use, to keep opening a session quick."""
+        """The plot, made on first use to keep opening a session quick."""
         plot = ReplayPlot()
         plot.pointed.connect(self._describe)
         plot.chosen.connect(self._go_to)

@@ -84,13 +84,13 @@ class ReplayPlot(pg.PlotWidget):  # type: ignore[misc]
             self.chosen.emit(self._pointed)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """pyqtgraph saw no press, so it must see no release."""
+        """Keeps the release from pyqtgraph, which saw no press."""
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
     def event(self, event: QEvent) -> bool:
-        """The arrows would otherwise go to the window's shortcuts."""
+        """Claims the arrows, which would otherwise go to the window's shortcuts."""
         is_key = event.type() == QEvent.Type.ShortcutOverride
         if is_key and cast(QKeyEvent, event).key() in _STEPS:
             event.accept()

@@ -117,7 +117,7 @@ class Sharer(QObject):
 
 
 def png_of(view: QWidget) -> bytes:
-    """Drawn anew at twice the size, so that it stays sharp in a document."""
+    """Draws the timeline anew at twice the size, so that it stays sharp in a document."""
     width_px, height_px = view.width() + 2 * _MARGIN_PX, view.height() + 2 * _MARGIN_PX
     image = QImage(width_px * _PNG_SCALE, height_px * _PNG_SCALE, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(_PNG_SCALE)

@@ -32,7 +32,7 @@ class _Field(QLineEdit):
     left = Signal()
 
     def event(self, event: QEvent) -> bool:
-        """Escape would otherwise clear the selection."""
+        """Claims Escape, which would otherwise clear the selection."""
         is_offered = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
         if is_offered and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             event.accept()
@@ -177,7 +177,7 @@ class SearchBar(QWidget):
             self.filter.setToolTip(tooltip(hint, describe_filters(filters)))
 
     def _count(self) -> tuple[str, str]:
-        """In a few characters, and in full."""
+        """Says how many hits there are, in a few characters and in full."""
         finder, position = self.finder, self.finder.position
         if finder.is_stale:
             return "Searching…", "Searching"

@@ -28,7 +28,7 @@ class FateFilter(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """A message passes if it has one of the values in each set that is not empty."""
+    """The ticked filters. A message must have one of the values in each set that is not empty."""
 
     kinds: frozenset[Kind] = frozenset()
     tools: frozenset[str] = frozenset()
@@ -75,7 +75,7 @@ class Facets:
         return mask
 
     def passing(self, filters: Filters) -> Mask:
-        """By all but fate and hits."""
+        """Marks the parts that pass every filter but those on fate and hits."""
         mask = np.ones(len(self._parts), dtype=bool)
         if filters.least_tokens:
             mask &= self._sizes >= filters.least_tokens

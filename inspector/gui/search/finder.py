@@ -19,7 +19,10 @@ from inspector.pruning.choices import Passage
 
 
 def finder_of(workspace: Workspace) -> "Finder":
-    """Call it before connecting to the workspace, so that the finder hears of a change first."""
+    """The workspace's finder.
+
+    Call it before connecting, so that the finder hears of changes first.
+    """
     return workspace.findChild(Finder) or Finder(workspace)
 
 
@@ -51,7 +54,7 @@ class Finder(QObject):
 
     @property
     def position(self) -> int | None:
-        """Of the hit that is the workspace's passage."""
+        """The position of the hit that is the workspace's passage."""
         if (passage := self._workspace.passage) is None:
             return None
         hit = passage.part.index, passage.start, passage.end
@@ -77,7 +80,7 @@ class Finder(QObject):
         self._update()
 
     def step(self, direction: int) -> None:
-        """To the next or the previous hit, counting from what is selected, and round the end."""
+        """Goes to the next or the previous hit from what is selected, and round the end."""
         workspace, passage = self._workspace, self._workspace.passage
         if self.is_searching:
             self._waiting_step = direction

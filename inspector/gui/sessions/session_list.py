@@ -91,7 +91,7 @@ class SessionList(QFrame):
         self.table.scrollToTop()
 
     def _hold_current(self) -> None:
-        """The top row is only the default, and gives way to a newer session."""
+        """Notes the current row, unless it is the top one, which gives way to a newer session."""
         position = self.table.currentIndex().row()
         self._current = self.rows.shown[position] if position > 0 else None
 

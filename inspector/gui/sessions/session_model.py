@@ -117,7 +117,7 @@ class SessionModel(QAbstractTableModel):
         self._batch_found.connect(self._add)
 
     def look(self) -> None:
-        """A list that is on screen already stays as it is until the new one is whole."""
+        """Lists the sessions again. A list on screen stays as it is until the new one is whole."""
         # The look that is under way may have passed a folder before the change.
         self._must_look_again = self.is_looking
         if self.is_looking:

@@ -39,7 +39,7 @@ class Welcome(QWidget):
     chosen = Signal(object)
 
     def __init__(self, open_action: QAction) -> None:
-        """It is empty until it first shows, since a launch with a file may never need it."""
+        """Leaves the screen empty until it first shows: a launch with a file may not need it."""
         super().__init__()
         self._open_action = open_action
         self._recent_files: Sequence[str] = ()

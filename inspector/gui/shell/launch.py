@@ -97,7 +97,7 @@ def start_application(theme: str | None = None) -> QApplication:
 
 
 def _explain_failure_to_start(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
-    """Qt aborts after a fatal message, so this is the last chance to say something useful."""
+    """Turns Qt's fatal message into advice, and exits before Qt can abort."""
     if kind != QtMsgType.QtFatalMsg:
         return
     platform = os.environ.get("QT_QPA_PLATFORM", "xcb")

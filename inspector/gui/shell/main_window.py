@@ -188,7 +188,7 @@ class MainWindow(QMainWindow):
         self.status.describe(self.page)
 
     def _open_later(self, place: Place) -> None:
-        """Opening rebuilds the list that the click came from."""
+        """Opens it on the next turn, since opening rebuilds the list that the click came from."""
         QTimer.singleShot(0, self, partial(self.open_place, place))
 
     def _adopt(self, tab: SessionTab) -> None:

@@ -48,7 +48,7 @@ class Menus(QMenuBar):
             self.recent.addAction(menu_text(file), partial(self._choose, Path(file)))
 
     def _add(self, name: Menu, actions: list[Action]) -> None:
-        """Each panel's ways of looking have a submenu."""
+        """Adds actions to a menu. Each panel's ways of looking get a submenu."""
         menu = self._menus.get(name, self._menus[Menu.MESSAGE])
         of_panels = [action for action in actions if name is Menu.VIEW and action.panel]
         for action in of_panels:

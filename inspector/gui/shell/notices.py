@@ -14,7 +14,7 @@ from inspector.pruning.text.cache import per_session
 
 
 class Notices(QFrame):
-    """The first line is always there, so that nothing jumps while the budget moves."""
+    """The outcome and the warnings. The first line is always there, so that nothing jumps."""
 
     def __init__(self, workspace: Workspace, follower: Follower, warnings: tuple[str, ...]) -> None:
         super().__init__()

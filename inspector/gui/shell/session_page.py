@@ -229,7 +229,7 @@ class SessionPage(QWidget):
         return chooser
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        """A pin that is let go anywhere but on a message is removed."""
+        """Accepts a dragged pin, which is removed if it is let go anywhere but on a message."""
         data = dragged_pin(event, self.workspace)
         event.setAccepted(data is not None and bool(data.held))
 

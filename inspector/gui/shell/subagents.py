@@ -53,7 +53,10 @@ class SubagentButton(QToolButton):
         self.setVisible(bool(runs))
 
     def _starter(self, run: SubagentRun) -> Part | None:
-        """The runs come from the file as it was read, since a repair leaves them behind."""
+        """Finds the call that started a run.
+
+        The runs come from the file as it was read, since a repair leaves them behind.
+        """
         as_read = self._workspace.opened.weights.session.parts[run.started_by]
         return same_part(self._workspace.session, as_read)
 

@@ -13,7 +13,7 @@ _NARROWEST_TAB_PX = 150
 
 
 class TabStrip(QTabBar):
-    """Not a QTabWidget, whose tabs would take a row of their own above the pages."""
+    """The tabs in the header. A QTabWidget's would take a row of their own above the pages."""
 
     close_requested = Signal(object)
     shown_changed = Signal()
@@ -59,12 +59,12 @@ class TabStrip(QTabBar):
         self.setCurrentIndex((self.currentIndex() + direction) % self.count())
 
     def flag(self, widget: QWidget) -> None:
-        """Until it is looked at."""
+        """Marks a tab as having news, until it is looked at."""
         if widget is not self.stack.currentWidget():
             self.setTabIcon(self.widgets.index(widget), icon("alert-circle", theme().warning))
 
     def minimumTabSizeHint(self, position: int) -> QSize:
-        """Many tabs scroll, and do not shrink to a letter each."""
+        """Keeps a tab readable, so that many tabs scroll and do not shrink to a letter each."""
         size = self.tabSizeHint(position)
         return QSize(min(size.width(), _NARROWEST_TAB_PX), size.height())
 

@@ -77,7 +77,7 @@ def _last_pin_index(session: Session) -> _PinIndex:
 
 
 def _pin_index(workspace: Workspace) -> _PinIndex:
-    """Kept until the pins change, since every painted row asks."""
+    """Indexes the pins by part. It is kept until they change, since every painted row asks."""
     session, pins = workspace.session, workspace.choices.pins
     index = _last_pin_index(session)
     if index.pins is not pins:
@@ -127,7 +127,7 @@ def _pin_reason(workspace: Workspace, part: Part) -> str:
 
 
 def size_of(workspace: Workspace, part: Part) -> str:
-    """History is sized by its length alone."""
+    """Words a part's size. History is sized by its length alone."""
     return f"{'' if part.live else '~'}{workspace.weights.sizes[part.index]:,}"
 
 

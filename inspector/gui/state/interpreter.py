@@ -26,7 +26,7 @@ _MOST_PUT_OFF = 30
 
 
 def pace(window: QObject) -> None:
-    """A full collection stops every thread, so it waits for a moment when nothing is going on."""
+    """Makes threads switch often, and puts full collections, which stop them all, off to a lull."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
@@ -38,7 +38,7 @@ def pace(window: QObject) -> None:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """For work that makes many lasting objects and no garbage. They wait for a full collection."""
+    """Suspends collection for work that makes many lasting objects and no garbage."""
     if gc.get_threshold()[1] != _NEVER or not gc.isenabled():
         yield
         return
@@ -51,7 +51,7 @@ def uncollected() -> Iterator[None]:
 
 
 class Collector:
-    """A lull shows in how little CPU time has passed, whatever the user or a worker was doing."""
+    """Collects all garbage in a lull, which shows in how little CPU time has passed."""
 
     def __init__(self) -> None:
         self._cpu_seconds = 0.0

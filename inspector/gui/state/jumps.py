@@ -14,7 +14,7 @@ def records_usage(workspace: Workspace) -> bool:
 
 
 def with_usage(workspace: Workspace) -> Weights:
-    """A repair replaces recorded usage by an estimate; the file as it was opened still has it."""
+    """The session as shown, or as opened if a repair has replaced its usage by an estimate."""
     opened, shown = workspace.opened.weights, workspace.weights
     if shown is opened or len(past_requests(shown.session)) == len(past_requests(opened.session)):
         return shown
@@ -22,7 +22,7 @@ def with_usage(workspace: Workspace) -> Weights:
 
 
 def is_unredacted(workspace: Workspace, weights: Weights) -> bool:
-    """Its numbers may be used, but its text may not."""
+    """Whether it still holds redacted values, so that its numbers may be used but not its text."""
     return bool(workspace.derived.redacted) and weights is not workspace.weights
 
 

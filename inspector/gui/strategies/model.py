@@ -115,7 +115,7 @@ class StrategiesModel(QAbstractTableModel):
         return theme().good if outcome.met and self._loses_least(outcome, column) else theme().text
 
     def _loses_least(self, outcome: StrategyResult, column: int) -> bool:
-        """Among those that meet the budget, unless all of them lose alike."""
+        """Whether it loses least of those that meet the budget, unless all of them lose alike."""
         rivals = (self._loss(each, column) for each in self.outcomes if each.met)
         counts = {len(loss.lost) for loss in rivals if loss}
         own = self._loss(outcome, column)
@@ -143,5 +143,5 @@ def _alignment(column: int) -> Qt.AlignmentFlag:
 
 
 def _indented(text: str, column: int) -> str:
-    """The last column's text would otherwise touch the figures that end beside it."""
+    """Indents the last column's text, which would otherwise touch the figures beside it."""
     return f"   {text}" if column == FITS else text

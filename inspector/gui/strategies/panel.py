@@ -51,7 +51,7 @@ class StrategiesPanel(QWidget):
         self._offer()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """All the strategies should be in view at once."""
+        """Fits the rows' height, so that all the strategies are in view at once."""
         rows = self.table.verticalHeader()
         room = self.table.height() - self.table.horizontalHeader().sizeHint().height()
         height = max(rows.minimumSectionSize(), room // self.rows.rowCount())

@@ -114,7 +114,7 @@ class SummaryDialog(QDialog):
         self._show_wording()
 
     def _show_wording(self) -> None:
-        """Each wording is kept while another is shown, so that comparing them loses nothing."""
+        """Shows the chosen wording. The others are kept, so that comparing them loses nothing."""
         if self._shown:
             self._put_aside[self._shown] = _Wording(self.editor.text(), self._written_by)
         by_model = self.by_model.isChecked()
@@ -197,7 +197,7 @@ class SummaryDialog(QDialog):
         self.accept()
 
     def reject(self) -> None:
-        """A stray Esc must not throw away what was typed or paid for."""
+        """Closes the dialog, but does not let a stray Esc throw away what was typed or paid for."""
         self.form.stop()
         if self._would_lose_work and not self.caution.text():
             self.caution.setText("This text has not been used.")

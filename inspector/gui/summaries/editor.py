@@ -22,7 +22,7 @@ class SummaryEditor(QPlainTextEdit):
         self._outliner = _Outliner(self.document())
 
     def text(self) -> str:
-        """Qt changes line ends and controls in what it is given."""
+        """The text, exactly as given unless it was edited: Qt changes line ends and controls."""
         shown = self._raw_text()
         return self._exact if shown == self._shown else shown
 

@@ -29,7 +29,7 @@ class Scope:
 
 
 def scopes_of(workspace: Workspace, selected: Sequence[Part]) -> list[Scope]:
-    """The one that the user most likely means comes first."""
+    """The stretches to offer, with the one that the user most likely means first."""
     session, cascade = workspace.session, workspace.cascade
     selected = [part for part in selected if part.live]
     existing = [

@@ -41,7 +41,7 @@ def _traits(session: Session) -> tuple[Ints, Flags]:
 
 
 def part_colours(weights: Weights, *, heat: bool) -> Colours:
-    """By part index. Two more rows at the end answer to the indices `OVERHEAD` and `NOTE`."""
+    """A colour for each part, and two more at the end for the indices `OVERHEAD` and `NOTE`."""
     colours, parts = theme(), weights.session.parts
     kind_rows, is_live = _traits(weights.session)
     sizes = np.maximum(np.array(weights.sizes, dtype=np.float64), 1)
@@ -75,7 +75,9 @@ def band_image(
     kept_share: Floats | None = None,
     lit: Ints | None = None,
 ) -> QImage:
-    """With `kept_share`, by part like `colours`, the share that is cut is hatched from the top.
+    """Paints a lane.
+
+    With `kept_share`, by part like `colours`, the share that is cut is hatched from the top.
 
     The segments in `lit` take their columns from the rest, so that the narrowest can be seen.
     """
@@ -110,7 +112,7 @@ def separators(strip: Strip, segments: Ints, view: tuple[float, float]) -> Flags
 
 
 def widened(flags: Flags) -> Flags:
-    """A mark of one pixel would be missed."""
+    """Widens each mark, since one of a single pixel would be missed."""
     return np.convolve(flags, np.ones(3), "same") > 0
 
 

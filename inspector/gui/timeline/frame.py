@@ -68,5 +68,5 @@ class Frame:
 
     @cached_property
     def requests(self) -> QRectF:
-        """Empty when there are none, or there is no room."""
+        """The lane of requests, which is empty when there are none or there is no room."""
         return self._row(self.after.bottom() + _GAP_PX, max(self._requests_px - _GAP_PX, 0))

@@ -31,7 +31,7 @@ class Strip:
     """One longer than `owners`."""
 
     def segments_at(self, token_offsets: Floats) -> Ints:
-        """-1 outside the strip."""
+        """The segment at each offset, or -1 outside the strip."""
         found = np.searchsorted(self.edges, token_offsets, side="right").astype(np.int64) - 1
         return np.where(found < len(self.owners), found, -1)
 
@@ -40,7 +40,7 @@ class Strip:
         return int(self.owners[segment]) if segment >= 0 else NOTHING
 
     def segments_of(self, flags: Flags) -> Ints:
-        """Those that have any width, and whose owner is flagged."""
+        """The segments that have any width, and whose owner is flagged."""
         return np.flatnonzero(flags[self.owners] & (self.edges[1:] > self.edges[:-1]))
 
     def first_in_columns(self, segments: Ints, left: float, right: float, columns: int) -> Ints:
@@ -59,7 +59,7 @@ class Strip:
 
 
 class NowLayout:
-    """History lies left of zero, so showing it moves nothing that is counted."""
+    """Where the parts lie now. History is left of zero, so showing it moves nothing counted."""
 
     def __init__(self, weights: Weights, *, with_history: bool) -> None:
         session = weights.session
@@ -135,7 +135,7 @@ class PinMark(NamedTuple):
 
 
 def pin_marks(session: Session, pins: tuple[Pin, ...], now: NowLayout) -> list[PinMark]:
-    """One for each unbroken run of what a pin holds, and none for history that is not shown."""
+    """Makes a mark for each unbroken run of what a pin holds, and none for hidden history."""
     marks = []
     for pin in pins:
         if passage := passage_of(session, pin):

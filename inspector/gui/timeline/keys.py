@@ -32,7 +32,7 @@ def wasd_letter(event: QKeyEvent) -> str | None:
 
 
 def move(plot: TimelinePlot, letter: str, *, is_repeat: bool = False) -> None:
-    """A held key takes small steps, so that the view glides."""
+    """Pans or zooms for a key. A held key takes small steps, so that the view glides."""
     step = (1 if letter in "WD" else -1) * (_REPEAT_STRENGTH if is_repeat else 1)
     if letter in "WS":
         plot.zoom(_ZOOM_STEP**step, plot.focal_offset())
@@ -41,7 +41,7 @@ def move(plot: TimelinePlot, letter: str, *, is_repeat: bool = False) -> None:
 
 
 def view_actions(plot: TimelinePlot) -> list[ActionSpec]:
-    """The first three have buttons."""
+    """The actions that zoom and pan, of which the first three have buttons."""
     return [
         ActionSpec("Zoom in", partial(move, plot, "W"), ("W", "+", "="), "magnify-plus-outline"),
         ActionSpec("Zoom out", partial(move, plot, "S"), ("S", "-"), "magnify-minus-outline"),
@@ -53,7 +53,7 @@ def view_actions(plot: TimelinePlot) -> list[ActionSpec]:
 
 
 def selection_actions(plot: TimelinePlot) -> list[ActionSpec]:
-    """They pass over whatever the filters hide."""
+    """The actions that move the selection. They pass over whatever the filters hide."""
     scene, workspace, finder = plot.content, plot.content.workspace, plot.content.finder
 
     def step(direction: int) -> None:

@@ -104,7 +104,7 @@ class LanePainter(Canvas):
                 draw_stage_sign(self.painter, box, name, ink_on(stage_colour(name)))
 
     def _flags(self) -> None:
-        """A bar over what is pinned, and one along the foot of each message with a search hit."""
+        """Draws a bar over what is pinned, and one at the foot of each message with a hit."""
         scene, frame, row = self.scene, self.frame, self.frame.now
         view = (frame.left, frame.right), int(row.width())
         if self.workspace.pinned:

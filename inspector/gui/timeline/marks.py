@@ -86,7 +86,7 @@ class MarkPainter(Canvas):
         self._caption(recent, recent_start, self.scene.end_offset, spare_px=-middle_px / 2)
 
     def _caption(self, text: str, left: float, right: float, spare_px: float) -> None:
-        """Inside its region if it fits, else beside it; spare room to the left is negative."""
+        """Captions a region, inside if it fits, else beside it. Room to the left is negative."""
         area = self.frame.area
         x0, x1 = max(self.frame.x_px(left), area.left()), min(self.frame.x_px(right), area.right())
         if x1 < x0:

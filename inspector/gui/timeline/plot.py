@@ -126,7 +126,10 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         )
 
     def scroll_by(self, event: QWheelEvent, anchor: float | None) -> None:
-        """On a touchpad a gesture stays a pan or a zoom, whatever Ctrl does while it coasts."""
+        """Pans or zooms for the wheel.
+
+        On a touchpad a gesture stays a pan or a zoom, whatever Ctrl does while it coasts.
+        """
         if event.phase() in _GESTURE_STARTS:
             self._wheel_zooms = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
         frame, angle, pixels = self.frame, event.angleDelta(), event.pixelDelta()
@@ -191,7 +194,7 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         return self.content.requests.at(frame.token_offset(point.x())) if is_inside else None
 
     def edge_at(self, point: QPointF) -> int | None:
-        """0 for the end of the protected opening, 1 for the start of the recent responses."""
+        """The edge at a point: 0 ends the protected opening, 1 starts the recent responses."""
         frame = self.frame
         distances = [abs(frame.x_px(edge) - point.x()) for edge in self.content.protected_edges()]
         reach = _GRAB_PX if point.y() < frame.now.top() else 2
@@ -202,7 +205,10 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         return distances.index(min(distances))
 
     def _follow_extent(self, earlier: NowLayout) -> None:
-        """The zoom stays. A view of everything, or of the end, goes on showing that."""
+        """Follows a new extent at the same zoom.
+
+        A view of all, or of the end, goes on showing that.
+        """
         frame, now = self.frame, self.content.now
         self.hovered = self.drop_target = None
         shows_end = frame.right >= earlier.end - 0.5

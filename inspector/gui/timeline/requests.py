@@ -33,7 +33,10 @@ class Requests:
         return self._usages[position] if position >= 0 else None
 
     def image(self, view: tuple[float, float], columns: int, rows: int) -> QImage:
-        """What was read from the cache is muted, so that a request which missed it stands out."""
+        """Paints the lane.
+
+        Cached tokens are muted, so that a request which missed the cache stands out.
+        """
         colours, segments = theme(), column_segments(self._strip, *view, columns)
         segments[separators(self._strip, segments, view)] = -1
         height = (np.arange(rows, 0, -1)[:, np.newaxis] - 0.5) * max(self._prompts.max(), 1) / rows

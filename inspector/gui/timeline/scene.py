@@ -20,7 +20,7 @@ _DIMMED = 0.28
 
 
 class Scene(QObject):
-    """Its arrays go by part index, with two more entries that answer to `OVERHEAD` and `NOTE`."""
+    """What is drawn, as arrays by part index with two more entries for `OVERHEAD` and `NOTE`."""
 
     changed = Signal()
     extent_changed = Signal(object)
@@ -60,13 +60,16 @@ class Scene(QObject):
         return self.now.offset_before(self.workspace.cascade.outline.end)
 
     def protected_edges(self) -> tuple[float, float]:
-        """From the choices, which can be a moment ahead of the cascade."""
+        """Where protection ends and starts, by the choices, which can be ahead of the cascade."""
         outline, protection = self.workspace.cascade.outline, protection_for(self.workspace.choices)
         edges = outline.opening_end(protection), outline.recent_start(protection)
         return self.now.offset_before(edges[0]), self.now.offset_before(edges[1])
 
     def segments_of(self, strip: Strip, flags: Flags) -> Ints:
-        """Remembered until the scene changes, since each frame of a pan asks again."""
+        """Finds the segments of a set of parts.
+
+        Remembered until the scene changes, since each frame of a pan asks again.
+        """
         key = id(strip), id(flags)
         if key not in self._segments:
             self._segments[key] = strip.segments_of(flags)

@@ -132,7 +132,10 @@ class TimelineView(TimelinePlot):
         return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Other keys are actions of the timeline's panel; pyqtgraph has other uses for them."""
+        """Handles W, A, S and D.
+
+        Other keys are actions of the timeline's panel; pyqtgraph has other uses for them.
+        """
         if letter := wasd_letter(event):
             move(self, letter, is_repeat=event.isAutoRepeat())
         else:

@@ -112,7 +112,10 @@ class _Bars(QWidget):
         self.setMinimumHeight(int(max((box.bottom() for box, _, _ in self._legend()), default=0)))
 
     def _legend(self) -> list[tuple[QRectF, str, str]]:
-        """The note's entry is always there, so that nothing shifts while the budget moves."""
+        """Lays out the legend.
+
+        The note's entry is always there, so that nothing shifts with the budget.
+        """
         entries, x, y = [], _NAME_PX, _TOP_PX + 2 * (_BAR_PX + _GAP_PX)
         for category, name in CATEGORY_NAMES.items():
             if category in self._before or category == "summary":

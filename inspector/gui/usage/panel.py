@@ -72,7 +72,7 @@ class RequestModel(QAbstractTableModel):
 
 
 class UsagePanel(QWidget):
-    """Priced only once shown, since the price table is slow to load."""
+    """The Usage tab. It is priced only once shown, since the price table is slow to load."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -45,7 +45,7 @@ class Action(QAction):
 
     @property
     def title(self) -> str:
-        """Without the mark of its menu key."""
+        """The action's text without the mark of its menu key."""
         return self.text().replace("&&", "\0").replace("&", "").replace("\0", "&")
 
     @property
@@ -67,7 +67,7 @@ class Action(QAction):
 
 
 def make_action(owner: QWidget, spec: ActionSpec, *, local: bool = False) -> Action:
-    """A local action's keys work only while the focus is inside its owner."""
+    """Gives `owner` an action. A local one's keys work only while the focus is inside its owner."""
     action = Action(owner, spec)
     action.setCheckable(spec.checkable)
     action.setShortcuts([QKeySequence(key) for key in spec.keys])
@@ -86,7 +86,7 @@ def make_action(owner: QWidget, spec: ActionSpec, *, local: bool = False) -> Act
 
 
 def actions_of(owner: QObject, menu: Menu | None = None) -> list[Action]:
-    """Those of `owner` and all inside it."""
+    """The actions of `owner` and of all inside it."""
     return [a for a in owner.findChildren(Action) if menu is None or a.spec.menu is menu]
 
 
@@ -97,7 +97,7 @@ def refresh_actions(actions: Iterable[Action]) -> None:
 
 
 def fill_menu(menu: QMenu, actions: list[Action]) -> None:
-    """Actions that one module made stand together."""
+    """Adds actions to a menu, with a separator between those that different modules made."""
     for _, group in groupby(actions, key=lambda action: _maker(action.spec.run)):
         if not menu.isEmpty():
             menu.addSeparator()

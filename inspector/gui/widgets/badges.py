@@ -54,7 +54,7 @@ def draw_stage_sign(painter: QPainter, box: QRectF, name: str, ink: QColor) -> N
 
 
 def draw_pin(painter: QPainter, tip: QPointF, size: float = 1.0, *, hollow: bool = False) -> None:
-    """A hollow pin holds only a passage."""
+    """Draws a pin, which is hollow if it holds only a passage."""
     radius, height = _PIN_RADIUS_PX * size, PIN_HEIGHT_PX * size
     centre = tip - QPointF(0, height - radius)
     shape = QPainterPath(tip)

@@ -32,7 +32,7 @@ _Item = QWidget | QLayout | None
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
-    """Qt would otherwise render what looks like HTML, and load the images that it names."""
+    """Makes a plain-text label. Qt would else render what looks like HTML, and load its images."""
     made = QLabel(printable(text))
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setWordWrap(wrap)
@@ -79,13 +79,13 @@ def directed(line: str) -> str:
 
 
 def named(widget: _WidgetT, name: str) -> _WidgetT:
-    """For screen readers."""
+    """Names a widget for screen readers."""
     widget.setAccessibleName(name)
     return widget
 
 
 def give_focus(panel: QWidget) -> None:
-    """To the panel's own choice of control, or else its largest, or else to the panel."""
+    """Focuses the panel's own choice of control, or else its largest, or else the panel."""
     inside = [
         widget
         for widget in panel.findChildren(QWidget)
@@ -99,7 +99,7 @@ def give_focus(panel: QWidget) -> None:
 
 
 def tab_to_first(widgets: Sequence[QWidget], *, ahead_of: QWidget) -> None:
-    """Qt puts a widget that is added late at the end of the tab order, wherever it lies."""
+    """Moves widgets ahead in the tab order, at whose end Qt puts any that are added late."""
     chain = [ahead_of]
     while (following := chain[-1].nextInFocusChain()) and following is not ahead_of:
         chain.append(following)
@@ -124,7 +124,7 @@ def tooltip(*lines: str) -> str:
 
 
 def menu_text(text: str) -> str:
-    """An ampersand would mark a shortcut."""
+    """Escapes a text for a menu, where an ampersand would mark a shortcut."""
     return directed(printable(text).replace("&", "&&"))
 
 

@@ -169,7 +169,7 @@ def chosen_theme() -> str:
 
 
 def follow_system_theme() -> None:
-    """For when the system's colour scheme has changed."""
+    """Applies the theme again, when the system's colour scheme has changed."""
     if chosen_theme() == "system":
         apply_theme("system")
 
