@@ -80,7 +80,9 @@ class SessionPage(QWidget):
         """Ends all work on the page, and saves the choices."""
         self._turn.stop()
         self.follower.stop()
-        close_workers(self)
+        # A panel is not inside the page until its area has been filled.
+        for owner in (self, *self._widgets.values()):
+            close_workers(owner)
         self.workspace.close()
 
     def panel(self, name: str) -> QWidget:

@@ -73,7 +73,7 @@ def test_an_estimate_is_refined_under_the_users_view_selection_and_pins(
 def test_the_panels_that_saw_an_estimate_take_up_the_exact_sizes(
     estimated, may_count, qtbot, settle
 ):
-    for tabs in (estimated.side_tabs, estimated.tabs):
+    for tabs in reversed(estimated.arrangement.tabs.values()):
         for position in range(tabs.count()):
             tabs.setCurrentIndex(position)
     assert estimated.problems.summary.text() == "Looking…"
