@@ -79,6 +79,7 @@ class SessionPage(QWidget):
     def shut(self) -> None:
         """Ends all work on the page, and saves the choices."""
         self._turn.stop()
+        self._to_do.clear()
         self.follower.stop()
         # A panel is not inside the page until its area has been filled.
         for owner in (self, *self._widgets.values()):
@@ -112,9 +113,9 @@ class SessionPage(QWidget):
         self._turn.start()
 
     def _do_next(self) -> None:
-        if len(self._to_do) > 1:
-            self._turn.start()
         self._to_do.popleft()()
+        if self._to_do:
+            self._turn.start()
 
     def _make_head(self) -> None:
         self.gauge = Gauge(self.workspace)
