@@ -50,7 +50,7 @@ def shows_secret(text):
 def test_it_is_in_no_copy_report_or_archive_old_or_new(written, pattern, settings, tmp_path):
     source, html = leaky(tmp_path, written), tmp_path / "report.html"
     pruned(source, "earlier", preset="fresh", budget=None)
-    assert shows_secret(next(archives_folder().iterdir()).read_bytes().decode("latin-1"))
+    assert shows_secret(next(archives_folder().glob("*.db")).read_bytes().decode("latin-1"))
     copy = pruned(source, redact=pattern, html=html, **settings)
     for path in (copy, html, *archives_folder().iterdir()):
         assert not shows_secret(path.read_bytes().decode("latin-1")), path
