@@ -38,6 +38,9 @@ _LEAST_PIECE_TOKENS = 300
 _SAFE_SHARE = 0.75
 _POLL_SECONDS = 0.05
 
+_finished: dict[tuple[str, str, int], str] = {}
+"""The answers of a summary that has not got to its end, so that trying again goes on from them."""
+
 
 def with_model_summary(
     cascade: Cascade, choices: Choices, endpoint: Endpoint, progress: Progress = no_progress
@@ -72,7 +75,14 @@ def model_summary(
 class _Writer:
     def __init__(self, endpoint: Endpoint, count: Callable[[str], int]) -> None:
         self._endpoint, self._count, self._window = endpoint, count, endpoint.window
-        self.status = (f"Connecting to {endpoint.host}", 0.0)
+        self._client: Client | None = None
+        self._step = (f"Connecting to {endpoint.host}", 0.0)
+
+    @property
+    def status(self) -> tuple[str, float]:
+        if self._client and self._client.is_waiting:
+            return f"Waiting for the rate limit of {self._endpoint.host}", self._step[1]
+        return self._step
 
     @property
     def _answer_tokens(self) -> int:
@@ -84,6 +94,7 @@ class _Writer:
 
     async def write(self, blocks: list[str]) -> str:
         async with connected(self._endpoint) as client:
+            self._client = client
             summaries = await self._each(client, blocks, _SUMMARISE, "Summarising")
             while len(summaries) > 1:
                 merged = await self._each(client, summaries, _MERGE, "Merging")
@@ -92,6 +103,7 @@ class _Writer:
                         f"{self._endpoint.model} writes summaries too long to merge in its window."
                     )
                 summaries = merged
+        _finished.clear()
         return summaries[0]
 
     async def _each(self, client: Client, blocks: list[str], ask: str, verb: str) -> list[str]:
@@ -99,14 +111,14 @@ class _Writer:
         answers: list[str] = []
         while waiting:
             done, total = len(answers), len(answers) + len(waiting)
-            self.status = (
+            self._step = (
                 f"{verb} piece {done + 1} of {total}" if total > 1 else verb,
                 done / total,
             )
             words = min(_MOST_WORDS, self._answer_tokens * 2 // 5)
             request = _REQUEST.format(piece=waiting[0], ask=ask, words=words)
             try:
-                answers.append(await client.ask(_INSTRUCTION, request, self._answer_tokens))
+                answers.append(await self._answer(client, request))
                 del waiting[0]
             except TooLongError:
                 # The window is smaller than we were told.
@@ -115,6 +127,15 @@ class _Writer:
                     raise
                 waiting = in_pieces(waiting, self._piece_tokens, self._count)
         return answers
+
+    async def _answer(self, client: Client, request: str) -> str:
+        key = self._endpoint.url, self._endpoint.model, hash(request)
+        if key not in _finished:
+            sent_tokens = self._count(_INSTRUCTION) + self._count(request)
+            _finished[key] = await client.ask(
+                _INSTRUCTION, request, self._answer_tokens, sent_tokens
+            )
+        return _finished[key]
 
 
 def _watched(work: Callable[[], Coroutine[Any, Any, str]], check: Callable[[], None]) -> str:

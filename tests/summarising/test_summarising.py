@@ -204,3 +204,55 @@ def test_it_takes_the_place_of_the_cascades_summary_only_where_there_is_one(serv
     assert "- Changed" not in plan.note.text
     assert plan.text_of(rule) == rule.text
     assert "Summary 1." in weighed(exported(plan, LONG_RUN, tmp_path)).session.note.text
+
+
+def test_a_fragment_that_a_filter_stopped_is_no_summary(server):
+    server.answer = lambda body: completion("The agent ran", "content_filter")
+    with pytest.raises(InspectorError, match="content filter"):
+        summarised(server)
+
+
+@pytest.mark.parametrize("when_short", [None, "<think>Hm", "<think>Hm</think>The tes"])
+def test_a_model_that_reasons_gets_the_room_that_it_needs(server, when_short):
+    server.answer = lambda body: (
+        completion("Tests pass.") if body["max_tokens"] > 9000 else completion(when_short, "length")
+    )
+    assert summarised(server, LONG) == "Tests pass."
+    assert sum(body["max_tokens"] <= 9000 for body in server.bodies) == 2
+
+
+def test_a_rate_limit_is_waited_out(server):
+    server.answer = lambda body: (
+        refusal(429, "Slow down") if 2 <= len(server.bodies) < 9 else completion("Compiled.")
+    )
+    assert summarised(server, LONG) == "Compiled."
+    assert server.sent.count(server.sent[0]) == 1
+
+
+def test_trying_again_goes_on_from_the_finished_pieces(server):
+    server.answer = lambda body: refusal(429, "Slow") if server.bodies[1:] else completion("First.")
+    with pytest.raises(InspectorError, match="429"):
+        summarised(server, LONG)
+    server.answer = lambda body: completion("Later.")
+    summarised(server, LONG)
+    assert server.sent.count(server.sent[0]) == 1
+    assert "First." in server.sent[-1]
+
+
+@pytest.mark.parametrize(("window", "read_when_over"), [(4096, 4096), (4096, 2050), (2048, 2048)])
+def test_a_server_that_silently_cuts_its_input_still_reads_all(server, window, read_when_over):
+    count, read_whole = messages_weighed(user("Task")).scales.count, []
+
+    def answer(body):
+        tokens = int(sum(count(message["content"]) for message in body["messages"]) * 1.1)
+        if tokens <= window:
+            read_whole.append(body["messages"][-1]["content"])
+        status, reply = completion("Compiled.")
+        usage = {"prompt_tokens": tokens if tokens <= window else read_when_over}
+        return status, reply | {"usage": usage}
+
+    server.answer = answer
+    assert summarised(server, LONG) == "Compiled."
+    assert set(re.findall(r"step \d+: .* ms", "".join(read_whole))) == set(
+        log_lines(900).split("\n")
+    )
