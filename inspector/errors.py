@@ -15,6 +15,8 @@ class NameTakenError(InspectorError):
 
 def unexpected(error: BaseException) -> InspectorError:
     """What to show in place of a traceback."""
+    if isinstance(error, MemoryError):
+        return InspectorError("There is not enough memory for that; your file was not changed.")
     detail = " ".join(f"{type(error).__name__}: {error}".split())[:200]
     return InspectorError(
         f"Session Inspector has a bug here ({detail}); your file was not changed."

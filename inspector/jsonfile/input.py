@@ -25,6 +25,8 @@ from inspector.model.progress import Progress
 
 STANDARD_INPUT = Path("-")
 
+# Its agent could neither replace nor remove a log that we held open.
+_OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
 _BLOCK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
 # A crash can leave these where a log's first records were. No text opens with them.
@@ -62,6 +64,9 @@ def open_input(path: Path) -> Input:
     if not (stat.S_ISREG(status.st_mode) and status.st_size):
         return _kept(_blocks_of(file), str(path))
     _check_size(status.st_size)
+    if _OPEN_FILES_ARE_LOCKED:
+        file.close()
+        log = OpenLog.by_name(path)
     return Input(log, status.st_size)
 
 

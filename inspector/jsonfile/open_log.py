@@ -6,6 +6,7 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from inspector import limits
@@ -44,6 +45,11 @@ class OpenLog:
         return log
 
     @classmethod
+    def by_name(cls, path: Path) -> Self:
+        """A log that is open only during each read."""
+        return cls(io.BufferedReader(_Reopened(path), BUFFER_BYTES), str(path))
+
+    @classmethod
     def in_memory(cls, data: bytes) -> Self:
         return cls(io.BytesIO(data), "The session")
 
@@ -71,6 +77,33 @@ class OpenLog:
         if zlib.crc32(raw) != place.checksum:
             raise InspectorError(f"{self.name} has been rewritten; open it again.")
         return raw
+
+
+class _Reopened(io.RawIOBase):
+    def __init__(self, path: Path) -> None:
+        self._path, self._position = path.absolute(), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (self._position if whence == io.SEEK_CUR else 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            with self._path.open("rb", buffering=0) as file:
+                file.seek(self._position)
+                count = file.readinto(buffer) or 0
+        except FileNotFoundError:
+            raise InspectorError(
+                f"{self._path} has been moved or removed; open it again."
+            ) from None
+        self._position += count
+        return count
 
 
 class LeftInLog(str):

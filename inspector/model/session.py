@@ -155,6 +155,8 @@ class Session:
     """No agent or library puts the history in order before the provider sees it."""
     resends_reasoning: bool = False
     """The agent has old reasoning kept in context even on models that would discard it."""
+    runs_bash_on_windows: bool = False
+    """Other agents run their commands in PowerShell there."""
     usual_preamble_tokens: int = 0
     """The system prompt and tools that the agent usually sends, in the file or not."""
     is_cut_off: bool = False

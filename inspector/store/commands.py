@@ -1,10 +1,46 @@
-"""Commands for the user to run."""
+"""Spells a command for the shell that will run it."""
 
 import os
+import re
 import shlex
-import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+
+_PLAIN_ON_WINDOWS = re.compile(r"[\w:/\\.=+-]+", re.ASCII)
+# PowerShell takes typographic quotes for plain ones.
+_LIVE_IN_DOUBLE_QUOTES = re.compile(r'[$`"%\u201c-\u201e]|\\\Z')
+_SINGLE_QUOTE = re.compile("['\u2018-\u201b]")
 
 
-def command_line(arguments: Sequence[str]) -> str:
-    return subprocess.list2cmdline(arguments) if os.name == "nt" else shlex.join(arguments)
+class Shell(Enum):
+    POSIX = auto()
+    POWERSHELL = auto()
+
+
+def users_shell(platform: str = sys.platform, environment: Mapping[str, str] = os.environ) -> Shell:
+    """The shell that the user is likely to paste a command into. Git Bash sets MSYSTEM."""
+    return Shell.POWERSHELL if platform == "win32" and "MSYSTEM" not in environment else Shell.POSIX
+
+
+def agents_shell(runs_bash: bool, platform: str = sys.platform) -> Shell:
+    """The shell in which an agent runs its model's commands."""
+    return Shell.POWERSHELL if platform == "win32" and not runs_bash else Shell.POSIX
+
+
+def command_line(arguments: Sequence[str], shell: Shell | None = None) -> str:
+    """Quotes a command for a shell, by default the user's."""
+    if (shell or users_shell()) is Shell.POSIX:
+        return shlex.join(arguments)
+    words = list(map(_for_powershell, arguments))
+    # A quoted program would be a mere string.
+    return " ".join(words if words[0] == arguments[0] else ["&", *words])
+
+
+def _for_powershell(word: str) -> str:
+    """Prefers double quotes, which the Command Prompt reads alike."""
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    if not _LIVE_IN_DOUBLE_QUOTES.search(word):
+        return f'"{word}"'
+    return "'" + _SINGLE_QUOTE.sub(r"\g<0>\g<0>", word) + "'"

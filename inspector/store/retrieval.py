@@ -31,7 +31,7 @@ from inspector.store.archive.folder import (
     is_archiving,
     stored_archive,
 )
-from inspector.store.commands import command_line
+from inspector.store.commands import Shell, agents_shell, command_line
 from inspector.store.identity import family_of, key_of
 from inspector.store.versioned import is_usual_data_folder
 
@@ -96,7 +96,8 @@ def retrieval_for(
         # Another copy may have put that text into the inherited archive, or may yet do so.
         starts_from = inherited
         archive_id = key_of((inherited, family, *_deletions(choices)), ID_DIGITS)
-    instruction = f"Run `{retrieve_command(archive_id)} 'REF or words'`"
+    command = retrieve_command(archive_id, agents_shell(session.runs_bash_on_windows))
+    instruction = f"Run `{command} 'REF or words'`"
     return ArchiveRetrieval(archive_id, instruction, family, marks, bool(inherited), starts_from)
 
 
@@ -229,12 +230,12 @@ def seal_of(session: Session) -> str:
     return key_of((task, session.note.text if session.note else ""), _SEAL_DIGITS)
 
 
-def retrieve_command(archive_id: str) -> str:
+def retrieve_command(archive_id: str, shell: Shell = Shell.POSIX) -> str:
     """The command for the agent's shell, with paths only where it could not do without them."""
     archive = archive_id if is_usual_data_folder() else str(archive_path(archive_id))
     words = [*_program(), "retrieve", "--archive", archive]
     # Agents on Windows run bash or PowerShell, and both take forward slashes.
-    return command_line([word.replace(os.sep, "/") for word in words])
+    return command_line([word.replace(os.sep, "/") for word in words], shell)
 
 
 def _program() -> list[str]:

@@ -233,3 +233,12 @@ def test_a_real_file_halves_or_its_floor_is_explained(path):
     report = api.prune(path, budget="50%", dry_run=True)
     prunable = (report.floor or {}).get("remainder", 0) + (report.floor or {}).get("user_words", 0)
     assert report.met or prunable < max(1500, report.tokens_before * 0.05)
+
+
+def test_running_out_of_memory_is_said_plainly(run, monkeypatch):
+    def exhaust(*arguments, **options):
+        raise MemoryError
+
+    monkeypatch.setattr("inspector.engine.derived.run_cascade", exhaust)
+    status, _, messages = run("prune", LONG_RUN, "--dry-run")
+    assert (status, "not enough memory" in messages, "bug" in messages) == (1, True, False)

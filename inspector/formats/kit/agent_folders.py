@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -52,8 +53,9 @@ def is_plain_id(text: str) -> bool:
     return _PLAIN_ID.fullmatch(text) is not None
 
 
-def home_of(environment: Environment) -> Path:
-    named = environment.get("HOME") or environment.get("USERPROFILE")
+def home_of(environment: Environment, platform: str = sys.platform) -> Path:
+    """The folder that the agents take for home. On Windows they ignore the HOME of Git Bash."""
+    named = environment.get("USERPROFILE" if platform == "win32" else "HOME")
     return Path(named) if named else Path.home()
 
 

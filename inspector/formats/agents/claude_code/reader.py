@@ -127,6 +127,7 @@ class _Reader:
             ),
             is_subagent_run=chain.is_subagent_log,
             resends_reasoning=True,
+            runs_bash_on_windows=True,
             usual_preamble_tokens=20_000,
             is_cut_off=chain.is_cut_off,
         )

@@ -69,6 +69,7 @@ def read(document: Document) -> Session:
         history_usage=tuple(reader.requests.history),
         compactions=tuple(reader.compactions),
         file_faults=tuple(tree.file_faults),
+        runs_bash_on_windows=True,
         usual_preamble_tokens=3_000,
         is_cut_off=tree.is_cut_off,
     )
