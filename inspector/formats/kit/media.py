@@ -3,8 +3,10 @@
 import base64
 import hashlib
 import io
+import logging
 import re
 import struct
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -14,6 +16,8 @@ from inspector.model.labels import counted
 from inspector.model.part import Media
 
 _PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
+# An encrypted file's count is only its own claim.
+_MOST_PAGES = 100_000
 _RASTERS = {
     b"\x89PNG": "image/png",
     b"\xff\xd8": "image/jpeg",
@@ -50,11 +54,25 @@ def inline_image(
 def inline_document(data: str, stated_type: str = "") -> tuple[str, Media]:
     encoded = _base64_of(data)
     content = _decode(encoded)
-    pages = max(1, len(_PDF_PAGE.findall(content)))
+    pages = max(1, _pages_in(content))
     media = Media(pages=pages, unread=data, stated_type=stated_type)
     if content.startswith(b"%PDF"):
         media = Media(pages=pages, mime_type="application/pdf", content=encoded)
     return f"Document, about {counted(pages, 'page')} {_fingerprint(data)}", media
+
+
+def _pages_in(content: bytes) -> int:
+    """The pages of a PDF. In one that cannot be parsed, those that show in its bytes."""
+    if b"%PDF" in content[:1024]:
+        # It is slow to import, and few sessions hold a document.
+        import pypdf
+
+        logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+        # A damaged file raises errors of every kind.
+        with suppress(Exception):
+            if pages := len(pypdf.PdfReader(io.BytesIO(content)).pages):
+                return min(pages, _MOST_PAGES)
+    return len(_PDF_PAGE.findall(content))
 
 
 def _size_px(header: bytes) -> tuple[int, int]:
