@@ -20,6 +20,7 @@ from inspector.formats.lists import (
     openai_responses,
     pydantic_ai,
 )
+from inspector.formats.misreads import doubt_about
 from inspector.jsonfile.document import (
     Document,
     Keeping,
@@ -199,25 +200,33 @@ def read_document(
         raise InspectorError(f"it has no conversation {options.conversation + 1}")
     if not session.live:
         raise InspectorError(f"it holds no conversation in the {session.format_title} format")
+    passed_over = _lines_passed_over(known, document)
+    doubt = doubt_about(session, len(passed_over))
+    if doubt and not named:
+        raise InspectorError(f"{doubt}; --format {known.NAME} opens it all the same")
     return replace(
         session,
         is_one_record_to_a_line=len(document.records) > 1,
         warnings=(
+            *([f"The file may be misread: {doubt}."] if doubt else ()),
             *document.warnings,
             *session.warnings,
             *_strange_roles(session),
-            *_passed_over(known, document),
+            *_not_counted(passed_over),
         ),
         file_faults=(*document.file_faults, *session.file_faults),
     )
 
 
-def _passed_over(known: ReadableFormat, document: Document) -> list[str]:
+def _lines_passed_over(known: ReadableFormat, document: Document) -> list[int]:
     if not isinstance(known, LogFormat):
         return []
-    lines = list(
+    return list(
         compress(document.lines, map(known.is_passed_over, map(as_object, document.values)))
     )
+
+
+def _not_counted(lines: list[int]) -> list[str]:
     if not lines:
         return []
     others = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""

@@ -142,6 +142,8 @@ class Session:
     """Requests that were paid for but are not part of it: compacted, abandoned, subagents'."""
     compactions: tuple[Compaction, ...] = ()
     warnings: tuple[str, ...] = ()
+    doubt: str | None = None
+    """A clause that says what the file looks like, if the reader finds it to be another format."""
     file_faults: tuple[Fault, ...] = ()
     """Faults in the file itself. Writing a copy mends them; a broken link needs `relink` too."""
     conversations: tuple[str, ...] = ()

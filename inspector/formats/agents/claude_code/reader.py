@@ -17,6 +17,7 @@ from inspector.formats.agents.claude_code.chain import (
 )
 from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL
 from inspector.formats.agents.claude_code.folders import title_of
+from inspector.formats.agents.claude_code.lookalikes import doubt_about
 from inspector.formats.agents.claude_code.subagents import (
     chosen_run,
     sidechains_by_call,
@@ -122,6 +123,7 @@ class _Reader:
             file_faults=(*self.breaks, *(fault for fault, _ in self.builder.blank_blocks)),
             compactions=tuple(self.compactions),
             warnings=tuple(warnings),
+            doubt=doubt_about(chain),
             subagent_runs=subagent_runs(
                 chain.records, sidechains, self.builder.parts, self.document.options.path
             ),
