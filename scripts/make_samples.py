@@ -8,6 +8,7 @@ from scripts.samples.formats import (
     ai_sdk_model,
     ai_sdk_ui,
     atif,
+    bedrock_converse,
     claude_code,
     codex,
     gemini_cli,
@@ -33,6 +34,7 @@ SAMPLES = (
     ai_sdk_model,
     ai_sdk_ui,
     langchain_run,
+    bedrock_converse,
     atif,
 )
 

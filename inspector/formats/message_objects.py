@@ -5,6 +5,7 @@ A library is imported only when one of its objects turns up, so none of them is 
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ import orjson
 
 from inspector.errors import UsageError
 from inspector.formats.lists import langchain, pydantic_ai
+from inspector.formats.lists.bedrock_converse import objects as converse_objects
 from inspector.jsonfile.values import parse
 
 
@@ -45,6 +47,8 @@ def codec_for(messages: Sequence[Any]) -> Codec:
             lambda value: library.messages_from_dict([value])[0],
             langchain.NAME,
         )
+    if messages and converse_objects.is_message(messages[0]):
+        return Codec(partial(_dumped, plain=_plain_or_bytes), converse_objects.with_bytes)
     return Codec(_dumped, lambda value: value)
 
 
@@ -79,14 +83,6 @@ def loaded_messages(
     ]
 
 
-def _dumped(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value, default=_plain)
-    except orjson.JSONEncodeError:
-        # The standard library also takes half a surrogate pair, or a number as a key.
-        return json.dumps(value, default=_plain, separators=(",", ":")).encode()
-
-
 def _plain(value: Any) -> Any:
     """Turns a value into plain JSON data.
 
@@ -97,3 +93,16 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"a {type(value).__name__} is not JSON")
+
+
+def _plain_or_bytes(value: Any) -> Any:
+    is_bytes = isinstance(value, bytes | bytearray)
+    return converse_objects.spelt_bytes(value) if is_bytes else _plain(value)
+
+
+def _dumped(value: Any, plain: Callable[[Any], Any] = _plain) -> bytes:
+    try:
+        return orjson.dumps(value, default=plain)
+    except orjson.JSONEncodeError:
+        # The standard library also takes half a surrogate pair, or a number as a key.
+        return json.dumps(value, default=plain, separators=(",", ":")).encode()

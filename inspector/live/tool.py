@@ -5,7 +5,7 @@ from typing import Any, Literal
 from inspector.errors import UsageError
 from inspector.pruning.note.entries import Retrieval
 
-ToolApi = Literal["openai-chat", "openai-responses", "anthropic-messages"]
+ToolApi = Literal["openai-chat", "openai-responses", "anthropic-messages", "bedrock-converse"]
 
 _NAME = "retrieve_pruned"
 _QUERY = 'The ref in a "[pruned" mark, for that exact text, or words to search for.'
@@ -29,6 +29,7 @@ def tool_schema(api: ToolApi) -> dict[str, Any]:
         "openai-chat": {"type": "function", "function": {**tool, "parameters": schema}},
         "openai-responses": {"type": "function", **tool, "parameters": schema, "strict": False},
         "anthropic-messages": {**tool, "input_schema": schema},
+        "bedrock-converse": {"toolSpec": {**tool, "inputSchema": {"json": schema}}},
     }
     if api not in spellings:
         raise UsageError(f"There is no API {api!r}; choose from {', '.join(spellings)}.")

@@ -113,8 +113,9 @@ class PlainTurns:
             for tool in map(
                 as_object, as_list(definition.get("functionDeclarations")) or [definition]
             ):
-                fields = as_object(tool.get("function")) or tool
+                fields = as_object(tool.get("function") or tool.get("toolSpec")) or tool
                 schema = as_object(fields.get("input_schema") or fields.get("parameters"))
+                schema = schema or as_object(as_object(fields.get("inputSchema")).get("json"))
                 if schema and as_text(fields.get("name")):
                     description = as_text(fields.get("description"))
                     self.tools.append(
