@@ -10,6 +10,7 @@ from scripts.samples.formats import (
     atif,
     bedrock_converse,
     claude_code,
+    claude_stream,
     codex,
     gemini_cli,
     gemini_contents,
@@ -34,6 +35,7 @@ SAMPLES = (
     ai_sdk_model,
     ai_sdk_ui,
     langchain_run,
+    claude_stream,
     bedrock_converse,
     atif,
 )

@@ -163,6 +163,8 @@ class Session:
     """The system prompt and tools that the agent usually sends, in the file or not."""
     is_cut_off: bool = False
     """A broken link parts the live conversation from its start."""
+    omits_prompts: bool = False
+    """The format need not record what the user asked, so a reply may open it."""
     continues_on_server: bool = False
     """The provider adds earlier turns of its own keeping to each request."""
 

@@ -66,5 +66,5 @@ def _sequence_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
         elif response[-1].tied_to_next:
             yield FaultKind.REASONING_ALONE, response[-1]
     first = next((part for part in session.live if part.kind is not Kind.SYSTEM), None)
-    if first and first.response is not None:
+    if first and first.response is not None and not session.omits_prompts:
         yield FaultKind.STARTS_WITH_ASSISTANT, first

@@ -1,4 +1,8 @@
-"""Drives Claude Code in the sandbox. The job names a `session` (a path or an id) and a `model`."""
+"""Drives Claude Code in the sandbox.
+
+The job names a `model`, and any `session` (a path or an id) to resume. What the agent prints is
+left in its home folder, as `printed`.
+"""
 
 from tests.agents.harness.anthropic_mock import respond
 from tests.agents.harness.sandbox import PROMPT
@@ -16,8 +20,8 @@ def run(box):
         box.job.get("prompt", PROMPT),
         "--model",
         box.job["model"],
-        "--resume",
-        box.job["session"],
+        *(("--resume", box.job["session"]) if "session" in box.job else ()),
+        *box.job.get("flags", ()),
     ]
     permissions = [
         "--permission-mode",
@@ -34,4 +38,6 @@ def run(box):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_MAX_RETRIES": "0",
     }
-    return box.run([*command, *permissions], environment)
+    done = box.run([*command, *permissions], environment)
+    (box.home / "printed").write_text(done.stdout, encoding="utf-8")
+    return done

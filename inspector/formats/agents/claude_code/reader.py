@@ -41,8 +41,11 @@ _THINKING = ("thinking", "redacted_thinking")
 
 def score(document: Document) -> int:
     records = map(as_object, document.values)
-    is_message = (is_linked(r) and r["type"] in MESSAGE_TYPES and "message" in r for r in records)
-    return 100 if any(is_message) else 0
+    messages = (
+        r for r in records if is_linked(r) and r["type"] in MESSAGE_TYPES and "message" in r
+    )
+    # What the agent prints has the same messages, but no links.
+    return 100 if any("parentUuid" in r or "session_id" not in r for r in messages) else 0
 
 
 def is_passed_over(record: JsonObject) -> bool:
