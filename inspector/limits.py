@@ -4,10 +4,10 @@ MIB = 1 << 20
 GIB = 1 << 30
 
 FILE_BYTES = 8 * GIB
-"""Of a file, of what is piped in, and of what a gzip file unpacks to."""
-GZIP_RATIO = 200
-GZIP_RATIO_FROM_BYTES = 256 * MIB
-"""A gzip file may unpack to this much whatever its own size."""
+"""Of a file, of what is piped in, and of what a gzip or zstd file unpacks to."""
+PACKING_RATIO = 200
+PACKING_RATIO_FROM_BYTES = 256 * MIB
+"""A packed file may unpack to this much whatever its own size."""
 RECORD_BYTES = 1 * GIB
 """Of one line, or of a file that is not one record to a line."""
 NESTING = 200

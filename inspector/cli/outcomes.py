@@ -11,7 +11,7 @@ from rich.console import Console
 from inspector.cli import terminal
 from inspector.cli.workers import Failure, ReportT, outcomes
 
-_SESSION_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".gz")
+_SESSION_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".gz", ".zst")
 
 
 class Status(IntEnum):

@@ -4,14 +4,12 @@ Errors are clauses that can follow the file's name.
 """
 
 import codecs
-import gzip
 import io
 import json
 import os
 import stat
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -21,6 +19,7 @@ from typing import IO, NamedTuple
 from inspector import limits
 from inspector.errors import InspectorError
 from inspector.jsonfile.open_log import BUFFER_BYTES, OpenLog
+from inspector.jsonfile.packed import MAGIC_BYTES, is_packed, unpacking
 from inspector.model.progress import Progress
 
 STANDARD_INPUT = Path("-")
@@ -28,13 +27,11 @@ STANDARD_INPUT = Path("-")
 # Its agent could neither replace nor remove a log that we held open.
 _OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
 _BLOCK_BYTES = 1 << 20
-_GZIP = b"\x1f\x8b"
 # A crash can leave these where a log's first records were. No text opens with them.
 _ZEROS = bytes(4)
-_USUAL_GZIP_RATIO = 5
+_USUAL_PACKING_RATIO = 5
 _OTHER_CONTAINERS = {
     b"PK\x03\x04": "a zip archive; unpack it first",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
     b"\xfd7zXZ\0": "compressed with xz; unpack it first",
     b"BZh": "compressed with bzip2; unpack it first",
     b"SQLite format 3\0": "a database; `session-inspector list` shows how to export a session",
@@ -77,21 +74,21 @@ def can_be_read_again(path: Path) -> bool:
 def large_log(stored: Input, progress: Progress) -> Input | None:
     """The file unpacked, if it is large enough to be left on disk. Raises OSError too."""
     log, size_bytes = stored
-    is_packed = log.stretch(0, len(_GZIP)) == _GZIP
-    if size_bytes * (_USUAL_GZIP_RATIO if is_packed else 1) <= limits.ON_DISK_BYTES:
+    is_plain = not is_packed(log.stretch(0, MAGIC_BYTES))
+    if size_bytes * (1 if is_plain else _USUAL_PACKING_RATIO) <= limits.ON_DISK_BYTES:
         return None
-    if not is_packed:
+    if is_plain:
         return stored
     file = log.rewound()
 
     def unpacked() -> Iterator[bytes]:
-        for block in _gunzipping(file, size_bytes):
+        for block in unpacking(file, size_bytes, _BLOCK_BYTES):
             progress("Unpacking", min(1, file.tell() / size_bytes))
             yield block
 
     plain = _kept(unpacked(), log.name)
     # A second layer would get a second allowance.
-    return None if plain.log.stretch(0, len(_GZIP)) == _GZIP else plain
+    return None if is_packed(plain.log.stretch(0, MAGIC_BYTES)) else plain
 
 
 def _kept(blocks: Iterator[bytes], name: str) -> Input:
@@ -127,8 +124,8 @@ def _spilt(memory: io.BytesIO, rest: Iterator[bytes], name: str) -> Input | None
 
 def as_utf8(data: bytes) -> bytes:
     """A file's content unpacked, in UTF-8 and without a byte-order mark."""
-    if data.startswith(_GZIP):
-        data = _gunzipped(data)
+    if is_packed(data):
+        data = _unpacked(data)
     _check_opening(data[:_BLOCK_BYTES])
     if data.startswith(_ZEROS):
         data = data.lstrip(b"\0")
@@ -150,7 +147,7 @@ def _check_size(size_bytes: int) -> None:
 
 
 def _check_opening(opening: bytes) -> None:
-    if opening.startswith(_GZIP):
+    if is_packed(opening):
         return
     for magic, what in _OTHER_CONTAINERS.items():
         if opening.startswith(magic):
@@ -169,28 +166,13 @@ def _blocks_of(stream: IO[bytes]) -> Iterator[bytes]:
         yield block
 
 
-def _gunzipped(data: bytes) -> bytes:
+def _unpacked(data: bytes) -> bytes:
     """Unpacks it. What is large is measured first, so that a refusal takes little memory."""
     collected, size = io.BytesIO(), 0
-    for block in _gunzipping(io.BytesIO(data), len(data)):
-        if (size := size + len(block)) <= limits.GZIP_RATIO_FROM_BYTES:
+    for block in unpacking(io.BytesIO(data), len(data), _BLOCK_BYTES):
+        if (size := size + len(block)) <= limits.PACKING_RATIO_FROM_BYTES:
             collected.write(block)
     if collected.tell() < size:
         collected.seek(0)
-        collected.writelines(_gunzipping(io.BytesIO(data), len(data)))
+        collected.writelines(unpacking(io.BytesIO(data), len(data), _BLOCK_BYTES))
     return collected.getvalue()
-
-
-def _gunzipping(packed: IO[bytes], packed_bytes: int) -> Iterator[bytes]:
-    by_ratio = max(limits.GZIP_RATIO_FROM_BYTES, limits.GZIP_RATIO * packed_bytes)
-    most, size = min(by_ratio, limits.FILE_BYTES), 0
-    try:
-        with gzip.open(packed) as file:
-            while block := file.read(_BLOCK_BYTES):
-                if (size := size + len(block)) > most:
-                    advice = "; unpack it first" if most < limits.FILE_BYTES else ""
-                    limit = limits.size_in_words(most)
-                    raise InspectorError(f"it unpacks to over its limit of {limit}{advice}")
-                yield block
-    except (OSError, EOFError, zlib.error) as error:
-        raise InspectorError(f"it is a damaged gzip file ({error})") from None

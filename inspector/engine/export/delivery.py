@@ -49,7 +49,7 @@ def new_session_id() -> str:
 
 def kept_name(session: Session, source: Path, new_id: str, to: str | None = None) -> str:
     """The source's name, unless the format ties it to the id. A copy is never compressed."""
-    plain = Path(source.name.removesuffix(".gz"))
+    plain = Path(source.name.removesuffix(".gz").removesuffix(".zst"))
     if source == STANDARD_INPUT or not plain.name:
         plain = Path("session.jsonl" if session.is_one_record_to_a_line else "session.json")
     elif not plain.suffix and not source.exists():

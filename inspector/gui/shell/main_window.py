@@ -116,7 +116,7 @@ class MainWindow(QMainWindow):
     def ask_for_files(self) -> None:
         recent = usable_settings(Preferences).recent_files
         folder = str(Path(recent[0]).parent) if recent else ""
-        kinds = "Sessions (*.jsonl *.json *.traj *.gz);;All files (*)"
+        kinds = "Sessions (*.jsonl *.json *.traj *.gz *.zst);;All files (*)"
         for name in QFileDialog.getOpenFileNames(self, "Open a session", folder, kinds)[0]:
             self.open_path(Path(name))
 

@@ -6,6 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from inspector.formats.agents.codex.glimpse import (
+    HEAD_BYTES,
+    SUFFIXES,
+    head_of,
+    is_packed,
+    last_lines_of,
+    plain_stem,
+)
 from inspector.formats.agents.codex.records import (
     is_prompt_event,
     payload_of,
@@ -20,7 +28,6 @@ from inspector.formats.kit.agent_folders import (
     ends_of,
     folder_from,
     is_plain_id,
-    lines_from_end,
     once_each,
     records_in,
 )
@@ -40,8 +47,6 @@ from inspector.model.session import SubagentRun
 _TREES = ("sessions", "archived_sessions")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", re.ASCII)
 _UNKNOWN_TIME = "2025-01-01T00:00:00"
-# The header and the opening items hold the whole system prompt.
-_HEAD_BYTES = 1 << 18
 _TITLE_CHARS = 100
 _SPAWNED = re.compile(r'"agent_id": ?"([^"]+)"')
 
@@ -69,18 +74,18 @@ def files_named_for(rollout_id: str, neighbour: Path) -> Iterator[Path]:
 
     A rewind is named <thread id>_<its own id>, so the end of a name is what identifies it.
     """
-    found: list[Iterable[Path]] = [neighbour.parent.glob("*.jsonl")]
+    found: list[Iterable[Path]] = [neighbour.parent.glob("*.jsonl*")]
     if home := _home_above(neighbour):
-        found += [(home / tree).rglob("rollout-*.jsonl") for tree in _TREES]
+        found += [(home / tree).rglob("rollout-*.jsonl*") for tree in _TREES]
+    endings = tuple(rollout_id + suffix for suffix in SUFFIXES)
     for paths in found:
-        yield from (path for path in paths if path.stem.endswith(rollout_id) and path.is_file())
+        named = (path for path in paths if path.name.endswith(endings) and path.is_file())
+        yield from sorted(named, key=is_packed)
 
 
 def first_record(path: Path) -> JsonObject:
-    with suppress(OSError, ValueError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return as_object(parse(file.readline(_HEAD_BYTES)))
+    with suppress(ValueError):
+        return as_object(parse(head_of(path).partition(b"\n")[0]))
     return {}
 
 
@@ -96,11 +101,17 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     """
     home = _home(environment)
     names = _names(home)
-    paths = (home / "sessions").rglob("rollout-*.jsonl")
-    latest_first = sorted(paths, key=lambda p: (p.name[:27], len(p.name), p.name), reverse=True)
+    paths = (p for p in (home / "sessions").rglob("rollout-*") if p.name.endswith(SUFFIXES))
+    latest_first = sorted(paths, key=_age_order, reverse=True)
     for stored in once_each(described(latest_first, _stored)):
         name = one_line(names.get(stored.id, ""), _TITLE_CHARS)
         yield replace(stored, title=name) if name else stored
+
+
+def _age_order(path: Path) -> tuple[str, int, str, bool]:
+    """By the time in the name, a rewind after its thread, and a plain file after its packed twin."""
+    stem = plain_stem(path)
+    return stem[:27], len(stem), stem, not is_packed(path)
 
 
 def _stored(path: Path) -> StoredSession | None:
@@ -109,7 +120,8 @@ def _stored(path: Path) -> StoredSession | None:
     thread_id = as_text(header.get("id"))
     if not thread_id or dig(header, ("source", "subagent")):
         return None
-    records = records_in(ends_of(path, _HEAD_BYTES), b"user_message", b"UserMessage")
+    lines = head_of(path).split(b"\n") if is_packed(path) else ends_of(path, HEAD_BYTES)
+    records = records_in(lines, b"user_message", b"UserMessage")
     prompts = (prompt_shown_by(record) for record in records if is_prompt_event(record))
     title = one_line(next(prompts, ""), _TITLE_CHARS)
     status, project = path.stat(), as_text(header.get("cwd"))
@@ -125,7 +137,7 @@ def _stored(path: Path) -> StoredSession | None:
 
 
 def _last_request(path: Path) -> LastRequest | None:
-    for record in records_in(lines_from_end(path), b'"token_count"', b'"compacted"'):
+    for record in records_in(last_lines_of(path), b'"token_count"', b'"compacted"'):
         if type_of(record) == "compacted":
             return None
         info = as_object(payload_of(record).get("info"))
@@ -145,8 +157,9 @@ def subagent_runs(parts: Sequence[Part], path: Path | None) -> Iterator[Subagent
         if path and part.tool and part.tool.name == "spawn_agent" and part.call is not None:
             spawned = _SPAWNED.search(part.text) if part.index != part.call else None
             if spawned and is_plain_id(spawned[1]):
-                name, home = f"rollout-*{spawned[1]}.jsonl", _home_above(path)
-                files = tuple(f"{tree}/**/{name}" for tree in _TREES) if home else (name,)
+                names = tuple(f"rollout-*{spawned[1]}{suffix}" for suffix in SUFFIXES)
+                home = _home_above(path)
+                files = tuple(f"{t}/**/{name}" for t in _TREES for name in names) if home else names
                 yield SubagentRun(part.call, home or path.parent, files)
 
 
