@@ -1,9 +1,11 @@
 """Has an agent that keeps its sessions in a database print one, so that it can be read."""
 
+import os
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -21,7 +23,14 @@ _MOST_POLLS = 1200
 def export_path(arguments: Sequence[str]) -> Path:
     """Where the window keeps a session that it has fetched, for as long as its tab is open."""
     folder = user_cache_path("session-inspector", appauthor=False) / "exports"
-    return folder / f"{arguments[0]}-{arguments[-1]}.json"
+    command = _split(arguments)[1]
+    return folder / f"{command[0]}-{command[-1]}.json"
+
+
+def _split(arguments: Sequence[str]) -> tuple[dict[str, str], Sequence[str]]:
+    """The variables that a command sets ahead of its program, and the rest of it."""
+    settings = [word.partition("=") for word in takewhile(lambda word: "=" in word, arguments)]
+    return {name: value for name, _, value in settings}, arguments[len(settings) :]
 
 
 def run_export(arguments: Sequence[str], progress: Progress) -> None:
@@ -31,8 +40,9 @@ def run_export(arguments: Sequence[str], progress: Progress) -> None:
 
 def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
     """Runs the agent's own export command."""
-    refusal = f"Cannot read this session from {arguments[0]}'s database"
     advice = f"Run “{command_line(arguments)} > session.json”, and open that file."
+    variables, arguments = _split(arguments)
+    refusal = f"Cannot read this session from {arguments[0]}'s database"
     program = shutil.which(arguments[0])
     if program is None:
         raise InspectorError(f"{refusal}: {arguments[0]} is not on the PATH. {advice}")
@@ -40,7 +50,11 @@ def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
         # Into a pipe, opencode cuts a long export short.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             process = subprocess.Popen(
-                [program, *arguments[1:]], stdin=subprocess.DEVNULL, stdout=output, stderr=errors
+                [program, *arguments[1:]],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                env=os.environ | variables,
             )
             status = _status_of(process, f"Asking {arguments[0]} for the session", progress)
             output.seek(0)

@@ -23,3 +23,11 @@ def test_its_stream_holds_what_it_went_on_to_send(flags, tmp_path):
     assert [part.kind for part in session.live] == [Kind.TOOL_CALL, Kind.ERROR, Kind.ASSISTANT]
     assert session.live[1].text in str(requests[-1]["messages"])
     assert (len(session.usage), api.check(printed).faults) == (len(requests), [])
+
+
+@pytest.mark.parametrize("name", ["née 😀", "😀é" + "long" * 50], ids=["emoji", "long"])
+def test_a_copy_is_installed_in_the_folder_that_it_made(name, tmp_path, monkeypatch):
+    resume("claude", tmp_path / name, model="claude-opus-4-6")
+    monkeypatch.setenv("HOME", str(home := tmp_path / name / "home"))
+    [log] = home.glob(".claude/projects/*/*.jsonl")
+    assert Path(api.prune(log, install=True).output).parent == log.parent

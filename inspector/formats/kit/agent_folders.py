@@ -18,6 +18,7 @@ _ID_WITHIN_BYTES = 1 << 20
 _PLAIN_ID = re.compile(r"\w[\w-]{0,127}", re.ASCII)
 _FIRST_TAIL_BYTES = 1 << 14
 _LONGEST_TAIL_BYTES = 1 << 22
+_SEARCH_BYTES = 1 << 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class StoredSession:
     title: str | None = None
     project: str | None = None
     export_arguments: tuple[str, ...] = ()
-    """For a database: the agent's own command that prints the session."""
+    """For a database: the agent's own command that prints the session, after any `NAME=value`."""
     last_request: LastRequest | None = None
 
 
@@ -109,6 +110,16 @@ def ends_of(path: Path, most_bytes: int = 1 << 16) -> list[bytes]:
             return file.read().split(b"\n")
         file.seek(size - most_bytes)
         return head.split(b"\n")[:-1] + file.read().split(b"\n")[1:]
+
+
+def lines_holding(path: Path, mark: bytes) -> Iterator[bytes]:
+    """The short lines anywhere in a file that hold a mark. Of a long one it may give a piece."""
+    with path.open("rb") as file:
+        while block := file.read(_SEARCH_BYTES) + file.readline(_SEARCH_BYTES):
+            end = 0
+            while (found := block.find(mark, end)) >= 0:
+                end = block.find(b"\n", found) + 1 or len(block)
+                yield block[block.rfind(b"\n", 0, found) + 1 : end]
 
 
 def id_stated_in(path: Path, pattern: re.Pattern[bytes]) -> str | None:

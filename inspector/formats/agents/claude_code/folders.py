@@ -1,8 +1,10 @@
 """Where Claude Code keeps its sessions. It has no index: the file's name is the session's id."""
 
 import re
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from string import ascii_lowercase, digits
 
 from inspector.formats.agents.claude_code.chain import is_boundary
 from inspector.formats.kit.agent_folders import (
@@ -13,12 +15,13 @@ from inspector.formats.kit.agent_folders import (
     ends_of,
     folder_from,
     lines_from_end,
+    lines_holding,
     newest_first,
     records_in,
 )
-from inspector.formats.kit.intent.authorship import kind_of_user_text
+from inspector.formats.kit.intent.authorship import kind_of_user_text, typed_words
 from inspector.formats.kit.usage import read_usage
-from inspector.jsonfile.values import JsonObject, as_object, as_text, dig
+from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, dig
 from inspector.model.part import Kind
 
 _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
@@ -34,8 +37,29 @@ def _projects(environment: Environment) -> Path:
 
 
 def copy_path(environment: Environment, working_folder: str | None, name: str) -> Path:
-    project = re.sub(r"[^A-Za-z0-9]", "-", working_folder or str(Path.cwd()))
-    return _projects(environment) / project[:_LONGEST_FOLDER_NAME] / name
+    return _projects(environment) / _folder_name(working_folder or str(Path.cwd())) / name
+
+
+def _folder_name(working_folder: str) -> str:
+    """The name of a project's folder. The agent works in UTF-16, where an emoji is two units."""
+    encoded = working_folder.encode("utf-16-le", "surrogatepass")
+    units = [unit for (unit,) in struct.iter_unpack("<H", encoded)]
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_FOLDER_NAME:
+        return name
+    return f"{name[:_LONGEST_FOLDER_NAME]}-{_short_hash(units)}"
+
+
+def _short_hash(units: list[int]) -> str:
+    """Java's hash of a string, without its sign and in base 36."""
+    value = 0
+    for unit in units:
+        value = (value * 31 + unit) % 2**32
+    value, spelt = min(value, 2**32 - value), ""
+    while value:
+        value, digit = divmod(value, 36)
+        spelt = (digits + ascii_lowercase)[digit] + spelt
+    return spelt or "0"
 
 
 def title_of(records: Sequence[JsonObject]) -> str | None:
@@ -56,7 +80,8 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
 def _stored(path: Path) -> StoredSession:
     status, lines = path.stat(), ends_of(path)
     folders = (as_text(record.get("cwd")) for record in records_in(lines, b'"cwd"'))
-    titles = list(records_in(lines, b'-title"', b'"summary"'))
+    # A title stays where it was given, which may be far from both ends.
+    titles = [*records_in(lines, b'"summary"'), *records_in(lines_holding(path, b'-title"'))]
     return StoredSession(
         path.stem,
         path,
@@ -83,5 +108,7 @@ def _last_request(path: Path) -> LastRequest | None:
 def _first_prompt(records: Iterable[JsonObject]) -> str | None:
     typed = (r for r in records if r.get("type") == "user" and not r.get("isMeta"))
     contents = (dig(record, ("message", "content")) for record in typed)
-    texts = (as_text(content) or as_text(dig(content, (0, "text"))) for content in contents)
-    return next((text for text in texts if text and kind_of_user_text(text) is Kind.USER), None)
+    blocks = (block for content in contents for block in as_list(content) or [content])
+    texts = (as_text(block) or as_text(dig(block, ("text",))) for block in blocks)
+    prompts = (typed_words(text) for text in texts if kind_of_user_text(text) is Kind.USER)
+    return next(filter(None, prompts), None)

@@ -31,6 +31,7 @@ from inspector.formats.kit.agent_folders import (
     once_each,
     records_in,
 )
+from inspector.formats.kit.intent.authorship import typed_words
 from inspector.jsonfile.values import (
     JsonObject,
     as_count,
@@ -109,7 +110,7 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
 
 
 def _age_order(path: Path) -> tuple[str, int, str, bool]:
-    """By the time in the name, a rewind after its thread, and a plain file after its packed twin."""
+    """By the time in the name. A rewind follows its thread, and a plain file its packed twin."""
     stem = plain_stem(path)
     return stem[:27], len(stem), stem, not is_packed(path)
 
@@ -123,7 +124,7 @@ def _stored(path: Path) -> StoredSession | None:
     lines = head_of(path).split(b"\n") if is_packed(path) else ends_of(path, HEAD_BYTES)
     records = records_in(lines, b"user_message", b"UserMessage")
     prompts = (prompt_shown_by(record) for record in records if is_prompt_event(record))
-    title = one_line(next(prompts, ""), _TITLE_CHARS)
+    title = one_line(typed_words(next(prompts, "")), _TITLE_CHARS)
     status, project = path.stat(), as_text(header.get("cwd"))
     return StoredSession(
         thread_id,

@@ -2,6 +2,7 @@
 
 A chat names its project only by the SHA-256 of the path. Older versions name the folder by that
 hash; newer ones by a short name, with the path in `.project_root` and in `projects.json`.
+In its macOS sandbox, the agent keeps all this under `~/.cache/.gemini` instead.
 """
 
 import hashlib
@@ -22,6 +23,7 @@ from inspector.formats.kit.agent_folders import (
     ends_of,
     folder_from,
     id_stated_in,
+    lines_holding,
     newest_first,
     once_each,
 )
@@ -62,9 +64,14 @@ def project_named_in(chat: Chat) -> str | None:
     return next((folder for folder in folders if _hash_of(folder) == project_hash(chat)), None)
 
 
-def _projects(environment: Environment) -> tuple[Path, dict[Path, str | None]]:
-    """The folder of all projects, and each one in it with its working folder if that is known."""
-    home = folder_from(environment, "GEMINI_CLI_HOME") / ".gemini"
+def _homes(environment: Environment) -> tuple[Path, Path]:
+    """The agent's usual folder, and that of its macOS sandbox."""
+    home = folder_from(environment, "GEMINI_CLI_HOME")
+    return home / ".gemini", home / ".cache" / ".gemini"
+
+
+def _projects(home: Path) -> dict[Path, str | None]:
+    """The folder of each project, with its working folder if that is known."""
     registered: dict[str, str] = {}
     with suppress(OSError, ValueError):
         listed = as_object(dig(parse((home / "projects.json").read_bytes()), ("projects",)))
@@ -74,13 +81,16 @@ def _projects(environment: Environment) -> tuple[Path, dict[Path, str | None]]:
         projects[folder] = registered.get(folder.name)
         with suppress(OSError, ValueError):
             projects[folder] = (folder / ".project_root").read_text(encoding="utf-8").strip()
-    return home / "tmp", projects
+    return projects
 
 
 def installation_of(
     chat: Chat, source: Path | None, new_id: str, environment: Environment
 ) -> Installation:
-    root, projects = _projects(environment)
+    usual, sandbox = _homes(environment)
+    is_sandboxed = source is not None and sandbox.resolve() in source.resolve().parents
+    home, flags = (sandbox, ("--sandbox",)) if is_sandboxed else (usual, ())
+    projects = _projects(home)
     wanted = project_hash(chat)
     candidates = (
         *(folder for folder, path in projects.items() if path and _hash_of(path) == wanted),
@@ -91,10 +101,10 @@ def installation_of(
     suffix = "jsonl" if chat.is_log else "json"
     name = f"session-{datetime.now(UTC):%Y-%m-%dT%H-%M}-{new_id[:8]}.{suffix}"
     if candidates:
-        return Installation(candidates[0] / "chats" / name, ("gemini", "--resume", new_id))
+        return Installation(candidates[0] / "chats" / name, ("gemini", *flags, "--resume", new_id))
     # The agent adopts this folder when it first runs in the project; until then no id finds it.
-    path = root / wanted / "chats" / name
-    return Installation(path, ("gemini", "--session-file", str(path)))
+    path = home / "tmp" / wanted / "chats" / name
+    return Installation(path, ("gemini", *flags, "--session-file", str(path)))
 
 
 def belongings_of(destination: Destination) -> Iterator[Folder]:
@@ -121,7 +131,8 @@ def belongings_of(destination: Destination) -> Iterator[Folder]:
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     projects = {
         path: project
-        for folder, project in _projects(environment)[1].items()
+        for home in _homes(environment)
+        for folder, project in _projects(home).items()
         for path in folder.glob("chats/session-*.json*")
         if path.suffix in (".json", ".jsonl")
     }
@@ -136,7 +147,8 @@ def _stored(path: Path) -> StoredSession | None:
     if named is None:
         return None
     prompts = (prompt for prompt in map(parse, _PROMPT.findall(text)) if prompt[:1] not in "</?")
-    summaries = _SUMMARY.findall(text)
+    later = b"".join(lines_holding(path, b'{"$set":{"summary"')) if path.suffix == ".jsonl" else b""
+    summaries = _SUMMARY.findall(later) or _SUMMARY.findall(text)
     title = one_line(parse(summaries[-1]) if summaries else next(prompts, ""), 100) or None
     return StoredSession(
         parse(named[1]),

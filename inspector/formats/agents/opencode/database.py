@@ -15,6 +15,7 @@ from inspector.formats.kit.agent_folders import (
     LastRequest,
     StoredSession,
     folder_from,
+    once_each,
     opened_database,
     records_in,
 )
@@ -28,6 +29,7 @@ _TOP_LEVEL_SESSIONS = (
 _LAST_MESSAGES = (
     "SELECT CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 8"
 )
+_USUAL_NAME = "opencode.db"
 _COUNTS = (("input",), ("output",), ("cache", "read"), ("cache", "write"))
 
 
@@ -36,16 +38,33 @@ def export_arguments(session_id: str) -> tuple[str, ...]:
     return ("opencode", "export", session_id) if _SESSION_ID.fullmatch(session_id) else ()
 
 
-def database_path(environment: Environment) -> Path:
+def _databases(environment: Environment) -> list[Path]:
+    """The usual database first. A build of another channel, such as `dev`, has one of its own."""
     data = folder_from(environment, "XDG_DATA_HOME", ".local", "share") / "opencode"
-    return data / (environment.get("OPENCODE_DB") or "opencode.db")
+    if named := environment.get("OPENCODE_DB"):
+        return [data / named]
+    return [*data.glob(_USUAL_NAME), *sorted(data.glob("opencode-*.db"))] or [data / _USUAL_NAME]
+
+
+def database_path(environment: Environment) -> Path:
+    """The database that the installed agent is taken to use."""
+    return _databases(environment)[0]
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
+    databases, found = _databases(environment), []
+    for path in databases:
+        # The usual one is never forced on another build, which might migrate it.
+        is_implied = len(databases) == 1 or path.name == _USUAL_NAME
+        found += _sessions_in(path, () if is_implied else (f"OPENCODE_DB={path.name}",))
+    yield from once_each(sorted(found, key=lambda stored: -stored.modified))
+
+
+def _sessions_in(database: Path, variables: tuple[str, ...]) -> list[StoredSession]:
     found = []
     with (
         suppress(sqlite3.Error, OSError),
-        opened_database(database_path(environment)) as connection,
+        opened_database(database) as connection,
     ):
         connection.text_factory = lambda raw: raw.decode(errors="replace")
         rows = connection.execute(_TOP_LEVEL_SESSIONS).fetchall()
@@ -56,13 +75,13 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
                 modified=updated_ms / 1000 if isinstance(updated_ms, int | float) else 0,
                 title=as_text(title) or None,
                 project=as_text(directory) or None,
-                export_arguments=arguments,
+                export_arguments=(*variables, *arguments),
                 last_request=_last_request(connection, name),
             )
             for name, title, directory, updated_ms in rows
             if (arguments := export_arguments(as_text(name)))
         ]
-    yield from found
+    return found
 
 
 def _last_request(connection: sqlite3.Connection, session_id: str) -> LastRequest | None:

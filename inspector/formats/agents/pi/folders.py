@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from inspector.formats.kit.agent_folders import (
     ends_of,
     home_of,
     lines_from_end,
+    lines_holding,
     newest_first,
     records_in,
 )
@@ -23,6 +25,7 @@ from inspector.jsonfile.values import (
     as_object,
     as_text,
     dig,
+    parse,
 )
 from inspector.model.labels import one_line
 from inspector.model.session import Installation
@@ -31,33 +34,52 @@ _SEPARATOR = re.compile(r"[/\\:\x00-\x1f\ud800-\udfff]")
 _LEADING_SEPARATOR = re.compile(r"^[/\\]")
 
 
-def _named_folder(environment: Environment, variable: str) -> Path | None:
-    named = environment.get(variable, "")
+def _expanded(environment: Environment, named: str) -> Path | None:
     if named == "~" or named.startswith("~/"):
         return home_of(environment) / named[2:]
     return Path(named) if named else None
 
 
-def _folder(environment: Environment, project: str) -> Path:
-    """The folder in which the agent keeps a project's sessions.
+def _agent_folder(environment: Environment) -> Path:
+    named = _expanded(environment, environment.get("PI_CODING_AGENT_DIR", ""))
+    return named or home_of(environment) / ".pi/agent"
 
-    A folder that the user names for sessions holds those of every project.
-    """
-    agent = _named_folder(environment, "PI_CODING_AGENT_DIR") or home_of(environment) / ".pi/agent"
-    return _named_folder(environment, "PI_CODING_AGENT_SESSION_DIR") or agent / "sessions" / project
+
+def _chosen_folder(environment: Environment, working_folder: Path) -> Path | None:
+    """The folder that the user names for sessions, which has no subfolder for each project."""
+    choices = (
+        environment.get("PI_CODING_AGENT_SESSION_DIR"),
+        _setting_in(working_folder / ".pi"),
+        _setting_in(_agent_folder(environment)),
+    )
+    named = _expanded(environment, next(filter(None, choices), ""))
+    return (working_folder / named).absolute() if named else None
+
+
+def _setting_in(folder: Path) -> str:
+    with suppress(OSError, ValueError):
+        if (file := folder / "settings.json").is_file():
+            return as_text(dig(parse(file.read_text(encoding="utf-8-sig")), ("sessionDir",)))
+    return ""
 
 
 def installation_of(working_folder: str, new_id: str, environment: Environment) -> Installation:
     project = _SEPARATOR.sub("-", _LEADING_SEPARATOR.sub("", working_folder))
     name = f"{datetime.now(UTC):%Y-%m-%dT%H-%M-%S}-000Z_{new_id}.jsonl"
-    path = _folder(environment, f"--{project}--") / name
+    usual = _agent_folder(environment) / "sessions" / f"--{project}--"
+    path = (_chosen_folder(environment, Path(working_folder)) or usual) / name
     # Given an id from another project, the agent would offer to fork it.
     return Installation(path, ("pi", "--session", str(path)))
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
-    root = _folder(environment, "")
-    return described(newest_first((*root.glob("*.jsonl"), *root.glob("*/*.jsonl"))), _stored)
+    """The sessions in the usual folder, and in those that are set for the user and this project."""
+    chosen = (_chosen_folder(environment, folder) for folder in (home_of(environment), Path()))
+    roots = {(_agent_folder(environment) / "sessions").absolute(), *filter(None, chosen)}
+    paths = (
+        p for root in roots for pattern in ("*.jsonl", "*/*.jsonl") for p in root.glob(pattern)
+    )
+    return described(newest_first(paths), _stored)
 
 
 def _stored(path: Path) -> StoredSession | None:
@@ -69,7 +91,9 @@ def _stored(path: Path) -> StoredSession | None:
         path,
         status.st_mtime,
         status.st_size,
-        _title(list(records_in(lines, b'"session_info"', b'"user"'))),
+        _title(
+            [*records_in(lines, b'"user"'), *records_in(lines_holding(path, b'"session_info"'))]
+        ),
         as_text(header.get("cwd")) or None,
         last_request=_last_request(path),
     )

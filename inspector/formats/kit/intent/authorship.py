@@ -69,6 +69,9 @@ _TODO_REMINDER = re.compile(
     r"(?:The task tools|The TodoWrite|Your todo list|This is a reminder that your todo)"
 )
 _ATTACHED = re.compile(r"<system_instruction>\s*The user has attached")
+# How Codex's editor extension wraps a prompt.
+_EDITOR_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
+_EDITOR_REQUEST = "## My request for Codex:"
 _LONGEST_CHATTER = 400
 
 
@@ -113,11 +116,23 @@ def kind_of_output(text: str, flagged_as_error: bool | None) -> Kind:
     return Kind.ERROR if failed else Kind.TOOL_RESULT
 
 
-def _only_harness_elements(text: str) -> bool:
+def typed_words(prompt: str) -> str:
+    """A prompt without the context that a harness or an editor put ahead of it."""
+    if prompt.lstrip().startswith(_EDITOR_CONTEXT):
+        return prompt.rpartition(_EDITOR_REQUEST)[2].strip()
+    return prompt[_past_harness_elements(prompt) :].strip()
+
+
+def _past_harness_elements(text: str) -> int:
     position = 0
     while opening := _ELEMENT.match(text, position):
         closing = f"</{opening[1]}>"
         if (end := text.find(closing, opening.end())) < 0:
-            return False
+            break
         position = end + len(closing)
+    return position
+
+
+def _only_harness_elements(text: str) -> bool:
+    position = _past_harness_elements(text)
     return position > 0 and _ADVICE.fullmatch(text, position) is not None
