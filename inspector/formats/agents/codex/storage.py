@@ -1,19 +1,17 @@
-"""Where Codex keeps its rollouts: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl."""
+"""Where Codex keeps its rollouts: $CODEX_HOME/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
+
+It packs old ones with zstd, and adds `.zst` to their names.
+"""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from inspector.formats.agents.codex.glimpse import (
-    HEAD_BYTES,
-    SUFFIXES,
-    head_of,
-    is_packed,
-    last_lines_of,
-    plain_stem,
-)
+from inspector import limits
+from inspector.errors import InspectorError
 from inspector.formats.agents.codex.records import (
     is_prompt_event,
     payload_of,
@@ -28,10 +26,12 @@ from inspector.formats.kit.agent_folders import (
     ends_of,
     folder_from,
     is_plain_id,
+    lines_from_end,
     once_each,
     records_in,
 )
 from inspector.formats.kit.intent.authorship import typed_words
+from inspector.jsonfile.packed import unpacking
 from inspector.jsonfile.values import (
     JsonObject,
     as_count,
@@ -48,6 +48,12 @@ from inspector.model.session import SubagentRun
 _TREES = ("sessions", "archived_sessions")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", re.ASCII)
 _UNKNOWN_TIME = "2025-01-01T00:00:00"
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+# The header and the opening items hold the whole system prompt.
+_HEAD_BYTES = 1 << 18
+# The end of a packed file is reached only by unpacking all of it.
+_MOST_UNPACKED_FOR_END = 4 * limits.MIB
+_BLOCKS_AT_END = 4
 _TITLE_CHARS = 100
 _SPAWNED = re.compile(r'"agent_id": ?"([^"]+)"')
 
@@ -78,15 +84,15 @@ def files_named_for(rollout_id: str, neighbour: Path) -> Iterator[Path]:
     found: list[Iterable[Path]] = [neighbour.parent.glob("*.jsonl*")]
     if home := _home_above(neighbour):
         found += [(home / tree).rglob("rollout-*.jsonl*") for tree in _TREES]
-    endings = tuple(rollout_id + suffix for suffix in SUFFIXES)
+    endings = tuple(rollout_id + suffix for suffix in _SUFFIXES)
     for paths in found:
         named = (path for path in paths if path.name.endswith(endings) and path.is_file())
-        yield from sorted(named, key=is_packed)
+        yield from sorted(named, key=_is_packed)
 
 
 def first_record(path: Path) -> JsonObject:
     with suppress(ValueError):
-        return as_object(parse(head_of(path).partition(b"\n")[0]))
+        return as_object(parse(_head_of(path).partition(b"\n")[0]))
     return {}
 
 
@@ -102,7 +108,7 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     """
     home = _home(environment)
     names = _names(home)
-    paths = (p for p in (home / "sessions").rglob("rollout-*") if p.name.endswith(SUFFIXES))
+    paths = (p for p in (home / "sessions").rglob("rollout-*") if p.name.endswith(_SUFFIXES))
     latest_first = sorted(paths, key=_age_order, reverse=True)
     for stored in once_each(described(latest_first, _stored)):
         name = one_line(names.get(stored.id, ""), _TITLE_CHARS)
@@ -111,8 +117,8 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
 
 def _age_order(path: Path) -> tuple[str, int, str, bool]:
     """By the time in the name. A rewind follows its thread, and a plain file its packed twin."""
-    stem = plain_stem(path)
-    return stem[:27], len(stem), stem, not is_packed(path)
+    stem = _plain_stem(path)
+    return stem[:27], len(stem), stem, not _is_packed(path)
 
 
 def _stored(path: Path) -> StoredSession | None:
@@ -121,7 +127,7 @@ def _stored(path: Path) -> StoredSession | None:
     thread_id = as_text(header.get("id"))
     if not thread_id or dig(header, ("source", "subagent")):
         return None
-    lines = head_of(path).split(b"\n") if is_packed(path) else ends_of(path, HEAD_BYTES)
+    lines = _head_of(path).split(b"\n") if _is_packed(path) else ends_of(path, _HEAD_BYTES)
     records = records_in(lines, b"user_message", b"UserMessage")
     prompts = (prompt_shown_by(record) for record in records if is_prompt_event(record))
     title = one_line(typed_words(next(prompts, "")), _TITLE_CHARS)
@@ -138,7 +144,7 @@ def _stored(path: Path) -> StoredSession | None:
 
 
 def _last_request(path: Path) -> LastRequest | None:
-    for record in records_in(last_lines_of(path), b'"token_count"', b'"compacted"'):
+    for record in records_in(_last_lines_of(path), b'"token_count"', b'"compacted"'):
         if type_of(record) == "compacted":
             return None
         info = as_object(payload_of(record).get("info"))
@@ -158,7 +164,7 @@ def subagent_runs(parts: Sequence[Part], path: Path | None) -> Iterator[Subagent
         if path and part.tool and part.tool.name == "spawn_agent" and part.call is not None:
             spawned = _SPAWNED.search(part.text) if part.index != part.call else None
             if spawned and is_plain_id(spawned[1]):
-                names = tuple(f"rollout-*{spawned[1]}{suffix}" for suffix in SUFFIXES)
+                names = tuple(f"rollout-*{spawned[1]}{suffix}" for suffix in _SUFFIXES)
                 home = _home_above(path)
                 files = tuple(f"{t}/**/{name}" for t in _TREES for name in names) if home else names
                 yield SubagentRun(part.call, home or path.parent, files)
@@ -197,3 +203,32 @@ def _home_above(path: Path) -> Path | None:
     # A tree is at most year, month and day deep.
     folders = list(path.absolute().parents)[:4]
     return next((folder.parent for folder in folders if folder.name in _TREES), None)
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix == ".zst"
+
+
+def _plain_stem(path: Path) -> str:
+    return path.name.removesuffix(".zst").removesuffix(".jsonl")
+
+
+def _head_of(path: Path) -> bytes:
+    """The first bytes, unpacked. Empty if they cannot be read."""
+    with suppress(OSError, InspectorError):
+        if path.is_file():
+            with path.open("rb") as file:
+                if _is_packed(path):
+                    return next(unpacking(file, path.stat().st_size, _HEAD_BYTES), b"")
+                return file.read(_HEAD_BYTES)
+    return b""
+
+
+def _last_lines_of(path: Path) -> Iterator[bytes]:
+    """The last lines, last first. A large packed file gives none."""
+    if not _is_packed(path):
+        yield from lines_from_end(path)
+    elif (size_bytes := path.stat().st_size) <= _MOST_UNPACKED_FOR_END:
+        with suppress(InspectorError), path.open("rb") as file:
+            blocks = deque(unpacking(file, size_bytes, limits.MIB), _BLOCKS_AT_END)
+            yield from reversed(b"".join(blocks).split(b"\n"))
