@@ -9,7 +9,7 @@ from inspector.analysis.faults.fixes import Fix, lost_history_warning
 from inspector.analysis.losses.floor import explain_floor, floor_holders
 from inspector.analysis.losses.forgotten_report import ForgottenReport, forgotten_report
 from inspector.analysis.usage.composition import Composition, counting_method
-from inspector.analysis.usage.cost import Request, UsageTotals, requests_of, totals_of
+from inspector.analysis.usage.cost import Request, UsageTotals, bill_of
 from inspector.model.report import Report
 from inspector.pruning.cascade import Round
 from inspector.pruning.plan import Plan
@@ -142,7 +142,7 @@ def session_warnings(weights: Weights) -> list[str]:
 def stats_report(path: Path, weights: Weights, chosen_window: int | None = None) -> Stats:
     session, window = weights.session, window_for(weights, chosen_window)
     recorded = [usage for usage in session.usage if not usage.estimated_at_scale]
-    requests = requests_of(session, window.tokens)
+    requests, totals = bill_of(session, window.tokens)
     return Stats(
         file=str(path),
         format=session.format,
@@ -160,7 +160,7 @@ def stats_report(path: Path, weights: Weights, chosen_window: int | None = None)
         history_messages=len(session.parts) - len(session.live),
         compactions=len(session.compactions),
         conversations=list(session.conversations),
-        usage=totals_of(requests),
+        usage=totals,
         requests=requests,
         warnings=session_warnings(weights),
     )

@@ -79,7 +79,7 @@ def prune(
     report = report.model_copy(update=session.saved.counts())
     if html is not None:
         derived.require_redactions()
-        page = html_report(plan, session.choices.window)
+        page = html_report(plan, session.choices.window, session.opened.weights.session)
         save_shared(page, Path(html), session.path, overwrite=overwrite)
     if dry_run:
         return report

@@ -73,7 +73,7 @@ def print_stats(stats: Stats) -> None:
         table.add_row(CATEGORY_NAMES[category], f"{tokens:,}", f"{share:.0%}", bar)
     console.print(table)
     say(stats.counting, "dim")
-    if stats.requests:
+    if stats.requests or stats.usage.unread_subagent_runs:
         say(describe_totals(stats.usage))
     for number, about in enumerate(stats.conversations[:_MOST_CONVERSATIONS], 1):
         say(f"  conversation {number}: {one_line(about, 70)}", "dim")

@@ -1,8 +1,8 @@
 """A session as its agent would replay it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -41,6 +41,20 @@ class Usage(Struct, frozen=True):
     """The share of the prompt that was written to the cache."""
     model: str | None = None
     """Set when the record names its own model."""
+    one_hour_write_tokens: int = 0
+    """The share of the cache writes that is kept for an hour, at a higher price."""
+    web_searches: int = 0
+    """Searches that the provider ran, each for a fee."""
+    sent_at: float | None = None
+    """In seconds since 1970."""
+    speed: str = ""
+    service_tier: str = ""
+    other_iterations: "tuple[Usage, ...]" = ()
+    """Further passes that the provider billed. The figures above are the last, the context's."""
+    inherited: bool = False
+    """The session that this one was forked from made the request, and paid for it."""
+    response_id: str = ""
+    """Set where a subagent's file may repeat the request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +96,15 @@ class SubagentRun:
     """For a database: the agent's own command that prints the run."""
     conversation: int = 0
     """For a run within the session's own file: what to read it as."""
+    stored_usage: Callable[[], Sequence[Usage]] | None = field(default=None, compare=False)
+    """For a database: reads the run's requests from it."""
+
+    def file(self) -> Path | None:
+        """The run's own file, if it has one and that can be found."""
+        if self.folder is None:
+            return None
+        found = (file for name in self.files for file in self.folder.glob(name))
+        return next((file for file in found if file.is_file()), None)
 
 
 class Source(ABC):
@@ -151,6 +174,9 @@ class Session:
     conversation: int = 0
     """Which of them this is."""
     subagent_runs: tuple[SubagentRun, ...] = ()
+    subagent_folder: Path | None = None
+    """Where every file that matches `subagent_pattern` is a run, whether a call names it or not."""
+    subagent_pattern: str = ""
     is_subagent_run: bool = False
     is_one_record_to_a_line: bool = False
     is_sent_as_it_is: bool = False

@@ -7,10 +7,12 @@ from inspector.analysis.losses.forgotten import NOTHING_LOST, missed_in
 from inspector.analysis.usage.breakdown import Grouping, groups_of, present_context
 from inspector.analysis.usage.cache_break import CACHE_ASSUMPTIONS, cache_break_of, rough_dollars
 from inspector.analysis.usage.composition import counting_method
+from inspector.analysis.usage.cost import bill_of, dollars, remarks_on
 from inspector.bundled import bundled_folder
 from inspector.model.labels import compact_number, counted, describe, one_line
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind, Part
+from inspector.model.session import Session
 from inspector.pruning.cascade import Cut
 from inspector.pruning.plan import Plan
 from inspector.pruning.stages.reason import Effect
@@ -30,10 +32,11 @@ _HEAD = Markup(
 )
 
 
-def html_report(plan: Plan, window: int | None = None) -> str:
+def html_report(plan: Plan, window: int | None = None, as_read: Session | None = None) -> str:
     """Builds the page that tells what a plan cuts and why.
 
     It names no file, since a path can say more about its owner than they meant to share.
+    `as_read` is the session before a repair, which replaces its recorded usage.
     """
     session, weights = plan.session, plan.cascade.weights
     task = next((part for part in session.parts if part.kind is Kind.USER), None)
@@ -44,7 +47,7 @@ def html_report(plan: Plan, window: int | None = None) -> str:
         element("p", "Session Inspector · what was cut, and why", class_="eyebrow"),
         element("h1", title, dir="auto"),
         element("p", " · ".join(filter(None, facts)), class_="muted"),
-        element("div", *_figures(plan, window), class_="figures"),
+        element("div", *_figures(plan, window), *_spent(as_read or session), class_="figures"),
         *(element("p", warning, class_="warning") for warning in warnings if warning),
         _section("Timeline", timeline_svg(plan)),
         _section("Forgotten", _forgotten(plan)),
@@ -83,6 +86,15 @@ def _figures(plan: Plan, chosen_window: int | None) -> Iterator[Markup]:
     yield _figure(f"{len(cut):,} of {len(plan.session.live):,}", about)
     if cost := cache_break_of(plan):
         yield _figure(rough_dollars(cost.saving_per_request), f"saved a request. {cost.lines()[1]}")
+
+
+def _spent(session: Session) -> Iterator[Markup]:
+    totals = bill_of(session, window=1).totals
+    if totals.cost is not None:
+        about = f"spent on {counted(totals.requests, 'request')}, at list prices"
+        if totals.unpriced_requests:
+            about += f", without {totals.unpriced_requests:,} whose model has none"
+        yield _figure(dollars(totals.cost), " ".join((f"{about}.", *remarks_on(totals))))
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], look: str) -> Markup:

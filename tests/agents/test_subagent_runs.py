@@ -2,6 +2,7 @@
 
 import pytest
 
+from inspector import api
 from inspector.engine.opened_file import weigh_file
 from tests.agents.harness.resume import resume
 from tests.builders import ClaudeLog
@@ -20,3 +21,11 @@ def test_claude_codes_subagent_is_found(tmp_path):
     file = next(file for name in run.files for file in run.folder.glob(name))
     assert prompt in session.parts[run.started_by].text
     assert prompt in [part.text for part in weigh_file(file).session.live]
+
+
+def test_claude_codes_fork_inherits_its_parents_requests(tmp_path):
+    log = ClaudeLog().user("Look around").assistant("Ready", usage=9000)
+    job = {"model": log.model, "arguments": ["--fork-session"]}
+    resume("claude", tmp_path, session=log.saved(tmp_path), **job)
+    [fork] = (tmp_path / "home").rglob("projects/*/*.jsonl")
+    assert [request.inherited for request in api.stats(fork).requests] == [True, False]

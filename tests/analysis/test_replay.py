@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inspector.analysis.usage.cost import list_price
+from inspector.analysis.usage.list_prices import list_price
 from inspector.api import replay
 from inspector.cli.main import main
 from inspector.model.session import Usage

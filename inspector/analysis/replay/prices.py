@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from inspector.analysis.usage.cost import list_price
+from inspector.analysis.usage.list_prices import list_price
 from inspector.model.session import Usage
 from inspector.pruning.plan import Plan
 

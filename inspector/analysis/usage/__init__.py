@@ -20,14 +20,14 @@ from inspector.analysis.usage.composition import (
 from inspector.analysis.usage.cost import (
     PRICE_NOTE,
     REQUEST_HEADINGS,
+    Bill,
     Request,
+    bill_of,
     describe_totals,
     dollars,
-    list_price,
     request_cells,
-    requests_of,
-    totals_of,
 )
+from inspector.analysis.usage.list_prices import list_price
 
 __all__ = [
     "CACHE_ASSUMPTIONS",
@@ -35,6 +35,7 @@ __all__ = [
     "CATEGORY_NAMES",
     "PRICE_NOTE",
     "REQUEST_HEADINGS",
+    "Bill",
     "Compacted",
     "CompactionReview",
     "Composition",
@@ -43,6 +44,7 @@ __all__ = [
     "Grouping",
     "Member",
     "Request",
+    "bill_of",
     "cache_break_of",
     "counting_method",
     "describe_totals",
@@ -52,7 +54,5 @@ __all__ = [
     "list_price",
     "present_context",
     "request_cells",
-    "requests_of",
     "review_compaction",
-    "totals_of",
 ]

@@ -1,17 +1,20 @@
 """What a prune costs by breaking the prompt cache, and when the smaller context repays it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from inspector.analysis.usage.cost import dollars, list_price
+from inspector.analysis.usage.cost import dollars
+from inspector.analysis.usage.list_prices import list_price
 from inspector.model.labels import counted
 from inspector.model.part import Kind
 from inspector.model.session import Usage
 from inspector.pruning.plan import Plan
 
 CACHE_ASSUMPTIONS = (
-    "Estimated at API list prices, with the cache of shortest life; subscribers pay differently. "
-    "A cache expires after some minutes without a request, so pruning after a break is free."
+    "Estimated at API list prices, with the session's latest speed, tier and cache lifetime; "
+    "subscribers pay differently. A cache expires after some minutes or an hour without a "
+    "request, so pruning after a break is free."
 )
 # The usual minimum; it runs from 512 to 4,096 by model.
 _LEAST_CACHED_TOKENS = 1024
@@ -42,9 +45,24 @@ class CacheBreak:
         )
 
 
-def cache_break(model: str, before: int, after: int, still_cached: int) -> CacheBreak | None:
+def cache_break(
+    model: str, before: int, after: int, still_cached: int, recorded: Sequence[Usage] = ()
+) -> CacheBreak | None:
+    """The next requests are taken to have the terms of the latest `recorded` ones."""
+    latest = recorded[-1] if recorded else Usage(0, 0)
+    writer = next((usage for usage in reversed(recorded) if usage.cache_write_tokens), latest)
+    for_an_hour = writer.one_hour_write_tokens * 2 > writer.cache_write_tokens
+
     def price(prompt: int, cached: int) -> float:
-        usage = Usage(0, prompt, cached_tokens=cached, cache_write_tokens=prompt - cached)
+        usage = Usage(
+            0,
+            prompt,
+            cached_tokens=cached,
+            cache_write_tokens=prompt - cached,
+            one_hour_write_tokens=(prompt - cached) * for_an_hour,
+            speed=latest.speed,
+            service_tier=latest.service_tier,
+        )
         return list_price(usage, model) or 0.0
 
     saving = price(before, before) - price(after, after)
@@ -58,7 +76,9 @@ def cache_break_of(plan: Plan) -> CacheBreak | None:
     model = plan.session.model
     if not model:
         return None
-    return cache_break(model, plan.tokens_before, plan.tokens_after, still_cached(plan))
+    return cache_break(
+        model, plan.tokens_before, plan.tokens_after, still_cached(plan), plan.session.usage
+    )
 
 
 def still_cached(plan: Plan) -> int:

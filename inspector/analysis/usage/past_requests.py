@@ -134,7 +134,7 @@ def as_sent(weights: Weights, part: Part) -> int:
 
 
 def past_requests(session: Session) -> list[PastRequest]:
-    """The session's recorded requests, in the order of `cost.requests_of`."""
+    """The session's recorded requests, oldest first. An earlier export's estimate is none."""
     requests = [
         *(PastRequest(usage, _presence(session, usage)) for usage in session.history_usage),
         *(PastRequest(usage, Presence.LIVE) for usage in session.usage),

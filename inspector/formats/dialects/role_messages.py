@@ -11,6 +11,7 @@ from msgspec import structs
 
 from inspector.formats.dialects import harness_logs
 from inspector.formats.dialects.roo_history import RooHistory
+from inspector.formats.kit.billing import with_billing
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.list_source import ListSource, UsageEstimate, is_emptied, put
@@ -171,7 +172,9 @@ class RoleMessages(ListSource):
             if figures.keys() & {"prompt_tokens", "input_tokens", "prompt"}:
                 read = _cline_usage if path == _CLINE_USAGE else read_usage
                 self._usage_paths[position] = path
-                self.record_request(position, first, read(figures, first, _model_in(holder)))
+                if usage := read(figures, first, _model_in(holder)):
+                    usage = with_billing(usage, as_object(dig(holder, path[:-1])), holder)
+                self.record_request(position, first, usage)
                 return
 
     def restate_usage(self, patch: Patch, position: int, estimate: UsageEstimate | None) -> None:

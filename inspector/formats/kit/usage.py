@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
+from inspector.formats.kit.billing import first_count, with_billing
 from inspector.formats.kit.builder import Origin
 from inspector.jsonfile.values import (
     JsonObject,
@@ -13,7 +14,7 @@ from inspector.jsonfile.values import (
     as_count,
     as_list,
     as_object,
-    dig,
+    as_text,
 )
 from inspector.model.labels import counted
 from inspector.model.overlay import Rewrite
@@ -24,6 +25,7 @@ from inspector.model.session import Usage
 _ESTIMATE_KEY = "session_inspector_estimate"
 _ESTIMATE_VERSION = 1
 _ANTHROPIC_CACHE_KEYS = ("cache_creation_input_tokens", "cache_read_input_tokens")
+_REPLY_STEPS = ("message", "fallback_message")
 _CACHE_READS: tuple[JsonPath, ...] = (
     ("cache_read_input_tokens",),
     ("prompt_tokens_details", "cached_tokens"),
@@ -38,12 +40,31 @@ _CACHE_WRITES: tuple[JsonPath, ...] = (
 )
 
 
-def read_usage(value: Any, before: int, model: str | None = None) -> Usage | None:
+def read_usage(
+    value: Any, before: int, model: str | None = None, *around: JsonObject
+) -> Usage | None:
+    """Reads a provider's own usage. `around` are objects that may hold its date and tier."""
     if not (fields := as_object(value)):
         return None
-    steps = [step for step in map(as_object, as_list(fields.get("iterations")))
-             if step.get("type") == "message"]  # fmt: skip
-    figures = steps[-1] if steps else fields
+    steps = list(map(as_object, as_list(fields.get("iterations"))))
+    last = next((step for step in reversed(steps) if step.get("type") in _REPLY_STEPS), None)
+    usage = _tokens_in(last or fields, before, model, estimated_scale(fields))
+    if not usage.prompt_tokens:
+        return None
+    if others := [step for step in steps if step is not last]:
+        passes = (with_billing(_tokens_in(s, before, as_text(s.get("model"))), s) for s in others)
+        usage = structs.replace(usage, other_iterations=tuple(passes))
+    if last is None:
+        return with_billing(usage, fields, *around)
+    if others and "cache_creation" in last:
+        # The outer figure is a sum, and would stand in for a last pass that wrote nothing.
+        fields = fields | {"cache_creation": None}
+    return with_billing(usage, last, fields, *around)
+
+
+def _tokens_in(
+    figures: JsonObject, before: int, model: str | None, scale: float | None = None
+) -> Usage:
     cached, written = first_count(figures, _CACHE_READS), first_count(figures, _CACHE_WRITES)
     if "prompt_tokens" in figures:
         prompt = as_count(figures["prompt_tokens"])
@@ -54,17 +75,7 @@ def read_usage(value: Any, before: int, model: str | None = None) -> Usage | Non
     else:
         prompt = sum(as_count(figures.get(key)) for key in ("input_tokens", *_ANTHROPIC_CACHE_KEYS))
         output = as_count(figures.get("output_tokens"))
-    if not prompt:
-        return None
-    return Usage(before, prompt, output, estimated_scale(fields), cached, written, model or None)
-
-
-def first_count(figures: JsonObject, paths: tuple[JsonPath, ...]) -> int:
-    """One figure that providers and versions store under different names."""
-    for path in paths:
-        if path[0] in figures and (count := as_count(dig(figures, path))):
-            return count
-    return 0
+    return Usage(before, prompt, output, scale, cached, written, model or None)
 
 
 def estimated_scale(usage: JsonObject) -> float | None:

@@ -14,12 +14,13 @@ from itertools import pairwise
 from msgspec import Struct, structs
 
 from inspector.formats.dialects.ai_sdk_parts import AiSdkSource, seal_of
+from inspector.formats.kit.billing import first_count
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.copy_edits import place_within, texts_by_place
 from inspector.formats.kit.list_source import Answers, UsageEstimate, put
 from inspector.formats.kit.message_list import MessageList, blocks_of, find_lists, messages_in
-from inspector.formats.kit.usage import estimate_mark, estimated_scale, first_count
+from inspector.formats.kit.usage import estimate_mark, estimated_scale
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records

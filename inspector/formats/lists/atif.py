@@ -13,6 +13,7 @@ from dataclasses import replace
 from glob import escape
 from typing import Any
 
+from inspector.formats.kit.billing import with_billing
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.copy_edits import place_within, texts_by_place
@@ -201,7 +202,9 @@ class _Trajectory(ListSource):
             extra = as_object(metrics.get("extra"))
             written = as_count(extra.get("cache_creation_input_tokens"))
             usage = Usage(first, prompt, output, estimated_scale(extra), cached, written, model)
-            self.record_request(position, first, usage if prompt else None)
+            self.record_request(
+                position, first, with_billing(usage, extra, step) if prompt else None
+            )
 
     def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"source": "user", "message": text}

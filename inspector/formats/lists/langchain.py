@@ -13,6 +13,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from inspector.formats.kit.billing import first_count, with_billing
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.list_source import (
@@ -27,7 +28,7 @@ from inspector.formats.kit.list_source import (
 )
 from inspector.formats.kit.message_list import blocks_of, find_lists, messages_in
 from inspector.formats.kit.text_copies import removed, twinned
-from inspector.formats.kit.usage import estimate_mark, estimated_scale, first_count, read_usage
+from inspector.formats.kit.usage import estimate_mark, estimated_scale, read_usage
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
@@ -209,10 +210,13 @@ class _LangChain(ListSource):
         self.model = model or self.model
         figures = as_object(fields.get("usage_metadata"))
         prompt, output, cached, written = (first_count(figures, names) for names in _FIGURES)
+        # The writes of each lifetime may be given in place of their sum.
+        written = max(written, sum(first_count(figures, (path,)) for path in _FIGURES[-1][1:]))
         own = Usage(first, prompt, output, estimated_scale(metadata), cached, written, model)
         providers = (read_usage(metadata.get(key), first, model) for key in _PROVIDER_USAGE)
         if usage := own if prompt else next(filter(None, providers), None):
-            self.record_request(position, first, usage)
+            raw = (as_object(metadata.get(key)) for key in _PROVIDER_USAGE)
+            self.record_request(position, first, with_billing(usage, figures, *raw, metadata))
 
     def _message(self, kind: str, fields: JsonObject) -> JsonObject:
         """Builds a message in the spelling of the messages around it."""

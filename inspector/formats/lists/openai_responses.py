@@ -32,6 +32,7 @@ from inspector.formats.dialects.responses_items import (
     item_type,
     response_numbers,
 )
+from inspector.formats.kit.billing import web_searches_in, with_billing
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
 from inspector.formats.kit.copy_edits import place_within
 from inspector.formats.kit.text_tools import link_text_results
@@ -143,7 +144,11 @@ def _usage(builder: PartBuilder, holder: Holder, model: str | None) -> tuple[Usa
         paths = (slot.holders[0] for slot in builder.slots)
         output = (index for index, path in enumerate(paths) if path[:-1] == holder.output_path)
         usage = read_usage(recorded, next(output, len(builder.parts)), model)
-    return (usage,) if usage else ()
+    if usage is None:
+        return ()
+    written = (as_object(item) for path, item in holder.items if path[:-1] == holder.output_path)
+    terms = {key: holder.field(key)[1] for key in ("created_at", "service_tier")}
+    return (with_billing(usage, terms, {"web_searches": web_searches_in(written)}),)
 
 
 def _continues_on_server(holder: Holder) -> bool:

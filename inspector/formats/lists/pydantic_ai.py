@@ -16,6 +16,7 @@ from typing import Any
 from msgspec import structs
 
 from inspector.formats.kit.agent_folders import Environment, StoredSession, home_of
+from inspector.formats.kit.billing import first_count, with_billing
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader, inline_media, seal_length
 from inspector.formats.kit.list_source import (
@@ -29,7 +30,7 @@ from inspector.formats.kit.list_source import (
 )
 from inspector.formats.kit.message_list import blocks_of, find_lists
 from inspector.formats.kit.text_copies import scrubbed
-from inspector.formats.kit.usage import estimate_mark, estimated_scale, first_count
+from inspector.formats.kit.usage import estimate_mark, estimated_scale
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
@@ -326,4 +327,6 @@ def _usage_of(message: JsonObject, before: int) -> Usage | None:
     prompt, output, cached, written = (first_count(usage, names) for names in _FIGURES)
     scale = estimated_scale(as_object(message.get("metadata")))
     model = as_text(message.get("model_name")) or None
-    return Usage(before, prompt, output, scale, cached, written, model) if prompt else None
+    own = Usage(before, prompt, output, scale, cached, written, model)
+    details = as_object(message.get("provider_details"))
+    return with_billing(own, usage, message, details) if prompt else None

@@ -53,7 +53,8 @@ class Sharer(QObject):
     def save_report(self) -> None:
         if target := self._ask("report", "html", "Web page"):
             plan, window = self._workspace.budget_plan, self._workspace.choices.window
-            self._save(target, lambda: html_report(plan, window))
+            as_read = self._workspace.opened.weights.session
+            self._save(target, lambda: html_report(plan, window, as_read))
 
     def save_png(self) -> None:
         if target := self._ask("timeline", "png", "PNG picture"):
@@ -70,7 +71,10 @@ class Sharer(QObject):
             workspace = self._workspace
             weights, window = with_usage(workspace), workspace.choices.window
             is_clean = not is_unredacted(workspace, weights)
-            self._save(target, lambda: usage_csv(weights, window, with_text=is_clean))
+            as_read = workspace.opened.weights.session
+            self._save(
+                target, lambda: usage_csv(weights, window, with_text=is_clean, as_read=as_read)
+            )
 
     def _timeline(self) -> TimelineView:
         view: TimelineView = self._page.findChildren(TimelineView)[0]

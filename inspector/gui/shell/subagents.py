@@ -87,9 +87,7 @@ class SubagentButton(QToolButton):
         elif run.folder is None:
             options = replace(opened.options, conversation=run.conversation)
             self.run_chosen.emit(Place(opened.path, options, title))
-        elif file := next(
-            (f for name in run.files for f in run.folder.glob(name) if f.is_file()), None
-        ):
+        elif file := run.file():
             self.run_chosen.emit(Place(file, ReadOptions(), title))
         else:
             self.missing.emit(

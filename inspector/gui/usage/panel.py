@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from inspector.analysis.usage import (
     PRICE_NOTE,
     REQUEST_HEADINGS,
+    Bill,
     Request,
+    bill_of,
     describe_totals,
     request_cells,
-    requests_of,
-    totals_of,
 )
 from inspector.analysis.usage.past_requests import past_requests
 from inspector.gui.past.actions import show_compaction
@@ -65,9 +65,8 @@ class RequestModel(QAbstractTableModel):
             case Qt.ItemDataRole.ForegroundRole if not request.live:
                 return QColor(theme().muted)
             case Qt.ItemDataRole.ToolTipRole:
-                return tooltip(
-                    request.model or "", "" if request.live else "No longer in the context."
-                )
+                place = "A subagent's request." if request.subagent else "No longer in the context."
+                return tooltip(request.model or "", "" if request.live else place)
         return None
 
 
@@ -123,21 +122,25 @@ class UsagePanel(QWidget):
                 self.totals.setText("Pricing the requests…")
             self._priced = weights, window
             self._worker.start(
-                lambda _: requests_of(weights.session, window),
+                lambda progress: bill_of(weights.session, window, progress=progress),
                 self._show_requests,
                 self._show_failure,
             )
 
-    def _show_requests(self, requests: list[Request]) -> None:
-        current = self.curve.current
+    def _show_requests(self, bill: Bill) -> None:
+        requests, current = bill.requests, self.curve.current
         self.rows.show_requests(requests)
+        self.then.setEnabled(True)
         self.curve.show_requests(past_requests(self._workspace.opened.weights.session))
         if current is not None:
             self.table.selectRow(current)
-        for widget in (self.curve, self.then, self.table):
-            widget.setVisible(bool(requests))
+        self.table.setVisible(bool(requests))
+        for widget in (self.curve, self.then):
+            widget.setVisible(bool(self.curve.requests))
         self.totals.setText(
-            describe_totals(totals_of(requests)) if requests else "This file records no usage."
+            describe_totals(bill.totals)
+            if requests or bill.totals.unread_subagent_runs
+            else "This file records no usage."
         )
         self.totals.setToolTip(tooltip(self.totals.text(), PRICE_NOTE))
 
@@ -145,14 +148,17 @@ class UsagePanel(QWidget):
         self.totals.setText(str(error))
 
     def _follow_row(self, index: QModelIndex) -> None:
-        self.curve.mark(index.row() if index.isValid() else None)
+        # The rows past the curve's end are of runs in other files, whose context is not here.
+        is_elsewhere = index.row() >= len(self.curve.requests)
+        self.curve.mark(index.row() if index.isValid() and not is_elsewhere else None)
+        self.then.setEnabled(not is_elsewhere)
 
     def _follow_curve(self, position: int) -> None:
         self.table.selectRow(position)
         self._show_response(self.table.currentIndex())
 
     def _look_back(self) -> None:
-        if requests := self.curve.requests:
+        if (requests := self.curve.requests) and self.then.isEnabled():
             position = -1 if self.curve.current is None else self.curve.current
             show_context_at(self, self._workspace, requests[position].usage)
 

@@ -38,6 +38,6 @@ def run(box):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_MAX_RETRIES": "0",
     }
-    done = box.run([*command, *permissions], environment)
+    done = box.run([*command, *box.job.get("arguments", ()), *permissions], environment)
     (box.home / "printed").write_text(done.stdout, encoding="utf-8")
     return done

@@ -12,6 +12,7 @@ from inspector.engine.opened_file import weigh_file
 from inspector.gui.cascade.panel import NAME, SAVING
 from inspector.gui.detail.versions import Version
 from inspector.gui.widgets.theme import apply_theme, theme
+from tests.analysis.test_cost import with_a_subagent
 from tests.builders import ClaudeLog, assistant, call, user
 from tests.gui.gestures import LEFT, drag, rule_of
 from tests.support import LONG_RUN, sample_files
@@ -195,6 +196,17 @@ def test_each_response_shows_its_usage_and_leads_to_its_message(page, qtbot, qtm
     assert page.workspace.current == page.workspace.session.responses[7][0].index
     qtmodeltester.check(rows)
     qtmodeltester.check(page.table.rows)
+
+
+def test_a_subagent_s_requests_are_listed_but_have_no_context_here(open_file, qtbot, tmp_path):
+    page = open_file(with_a_subagent(tmp_path))
+    page.tabs.setCurrentWidget(page.usage)
+    qtbot.waitUntil(lambda: page.usage.rows.rowCount() == 3, timeout=60_000)
+    ending = "$0.500 at list prices. Subagents account for 1 request ($0.450)."
+    assert page.usage.totals.text().endswith(ending)
+    for row, has_context in ((2, False), (1, True)):
+        page.usage.table.selectRow(row)
+        assert page.usage.then.isEnabled() is has_context
 
 
 def test_the_window_can_be_set_and_says_so(page):

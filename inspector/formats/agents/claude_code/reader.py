@@ -19,11 +19,14 @@ from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL
 from inspector.formats.agents.claude_code.folders import title_of
 from inspector.formats.agents.claude_code.lookalikes import doubt_about
 from inspector.formats.agents.claude_code.subagents import (
+    RUN_FILES,
     chosen_run,
     sidechains_by_call,
+    subagent_folder,
     subagent_runs,
 )
 from inspector.formats.agents.claude_code.writer import ClaudeCodeSource, is_state
+from inspector.formats.kit.billing import epoch_seconds
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.usage import read_usage
@@ -67,6 +70,11 @@ class _Reader:
         self.live = [self.chain.records[position] for position in self.chain.live]
         models = (as_text(dig(record, ("message", "model"))) for record in reversed(self.live))
         self.model = next((name for name in models if name and name != SYNTHETIC_MODEL), None)
+        # A fork can keep its parent's id on the records that it took over.
+        ids = (as_text(record.get("sessionId")) for record in reversed(self.live))
+        self.id = next(filter(None, ids), None)
+        self.noted: tuple[object, ...] = ()
+        """The latest usage that was read, with its response."""
         self.responses: dict[tuple[str, bool], int] = {}
         self.usage: dict[str, Usage] = {}
         self.history_usage: dict[str, Usage] = {}
@@ -108,15 +116,13 @@ class _Reader:
             )
         state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
         folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
-        # A fork can keep its parent's id on the records that it took over.
-        ids = (as_text(record.get("sessionId")) for record in reversed(self.live))
         uuids = (as_text(record.get("uuid")) for record in chain.records if is_linked(record))
         return Session(
             format=NAME,
             format_title=TITLE,
             parts=tuple(self.builder.parts),
             source=ClaudeCodeSource(self.document.records, chain.live, state, self.builder, folder),
-            id=next(filter(None, ids), None),
+            id=self.id,
             run_id=next(uuids) if chain.is_subagent_log else None,
             model=self.model,
             title=title_of(chain.records),
@@ -130,6 +136,8 @@ class _Reader:
             subagent_runs=subagent_runs(
                 chain.records, sidechains, self.builder.parts, self.document.options.path
             ),
+            subagent_folder=subagent_folder(self.document.options.path),
+            subagent_pattern=RUN_FILES,
             is_subagent_run=chain.is_subagent_log,
             resends_reasoning=True,
             runs_bash_on_windows=True,
@@ -239,9 +247,20 @@ class _Reader:
         is_current = presence is Presence.LIVE and not is_preserved
         requests = self.usage if is_current else self.history_usage
         response = self.chain.response_ids[position]
+        if (noted := (response, is_current, message.get("usage"))) == self.noted:
+            return
+        self.noted, record = noted, self.chain.records[position]
         before = requests[response].before if response in requests else len(self.builder.parts)
         if usage := read_usage(message.get("usage"), before, as_text(message.get("model"))):
-            requests[response] = usage
+            # A fork that gives a record its own id keeps the old one beside it.
+            maker = as_text(record.get("requestSessionId") or record.get("sessionId"))
+            is_parents = maker not in ("", self.id)
+            requests[response] = structs.replace(
+                usage,
+                sent_at=epoch_seconds(record.get("timestamp")),
+                inherited="forkedFrom" in record or (is_parents and self.id is not None),
+                response_id=response,
+            )
 
     def _paid_history(self) -> tuple[Usage, ...]:
         """The usage of the requests that are not part of the live conversation.

@@ -18,6 +18,8 @@ from inspector.jsonfile.values import JsonObject, as_object, as_text, dig
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import SubagentRun
 
+RUN_FILES = "**/agent-*.jsonl"
+
 
 def chosen_run(document: Document) -> Document:
     """The records of the conversation that was asked for.
@@ -64,6 +66,11 @@ def subagent_runs(
             files = (f"{escape(path.stem)}/subagents/{name}", name, f"*/subagents/{name}")
             runs.setdefault(call, SubagentRun(calls[call], path.parent, files))
     return tuple(sorted(runs.values(), key=lambda run: run.started_by))
+
+
+def subagent_folder(path: Path | None) -> Path | None:
+    """It also holds the runs that no result names, such as interrupted ones."""
+    return path.parent / path.stem / "subagents" if path else None
 
 
 def _roots(records: Sequence[JsonObject]) -> list[JsonObject]:

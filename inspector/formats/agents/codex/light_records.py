@@ -6,7 +6,15 @@ from inspector.jsonfile.open_log import Fetch, leave_in_log
 from inspector.jsonfile.values import JsonObject, JsonPath, as_list, as_object
 
 # Of the events, which repeat the items, only these fields are read.
-_READ_OF_EVENTS = ("type", "info", "model_context_window", "num_turns", "thread_name")
+_READ_OF_EVENTS = (
+    "type",
+    "info",
+    "model_context_window",
+    "num_turns",
+    "thread_name",
+    "thread_settings",
+    "turn_id",
+)
 
 
 def lighten(record: JsonObject, fetch: Fetch) -> None:

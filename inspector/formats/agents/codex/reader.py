@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from inspector.errors import InspectorError
 from inspector.formats.agents.codex.context_texts import is_standing_context, kind_of_text, texts_of
+from inspector.formats.agents.codex.forks import first_own_position
 from inspector.formats.agents.codex.records import TITLE_KEY, payload_of, prompt_shown_by, type_of
 from inspector.formats.agents.codex.replay import Replay, ReplayedItem
 from inspector.formats.agents.codex.rollout import is_bare_layout, load_rollout
@@ -12,6 +13,7 @@ from inspector.formats.agents.codex.storage import given_name, start_time, subag
 from inspector.formats.agents.codex.token_counts import UsageLog
 from inspector.formats.agents.codex.writer import CodexSource
 from inspector.formats.dialects.responses_items import ItemReader, response_numbers
+from inspector.formats.kit.billing import web_searches_in
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
@@ -52,6 +54,7 @@ class _Reader:
         self.builder = PartBuilder()
         self.items = ItemReader(self.builder, kind_of_text)
         self.usage = UsageLog()
+        self.first_own = first_own_position(self.rollout, self.path)
         self.compactions: list[Compaction] = []
         self.model: str | None = None
         self.window: int | None = None
@@ -134,13 +137,25 @@ class _Reader:
             case "token_count":
                 info = as_object(payload.get("info"))
                 is_live = is_kept and position > self.replay.live_from
-                self.usage.count(info, self.builder.parts, self.model, is_live=is_live)
+                self.usage.count(
+                    record,
+                    self.builder.parts,
+                    self.model,
+                    is_live=is_live,
+                    inherited=position < self.first_own,
+                )
                 self.window = as_count(info.get("model_context_window")) or self.window
+            case "response_item" if payload.get("type") == "web_search_call":
+                self.usage.web_searches += web_searches_in([payload])
+            case "thread_settings_applied":
+                self.usage.service_tier = as_text(dig(payload, ("thread_settings", "service_tier")))
             case "task_started":
                 self.window = as_count(payload.get("model_context_window")) or self.window
             case "turn_context" if is_kept:
                 self.model = as_text(payload.get("model")) or self.model
                 self.folder = as_text(payload.get("cwd")) or self.folder
+                if "service_tier" in payload:
+                    self.usage.service_tier = as_text(payload["service_tier"])
             case "thread_name_updated":
                 self.title = as_text(payload.get("thread_name")) or self.title
             case "compacted" if position in self.replay.compactions:

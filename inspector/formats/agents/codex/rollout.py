@@ -127,14 +127,14 @@ def _join_parents(rollout: Rollout, path: Path | None) -> None:
     while base:
         parent_id, end = as_text(base.get("thread_id")), as_count(base.get("end_ordinal_exclusive"))
         name = f"rollout-*{one_line(parent_id, 80)}.jsonl"
-        found = next(_candidates(parent_id, seen), None)
+        found = next(parent_files(parent_id, seen), None)
         if found is None or len(seen) > _MOST_ANCESTORS:
             raise InspectorError(
                 f"it continues another rollout, and needs the file {name} "
                 "beside it or in the same sessions folder"
             )
         seen.append(found)
-        parent = _load_parent(found)
+        parent = load_parent(found)
         records = list(map(as_object, parent.values))
         ordinals = [as_count(record.get("ordinal")) for record in records]
         if max(ordinals, default=0) + 1 < end:
@@ -147,7 +147,7 @@ def _join_parents(rollout: Rollout, path: Path | None) -> None:
         rollout.add(raw, record, None)
 
 
-def _candidates(parent_id: str, seen: list[Path | None]) -> Iterator[Path]:
+def parent_files(parent_id: str, seen: list[Path | None]) -> Iterator[Path]:
     child = seen[0]
     if child is None or not parent_id:
         return
@@ -162,7 +162,7 @@ def _candidates(parent_id: str, seen: list[Path | None]) -> Iterator[Path]:
             yield path
 
 
-def _load_parent(path: Path) -> Document:
+def load_parent(path: Path) -> Document:
     with suppress(OSError, InspectorError):
         return load_document(open_input(path).whole())
     raise InspectorError(f"it continues {path.name}, which cannot be read")

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
+from inspector.formats.agents.codex.records import payload_of
 from inspector.formats.dialects.responses_edits import estimated_request, last_reply
+from inspector.formats.kit.billing import epoch_seconds
 from inspector.formats.kit.usage import estimate_mark, estimated_scale
 from inspector.jsonfile.values import JsonObject, as_count, as_object
 from inspector.model.overlay import Rewrite
@@ -23,6 +25,9 @@ class UsageLog:
         self.live: list[Usage] = []
         self.history: list[Usage] = []
         self.last_prompt_tokens: int | None = None
+        self.service_tier = ""
+        self.web_searches = 0
+        """Since the last count."""
         self._totals: object = None
         self._response: int | None = None
         self._uncounted: Part | None = None
@@ -38,8 +43,15 @@ class UsageLog:
             self.settle()
 
     def count(
-        self, info: JsonObject, parts: Sequence[Part], model: str | None, *, is_live: bool
+        self,
+        record: JsonObject,
+        parts: Sequence[Part],
+        model: str | None,
+        *,
+        is_live: bool,
+        inherited: bool,
     ) -> None:
+        info = as_object(payload_of(record).get("info"))
         last = as_object(info.get("last_token_usage"))
         totals = info.get("total_token_usage") or last
         if not as_count(last.get("input_tokens")) or totals == self._totals:
@@ -53,7 +65,12 @@ class UsageLog:
             cached_tokens=as_count(last.get("cached_input_tokens")),
             cache_write_tokens=as_count(last.get("cache_write_input_tokens")),
             model=model,
+            web_searches=self.web_searches,
+            sent_at=epoch_seconds(record.get("timestamp")),
+            service_tier=self.service_tier,
+            inherited=inherited,
         )
+        self.web_searches = 0
         self.last_prompt_tokens = usage.prompt_tokens
         response = self._uncounted
         self.settle()

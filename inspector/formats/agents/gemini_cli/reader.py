@@ -17,6 +17,7 @@ from inspector.formats.agents.gemini_cli.log import Chat, ChatMessage, is_header
 from inspector.formats.agents.gemini_cli.writer import ChatSource
 from inspector.formats.dialects.gemini_parts import GeminiParts, located, text_of
 from inspector.formats.kit.agent_folders import is_plain_id
+from inspector.formats.kit.billing import epoch_seconds
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
@@ -211,6 +212,7 @@ class _Reader:
             estimated_at_scale=estimated_scale(tokens),
             cached_tokens=as_count(tokens.get("cached")),
             model=as_text(message.value.get("model")) or None,
+            sent_at=epoch_seconds(message.value.get("timestamp")),
         )
         is_current = message.presence is Presence.LIVE and not message.predates_compaction
         self.requests.add(usage, describes_context=is_current)

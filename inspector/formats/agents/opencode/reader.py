@@ -4,12 +4,16 @@ Traps: one `tool` part holds a call and its result; a cleared output stays in th
 model gets a stub; a text file's content is a `synthetic` text beside its `file` part.
 """
 
+from functools import partial
+
 from msgspec import structs
 
 from inspector.errors import InspectorError
 from inspector.formats.agents.opencode.database import export_arguments
 from inspector.formats.agents.opencode.messages import StoredMessage, Transcript, with_one_step_each
+from inspector.formats.agents.opencode.usage import model_of, stored_usage, usage_of
 from inspector.formats.agents.opencode.writer import ESTIMATED_MESSAGE, ITEM_ID, ExportSource
+from inspector.formats.kit.billing import epoch_seconds, is_earlier
 from inspector.formats.kit.builder import Origin, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_media
@@ -19,7 +23,6 @@ from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
-    as_count,
     as_list,
     as_object,
     as_text,
@@ -29,7 +32,7 @@ from inspector.jsonfile.values import (
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.part import Kind, Presence
-from inspector.model.session import Compaction, Session, SubagentRun, Usage
+from inspector.model.session import Compaction, Session, SubagentRun
 
 NAME = "opencode"
 TITLE = "opencode"
@@ -98,7 +101,7 @@ class _Reader:
         self.compactions: list[Compaction] = []
         self.subagent_runs: list[SubagentRun] = []
         live = (m for m in reversed(self.transcript.messages) if self._is_live(m))
-        self.model = next(filter(None, (_model_of(m) for m in live if not m.is_summary)), "")
+        self.model = next(filter(None, (model_of(m.info) for m in live if not m.is_summary)), "")
 
     def _is_live(self, message: StoredMessage) -> bool:
         return self.transcript.presence_of(message) is Presence.LIVE
@@ -172,7 +175,7 @@ class _Reader:
         text = "\n\n".join(as_text(piece.get("text")) for piece in pieces)
         sealed = max(_sealed_chars(piece, *_REASONING_SEALS) for piece in pieces)
         # Another model is sent the text alone.
-        if origin.presence is Presence.LIVE and _model_of(message) != self.model:
+        if origin.presence is Presence.LIVE and model_of(message.info) != self.model:
             sealed = 0
         if text.strip() or sealed:
             slot = Slot((message.path, (*message.path, "parts", position)))
@@ -188,7 +191,10 @@ class _Reader:
         call = self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed)
         started = dig(part, ("state", "metadata", "sessionId")) if name == "task" else None
         if started and (child := export_arguments(as_text(started))):
-            self.subagent_runs.append(SubagentRun(call.index, export_arguments=child))
+            run = SubagentRun(
+                call.index, export_arguments=child, stored_usage=partial(stored_usage, started)
+            )
+            self.subagent_runs.append(run)
         return call.index
 
     def _result(
@@ -215,26 +221,17 @@ class _Reader:
             self.builder.add(origin, Kind.MEDIA, text, slot, tool=tool, call=call, media=media)
 
     def _note_usage(self, message: StoredMessage) -> None:
-        tokens, transcript = as_object(message.info.get("tokens")), self.transcript
-        cache = as_object(tokens.get("cache"))
-        read, written = as_count(cache.get("read")), as_count(cache.get("write"))
-        prompt = as_count(tokens.get("input")) + read + written
-        output = as_count(tokens.get("output"))
-        # Older versions count OpenAI's reasoning inside the output too, which the total reveals.
-        if as_count(tokens.get("total")) != prompt + output:
-            output += as_count(tokens.get("reasoning"))
+        transcript = self.transcript
         marks = as_object(transcript.info.get("metadata"))
         scale = estimated_scale(marks) if marks.get(ESTIMATED_MESSAGE) == message.id else None
-        before, model = len(self.builder.parts), _model_of(message) or None
-        usage = Usage(before, prompt, output, scale, read, written, model)
+        usage = usage_of(message.info, len(self.builder.parts), scale)
+        # A fork has no mark, but its parent's messages keep their times.
+        if is_earlier(usage.sent_at, epoch_seconds(dig(transcript.info, ("time", "created")))):
+            usage = structs.replace(usage, inherited=True)
         is_recent = transcript.summary is None or message.position > transcript.summary.position
         # Our estimate may lie in the kept tail, and holds until the agent compacts again.
         is_current = is_recent or bool(scale and not transcript.start)
         self.requests.add(usage, describes_context=self._is_live(message) and is_current)
-
-
-def _model_of(message: StoredMessage) -> str:
-    return as_text(message.info.get("modelID") or dig(message.info, ("model", "modelID")))
 
 
 def _sealed_chars(part: JsonObject, *more_keys: str) -> int:

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from inspector.formats.agents.pi.tree import Tree, is_header, role_of
 from inspector.formats.agents.pi.writer import PiSource, bare_call_id
+from inspector.formats.kit.billing import epoch_seconds, is_earlier, with_billing
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_image
@@ -87,6 +88,9 @@ class _Reader:
         )
         self.model = next(filter(None, models), "")
         self.has_compacted_parts = False
+        header = {} if tree.header is None else tree.entries[tree.header]
+        is_fork = header.get("parentSession") or header.get("branchedFrom")
+        self.forked_at = epoch_seconds(header.get("timestamp")) if is_fork else None
 
     def read_entry(self, position: int) -> None:
         entry, presence = self.tree.entries[position], self.tree.presence_of(position)
@@ -225,6 +229,9 @@ class _Reader:
         usage = Usage(
             len(self.builder.parts), fresh + read + written, output, scale, read, written, model
         )
+        usage = with_billing(usage, figures, self.tree.entries[position], holder)
+        if is_earlier(usage.sent_at, self.forked_at):
+            usage = structs.replace(usage, inherited=True)
         is_sent = self.tree.presence_of(position) is Presence.LIVE
         # Our estimate may lie among the kept entries, and holds until the agent compacts again.
         is_current = position in self.recent or bool(scale and not self.has_compacted_parts)
