@@ -70,7 +70,7 @@ class RollingContext:
                 kind = part.kind
                 if part.media:
                     kind = Kind.INJECTED if part.call is None else Kind.TOOL_RESULT
-                yield structs.replace(part, text=text, kind=kind, media=None)
+                yield structs.replace(part, text=text, kind=kind, media=None, shortened=None)
 
 
 def _inserted(text: str) -> Part:

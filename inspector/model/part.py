@@ -167,6 +167,15 @@ class Media:
         return self.content if isinstance(self.content, str) else self.content()
 
 
+class Shortened(Struct, frozen=True):
+    """What an agent sends in place of an old output that its file still holds whole."""
+
+    text: str
+    """What it keeps of the output."""
+    wording_tokens: int
+    """Its own words around that, in o200k tokens."""
+
+
 class Part(Struct, frozen=True, dict=True):
     """One text, call, result or attachment. It has a `__dict__` only to remember its digest."""
 
@@ -206,6 +215,7 @@ class Part(Struct, frozen=True, dict=True):
     steps: tuple[WorkStep, ...] = ()
     reminder_chars: int = 0
     """Length of the reminder that the harness added to the end of a tool's output."""
+    shortened: Shortened | None = None
 
     @property
     def live(self) -> bool:

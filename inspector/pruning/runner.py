@@ -17,6 +17,7 @@ from inspector.pruning.note.entries import GrowingNote, NoteEntry, Retrieval, Se
 from inspector.pruning.note.files_to_read import files_to_read
 from inspector.pruning.note.pin_entries import pin_records, quoted_entries
 from inspector.pruning.session_choices import Budget, Choices, Strategy
+from inspector.pruning.stages.evidence.agent_shortened import lasting_cuts
 from inspector.pruning.stages.registry import STAGES
 from inspector.pruning.stages.stage import Draft, Pass, Stage, Suggestion, dropping
 from inspector.pruning.steps import NO_STEP, Cut, Step
@@ -97,6 +98,10 @@ class _Runner:
         forced = self._apply_forced(note_before)
         self._apply_edits()
         self.draft.held = self.locks.keys() | self.edited
+        for stage, suggestion in lasting_cuts(self.draft):
+            before = self.saved
+            self._take(stage, suggestion, self._priced(stage, suggestion, suggestion.overlay))
+            forced[stage.name] = forced.get(stage.name, 0) + self.saved - before
         if quotes_changed or self.edited or self.choices.redactions:
             self._close_step()
         first_step = len(self.steps) - 1
@@ -113,7 +118,7 @@ class _Runner:
                     if self._surely_fits(budget):
                         break
                 # With nothing else cut before it, what a stage forces is a step of its own.
-                is_due = len(self.steps) == 1 and forced.get(stage.name)
+                is_due = len(self.steps) == 1 and stage.forces and forced.get(stage.name)
                 if is_due or self.unclosed:
                     self._close_step()
             rounds.append(Round(stage, settings.enabled, range(first, len(self.steps))))

@@ -1,11 +1,13 @@
 """Weighs a session: each part in the model's own tokens, and what the file does not hold."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from operator import add, attrgetter, mul
 from typing import NamedTuple
+
+from msgspec import structs
 
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
@@ -21,7 +23,8 @@ from inspector.tokens.worker import count_texts
 _SEALED_TOKENS_PER_CHAR = 0.175
 _SEALED_HEADER_CHARS = 250
 _CHARS_PER_TOKEN = 3.6
-_is_live = attrgetter("live")
+_MOST_CHARS_PER_TOKEN = 5
+_is_live, _is_shortened = attrgetter("live"), attrgetter("shortened")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,8 @@ class Scales:
         if text is None:
             if part.media or (not self.counts_reasoning and part.kind is Kind.REASONING):
                 return 0
+            if part.shortened:
+                return self.count(part.shortened.text) + part.shortened.wording_tokens
             text = part.text
         # History is shown but never added up, so it is not worth counting exactly.
         visible = self.count(text) if part.live else len(text) / _CHARS_PER_TOKEN
@@ -92,6 +97,8 @@ class Weights:
     """Set when the last recorded request cannot be trusted to give it."""
     measured: Measured | None = field(default=None, repr=False)
     """Saves measuring again, if it is of this session's parts."""
+    unshortened: "Weights | None" = field(default=None, repr=False)
+    """Set when the recorded requests held output whole that the agent is about to shorten."""
 
     def price(self, part: Part, text: str | None = None) -> int:
         return self.scaled(self.scales.scalable(part, text)) + self.scales.flat(part, text)
@@ -127,6 +134,8 @@ class Weights:
 
     @cached_property
     def recorded_overhead(self) -> Overhead:
+        if self.unshortened:
+            return self.unshortened.recorded_overhead
         return overhead_of(self.session, self.sizes, self.tokens)
 
     @cached_property
@@ -165,7 +174,9 @@ def estimate(session: Session, progress: Progress = no_progress) -> Weights:
 def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress) -> Weights:
     """Weighs a session on given scales. Scales remember what they have counted."""
     profile = scales.profile
-    scales.count_ahead((part.text for part in session.live), progress)
+    if whole := _as_last_recorded(scales, session, progress):
+        return Weights(session, scales, whole.calibration, unshortened=whole)
+    scales.count_ahead(((part.shortened or part).text for part in session.live), progress)
     measured, is_live = Measured.on(scales, session.parts), list(map(_is_live, session.parts))
     scalable = list(accumulate(map(mul, measured.scalable, is_live), initial=0.0))
     flat = list(accumulate(map(mul, measured.flat, is_live), initial=0))
@@ -174,6 +185,20 @@ def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress)
     return Weights(
         session, scales, calibrate(session.usage, scalable, flat, prior), measured=measured
     )
+
+
+def _as_last_recorded(scales: Scales, session: Session, progress: Progress) -> Weights | None:
+    """Weighs a session with no output shortened, if its last request was large enough for that."""
+    if not session.usage or not any(map(_is_shortened, session.live)):
+        return None
+    last = session.usage[-1]
+    held = (part for part in session.live if part.index < last.before)
+    if last.estimated_at_scale or last.prompt_tokens * _MOST_CHARS_PER_TOKEN < sum(
+        len(p.text) for p in held
+    ):
+        return None
+    parts = tuple(structs.replace(part, shortened=None) for part in session.parts)
+    return weigh_on(scales, replace(session, parts=parts), progress)
 
 
 def weigh_again(earlier: Weights, session: Session, progress: Progress = no_progress) -> Weights:

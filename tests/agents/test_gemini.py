@@ -13,6 +13,7 @@ from inspector.model.part import OUTPUT_KINDS, Kind
 from inspector.pruning.presets import AGGRESSIVE, PRESETS
 from tests.agents.harness.resume import resume
 from tests.agents.harness.sandbox import PROMPT
+from tests.formats.test_shortened_output import gemini_chat
 from tests.support import SAMPLES, corpus_files, exported, planned, unpruned, weighed
 
 pytestmark = pytest.mark.agent
@@ -109,3 +110,20 @@ def test_an_installed_copy_is_listed_edits_a_file_whose_read_was_cut_and_resumes
     assert "[pruned]" in expected
     titles = {stored.id: stored.title for stored in gemini_cli.stored_sessions(environment)}
     assert titles == {original.id: PROMPT, new_id: "Pruned: pool"}
+
+
+@pytest.mark.parametrize(
+    ("count", "tool"),
+    [(12, "run_shell_command"), (12, "web_fetch"), (9, "run_shell_command"), (9, "read_file")],
+)
+def test_we_shorten_old_output_as_the_agent_does(count, tool, tmp_path):
+    (path := tmp_path / "chat.jsonl").write_bytes(gemini_chat(count, 30_000, tool))
+    [request] = from_file(path, tmp_path)
+    live = [part for part in weigh_file(path).session.live if not _is_filler(part.text)]
+    assert any(part.shortened for part in live)
+    for part, text in zip(live, sent(request), strict=True):
+        if part.shortened:
+            assert part.shortened.text in text
+            assert len(text) - len(part.shortened.text) < 400
+        elif part.kind in OUTPUT_KINDS:
+            assert text == part.text

@@ -25,6 +25,7 @@ from inspector.jsonfile.values import (
     as_object,
     as_text,
     dumps,
+    parse,
 )
 from inspector.model.overlay import Replace, Rewrite, is_note, is_trail_line
 from inspector.model.part import Kind, Media, Part, Presence, Purpose, ToolUse
@@ -152,6 +153,12 @@ class GeminiParts:
         part = self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed_chars)
         self._open_calls.add(part, call_id, name)
         return part
+
+    def response_of(self, result: Part) -> Any:
+        """The `response` object of a result."""
+        if result.index in self._wrapped:
+            return parse(result.text)
+        return {"output": result.text}
 
     def patch_for(self, rewrite: Rewrite) -> Patch:
         """The patch that carries out the overlay's edits."""

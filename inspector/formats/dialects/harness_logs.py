@@ -17,6 +17,7 @@ from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
+    as_count,
     as_list,
     as_object,
     as_text,
@@ -25,13 +26,15 @@ from inspector.jsonfile.values import (
     strings_in,
 )
 from inspector.model.overlay import Replace, Rewrite
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Shortened
 
 COPY_KEYS = frozenset({"content_parts", "thought", "action", "extra"})
 """A message without these has no copies."""
 # The conversation before OpenHands turned its calls into text.
 _SECOND_LISTS = ("raw_messages", "fncall_messages")
 _PROMPT_COPIES = ("messages", "query")
+# "Old environment output: (12 lines omitted)"
+_OMITTED = Shortened("", 9)
 
 
 def answers_are_output(body: JsonObject, reply: JsonObject) -> bool:
@@ -54,7 +57,11 @@ def describes_tools_in_text(found: MessageList) -> bool:
 def bookkeeping_for(found: MessageList) -> JsonObject:
     """The keys without which SWE-agent leaves out, or fails on, a message."""
     agent = next((m["agent"] for m in reversed(found.objects) if as_text(m.get("agent"))), None)
-    return {"agent": agent, "message_type": "observation"} if agent else {}
+    if not agent:
+        return {}
+    rule = _omission_rule(found.body)
+    tags = {"tags": sorted(_keeping_tags(rule))} if rule else {}
+    return {"agent": agent, "message_type": "observation", **tags}
 
 
 def agent_settings(body: JsonObject) -> JsonObject:
@@ -64,12 +71,40 @@ def agent_settings(body: JsonObject) -> JsonObject:
     return as_object(dig(settings, ("agent",)))
 
 
-def warnings_for(body: JsonObject) -> tuple[str, ...]:
-    if "last_n_observations" in strings_in(agent_settings(body).get("history_processors")):
-        return (
-            "SWE-agent left old tool output out of its requests; the whole history is counted.",
-        )
-    return ()
+def _omission_rule(body: JsonObject) -> JsonObject:
+    processors = map(as_object, as_list(agent_settings(body).get("history_processors")))
+    return next((rule for rule in processors if rule.get("type") == "last_n_observations"), {})
+
+
+def _tags(holder: JsonObject, key: str, usual: str = "") -> set[str]:
+    return set(filter(None, map(as_text, as_list(holder.get(key, [usual])))))
+
+
+def _keeping_tags(rule: JsonObject) -> set[str]:
+    return _tags(rule, "always_keep_output_for_tags", "keep_output")
+
+
+def omit_old_output(source: ListSource) -> None:
+    """Marks the output that SWE-agent replaces by a line: all but the first and the last few."""
+    rule = _omission_rule(source.found.body)
+    if not (count := as_count(rule.get("n"))):
+        return
+    observations = {
+        position: message
+        for position, message in enumerate(map(as_object, source.found.messages))
+        if message.get("message_type") == "observation" and not message.get("is_demo")
+    }
+    polling = as_count(rule.get("polling")) or 1
+    old = set(list(observations)[1 : max(0, len(observations) // polling * polling - count)])
+    keeping = _keeping_tags(rule)
+    removing = _tags(rule, "always_remove_output_for_tags", "remove_output")
+    for part in source.builder.parts:
+        position = source.position_of(part.index)
+        # A stub is about as short as the agent's line.
+        if position in observations and not part.media and not part.text.startswith("[pruned:"):
+            tags = _tags(observations[position], "tags")
+            if tags & removing or (position in old and not tags & keeping):
+                source.builder.revise(part.index, shortened=_OMITTED)
 
 
 def copies_in_message(message: JsonObject, path: JsonPath, part: Part) -> Iterator[Follower]:

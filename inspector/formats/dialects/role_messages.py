@@ -127,6 +127,7 @@ class RoleMessages(ListSource):
 
     def read_closing(self) -> None:
         mark_waiting_call(self.builder)
+        harness_logs.omit_old_output(self)
         self._read_usage(len(self.found.messages), self.found.body, len(self.builder.parts))
         if harness_logs.COPY_KEYS.isdisjoint(keys_in(self.found.messages)):
             return
@@ -144,7 +145,6 @@ class RoleMessages(ListSource):
             model=session.model or configured or None,
             window=as_count(body.get("context_window")) or None,
             is_sent_as_it_is=True,
-            warnings=harness_logs.warnings_for(body),
         )
 
     def _link_to_reply(self, origin: Origin, first: int) -> None:

@@ -131,12 +131,6 @@ def test_swe_agents_steps_follow_its_history_and_the_note_belongs_to_its_agent()
     assert copy["history"][2] == say("user", NOTE, agent="main", message_type="observation")
 
 
-def test_swe_agents_own_shortening_is_warned_of():
-    settings = {"agent": {"history_processors": [{"type": "last_n_observations", "n": 5}]}}
-    session = session_of({**swe_agent_run(True), "replay_config": json.dumps(settings)})
-    assert "left old tool output out" in session.warnings[0]
-
-
 def test_a_command_is_told_from_a_block_of_code_before_it():
     run = mini_swe_run(1)
     reply = next(message for message in run["messages"] if message["role"] == "assistant")

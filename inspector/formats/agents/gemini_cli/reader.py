@@ -14,6 +14,7 @@ from msgspec import structs
 
 from inspector.formats.agents.gemini_cli.folders import project_named_in
 from inspector.formats.agents.gemini_cli.log import Chat, ChatMessage, is_header, is_summary, replay
+from inspector.formats.agents.gemini_cli.masking import shorten_old_output
 from inspector.formats.agents.gemini_cli.writer import ChatSource
 from inspector.formats.dialects.gemini_parts import GeminiParts, located, text_of
 from inspector.formats.kit.agent_folders import is_plain_id
@@ -64,6 +65,7 @@ def read(document: Document) -> Session:
     is_subagent = chat.header.get("kind") == "subagent"
     message_ids = (message.value.get("id") for message in chat.messages)
     source.gemini.builder.finish()
+    shorten_old_output(source.gemini)
     return Session(
         format=NAME,
         format_title=TITLE,
