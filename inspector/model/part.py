@@ -145,7 +145,8 @@ class Media:
     width_px: int = 0
     height_px: int = 0
     pages: int = 0
-    low_detail: bool = False
+    detail: str = ""
+    """How closely the request asks the model to look, in the provider's own word."""
     mime_type: str = ""
     content: str | Callable[[], str] = field(default="", repr=False, compare=False)
     unread: str | Callable[[], str] = field(default="", repr=False, compare=False)

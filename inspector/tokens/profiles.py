@@ -12,7 +12,7 @@ from inspector.tokens.vocabulary import CL100K, O200K
 
 _CLAUDE = re.compile(r"claude|\b(?:opus|sonnet|haiku|fable|mythos)-")
 _CLAUDE_VERSION = re.compile(r"(?:claude|opus|sonnet|haiku|fable|mythos)-(\d)(?:[-.](\d)(?!\d))?")
-_OPENAI = re.compile(r"(?:^|/)(?:gpt-|chatgpt|codex|o[134]\b)")
+_OPENAI = re.compile(r"(?:^|[/:.])(?:gpt-|chatgpt|codex|o[134]\b)")
 _OLD_OPENAI = re.compile(r"gpt-3\.5|gpt-4(?:-|$)")
 _OPENAI_VERSION = re.compile(r"gpt-(\d)(?:\.(\d+))?")
 
@@ -37,7 +37,7 @@ class ModelProfile:
     """The model's tokens for each of the vocabulary's, until recorded usage says better."""
     call_framing: int = 0
     """Tokens that wrap one call and its result."""
-    image_tokens: images.ImagePricer = images.claude_standard
+    image_tokens: images.ImagePricer = images.unknown_model
     keeps_reasoning: bool = True
     """Reasoning from earlier turns still takes up context."""
     binds_reasoning: bool = True
@@ -84,11 +84,10 @@ def _claude(name: str, window: int | None) -> ModelProfile:
 
 
 def _openai(name: str, window: int | None) -> ModelProfile:
-    uses_patches = "gpt-" in name and _version(_OPENAI_VERSION, name) >= (5, 2)
     return ModelProfile(
         vocabulary=CL100K if _OLD_OPENAI.search(name) else O200K,
         call_framing=12,
-        image_tokens=images.openai_patches if uses_patches else images.openai_tiles,
+        image_tokens=images.openai_pricer(name, _version(_OPENAI_VERSION, name)),
         binds_reasoning=False,
         window=window,
     )

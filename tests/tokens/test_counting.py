@@ -9,6 +9,7 @@ from tiktoken_ext import openai_public
 from inspector.analysis.usage.cache_break import cache_break
 from inspector.analysis.usage.composition import Composition
 from inspector.errors import InspectorError
+from inspector.model.part import Media
 from inspector.tokens import images, vocabulary
 from inspector.tokens.calibration import Basis
 from inspector.tokens.profiles import profile_for
@@ -130,18 +131,40 @@ def test_a_model_that_discards_old_reasoning_is_not_charged_for_it():
 
 
 @pytest.mark.parametrize(
-    ("pricer", "size", "tokens"),
+    ("model", "size", "detail", "tokens"),
     [
-        (images.claude_standard, (1000, 1000), 1296),
-        (images.claude_standard, (1920, 1080), 1560),
-        (images.claude_large, (1920, 1080), 2691),
-        (images.openai_tiles, (1024, 1024), 765),
-        (images.openai_patches, (1024, 1024), 1229),
-        (images.gemini_tiles, (384, 384), 258),
+        ("claude-opus-4-6", (1000, 1000), "", 1296),
+        ("claude-opus-4-6", (1920, 1080), "low", 1560),
+        ("claude-opus-4-7", (1920, 1080), "", 2691),
+        ("gpt-4o", (1024, 1024), "", 765),
+        ("gpt-4o", (1024, 1024), "low", 85),
+        ("gpt-4o-mini", (1024, 1024), "", 2833 + 4 * 5667),
+        ("openai:gpt-5.1", (1024, 1024), "", 70 + 4 * 140),
+        ("o3", (1024, 1024), "", 75 + 4 * 150),
+        ("gpt-4.1-mini", (1024, 1024), "", 1659),
+        ("gpt-4.1-nano", (1024, 1024), "", 2520),
+        ("o4-mini", (1024, 1024), "", 1762),
+        ("gpt-5.2", (2048, 2048), "low", 4916),
+        ("gpt-5.4", (1024, 1024), "", 1229),
+        ("gpt-5.4-mini", (4096, 4096), "auto", 3000),
+        ("gpt-5.5", (6000, 6000), "", 12_000),
+        ("gpt-5.5", (6000, 6000), "high", 3000),
+        ("gpt-6-astra", (2048, 1024), "low", 154),
+        ("gpt-6-astra", (4096, 512), "high", 2458),
+        ("gpt-6-astra", (4096, 4096), "original", 19_661),
+        ("gemini-2.5-pro", (384, 384), "", 258),
+        ("gemini-2.5-pro", (960, 540), "", 6 * 258),
+        ("gemini-3-pro", (960, 540), "", 1120),
     ],
 )
-def test_images_cost_what_providers_publish(pricer, size, tokens):
-    assert pricer(*size) == tokens
+def test_images_cost_what_providers_publish(model, size, detail, tokens):
+    media = Media(*size, detail=detail)
+    assert images.media_tokens(media, profile_for(model).image_tokens) == tokens
+
+
+@pytest.mark.parametrize(("model", "tokens"), [("gemini-2.5-pro", 2580), ("gemini-3-pro", 5600)])
+def test_gemini_charges_a_flat_price_for_a_page(model, tokens):
+    assert images.media_tokens(Media(pages=10), profile_for(model).image_tokens) == tokens
 
 
 def test_an_image_is_priced_by_its_size_and_not_its_bytes():

@@ -244,7 +244,7 @@ def _media(block: JsonObject) -> tuple[str, Media] | None:
     match block.get("type"):
         case "input_image" | "computer_screenshot":
             data = as_text(block.get("image_url")) or as_text(block.get("file_id"))
-            return inline_image(data, low_detail=block.get("detail") == "low")
+            return inline_image(data, detail=as_text(block.get("detail")))
         case "input_file":
             return inline_document(as_text(block.get("file_data")) or dumps(block))
         case "input_audio":

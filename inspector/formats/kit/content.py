@@ -223,7 +223,7 @@ def described_media(block: JsonObject) -> tuple[str, Media] | None:
     if block_type == "image_url":
         image = block.get("image_url")
         url = as_text(image) or as_text(as_object(image).get("url"))
-        return inline_image(url, low_detail=as_object(image).get("detail") == "low")
+        return inline_image(url, detail=as_text(as_object(image).get("detail")))
     payloads = (as_text(dig(block, path)) for path in _PAYLOAD_PATHS)
     stated = next(filter(None, (as_text(block.get(key)) for key in _MIME_KEYS)), "")
     payload = next(filter(None, payloads), "") or dumps(block)

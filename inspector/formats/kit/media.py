@@ -28,12 +28,10 @@ _RASTERS = {
 _HEADER_CHARS = 400_000
 
 
-def inline_image(
-    data: str, stated_type: str = "", *, low_detail: bool = False
-) -> tuple[str, Media]:
+def inline_image(data: str, stated_type: str = "", *, detail: str = "") -> tuple[str, Media]:
     """A description and the size, from base64 or a data URL."""
     if isinstance(data, LeftInLog):
-        description, media = inline_image(data.whole(), stated_type, low_detail=low_detail)
+        description, media = inline_image(data.whole(), stated_type, detail=detail)
         content = media.content and partial(_fetched, data)
         return description, replace(media, content=content, unread=media.unread and data.whole)
     encoded = _base64_of(data)
@@ -41,13 +39,13 @@ def inline_image(
     # Raster formats only: for SVG the library would parse untrusted XML.
     mime_type = next((name for magic, name in _RASTERS.items() if header.startswith(magic)), "")
     width, height = _size_px(header) if mime_type else (0, 0)
-    unread = Media(low_detail=low_detail, unread=data, stated_type=mime_type or stated_type)
+    unread = Media(detail=detail, unread=data, stated_type=mime_type or stated_type)
     if min(width, height) <= 0:
         return f"Image of unknown size {_fingerprint(data)}", unread
     if max(width, height) > limits.IMAGE_SIDE_PX:
         claim = f"Image that claims to be {width}x{height}, too large to measure"
         return f"{claim} {_fingerprint(data)}", unread
-    media = Media(width, height, 0, low_detail, mime_type, encoded)
+    media = Media(width, height, 0, detail, mime_type, encoded)
     return f"Image, {width}x{height} {_fingerprint(data)}", media
 
 
