@@ -1,8 +1,9 @@
 """The figures of a replay, and the words for them that the command and the window share."""
 
-from inspector.analysis.replay.prices import cached_tokens, request_price
+from inspector.analysis.replay.prices import cached_tokens
 from inspector.analysis.replay.recording import Recording
 from inspector.analysis.usage.cost import dollars
+from inspector.analysis.usage.list_prices import Rates
 from inspector.live.policy import Policy
 from inspector.live.replay import replayed
 from inspector.model.labels import compact_number, counted
@@ -117,10 +118,10 @@ def _fixed_tokens(recording: Recording) -> int:
 
 
 def _totals(recording: Recording, sizes: list[int], kept_starts: list[int | None]) -> RunTotals:
-    model = recording.weights.session.model
+    rates = Rates.after(recording.weights.session.model, recording.weights.session.usage)
     cached = cached_tokens(sizes, kept_starts)
     prices = [
-        request_price(model, size, read, request.output_tokens)
+        rates.price(size, read, request.output_tokens)
         for size, read, request in zip(sizes, cached, recording.requests, strict=True)
     ]
     return RunTotals(

@@ -129,6 +129,14 @@ def test_a_one_hour_cache_takes_longer_to_repay():
     assert found.extra_if_warm == pytest.approx(1.0 - 0.1)
 
 
+def test_a_replay_writes_the_cache_at_the_session_s_own_rate(tmp_path):
+    def replayed(usage):
+        return api.replay(ClaudeLog().user("u").assistant("a", usage=usage).saved(tmp_path))
+
+    assert replayed(writes(9000, 0)).recorded.cost == pytest.approx(0.05625, abs=1e-4)
+    assert replayed(writes(0, 9000)).recorded.cost == pytest.approx(0.09, abs=1e-4)
+
+
 def counted(prompt, total=None, output=0):
     last = {"input_tokens": prompt, "output_tokens": output}
     info = {"last_token_usage": last, "total_token_usage": tokens(total or prompt)}

@@ -5,7 +5,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from inspector.analysis.replay.later_uses import Uses, lost_by, uses_after
-from inspector.analysis.replay.prices import request_price, unchanged_start
+from inspector.analysis.replay.prices import unchanged_start
+from inspector.analysis.usage.list_prices import Rates
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.note.entries import Retrieval
@@ -75,13 +76,13 @@ class Comparison:
             gone = lost_by(plan_for(cascade, self._same_share(budget, cascade.weights)), uses)
             for total, found in zip((*used, *lost), (*uses, *gone), strict=True):
                 total.update(found)
-        model, tokens = plan.session.model, plan.tokens_after
+        rates, tokens = Rates.after(plan.session.model, plan.session.usage), plan.tokens_after
         return StrategyResult(
             strategy,
             tokens,
             plan.met,
-            next_cost=request_price(model, tokens, unchanged_start(plan)),
-            later_cost=request_price(model, tokens, tokens),
+            next_cost=rates.price(tokens, unchanged_start(plan)),
+            later_cost=rates.price(tokens, tokens),
             names=MissingTexts(lost.names, len(used.names)),
             lines=MissingTexts(lost.lines, len(used.lines)),
             prompts=_lost_prompts(plan),

@@ -1,9 +1,7 @@
-"""What a request would cost, and how much of it a prompt cache would still hold."""
+"""How much of a request a prompt cache would still hold."""
 
 from collections.abc import Sequence
 
-from inspector.analysis.usage.list_prices import list_price
-from inspector.model.session import Usage
 from inspector.pruning.plan import Plan
 
 
@@ -22,9 +20,3 @@ def cached_tokens(sizes: Sequence[int], kept_starts: Sequence[int | None]) -> li
         min(size, before, size if kept is None else kept)
         for size, before, kept in zip(sizes, earlier, kept_starts, strict=False)
     ]
-
-
-def request_price(model: str | None, prompt: int, cached: int, output: int = 0) -> float | None:
-    """The list price of a request. What is not read from the cache is written to it."""
-    usage = Usage(0, prompt, output, cached_tokens=cached, cache_write_tokens=prompt - cached)
-    return list_price(usage, model) if model else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from inspector.analysis.usage.cost import dollars
-from inspector.analysis.usage.list_prices import list_price
+from inspector.analysis.usage.list_prices import Rates
 from inspector.model.labels import counted
 from inspector.model.part import Kind
 from inspector.model.session import Usage
@@ -49,21 +49,10 @@ def cache_break(
     model: str, before: int, after: int, still_cached: int, recorded: Sequence[Usage] = ()
 ) -> CacheBreak | None:
     """The next requests are taken to have the terms of the latest `recorded` ones."""
-    latest = recorded[-1] if recorded else Usage(0, 0)
-    writer = next((usage for usage in reversed(recorded) if usage.cache_write_tokens), latest)
-    for_an_hour = writer.one_hour_write_tokens * 2 > writer.cache_write_tokens
+    rates = Rates.after(model, recorded)
 
     def price(prompt: int, cached: int) -> float:
-        usage = Usage(
-            0,
-            prompt,
-            cached_tokens=cached,
-            cache_write_tokens=prompt - cached,
-            one_hour_write_tokens=(prompt - cached) * for_an_hour,
-            speed=latest.speed,
-            service_tier=latest.service_tier,
-        )
-        return list_price(usage, model) or 0.0
+        return rates.price(prompt, cached) or 0.0
 
     saving = price(before, before) - price(after, after)
     if saving <= 0:

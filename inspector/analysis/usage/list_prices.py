@@ -4,7 +4,7 @@ Its table takes a second to load, which most commands need not pay, so each func
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time
 from functools import lru_cache
@@ -28,6 +28,37 @@ class Price(NamedTuple):
     dollars: float
     lacks_rate: bool = False
     """The request's speed or tier has no known price, so the standard one stands in."""
+
+
+class Rates(NamedTuple):
+    """The terms on which a session's further requests are priced."""
+
+    model: str | None
+    speed: str = ""
+    service_tier: str = ""
+    caches_for_an_hour: bool = False
+
+    @classmethod
+    def after(cls, model: str | None, recorded: Sequence[Usage]) -> "Rates":
+        """Takes the terms of the latest recorded requests."""
+        latest = recorded[-1] if recorded else Usage(0, 0)
+        writer = next((usage for usage in reversed(recorded) if usage.cache_write_tokens), latest)
+        for_an_hour = writer.one_hour_write_tokens * 2 > writer.cache_write_tokens
+        return cls(model, latest.speed, latest.service_tier, for_an_hour)
+
+    def price(self, prompt: int, cached: int, output: int = 0) -> float | None:
+        """The list price of a request. What is not read from the cache is written to it."""
+        usage = Usage(
+            0,
+            prompt,
+            output,
+            cached_tokens=cached,
+            cache_write_tokens=prompt - cached,
+            one_hour_write_tokens=prompt - cached if self.caches_for_an_hour else 0,
+            speed=self.speed,
+            service_tier=self.service_tier,
+        )
+        return list_price(usage, self.model) if self.model else None
 
 
 def list_price(usage: Usage, model: str) -> float | None:

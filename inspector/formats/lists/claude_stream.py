@@ -127,7 +127,8 @@ class _Stream(ListSource):
         turn, self._turn = self._turn, []
         total = as_count(dig(event, ("usage", "output_tokens")))
         if turn and (rest := total - sum(usage.output_tokens for usage in turn)) > 0:
-            self.record_history(Usage(turn[-1].before, 0, rest, model=turn[-1].model))
+            last = turn[-1]
+            self.record_history(Usage(last.before, 0, rest, model=last.model, speed=last.speed))
 
     def described(self, session: Session) -> Session:
         folders = (as_text(event.get("cwd")) for event in self._events)
