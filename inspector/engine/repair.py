@@ -95,7 +95,8 @@ def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:
     sizes = [_size(weights, index, overlay.get(index)) for index in range(len(session.parts))]
     context_before = list(accumulate(sizes, initial=weights.overhead))
     scale = weights.calibration.scale
-    return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers)
+    moved = [fix.insertion for fix in fixes if fix.insertion]
+    return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers, trail=moved)
 
 
 def _size(weights: Weights, index: int, change: Change | None) -> int:

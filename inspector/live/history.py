@@ -115,13 +115,16 @@ class Meter:
     def _grown_by(self, added: list[bytes], options: ReadOptions, earlier: Weights) -> int | None:
         """The size with the added messages.
 
-        None when the new messages make no sense by themselves, or name another model.
+        None when the new messages make no sense by themselves, name another model, or
+        compact the earlier ones.
         """
         try:
             tail = read_session(as_array(added), options)
         except InspectorError:
             return None
-        if not self._model and tail.model not in (None, earlier.session.model):
+        if tail.compactions or (
+            not self._model and tail.model not in (None, earlier.session.model)
+        ):
             return None
         start, tokens = 0, self._tokens
         if tail.usage and not self._is_unpruned(tail.usage[-1].prompt_tokens - tokens):

@@ -25,6 +25,7 @@ PRESENCE_NAMES = {
     Presence.SUBAGENT: "in a subagent's run",
     Presence.STRANDED: "behind a broken link",
     Presence.NOT_SENT: "left out by the agent",
+    Presence.IN_SCRIPT: "seen only by a script",
 }
 
 # Controls could drive a terminal, direction overrides could disguise text, and a lone surrogate

@@ -38,10 +38,25 @@ class Presence(StrEnum):
     SUBAGENT = "subagent"
     STRANDED = "stranded"
     NOT_SENT = "not_sent"
+    IN_SCRIPT = "in_script"
+    """A call that the model's script made, or its result. Requests hold it for the script alone."""
 
 
 # Every pass over a session asks for it, and Python 3.11 is slow to look up a member.
 _LIVE = Presence.LIVE
+
+
+class Placement(StrEnum):
+    """What a provider demands of a part's place, beyond that a result follows its call."""
+
+    FIRST = "first"
+    """No message may come ahead of it, as with a signed summary."""
+    AHEAD_OF_RESPONSE = "ahead_of_response"
+    """It follows the user's side, and is last or has a response next: a system message."""
+    LATE_RESULT = "late_result"
+    """A further result of a call that was still running. It may follow any later response."""
+    AFTER_REASONING = "after_reasoning"
+    """It has to keep its id, which is refused without the reasoning that led to it."""
 
 
 class Action(StrEnum):
@@ -205,6 +220,9 @@ class Part(Struct, frozen=True, dict=True):
     """True when cutting it would save nothing, because the agent would add it again."""
     tied_to_next: bool = False
     """Reasoning that a provider refuses without the part that follows it."""
+    placement: Placement | None = None
+    names_missing: str = ""
+    """What it refers to that the session lacks, such as "the script that made it"."""
     quotes_user: bool = False
     """Tool output that carries the user's own words, such as the answer to a question."""
     refused: bool = False

@@ -22,7 +22,7 @@ from inspector.model.conversation import (
 from inspector.model.faults import Fault
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Placement
 
 
 class Usage(Struct, frozen=True):
@@ -231,6 +231,17 @@ class Session:
     def response_of(self, part: Part) -> tuple[Part, ...]:
         """The live parts of a part's response, or none for a part that the model did not write."""
         return self._responses.get(part.response, ())
+
+    @cached_property
+    def bound_to_reasoning(self) -> dict[int, list[int]]:
+        """By the index of some reasoning, the parts that a provider refuses without it."""
+        bound: dict[int, list[int]] = {}
+        for part in self.live:
+            if part.placement is Placement.AFTER_REASONING:
+                earlier = (p for p in self.response_of(part) if p.index < part.index)
+                if thoughts := [p.index for p in earlier if p.kind is Kind.REASONING]:
+                    bound.setdefault(thoughts[-1], []).append(part.index)
+        return bound
 
     @cached_property
     def messages(self) -> tuple[Message, ...]:

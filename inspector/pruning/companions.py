@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from inspector.model.layers import Layer
 from inspector.model.open_work import closed_work_in
-from inspector.model.overlay import DROP, Change
+from inspector.model.overlay import DROP, Change, Overlay
 from inspector.model.part import Kind
 from inspector.model.session import Session
 from inspector.pruning.stages.stage import Draft, Suggestion
@@ -47,9 +47,25 @@ def _beginnings(session: Session) -> dict[int, list[int]]:
 def widened(draft: Draft, suggestion: Suggestion) -> dict[int, Change]:
     """A suggestion's changes, with all that must go along.
 
-    A drop takes the rest of its pair, and reasoning that would lead to nothing.
+    A drop takes the rest of its pair, reasoning that would lead to nothing, and the calls that are
+    refused without that reasoning.
     """
-    session, changes = draft.session, dict(suggestion.overlay)
+    changes = _with_pairs_and_reasoning(draft, suggestion.overlay)
+    bound = draft.session.bound_to_reasoning
+    while bound and (
+        bereft := {
+            call: DROP
+            for index in changes
+            for call in bound.get(index, ())
+            if changes.get(call) != DROP and call not in draft.dropped
+        }
+    ):
+        changes = _with_pairs_and_reasoning(draft, changes | bereft)
+    return changes
+
+
+def _with_pairs_and_reasoning(draft: Draft, overlay: Overlay) -> dict[int, Change]:
+    session, changes = draft.session, dict(overlay)
     dropped = (session.parts[index] for index, change in changes.items() if change == DROP)
     for pair in session.pairs_of(dropped):
         changes.update({part.index: DROP for part in pair})

@@ -22,6 +22,7 @@ from inspector.pruning.stages.registry import STAGES
 from inspector.pruning.stages.stage import Draft, Pass, Stage, Suggestion, dropping
 from inspector.pruning.steps import NO_STEP, Cut, Step
 from inspector.pruning.strategies import STRATEGIES, protection_for, schedule_for
+from inspector.pruning.supports import needed_supports, sparing_supports
 from inspector.tokens.weights import Weights
 
 _REBUILT_SECTIONS = (Section.PINNED, Section.PINS, Section.NAMES, Section.FILES)
@@ -183,7 +184,8 @@ class _Runner:
         self.draft.scope = self._middle()
         for stage, suggestion in user_cuts.suggestions(self.draft, self.choices):
             changes = widened(self.draft, suggestion)
-            if any(index in self.locks for index in changes):
+            is_locked = any(index in self.locks for index in changes)
+            if is_locked or needed_supports(self.draft, changes, leaves_trail=False):
                 self.refused += suggestion.overlay
             elif changes:
                 self._take(stage, suggestion, self._priced(stage, suggestion, changes))
@@ -238,8 +240,11 @@ class _Runner:
         is_by_need = stage.in_pass in (Pass.OLDER, Pass.WORKING_SET)
         if not (suggestion := with_ended_work(self.draft, offered) if is_by_need else offered):
             return
+        suggestion = sparing_supports(self.draft, suggestion, leaves_trail=stage.leaves_trail)
         changes = widened(self.draft, suggestion)
         if not self.draft.held.isdisjoint(changes):
+            return
+        if needed_supports(self.draft, changes, leaves_trail=stage.leaves_trail):
             return
         cuts = self._priced(stage, suggestion, changes)
         saving = sum(self.draft.tokens[cut.part] - cut.tokens_after for cut in cuts)

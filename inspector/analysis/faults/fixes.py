@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from inspector.analysis.faults.structure import fault_in, find_faults, part_near
+from inspector.analysis.faults.structure import fault_in, find_faults, messages_ahead_of, part_near
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
-from inspector.model.overlay import DROP, INTERRUPTED, Change, Replace
+from inspector.model.overlay import DROP, INTERRUPTED, Change, Insertion, Replace
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
 from inspector.pruning.text.cache import per_session
@@ -28,6 +28,7 @@ _MANY_IMAGES, _MOST_IMAGES, _MOST_BASE64_CHARS = 20, 100, 10_000_000
 _CAME_LATE = "Interrupted: other messages came before this result was recorded. It was:"
 _FILE_FIXES = {
     FaultKind.BROKEN_LINK: "Link it to the record before it, if there is one",
+    FaultKind.DANGLING_CITATION: "Remove the citation, and keep the text",
     FaultKind.EMPTY_BLOCK: "Remove the empty block",
     FaultKind.TORN_LINE: "Keep its whole records, each on a line of its own",
 }
@@ -45,6 +46,7 @@ class Fix:
     part: Part | None = None
     """The part to show for it."""
     changes: dict[int, Change] = field(default_factory=dict)
+    insertion: Insertion | None = field(default=None, kw_only=True)
     answers: dict[int, str] = field(default_factory=dict)
     """By the index of a call, the failed result to add for it."""
 
@@ -150,6 +152,14 @@ def _structural_fix(session: Session, fault: Fault) -> Fix:
         words = "Open with a note that says the start is missing"
     elif fault.kind is FaultKind.SEPARATED_RESULT:
         return _late_result(session, fault)
+    elif fault.kind is FaultKind.MISPLACED_SUMMARY:
+        words = "Remove the messages ahead of it, which it stands for"
+        dropped = tuple(messages_ahead_of(session, part))
+    elif fault.kind is FaultKind.MISPLACED_SYSTEM:
+        fix = _fix(part, fault, "Put its text on the user's side", {part.index: DROP})
+        return replace(fix, insertion=Insertion(part.text, part.index))
+    elif fault.kind is FaultKind.MISSING_REFERENCE:
+        words, dropped = "Remove the call and its result", session.pair_of(part)
     elif fault.kind is FaultKind.ORPHAN_RESULT:
         words = "Remove the result"
         dropped = tuple(_orphans(session)[_result_key(part)])

@@ -1,9 +1,9 @@
 """Structural faults: what makes a provider refuse a history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from inspector.model.faults import Fault, FaultKind
-from inspector.model.part import OUTPUT_KINDS, Kind, Part, Presence, Purpose
+from inspector.model.part import OUTPUT_KINDS, Kind, Part, Placement, Presence, Purpose
 from inspector.model.session import Session
 
 _DESCRIPTIONS = {
@@ -12,15 +12,25 @@ _DESCRIPTIONS = {
     FaultKind.SEPARATED_RESULT: "is a tool result that does not follow its call",
     FaultKind.REASONING_ALONE: "is reasoning that leads to nothing",
     FaultKind.STARTS_WITH_ASSISTANT: "opens the conversation but is not from the user",
+    FaultKind.MISPLACED_SUMMARY: "is a signed summary, which no message may precede",
+    FaultKind.MISPLACED_SYSTEM: "is a system message that does not lie between a user's message "
+    "and a response",
+    FaultKind.MISSING_REFERENCE: "names {part.names_missing}, which is not in the session",
 }
 
 
 def find_faults(session: Session) -> list[Fault]:
     """The faults in how the parts pair up and follow each other, in the order of the parts."""
     found = sorted(
-        [*_pairing_faults(session), *_sequence_faults(session)], key=lambda f: f[1].index
+        [
+            *_pairing_faults(session),
+            *_script_faults(session),
+            *_sequence_faults(session),
+            *_placement_faults(session),
+        ],
+        key=lambda f: f[1].index,
     )
-    return [fault_in(part, kind, _DESCRIPTIONS[kind]) for kind, part in found]
+    return [fault_in(part, kind, _DESCRIPTIONS[kind].format(part=part)) for kind, part in found]
 
 
 def fault_in(part: Part, kind: FaultKind, what: str) -> Fault:
@@ -55,8 +65,53 @@ def _pairing_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
         elif part.kind in OUTPUT_KINDS and part.tool:
             if part.call is None:
                 yield FaultKind.ORPHAN_RESULT, part
-            elif part.tool.call_id and session.parts[part.call].response != open_response:
+            elif (
+                part.tool.call_id
+                and session.parts[part.call].response != open_response
+                and part.placement is not Placement.LATE_RESULT
+            ):
                 yield FaultKind.SEPARATED_RESULT, part
+
+
+def _script_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
+    """The calls that a script made pair up too, although the model sees none of them."""
+    in_script, last = Presence.IN_SCRIPT, session.live[-1]
+    for part in (part for part in session.parts if part.presence is in_script):
+        if part.kind is not Kind.TOOL_CALL:
+            if part.call is None:
+                yield FaultKind.ORPHAN_RESULT, part
+        elif len(session.pair_of(part)) == 1 and part.index < last.index:
+            is_still_running = last.kind is Kind.TOOL_CALL and last.response == part.response
+            if not is_still_running:
+                yield FaultKind.UNANSWERED_CALL, part
+
+
+def _placement_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
+    live = session.live
+    for position, part in enumerate(live):
+        if part.names_missing and not session.continues_on_server:
+            yield FaultKind.MISSING_REFERENCE, part
+        if part.placement is None:
+            continue
+        if part.placement is Placement.FIRST and messages_ahead_of(session, part):
+            yield FaultKind.MISPLACED_SUMMARY, part
+        elif part.placement is Placement.AHEAD_OF_RESPONSE:
+            earlier = _first_spoken(live, reversed(range(position)))
+            later = _first_spoken(live, range(position + 1, len(live)))
+            # A response that ends in the result of the provider's own tool has only paused.
+            follows_reply = earlier and earlier.response is not None and not earlier.tool
+            if follows_reply or (later and later.response is None):
+                yield FaultKind.MISPLACED_SYSTEM, part
+
+
+def _first_spoken(live: Sequence[Part], positions: Iterable[int]) -> Part | None:
+    return next((live[at] for at in positions if live[at].kind is not Kind.SYSTEM), None)
+
+
+def messages_ahead_of(session: Session, summary: Part) -> list[Part]:
+    """What the request holds ahead of a provider's summary, apart from the system prompt."""
+    earlier = session.parts[: summary.index]
+    return [part for part in earlier if part.presence is Presence.COMPACTED]
 
 
 def _sequence_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
@@ -66,5 +121,6 @@ def _sequence_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
         elif response[-1].tied_to_next:
             yield FaultKind.REASONING_ALONE, response[-1]
     first = next((part for part in session.live if part.kind is not Kind.SYSTEM), None)
-    if first and first.response is not None and not session.omits_prompts:
+    is_reply = first and first.response is not None and first.kind is not Kind.SUMMARY
+    if first and is_reply and not session.omits_prompts:
         yield FaultKind.STARTS_WITH_ASSISTANT, first

@@ -145,7 +145,8 @@ def past_requests(session: Session) -> list[PastRequest]:
 
 def _presence(session: Session, usage: Usage) -> Presence:
     following = (session.parts[index] for index in range(usage.before, len(session.parts)))
-    presence = next((p.presence for p in following if p.presence is not Presence.NOT_SENT), None)
+    unseen = (Presence.NOT_SENT, Presence.IN_SCRIPT)
+    presence = next((p.presence for p in following if p.presence not in unseen), None)
     if presence not in (None, Presence.LIVE):
         return presence or Presence.ABANDONED
     return Presence.COMPACTED if session.compactions else Presence.ABANDONED

@@ -9,7 +9,7 @@ from inspector.engine.export.copy_file import CopyFile
 from inspector.errors import InspectorError
 from inspector.formats.registry import read_session
 from inspector.jsonfile.document import ReadOptions
-from inspector.model.faults import Fault
+from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.overlay import Insertion
 from inspector.model.part import Kind, Part
@@ -77,8 +77,8 @@ def hold_against_plan(
     for position, (expected, actual) in enumerate(zip_longest(previewed, found), 1):
         if expected != actual:
             raise InspectorError(f"{refusal} differs from the preview at its message {position}.")
-    inherited = Counter(_fault_key(plan.session, fault) for fault in find_faults(plan.session))
-    for fault in find_faults(copy):
+    inherited = Counter(_fault_key(plan.session, fault) for fault in _refused(plan.session))
+    for fault in _refused(copy):
         inherited[_fault_key(copy, fault)] -= 1
         if inherited[_fault_key(copy, fault)] < 0:
             raise InspectorError(f"{refusal} would have a new fault: {fault.description}.")
@@ -92,7 +92,7 @@ def hold_against_plan(
 
 def verify_conversion(copy: Session, data: bytes, name: str) -> str:
     converted = read_session(data, ReadOptions(format=name))
-    if faults := find_faults(converted):
+    if faults := _refused(converted):
         raise InspectorError(
             f"Nothing was written, because once converted {faults[0].description}."
         )
@@ -115,6 +115,12 @@ def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[
     if is_in_bytes or any(map(scrubber.holds, texts.split(MARK))):
         raise InspectorError(f"{refusal} the copy.")
     return f"No redacted value is left in the copy ({len(redacted):,} looked for)."
+
+
+def _refused(session: Session) -> list[Fault]:
+    """What a provider would refuse, with what the reader found in blocks that are no parts."""
+    in_blocks = (FaultKind.EMPTY_BLOCK, FaultKind.DANGLING_CITATION)
+    return [*find_faults(session), *(f for f in session.file_faults if f.kind in in_blocks)]
 
 
 def _fault_key(session: Session, fault: Fault) -> tuple[str, str]:

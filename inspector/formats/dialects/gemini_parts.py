@@ -36,6 +36,7 @@ _ATTACHED_FILES = "--- Content from referenced files ---"
 _END_OF_FILES = "--- End of content ---"
 # A result that says only this is followed by its real content, as parts of their own.
 _CONTENT_FOLLOWS = ("Tool execution succeeded.", "Binary content")
+_SERVER_TOOLS = (("executableCode", "codeExecutionResult"), ("toolCall", "toolResponse"))
 _SNAKE_JOINT = re.compile(r"(?=[A-Z])")
 
 
@@ -103,6 +104,9 @@ class GeminiParts:
     _wrapped: set[int] = field(default_factory=set)
     """Results whose text is their whole `response` object."""
     _open_calls: _OpenCalls = field(default_factory=_OpenCalls)
+    _server_calls: defaultdict[tuple[Presence, str, str], list[int]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def read(
         self,
@@ -256,7 +260,21 @@ class GeminiParts:
         sealed = _sealed_chars(value)
         call = result.call if result else None
         slot = Slot(holders)
+        if call is None:
+            call = self._server_call(origin, value)
         self.builder.add(origin, Kind.UNKNOWN, dumps(shown), slot, call=call, sealed_chars=sealed)
+
+    def _server_call(self, origin: Origin, value: Any) -> int | None:
+        """The index of the call that the next part is or answers, if Gemini's own tool ran it."""
+        for asking, answering in _SERVER_TOOLS:
+            for key in (asking, answering):
+                if isinstance(fields := member(value, key), dict):
+                    waiting = self._server_calls[origin.presence, asking, as_text(fields.get("id"))]
+                    if key == answering:
+                        return waiting.pop() if waiting else None
+                    waiting.append(len(self.builder.parts))
+                    return waiting[-1]
+        return None
 
 
 def _sealed_chars(value: Any) -> int:

@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, dumps, parse
+from inspector.formats.dialects.tool_schemas import plain_tools
+from inspector.jsonfile.values import JsonObject, dumps, parse
 from inspector.model.conversation import Message, Speaker
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import OUTPUT_KINDS, Kind, Media, Part
@@ -109,24 +110,11 @@ class PlainTurns:
                 self.losses["the place of system text in mid-conversation; it now leads"] += 1
             self.system.append(part.text)
             return
-        for definition in map(as_object, as_list(_parsed(part.text))):
-            for tool in map(
-                as_object, as_list(definition.get("functionDeclarations")) or [definition]
-            ):
-                fields = as_object(tool.get("function") or tool.get("toolSpec")) or tool
-                schema = as_object(fields.get("input_schema") or fields.get("parameters"))
-                schema = schema or as_object(as_object(fields.get("inputSchema")).get("json"))
-                if schema and as_text(fields.get("name")):
-                    description = as_text(fields.get("description"))
-                    self.tools.append(
-                        {
-                            "name": _safe(fields["name"]),
-                            "description": description,
-                            "parameters": schema,
-                        }
-                    )
-                else:
-                    self.losses["tool definitions without a JSON schema"] += 1
+        for tool in plain_tools(_parsed(part.text)):
+            if tool:
+                self.tools.append(tool | {"name": _safe(tool["name"])})
+            else:
+                self.losses["tool definitions without a JSON schema"] += 1
 
     def _call(self, part: Part, name: str, call_id: str) -> Call:
         arguments = _parsed(part.text)

@@ -10,7 +10,7 @@ from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import ValueAt
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object
 from inspector.model.overlay import Overlay, Replace, Rewrite
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Placement
 
 # These point into a text by position.
 _ABOUT_TEXT = ("annotations", "logprobs")
@@ -42,12 +42,16 @@ def items_patch(builder: PartBuilder, overlay: Overlay, value_at: ValueAt) -> Pa
             holder = as_object(value_at(slot.text_path[:-1]))
             for key in filter(holder.get, _ABOUT_TEXT):
                 patch.set((*slot.text_path[:-1], key), [])
-    for part in _bereft_of_reasoning(builder.parts, overlay):
-        patch.delete((*item_path(builder, part.index), "id"))
+    bereft = list(bereft_of_reasoning(builder.parts, overlay))
+    needing_id = {
+        item_path(builder, p.index) for p in bereft if p.placement is Placement.AFTER_REASONING
+    }
+    for path in {item_path(builder, part.index) for part in bereft} - needing_id:
+        patch.delete((*path, "id"))
     return patch
 
 
-def _bereft_of_reasoning(parts: Sequence[Part], overlay: Overlay) -> Iterator[Part]:
+def bereft_of_reasoning(parts: Sequence[Part], overlay: Overlay) -> Iterator[Part]:
     """The parts that lose the reasoning which led to them.
 
     An item that is sent with its id is refused unless its reasoning is sent too.

@@ -89,6 +89,8 @@ def has_own_items(holder: Holder) -> bool:
 def _is_own_item(item: JsonObject) -> bool:
     if item_type(item) == "reasoning":
         return "summary" in item or "encrypted_content" in item
+    if item_type(item).startswith("mcp_") and item.keys() & {"server_label", "approve"}:
+        return True
     return "call_id" in item and (is_call(item) or is_output(item))
 
 

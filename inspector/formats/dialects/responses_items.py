@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
+from inspector.formats.kit.builder import MISSING_SCRIPT, Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_document, inline_image
 from inspector.jsonfile.values import (
@@ -34,7 +34,16 @@ HOSTED_CALLS = {
     "image_generation_call": "revised_prompt",
     "mcp_call": "arguments",
 }
-_INPUT_KEYS = ("arguments", "input", "action", "actions", "operation")
+NEEDS_ID = frozenset(
+    {
+        *HOSTED_CALLS,
+        *("computer_call", "local_shell_call", "clock_call", "program", "mcp_approval_request"),
+        *("video_metadata_call", "video_read_call"),
+    }
+)
+"""The model's items whose type requires an id. Its messages have another form that needs none."""
+_APPROVAL_REQUEST, _APPROVAL_RESPONSE = "mcp_approval_request", "mcp_approval_response"
+_INPUT_KEYS = ("arguments", "input", "action", "actions", "operation", "code")
 _HOSTED_RESULT_KEYS = ("error", "output", "results", "outputs", "status")
 _TEXT_BLOCKS = ("input_text", "output_text", "text")
 _SEALED_KEYS = ("id", "encrypted_content")
@@ -59,18 +68,28 @@ def is_output(item: JsonObject) -> bool:
     return item_type(item).endswith("_output")
 
 
+def _asks(item: JsonObject) -> bool:
+    """Whether an item awaits another: a call, a script, or a request for the user's approval."""
+    return is_call(item) or item_type(item) in ("program", _APPROVAL_REQUEST)
+
+
+def _answers(item: JsonObject) -> bool:
+    return is_output(item) or item_type(item) == _APPROVAL_RESPONSE
+
+
 def is_from_model(item: JsonObject) -> bool:
     kind = item_type(item)
     if kind == "message":
         return item.get("role") == "assistant"
-    return kind in ("reasoning", "mcp_approval_request") or kind.endswith("_call")
+    return kind in ("reasoning", "program", _APPROVAL_REQUEST) or kind.endswith("_call")
 
 
 def call_id_of(item: JsonObject) -> str:
     # The output of a local shell call has the call's id as its own.
-    return as_text(item.get("call_id")) or (
-        as_text(item.get("id")) if item_type(item).startswith("local_shell_call") else ""
-    )
+    if call_id := as_text(item.get("call_id")):
+        return call_id
+    is_own = item_type(item).startswith(("local_shell_call", _APPROVAL_REQUEST))
+    return as_text(item.get("id" if is_own else "approval_request_id"))
 
 
 def response_numbers(items: Sequence[JsonObject], first: int = 0) -> list[int | None]:
@@ -78,9 +97,9 @@ def response_numbers(items: Sequence[JsonObject], first: int = 0) -> list[int | 
     asked: dict[str, int] = {}
     answered_at: dict[int, int] = {}
     for position, item in enumerate(items):
-        if is_call(item):
+        if _asks(item):
             asked[call_id_of(item)] = position
-        elif is_output(item) and (call := asked.get(call_id_of(item))) is not None:
+        elif _answers(item) and (call := asked.get(call_id_of(item))) is not None:
             answered_at[call] = position
     numbers: list[int | None] = []
     number, open_until = first, -1
@@ -118,8 +137,10 @@ class ItemReader:
             self.builder.revise(first, tied_to_next=True)
         elif kind in HOSTED_CALLS:
             self._hosted_call(item, path, origin)
-        elif is_call(item):
+        elif is_call(item) or (_asks(item) and presence is not Presence.NOT_SENT):
             self._call(item, path, origin)
+        elif kind == _APPROVAL_RESPONSE and presence is not Presence.NOT_SENT:
+            self._approval(item, path, origin)
         elif is_output(item):
             self._output(item, path, Origin(item_id, "tool", presence, response))
         elif kind in COMPACTIONS:
@@ -164,10 +185,38 @@ class ItemReader:
         text = stored if is_string else dumps(stored)
         # The input of a built-in tool has a schema that a shortened one might not meet.
         spelling = Spelling.STRING if is_string else Spelling.JSON
-        slot = Slot((path,), (*path, key), spelling) if "name" in item else Slot((path,))
-        self.builder.add_call(origin, _name(item), call_id_of(item), _arguments(text), text, slot)
+        is_free = "name" in item and item_type(item) != _APPROVAL_REQUEST
+        slot = Slot((path,), (*path, key), spelling) if is_free else Slot((path,))
+        builder, call_id = self.builder, call_id_of(item)
+        made: Origin | None = origin
+        if "caller" in item and (script_id := as_text(as_object(item["caller"]).get("caller_id"))):
+            made = builder.origin_in_script(origin, call_id, script_id)
+        call = builder.add_call(made or origin, _name(item), call_id, _arguments(text), text, slot)
+        if made is None:
+            builder.revise(call.index, names_missing=MISSING_SCRIPT)
+
+    def _approval(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
+        """Reads the user's decision as the result of the request for it."""
+        is_refused, call_id = not item.get("approve"), call_id_of(item)
+        decision, reason = "Refused" if is_refused else "Approved", as_text(item.get("reason"))
+        self.builder.begin_result(origin, call_id)
+        text = f"{decision}: {reason}" if reason else decision
+        part = self.builder.add_output(origin, call_id, text, Slot((path,)), is_refused)
+        self.builder.revise(part.index, refused=is_refused)
 
     def _hosted_call(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
+        builder, first = self.builder, len(self.builder.parts)
+        self._hosted_parts(item, path, origin)
+        if not (request_id := as_text(item.get("approval_request_id"))):
+            return
+        # An approval whose call is gone would have the provider make that call again.
+        if (request := builder.call_for(origin, request_id)[1]) is None:
+            builder.revise(first, names_missing="the request for its approval")
+        else:
+            for index in range(first, len(builder.parts)):
+                builder.revise(index, call=request)
+
+    def _hosted_parts(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
         builder, whole = self.builder, Slot((path,))
         stored = item.get(HOSTED_CALLS[item_type(item)]) or {}
         text = as_text(stored) or dumps(stored)
@@ -187,7 +236,9 @@ class ItemReader:
 
     def _output(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
         builder, call_id = self.builder, call_id_of(item)
-        key = "tools" if "tools" in item else "output"
+        origin = builder.origin_of_result(origin, call_id)
+        is_script = item_type(item) == "program_output"
+        key = "tools" if "tools" in item else "result" if is_script else "output"
         pieces = _content(item.get(key), path, key) or [("", Slot((path,)), None, 0)]
         # Codex reports some events as the output of a tool that nobody called.
         unasked = not call_id and "name" in item

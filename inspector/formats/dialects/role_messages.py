@@ -54,7 +54,9 @@ _RECORDING_KEYS = frozenset(path[0] for path in _MODEL_PATHS)
 
 
 def has_role_and_content(fields: JsonObject) -> bool:
-    return isinstance(fields.get("role"), str) and ("content" in fields or "tool_calls" in fields)
+    return isinstance(fields.get("role"), str) and (
+        "content" in fields or "tool_calls" in fields or "output_config" in fields
+    )
 
 
 def model_of(found: MessageList) -> str | None:

@@ -7,12 +7,15 @@ from typing import Any
 from msgspec import Struct, structs
 
 from inspector.formats.kit.intent.authorship import kind_of_output
+from inspector.formats.kit.intent.citations import CitableParts, Citation
 from inspector.formats.kit.intent.meanings import add_meanings
 from inspector.formats.kit.intent.tool_use import tool_use
 from inspector.jsonfile.values import JsonPath, dumps
 from inspector.model.faults import Fault
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Media, Part, Presence, ToolUse
+
+MISSING_SCRIPT = "the script that made it"
 
 
 class Spelling(Enum):
@@ -29,6 +32,9 @@ class Slot(Struct, frozen=True):
     text_path: JsonPath | None = None
     """None when the part can only be kept or dropped."""
     spelling: Spelling = Spelling.STRING
+    citations: tuple[Citation, ...] = ()
+    script: int | None = None
+    """The index of the script that it goes with, although it is no part of the context."""
 
 
 class Origin(Struct, frozen=True):
@@ -38,6 +44,8 @@ class Origin(Struct, frozen=True):
     role: str
     presence: Presence = Presence.LIVE
     response: int | None = None
+    script: int | None = None
+    """The index of the script that made this call, or was given this result."""
 
     def of_result(self, role: str = "tool") -> "Origin":
         """The origin of a result that is stored inside this reply."""
@@ -49,9 +57,13 @@ class PartBuilder:
         self.parts: list[Part] = []
         self.slots: list[Slot] = []
         self.blank_blocks: list[tuple[Fault, JsonPath]] = []
-        """Blank texts that a provider would refuse. They are not parts; a writer omits them."""
-        self.latest_calls: dict[int | None, int] = {}
-        """By response, the call that its newest paired part belongs to."""
+        """Blank texts and loose citations, which a provider would refuse. A writer omits them."""
+        self.citable = CitableParts()
+        self.running: set[str] = set()
+        """The ids of the calls whose latest result says that more will follow."""
+        self.compaction: int | None = None
+        """The index of the newest summary ahead of which the provider ignores all messages."""
+        self._scripted: dict[str, int] = {}
         self._ids: dict[str, int] = {}
         self._strangers: list[Part] = []
         # Ids repeat in real files, so a result answers the nearest earlier call that has its id.
@@ -92,9 +104,8 @@ class PartBuilder:
             fixed=fixed,
         )
         self.parts.append(part)
-        self.slots.append(slot)
-        if call is not None:
-            self.latest_calls[origin.response] = call
+        is_scripted = origin.script is not None
+        self.slots.append(structs.replace(slot, script=origin.script) if is_scripted else slot)
         return part
 
     def add_stranger(self, origin: Origin, value: Any, path: JsonPath) -> None:
@@ -129,6 +140,8 @@ class PartBuilder:
         part = self.add(
             origin, Kind.TOOL_CALL, text, slot, tool=tool, call=index, sealed_chars=sealed
         )
+        if self._scripted and part.live:
+            self._scripted.pop(call_id, None)
         key = (part.live, call_id)
         self._calls[key] = part
         waiting = self._unanswered.get(key)
@@ -137,6 +150,22 @@ class PartBuilder:
         else:
             self._unanswered[key] = deque([part])
         return part
+
+    def origin_in_script(self, origin: Origin, call_id: str, script_id: str) -> Origin | None:
+        """The origin of a call that a script made. None if there is no such script."""
+        if origin.presence is not Presence.LIVE:
+            return origin
+        script = self._scripted.get(script_id, self.call_for(origin, script_id)[1])
+        if script is None:
+            return None
+        self._scripted[call_id] = script
+        return self.origin_of_result(origin, call_id)
+
+    def origin_of_result(self, origin: Origin, call_id: str) -> Origin:
+        """The origin of a result, which is no context if a script made its call."""
+        if call_id not in self._scripted or origin.presence is not Presence.LIVE:
+            return origin
+        return structs.replace(origin, presence=Presence.IN_SCRIPT, script=self._scripted[call_id])
 
     def begin_result(self, origin: Origin, call_id: str, *, may_repeat: bool = False) -> None:
         """Pairs the coming result with the next unanswered call of its id.
@@ -177,7 +206,7 @@ class PartBuilder:
     def finish(self) -> None:
         """Says what each part means, and frees what only reading needs."""
         add_meanings(self.parts)
-        self._ids, self._calls, self._unanswered, self.latest_calls = {}, {}, {}, {}
+        self._ids, self._calls, self._unanswered = {}, {}, {}
 
     def revise(self, index: int, **changes: Any) -> Part:
         """Changes a part, for what only a later message reveals about it."""

@@ -1,14 +1,18 @@
 """Reads a message's `content`: a string, or the typed blocks of Anthropic and OpenAI.
 
 Traps: a signed thinking block may have no text and is still sent; any block with a
-`tool_use_id` is a result, and a server tool's lies in the same message as its call.
+`tool_use_id` is a result, and a server tool's lies in the assistant's message, which may
+be a later one than its call's; a call with a `caller` was made by a script.
 """
 
 from dataclasses import dataclass, replace
 from typing import Any
 
-from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
+from msgspec import structs
+
+from inspector.formats.kit.builder import MISSING_SCRIPT, Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
+from inspector.formats.kit.intent.citations import CITABLE_BLOCKS
 from inspector.formats.kit.media import inline_document, inline_image
 from inspector.jsonfile.values import (
     JsonObject,
@@ -20,10 +24,11 @@ from inspector.jsonfile.values import (
     dumps,
 )
 from inspector.model.faults import Fault, FaultKind
-from inspector.model.part import Kind, Media, Part, Presence
+from inspector.model.part import Kind, Media, Move, Part, Placement, Presence, Work, WorkStep
 
 _SYSTEM_ROLES = ("system", "developer")
 _CALL_ENDING = "tool_use"
+_TOOL_CHANGES = ("tool_addition", "tool_removal", "mcp_tool_listing")
 _SEAL_KEYS = frozenset(
     {
         "signature",
@@ -114,17 +119,30 @@ class ContentReader:
         elif block_type in ("tool_result", "mcp_tool_result"):
             self._result(block, path)
         elif "tool_use_id" in block:
-            server = self.answering(as_text(block["tool_use_id"]))
+            server = self._answering_block(as_text(block["tool_use_id"]))
             server.read_sealed_result(block.get("content"), Slot(holders))
         elif described := described_media(block):
             self.add(
                 Kind.MEDIA, described[0], Slot(holders, path, Spelling.TEXT_BLOCK), described[1]
             )
-        elif block_type == "compaction":
-            summary = as_text(block.get("content"))
-            self.builder.add(self.origin, Kind.SUMMARY, summary, Slot(holders), fixed=True)
+        elif block_type == "compaction" and as_text(block.get("content")):
+            self._compaction(block, holders)
+        elif block_type in _TOOL_CHANGES:
+            # Later calls and changes refer to the tools that it defines.
+            kind = Kind.SYSTEM if self.origin.role in _SYSTEM_ROLES else Kind.UNKNOWN
+            self.builder.add(self.origin, kind, dumps(value), Slot(holders), fixed=True)
         else:
             self._opaque(value, path)
+        if block_type in CITABLE_BLOCKS:
+            self.builder.citable.add(block, self.builder.parts[-1])
+
+    def _compaction(self, block: JsonObject, holders: tuple[JsonPath, ...]) -> None:
+        builder = self.builder
+        part = builder.add(self.origin, Kind.SUMMARY, block["content"], Slot(holders), fixed=True)
+        if part.live:
+            builder.compaction = part.index
+            if block.get("signature"):
+                builder.revise(part.index, placement=Placement.FIRST)
 
     def read_text(self, text: str, slot: Slot) -> None:
         if not text.strip():
@@ -156,9 +174,13 @@ class ContentReader:
         if not block.get("citations") or not text.strip():
             self.read_text(text, Slot(holders, (*path, "text")))
             return
-        # Citations point into a search result, so the two stand or fall together.
-        call = self.builder.latest_calls.get(self.origin.response)
-        self.builder.add(self.origin, self._kind_of(text), text, Slot(holders), call=call)
+        citations = self.builder.citable.citations_in(block, path)
+        self.read_text(text, Slot(holders, (*path, "text"), citations=citations))
+        part = self.builder.parts[-1]
+        if part.live and (loose := [c.path for c in citations if c.sources is None]):
+            description = f"#{part.number} cites a source that is not in the session"
+            fault = Fault(FaultKind.DANGLING_CITATION, description, near=part.index)
+            self.builder.blank_blocks.append((fault, loose[0]))
 
     def _call(self, block: JsonObject, path: JsonPath) -> None:
         arguments = block.get("input")
@@ -166,13 +188,49 @@ class ContentReader:
         own_tool = block["type"] == "tool_use"
         slot = Slot(holders, (*path, "input"), Spelling.JSON) if own_tool else Slot(holders)
         name, call_id = as_text(block.get("name")), as_text(block.get("id"))
-        self.builder.add_json_call(self.origin, name, call_id, arguments, slot)
+        origin: Origin | None = self.origin
+        if "caller" in block and (script_id := as_text(as_object(block["caller"]).get("tool_id"))):
+            origin = self.builder.origin_in_script(self.origin, call_id, script_id)
+        call = self.builder.add_json_call(origin or self.origin, name, call_id, arguments, slot)
+        if origin is None:
+            self.builder.revise(call.index, names_missing=MISSING_SCRIPT)
 
     def _result(self, block: JsonObject, path: JsonPath) -> None:
+        builder, first = self.builder, len(self.builder.parts)
         call_id, flag = as_text(block.get("tool_use_id")), block.get("is_error")
-        self.builder.begin_result(self.origin, call_id)
-        holders, failed = (*self.holders, path), flag if isinstance(flag, bool) else None
-        self.answering(call_id, failed, holders).read(block.get("content"), (*path, "content"))
+        status, is_late = block.get("status"), call_id in builder.running
+        failed = flag if isinstance(flag, bool) else status == "failed" if status else None
+        reader = self._answering_block(call_id, failed, (*self.holders, path))
+        builder.begin_result(reader.origin, call_id, may_repeat=is_late)
+        reader.read(block.get("content"), (*path, "content"))
+        if is_late:
+            builder.running.remove(call_id)
+            for index in range(first, len(builder.parts)):
+                builder.revise(index, placement=Placement.LATE_RESULT)
+        if status == "running":
+            builder.running.add(call_id)
+        if is_late != (status == "running"):
+            step = WorkStep(Work.TASK, Move.CLOSES if is_late else Move.OPENS, call_id)
+            builder.revise(first, steps=(step,))
+
+    def _answering_block(
+        self, call_id: str, failed: bool | None = None, holders: tuple[JsonPath, ...] = ()
+    ) -> "ContentReader":
+        """A reader for a result that is a block of this content."""
+        if self.origin.response is not None:
+            self._resume_response(call_id)
+        reader = self.answering(call_id, failed, holders)
+        reader.origin = self.builder.origin_of_result(self.origin, call_id)
+        return reader
+
+    def _resume_response(self, call_id: str) -> None:
+        """Joins this message to the response that paused while the provider's own tool ran."""
+        parts, call = self.builder.parts, self.builder.call_for(self.origin, call_id)[1]
+        if call is None or (paused := parts[call].response) == self.origin.response:
+            return
+        since = (parts[index] for index in range(call, len(parts)) if parts[index].live)
+        if all(p.response == paused or (p.response is None and p.tool) for p in since):
+            self.origin = structs.replace(self.origin, response=paused)
 
     def read_result(self, value: Any, slot: Slot) -> Part:
         """Reads a result that may be any JSON value. A new text takes its place as a string."""

@@ -7,10 +7,11 @@ from itertools import count, takewhile
 from typing import TypeVar
 
 from inspector.formats.kit.builder import PartBuilder, Slot, Spelling
+from inspector.formats.kit.intent.citations import void_citations
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonPath
 from inspector.model.faults import Fault
-from inspector.model.overlay import Drop, Insertion, Overlay, Rewrite
+from inspector.model.overlay import DROP, Drop, Insertion, Overlay, Rewrite
 from inspector.model.part import Part
 
 _Place = TypeVar("_Place", bound=Hashable)
@@ -19,7 +20,18 @@ _Place = TypeVar("_Place", bound=Hashable)
 def overlay_patch(
     slots: Sequence[Slot], overlay: Overlay, blank_blocks: Sequence[tuple[Fault, JsonPath]] = ()
 ) -> Patch:
+    """The patch that carries out the changes, with all that would point at nothing after them."""
     patch = Patch()
+    if scripted := [
+        index
+        for index, slot in enumerate(slots)
+        if slot.script is not None and overlay.get(slot.script) == DROP
+    ]:
+        overlay = {**overlay, **dict.fromkeys(scripted, DROP)}
+    for index, slot in enumerate(slots):
+        if slot.citations:
+            for path in void_citations(slot.citations, index in overlay, overlay):
+                patch.delete(path)
     survivors = Counter(
         holder
         for index, slot in enumerate(slots)

@@ -31,7 +31,7 @@ from inspector.jsonfile.values import (
 )
 from inspector.model.labels import counted, one_line
 from inspector.model.overlay import Replace, Rewrite
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Compaction, Session, Source, Usage
 
 Answers = list[tuple[Part, str]]
@@ -153,8 +153,22 @@ class ListSource(Source):
                 self.read_message(position, value)
             else:
                 self.read_stranger(position, value)
+        if self.builder.compaction is not None:
+            self._compact_up_to(self.builder.compaction)
         self.read_closing()
         self.builder.finish()
+
+    def _compact_up_to(self, summary: int) -> None:
+        """Makes history of what the provider ignores: all but the system prompt."""
+        for part in self.builder.parts[:summary]:
+            is_prompt = part.kind is Kind.SYSTEM and not part.placement
+            if part.presence in (Presence.LIVE, Presence.IN_SCRIPT) and not is_prompt:
+                self.builder.revise(part.index, presence=Presence.COMPACTED)
+        self.compactions.append(Compaction(summary))
+        for request in self._requests:
+            if request.reply.stop <= summary:
+                self.record_history(request.usage)
+        self._requests = [request for request in self._requests if request.reply.stop > summary]
 
     def read_closing(self) -> None:
         """Reads what the body records after the list."""

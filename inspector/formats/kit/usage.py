@@ -141,6 +141,7 @@ def closing_estimate(parts: Sequence[Part], rewrite: Rewrite) -> LastRequestEsti
 
 def history_remarks(parts: Sequence[Part]) -> tuple[str, ...]:
     """Says how much history a copy leaves out, where it keeps what the agent only shows."""
-    history = sum(part.presence not in (Presence.LIVE, Presence.NOT_SENT) for part in parts)
+    current = (Presence.LIVE, Presence.NOT_SENT, Presence.IN_SCRIPT)
+    history = sum(part.presence not in current for part in parts)
     remark = f"The copy leaves out {counted(history, 'message')} that the model is not sent."
     return (remark,) if history else ()

@@ -21,13 +21,24 @@ from inspector.formats.kit.message_list import (
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig
-from inspector.model.part import Media
+from inspector.model.part import Media, Placement
 from inspector.model.session import Session, Written
 
 NAME = "anthropic-messages"
 TITLE = "Anthropic Messages"
 SUFFIX = ".json"
-_OWN_BLOCKS = ("tool_result", "thinking", "redacted_thinking", "image", "document")
+_OWN_BLOCKS = (
+    "tool_result",
+    "thinking",
+    "redacted_thinking",
+    "image",
+    "document",
+    "compaction",
+    "search_result",
+    "container_upload",
+    "tool_addition",
+    "tool_removal",
+)
 _EDITOR_KEYS = frozenset({"ts", "modelInfo"})
 
 
@@ -62,7 +73,12 @@ class _AnthropicMessages(RoleMessages):
 
     def read_content(self, reader: ContentReader, message: JsonObject, path: JsonPath) -> None:
         reader.refuses_blanks = True
+        parts, first = self.builder.parts, len(self.builder.parts)
         reader.read(message.get("content"), (*path, "content"))
+        # A leading one is the system prompt, which libraries move to where it belongs.
+        if message["role"] == "system" and any(part.role != "system" for part in parts):
+            for index in range(first, len(parts)):
+                self.builder.revise(index, placement=Placement.AHEAD_OF_RESPONSE)
 
     def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"role": "user", "content": [{"type": "text", "text": text}]}

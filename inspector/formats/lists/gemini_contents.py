@@ -36,6 +36,7 @@ from inspector.jsonfile.values import (
     as_text,
     dig,
     dumps,
+    parse,
 )
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import one_line
@@ -225,8 +226,32 @@ class ContentsSource(Source):
             fresh = dict.fromkeys(keys, rewrite.context_before[-1])
             patch.set(self.usage_path, fresh | estimate_mark(rewrite.scale))
         remarks = self._stand_in_for_signatures(patch, rewrite, value_at)
+        self._join_model_turns(patch, value_at)
         self.records.write(file, patch)
         return remarks
+
+    def _join_model_turns(self, patch: Patch, value_at: ValueAt) -> None:
+        """Joins the model's contents that a cut has brought together.
+
+        A turn with a call is refused unless it follows a user's turn or a turn of results.
+        """
+        *list_path, count = self.end
+        edits = patch.at(tuple(list_path))
+        roles = {self._holders(part.index)[0]: part.role for part in self.gemini.builder.parts}
+        runs: list[list[JsonPath]] = [[]]
+        for position in range(int(count)):
+            path, edit = (*list_path, position), edits.children.get(position) or Patch()
+            if edit.inserted_before or not (edit.deleted or roles.get(path) == "assistant"):
+                runs.append([])
+            if not edit.deleted and roles.get(path) == "assistant":
+                runs[-1].append(path)
+        for run in runs:
+            if run and int(run[-1][-1]) - int(run[0][-1]) >= len(run):
+                kept = [parse(patch.at(path).apply(dumps(value_at(path)))) for path in run]
+                parts = [part for content in kept for part, _ in located(content["parts"], ())]
+                patch.set((*run[0], "parts"), parts)
+                for path in run[1:]:
+                    patch.delete(path)
 
     def _holders(self, index: int) -> tuple[JsonPath, ...]:
         return self.gemini.builder.slots[index].holders

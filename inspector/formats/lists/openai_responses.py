@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from inspector.errors import InspectorError
 from inspector.formats.dialects.responses_edits import (
+    bereft_of_reasoning,
     compaction_remarks,
     estimated_request,
     failed_outputs,
@@ -27,7 +28,7 @@ from inspector.formats.dialects.responses_edits import (
 from inspector.formats.dialects.responses_holders import Holder, find_holders, has_own_items
 from inspector.formats.dialects.responses_items import (
     COMPACTIONS,
-    HOSTED_CALLS,
+    NEEDS_ID,
     ItemReader,
     item_type,
     response_numbers,
@@ -41,8 +42,8 @@ from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dumps
-from inspector.model.overlay import Rewrite
-from inspector.model.part import Kind, Part, Presence
+from inspector.model.overlay import Replace, Rewrite
+from inspector.model.part import Kind, Part, Placement, Presence
 from inspector.model.session import Compaction, Session, Source, Usage
 
 NAME = "openai-responses"
@@ -113,28 +114,9 @@ def _read_items(builder: PartBuilder, holder: Holder) -> list[Compaction]:
         reply = parts if role == "assistant" else []
         if kind in COMPACTIONS:
             compactions.append(Compaction(first))
-        elif kind in HOSTED_CALLS or kind == "computer_call":
-            _bind_to_reasoning(builder, first)
+        elif kind in NEEDS_ID and items[position].get("id"):
+            builder.revise(first, placement=Placement.AFTER_REASONING)
     return compactions
-
-
-def _bind_to_reasoning(builder: PartBuilder, call: int) -> None:
-    """Ties a call to the reasoning ahead of it.
-
-    Such an item must keep its id, so it cannot outlive its reasoning.
-    """
-    response = builder.parts[call].response
-    for part in reversed(builder.parts[:call]):
-        if part.response != response:
-            return
-        if part.kind is Kind.REASONING:
-            if part.call is None:
-                builder.revise(part.index, call=call)
-            else:
-                for later in builder.parts[call:]:
-                    builder.revise(later.index, fixed=True)
-                builder.revise(part.index, fixed=True)
-            return
 
 
 def _usage(builder: PartBuilder, holder: Holder, model: str | None) -> tuple[Usage, ...]:
@@ -174,6 +156,7 @@ class _ResponsesSource(Source):
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         lookup = self.records.lookup()
         patch = items_patch(self.builder, rewrite.overlay, lookup)
+        self._respell_replies(patch, rewrite)
         for path, output in failed_outputs(self.builder, rewrite, lookup):
             self._insert(patch, path, output, after=True)
         self._insert_texts(patch, rewrite)
@@ -181,6 +164,25 @@ class _ResponsesSource(Source):
             self._refresh(patch, rewrite)
         self.records.write(file, patch)
         return tuple(compaction_remarks(self.builder.parts, rewrite))
+
+    def _respell_replies(self, patch: Patch, rewrite: Rewrite) -> None:
+        """Gives each reply that loses its id the form that needs none: one text to a message."""
+        builder, items = self.builder, dict(self.holder.items)
+        replies: dict[JsonPath, list[Part]] = {}
+        for part in bereft_of_reasoning(builder.parts, rewrite.overlay):
+            if not rewrite.drops(part.index):
+                replies.setdefault(item_path(builder, part.index), []).append(part)
+        for path, parts in replies.items():
+            item = as_object(items.get(path))
+            if not item.get("id") or any(part.kind is not Kind.ASSISTANT for part in parts):
+                continue
+            changes = (rewrite.overlay.get(part.index, part) for part in parts)
+            first, *others = (new.text for new in changes if isinstance(new, Replace | Part))
+            patch.set((*path, "content"), first)
+            patch.delete((*path, "status"))
+            fields = {key: item[key] for key in ("type", "role", "phase") if key in item}
+            for text in others:
+                self._insert(patch, path, fields | {"content": text}, after=True)
 
     def _insert(self, patch: Patch, path: JsonPath, item: Any, *, after: bool) -> None:
         newest_first = self.holder.newest_first

@@ -1,6 +1,6 @@
 """Which parts the cascade may not touch, and why."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -62,7 +62,8 @@ def outline_of(session: Session, end: int) -> Outline:
     )
     task = next(prompts, None)
     starts = [response[0].index for response in session.responses if response[0].index < end]
-    before_task = bisect_left(starts, task.index) if task else 0
+    # A provider's summary may be part of a response, and nothing can be put ahead of it.
+    before_task = bisect_right(starts, task.index) if task else 0
     skipped = before_task if before_task <= _MOST_RESPONSES_BEFORE_TASK else 0
     exchange_starts = tuple(exchange.start for exchange in session.exchanges[: len(starts)])
     opening_ends = [*starts[skipped:], end]

@@ -23,7 +23,9 @@ class ReasoningSettings(Settings):
 
 
 def suggest(draft: Draft, settings: ReasoningSettings) -> Iterator[Suggestion]:
-    blocks = list(draft.remaining(Kind.REASONING))
+    # Reasoning that a call is refused without goes when that call does.
+    bound = draft.session.bound_to_reasoning
+    blocks = [part for part in draft.remaining(Kind.REASONING) if part.index not in bound]
     # Oldest first, so that what stays is one unbroken run, as providers require.
     for part in blocks[: max(0, len(blocks) - settings.keep_newest)]:
         yield dropping([part], "old reasoning")
