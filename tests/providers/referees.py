@@ -62,7 +62,7 @@ def _judge_citations(messages):
     for block in blocks_within(messages):
         assert block.get("citations") != []
         if block.get("type") in titles:
-            titles[block["type"]].append(block["title"])
+            titles[block["type"]].append(block.get("title"))
         elif "document_index" in block:
             assert titles["document"][block["document_index"]] == block["document_title"]
         elif "search_result_index" in block:

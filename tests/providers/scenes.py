@@ -32,7 +32,7 @@ def history(scenes, seed):
 def played(scenes):
     messages = []
     for number, scene in enumerate(scenes):
-        messages += scene(f"n{number}", messages)
+        messages += scene(f"n{number}", tuple(messages))
     return messages
 
 
@@ -96,7 +96,7 @@ def citing_document(title, position, kind="page_location", unit="page_number"):
 
 
 def _count(earlier, kind):
-    return sum(block.get("type") == kind for block in blocks_within(earlier))
+    return sum(block.get("type") == kind for block in blocks_within(list(earlier)))
 
 
 def claude_calls(n, earlier=()):
@@ -331,7 +331,7 @@ def openai_program(n, earlier=()):
     yield function_call(f"i{n}", **caller)
     yield typed("function_call_output", call_id=f"i{n}", output=output(f"i{n}") * 9, **caller)
     yield typed("program_output", id=f"po_{n}", call_id=n, result=output(n), **DONE)
-    yield reply(f"m{n}")
+    yield reply(n)
 
 
 def openai_approval(n, earlier=()):

@@ -17,7 +17,7 @@ from inspector.engine.export import previewed_content
 from inspector.model.part import Kind
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.plan import Plan
-from inspector.pruning.presets import AGGRESSIVE, FRESH, LIGHT
+from inspector.pruning.presets import AGGRESSIVE, FRESH
 from inspector.pruning.runner import run_cascade
 from inspector.pruning.session_choices import Strategy
 from inspector.tokens.weights import weigh, weigh_again
@@ -65,7 +65,8 @@ def judged_copy(api, request, plan):
 def test_every_way_to_prune_gives_a_valid_request(api, seed):
     request, chance = request_for(api, seed), random.Random(seed)
     weights = weigh(session_of(request))
-    judged_copy(api, request, Plan(run_cascade(weights, LIGHT.choices), 0))
+    judge(api, request[APIS[api][1]], request[APIS[api][1]])
+    assert needed_fixes(weights) == []
     strategies = (AGGRESSIVE.choices.but(strategy=strategy) for strategy in Strategy)
     for choices in (FRESH.choices, *strategies):
         cascade = run_cascade(weights, choices)
@@ -96,7 +97,7 @@ def test_the_loop_returns_a_valid_request_at_every_prompt(api):
     model, _, cast = APIS[api]
     pruner, full = inspector.api.AutoPruner(model, window=9000, preserve_recent=2), []
     for number, scene in enumerate(cast * 3 if len(cast) < 5 else cast):
-        full += scene(f"n{number}", full)
+        full += scene(f"n{number}", tuple(full))
         pruned = pruner.prune(full)
         full = pruned.messages
         judge(api, full, [])

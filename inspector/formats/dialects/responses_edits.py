@@ -54,13 +54,19 @@ def items_patch(builder: PartBuilder, overlay: Overlay, value_at: ValueAt) -> Pa
 def bereft_of_reasoning(parts: Sequence[Part], overlay: Overlay) -> Iterator[Part]:
     """The parts that lose the reasoning which led to them.
 
-    An item that is sent with its id is refused unless its reasoning is sent too.
+    An item that is sent with its id is refused unless its reasoning is sent too. What follows the
+    output of the provider's own tool may belong to the same response, so it counts as well.
     """
     bereft: int | None = None
-    for part in parts:
-        if part.live and part.kind is Kind.REASONING:
-            bereft = part.response if part.index in overlay else None
-        elif part.live and part.response is not None and part.response == bereft:
+    goes_on = False
+    for part in (part for part in parts if part.live):
+        if part.kind is Kind.REASONING:
+            bereft, goes_on = part.response if part.index in overlay else None, False
+        elif part.response is None:
+            goes_on = goes_on and part.call is not None
+        elif part.response == bereft or goes_on:
+            is_bound = part.placement is Placement.AFTER_REASONING
+            bereft, goes_on = part.response, is_bound or (goes_on and part.response == bereft)
             yield part
 
 
