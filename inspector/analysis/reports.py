@@ -32,6 +32,9 @@ class Stats(Report):
     counting: str
     window: int
     window_source: str
+    compacts_at: int | None
+    """The size from which the agent compacts this session; None if it is set not to."""
+    compacts_at_source: str
     responses: int
     messages: int
     history_messages: int
@@ -61,6 +64,9 @@ class PruneReport(Report):
     tokens_after: int
     budget: int | None
     met: bool
+    compacts_at: int | None = None
+    """The size from which the agent compacts the copy; None if no agent does."""
+    compacts_at_once: bool = False
     strategy: str
     stages: list[StageReport]
     stopped_at: str | None
@@ -155,6 +161,8 @@ def stats_report(path: Path, weights: Weights, chosen_window: int | None = None)
         counting=counting_method(weights),
         window=window.tokens,
         window_source=window.source.value,
+        compacts_at=window.compacts_at(weights.total),
+        compacts_at_source=window.point_source.value,
         responses=len(session.responses),
         messages=len(session.live),
         history_messages=len(session.parts) - len(session.live),
@@ -176,6 +184,8 @@ def prune_report(
         tokens_after=plan.tokens_after,
         budget=plan.budget,
         met=plan.met,
+        compacts_at=plan.compacts_at,
+        compacts_at_once=plan.compacts_at_once,
         strategy=choices.strategy.value,
         stages=[_stage_report(plan, round_) for round_ in plan.cascade.rounds],
         stopped_at=plan.stopped_in.stage.name if plan.stopped_in else None,

@@ -103,7 +103,7 @@ def find_session(name: str) -> ListedSession:
 
     `latest` names the newest of the current folder's project.
     """
-    return agent_sessions.listed_as(*session_named(name, os.environ))
+    return agent_sessions.listed_as(*session_named(name, os.environ), os.environ)
 
 
 def open_conversation(

@@ -18,7 +18,7 @@ from inspector.model.report import Report
 from inspector.model.session import Session
 from inspector.pruning.plan import Plan
 from inspector.store.archive import Archive
-from inspector.tokens.profiles import profile_for
+from inspector.tokens.profiles import window_of_model
 from inspector.tokens.window import THRESHOLD
 
 MessageT = TypeVar("MessageT")
@@ -73,7 +73,7 @@ class AutoPruner:
     ) -> None:
         if not isinstance(model, str | None):
             raise UsageError(f"model is a name, not a {type(model).__name__}.")
-        if window is None and (window := profile_for(model).window) is None:
+        if window is None and (window := window_of_model(model)) is None:
             unknown = f"The window of {model!r} is not known" if model else "No model is named"
             raise UsageError(f"{unknown}; give window, in tokens.")
         if not isinstance(overhead, int) or overhead < 0:

@@ -75,8 +75,13 @@ def prune(
     plan, derived = session.settle(), session.derived
     session.free_workings()
     warnings = [*remarks, *_warnings(session, plan)]
+    if to is None and plan.compaction_warning:
+        warnings.append(plan.compaction_warning)
     report = prune_report(session.path, plan, derived.choices, derived.redacted_count, warnings)
     report = report.model_copy(update=session.saved.counts())
+    if to is not None:
+        # The source's agent does not resume a converted copy.
+        report = report.model_copy(update={"compacts_at": None, "compacts_at_once": False})
     if html is not None:
         derived.require_redactions()
         page = html_report(plan, session.choices.window, session.opened.weights.session)

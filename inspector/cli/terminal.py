@@ -23,7 +23,7 @@ from inspector.api import CheckReport, ListedSession, PruneReport, RepairReport,
 from inspector.model.labels import counted, one_line, printable
 from inspector.pruning.session_choices import Strategy
 from inspector.pruning.stages.stage import PASS_TITLES, Pass
-from inspector.tokens.window import Window, WindowSource
+from inspector.tokens.window import PointSource, Window, WindowSource, describe_point
 
 _BAR_CELLS = 30
 _MOST_CONVERSATIONS = 10
@@ -64,6 +64,9 @@ def print_stats(stats: Stats) -> None:
     say(stats.file, "bold")
     say(f"{stats.format}, {model}, {counted(stats.responses, 'response')}")
     say(f"About {stats.tokens:,} tokens: {fullness} ({window.explanation})")
+    point = f"{stats.compacts_at:,}" if stats.compacts_at else None
+    way = f": {stats.tokens / stats.compacts_at:.0%} of the way there" if stats.compacts_at else ""
+    say(describe_point("The agent", point, PointSource(stats.compacts_at_source)) + way)
     table = plain_table("left", "right", "right", "left")
     console = Console()
     cell = "█" if console.encoding.startswith("utf") else "#"
@@ -168,5 +171,7 @@ def print_listed(sessions: list[ListedSession]) -> None:
         when = datetime.fromisoformat(session.modified).astimezone().strftime("%Y-%m-%d %H:%M")
         tokens, window = session.context_tokens, session.window
         full = f"{tokens / window:.0%} full  " if tokens and window else ""
+        if tokens and session.compacts_at:
+            full = f"{full.rstrip()}, {tokens / session.compacts_at:.0%} of the way to compaction  "
         say(f"{when}  {session.agent}  {full}{one_line(session.title or session.id, 80)}", "bold")
         say(f"  {session.file or f'{session.export_command} > session.json'}")

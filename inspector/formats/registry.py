@@ -1,5 +1,6 @@
 """The one list of the formats that we read or convert to, and detection by content."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import compress
@@ -33,6 +34,7 @@ from inspector.jsonfile.document import (
 )
 from inspector.jsonfile.open_log import Fetch, OpenLog
 from inspector.jsonfile.values import JsonObject, as_object
+from inspector.model.agent_limits import AgentLimits, Setup
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session, Written
 
@@ -72,6 +74,14 @@ class AgentFormat(ReadableFormat, Protocol):
     """The format of an agent whose sessions we can find on the user's machine."""
 
     def stored_sessions(self, environment: Environment) -> Iterable[StoredSession]: ...
+
+
+@runtime_checkable
+class CompactingFormat(AgentFormat, Protocol):
+    """The format of an agent whose compaction point we know."""
+
+    def limits_for(self, setup: Setup, environment: Environment) -> AgentLimits:
+        """The agent's window and compaction point, under the user's settings for it."""
 
 
 @runtime_checkable
@@ -125,6 +135,7 @@ CONVERSIONS = {
     for known in FORMATS
     if isinstance(known, TargetFormat)
 }
+_LIMITS = {known.NAME: known.limits_for for known in FORMATS if isinstance(known, CompactingFormat)}
 _LIGHTENERS = [known.lighten for known in FORMATS if isinstance(known, BulkyFormat)]
 _AGENTS_OWN, _TOP_SCORE = 90, 100
 _USUAL_ROLES = ("", "system", "developer", "user", "assistant", "tool", "function")
@@ -150,6 +161,11 @@ def conversion_named(name: str) -> Conversion:
     if name not in CONVERSIONS:
         raise UsageError(f"Cannot convert to {name!r}; choose from {', '.join(CONVERSIONS)}.")
     return CONVERSIONS[name]
+
+
+def limits_of(agent: str, setup: Setup, environment: Environment) -> AgentLimits:
+    """An agent's limits for one session. They are assumed if its format states none."""
+    return _LIMITS[agent](setup, environment) if agent in _LIMITS else AgentLimits()
 
 
 def read_session(
@@ -210,6 +226,7 @@ def read_document(
         raise InspectorError(f"{doubt}; --format {known.NAME} opens it all the same")
     return replace(
         session,
+        limits=limits_of(known.NAME, session.setup, os.environ) if known.NAME in AGENTS else None,
         is_one_record_to_a_line=len(document.records) > 1,
         warnings=(
             *([f"The file may be misread: {doubt}."] if doubt else ()),

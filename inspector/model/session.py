@@ -10,6 +10,7 @@ from typing import IO
 
 from msgspec import Struct
 
+from inspector.model.agent_limits import AgentLimits, Setup
 from inspector.model.belongings import Belonging, Destination
 from inspector.model.conversation import (
     Exchange,
@@ -159,6 +160,10 @@ class Session:
     working_folder: str | None = None
     window: int | None = None
     """The context window, where the file states it."""
+    provider: str | None = None
+    """The agent's name for whoever serves the model, where its limits depend on that."""
+    limits: AgentLimits | None = None
+    """The registry sets this for a format that belongs to an agent."""
     usage: tuple[Usage, ...] = ()
     """The requests of the live conversation, oldest first."""
     history_usage: tuple[Usage, ...] = ()
@@ -193,6 +198,10 @@ class Session:
     """The format need not record what the user asked, so a reply may open it."""
     continues_on_server: bool = False
     """The provider adds earlier turns of its own keeping to each request."""
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.model, self.provider, self.working_folder, self.window)
 
     @cached_property
     def live(self) -> tuple[Part, ...]:

@@ -16,9 +16,12 @@ from inspector.pruning.steps import Cut as Cut
 from inspector.pruning.steps import Step
 from inspector.pruning.trail.runs import TrailLine
 from inspector.tokens.weights import Weights
+from inspector.tokens.window import NEAR, Window, window_for
 
 Counts = NDArray[np.int64]
 _LEDGER_SHARE = 0.1
+# The agent adds the next prompt and its reminders before it decides whether to compact.
+PROMPT_ROOM = 5000
 
 
 def most_tokens_after(weights: Weights, step: Step) -> float:
@@ -68,6 +71,12 @@ class Cascade:
     ledger: Ledger | None
     lines: tuple[TrailLine, ...]
     """Every wording of the trail's lines that any step gives."""
+    chosen_window: int | None = None
+
+    @cached_property
+    def agents_window(self) -> Window | None:
+        """The window with its compaction point, if an agent will resume the copy."""
+        return window_for(self.weights, self.chosen_window) if self.weights.session.limits else None
 
     @property
     def forced_saving(self) -> int:
@@ -127,13 +136,46 @@ class Cascade:
         return int(self._lowest_so_far[-1])
 
     def tokens_for(self, budget: Budget) -> int:
-        return budget.tokens_of(self.weights.total, self.floor)
+        tokens = budget.tokens_of(self.weights.total, self.floor)
+        return self._clear_of_compaction(tokens) if budget.cut else tokens
+
+    def _clear_of_compaction(self, target: int) -> int:
+        """Moves a preset's target, so that the agent does not compact the copy straight away.
+
+        Evidence goes for room to work in. Anything dearer goes only to get below the point.
+        """
+        window = self.agents_window
+        # A smaller context may be compacted earlier, and a plan lands below its target.
+        point = window and window.compacts_at(int(target * NEAR))
+        if not point:
+            return target
+        highest = point - PROMPT_ROOM - 1
+        if self.floor <= highest:
+            return min(target, highest, max(int(point * NEAR), self._evidence_floor))
+        step = self.steps_to_fit(target)
+        spared = self.short_of_compaction(step)
+        return target if spared == step else int(self._lowest_so_far[spared - self.first_step])
+
+    def short_of_compaction(self, step: int) -> int:
+        """The last step up to this one that the agent leaves alone, if it leaves the source alone.
+
+        An agent may compact a context of one size, and not a larger one.
+        """
+        window = self.agents_window
+        if window is None or window.is_compacted(self.weights.total + PROMPT_ROOM):
+            return step
+        steps = range(step, self.first_step - 1, -1)
+        return next((at for at in steps if not window.is_compacted(self.size_after(at))), step)
 
     def steps_to_fit(self, budget: int) -> int:
         """The fewest steps that fit. If none do, those that come closest by cutting evidence."""
         if budget < self.floor:
-            budget = int(self._lowest_so_far[self._evidence_end - self.first_step])
+            budget = self._evidence_floor
         return self.first_step + int(np.searchsorted(-self._lowest_so_far, -budget))
+
+    @property
+    def _evidence_floor(self) -> int:
+        return int(self._lowest_so_far[self._evidence_end - self.first_step])
 
     @cached_property
     def _evidence_end(self) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from inspector.model.overlay import DROP, Change, Insertion, Overlay, Replace, Rewrite, in_order
 from inspector.model.part import Part
 from inspector.model.session import Session
-from inspector.pruning.cascade import Cascade, Counts, Cut, Round
+from inspector.pruning.cascade import PROMPT_ROOM, Cascade, Counts, Cut, Round
 from inspector.pruning.ledger import Filled
 from inspector.pruning.note.entries import render_note
 from inspector.pruning.session_choices import Budget
@@ -46,6 +46,31 @@ class Plan:
     @property
     def met(self) -> bool:
         return self.budget is None or self.tokens_after <= self.budget
+
+    @property
+    def compacts_at(self) -> int | None:
+        """The size from which the agent compacts the copy; None if no agent does."""
+        window = self.cascade.agents_window
+        return window.compacts_at(self.tokens_after) if window else None
+
+    @property
+    def compacts_at_once(self) -> bool:
+        """Whether the copy, with the next prompt, reaches that size."""
+        return self.compacts_at is not None and self.tokens_after + PROMPT_ROOM >= self.compacts_at
+
+    @property
+    def compaction_warning(self) -> str | None:
+        window, point = self.cascade.agents_window, self.compacts_at
+        if not (window and point and self.compacts_at_once):
+            return None
+        agent, is_assumed = self.session.format_title, window.limits.is_assumed
+        is_sure = not is_assumed and self.tokens_after >= point
+        advice = f" Give a budget below {point - PROMPT_ROOM:,}." if point > PROMPT_ROOM else ""
+        return (
+            f"{agent} {'will' if is_sure else 'may'} compact this copy at once: it has about "
+            f"{self.tokens_after:,} tokens, and compaction "
+            f"{'is assumed to start' if is_assumed else 'starts'} at {point:,}.{advice}"
+        )
 
     @property
     def cuts(self) -> tuple[Cut, ...]:
@@ -206,7 +231,8 @@ def plan_for(cascade: Cascade, budget: Budget | None) -> Plan:
     """The shortest run of steps that fits."""
     if budget is None:
         first, last = cascade.first_step, len(cascade.steps) - 1
-        return Plan(cascade, last if cascade.totals[last] < cascade.totals[first] else first)
+        step = last if cascade.totals[last] < cascade.totals[first] else first
+        return Plan(cascade, cascade.short_of_compaction(step))
     tokens = cascade.tokens_for(budget)
     return Plan(cascade, cascade.steps_to_fit(tokens), tokens)
 

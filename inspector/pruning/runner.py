@@ -68,6 +68,7 @@ def empty_cascade(weights: Weights, choices: Choices) -> Cascade:
         retrieval=None,
         ledger=None,
         lines=(),
+        chosen_window=choices.window,
     )
 
 
@@ -139,6 +140,7 @@ class _Runner:
             first_step=first_step,
             refused=tuple(self.refused),
             retrieval=self.retrieval,
+            chosen_window=self.choices.window,
             ledger=self._ledger(),
             lines=tuple(self.draft.trail.lines),
         )

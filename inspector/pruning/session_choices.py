@@ -125,10 +125,6 @@ class Choices(BaseModel):
     def same_cascade(self, other: "Choices") -> bool:
         """Whether both choices give the same cascade.
 
-        The budget and the window only choose among a cascade's steps.
+        The budget only chooses among a cascade's steps.
         """
-        return all(
-            value == getattr(other, name)
-            for name, value in self
-            if name not in ("budget", "window")
-        )
+        return all(value == getattr(other, name) for name, value in self if name != "budget")

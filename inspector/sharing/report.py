@@ -42,7 +42,11 @@ def html_report(plan: Plan, window: int | None = None, as_read: Session | None =
     task = next((part for part in session.parts if part.kind is Kind.USER), None)
     title = one_line(session.title or (describe(task) if task else "A session"), 100)
     facts = (session.format_title, session.model, counted(len(session.responses), "response"))
-    warnings = (None if plan.met else f"Over budget. {explain_floor(plan)}", overridden_locks(plan))
+    warnings = (
+        None if plan.met else f"Over budget. {explain_floor(plan)}",
+        overridden_locks(plan),
+        plan.compaction_warning,
+    )
     body = (
         element("p", "Session Inspector · what was cut, and why", class_="eyebrow"),
         element("h1", title, dir="auto"),

@@ -4,21 +4,28 @@ import heapq
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple
 
 from inspector.errors import InspectorError
 from inspector.formats.kit.agent_folders import Environment, StoredSession
-from inspector.formats.registry import AGENTS, AgentFormat
+from inspector.formats.registry import AGENTS, AgentFormat, limits_of, read_session
+from inspector.jsonfile.document import ReadOptions
+from inspector.model.agent_limits import Setup
 from inspector.model.labels import gist, one_line
 from inspector.model.report import Report
 from inspector.model.session import Session
 from inspector.store.commands import command_line
-from inspector.tokens.profiles import profile_for
-from inspector.tokens.window import WindowSource, window_from
+from inspector.tokens.weights import estimate
+from inspector.tokens.window import Window, WindowSource, window_from
 
 _IMPORT_SECONDS = 120
+# A file that is smaller than these allow for its last request may have lost history.
+_USUAL_OVERHEAD, _LEAST_BYTES_PER_TOKEN = 40_000, 3
 
 
 class ListedSession(Report):
@@ -34,12 +41,20 @@ class ListedSession(Report):
     context_tokens: int | None
     """From the last recorded usage. None when there is none, or a compaction followed it."""
     window: int | None
+    compacts_at: int | None = None
+    """The size from which the agent compacts it. None when that is not known, or it does not."""
+
+
+class Fullness(NamedTuple):
+    tokens: int | None
+    window: Window | None
+    """None when it could only be assumed."""
 
 
 def list_sessions(environment: Environment) -> list[ListedSession]:
     """Lists the installed agents' sessions, newest first."""
     found = sorted(found_sessions(environment), key=lambda pair: -pair[1].modified)
-    return [listed_as(agent.NAME, stored) for agent, stored in found]
+    return [listed_as(agent.NAME, stored, environment) for agent, stored in found]
 
 
 def found_sessions(environment: Environment) -> Iterator[tuple[AgentFormat, StoredSession]]:
@@ -59,16 +74,34 @@ def project_folder(session: Session, environment: Environment) -> str | None:
     return next((stored.project for stored in listed if stored.id == session.id), None)
 
 
-def window_of(stored: StoredSession) -> int | None:
-    """The window of a listed session; None when it could only be assumed."""
-    if last := stored.last_request:
-        window = window_from(last.window, profile_for(last.model).window, last.tokens)
-        return None if window.source is WindowSource.ASSUMED else window.tokens
+def fullness_of(agent: str, stored: StoredSession, environment: Environment) -> Fullness:
+    """How full a listed session is, by the last request that it records."""
+    last = stored.last_request
+    if last is None:
+        return Fullness(None, None)
+    setup = Setup(last.model, last.provider, stored.project, last.window)
+    window = window_from(setup, limits_of(agent, setup, environment), last.tokens)
+    tokens, size = last.tokens, stored.size_bytes
+    if stored.path and size and tokens > _USUAL_OVERHEAD + size / _LEAST_BYTES_PER_TOKEN:
+        tokens = _without_lost_history(agent, stored.path, size, stored.modified) or tokens
+    return Fullness(tokens, None if window.source is WindowSource.ASSUMED else window)
+
+
+@lru_cache(maxsize=50_000)
+def _without_lost_history(agent: str, path: Path, *stamp: float) -> int | None:
+    """Estimates what a resume sends, if the file has lost history that its usage counts.
+
+    Only a file that is too small for its usage is read for this, so the read is short.
+    """
+    with suppress(OSError, InspectorError):
+        weights = estimate(read_session(path.read_bytes(), ReadOptions(format=agent, path=path)))
+        return weights.total if weights.recorded_overhead.lost_tokens else None
     return None
 
 
-def listed_as(agent: str, stored: StoredSession) -> ListedSession:
+def listed_as(agent: str, stored: StoredSession, environment: Environment) -> ListedSession:
     """Describes a session as `list` prints it."""
+    tokens, window = fullness_of(agent, stored, environment)
     return ListedSession(
         file=str(stored.path) if stored.path else None,
         agent=agent,
@@ -78,8 +111,9 @@ def listed_as(agent: str, stored: StoredSession) -> ListedSession:
         modified=datetime.fromtimestamp(stored.modified, UTC).isoformat(timespec="seconds"),
         size_bytes=stored.size_bytes,
         export_command=command_line(stored.export_arguments) if stored.export_arguments else None,
-        context_tokens=stored.last_request.tokens if stored.last_request else None,
-        window=window_of(stored),
+        context_tokens=tokens,
+        window=window.tokens if window else None,
+        compacts_at=window.compacts_at(tokens or 0) if window else None,
     )
 
 

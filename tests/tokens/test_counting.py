@@ -12,7 +12,7 @@ from inspector.errors import InspectorError
 from inspector.model.part import Media
 from inspector.tokens import images, vocabulary
 from inspector.tokens.calibration import Basis
-from inspector.tokens.profiles import profile_for
+from inspector.tokens.profiles import profile_for, window_of_model
 from inspector.tokens.vocabulary import O200K, VOCABULARIES, count_tokens, load_encoding
 from inspector.tokens.weights import weigh
 from inspector.tokens.window import WindowSource, window_for
@@ -200,6 +200,23 @@ def test_the_window_comes_from_the_user_then_the_file_then_the_table():
         (64_000, "file"),
         (128_000, "table"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("model", "window"),
+    [
+        ("claude-opus-4-6", 1_000_000),
+        ("anthropic:claude-haiku-4-5", 200_000),
+        ("deepseek/deepseek-v4-pro", 1_000_000),
+        ("openai:gpt-5", 272_000),
+        ("gpt-5.5", 922_000),
+        ("gemini-2.5-pro", 1_048_576),
+        ("unheard-of", None),
+        (None, None),
+    ],
+)
+def test_a_models_window_is_its_limit_on_input(model, window):
+    assert window_of_model(model) == window
 
 
 def test_a_window_below_a_request_that_succeeded_is_distrusted():

@@ -28,6 +28,7 @@ class LastRequest:
     tokens: int
     model: str | None = None
     window: int | None = None
+    provider: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

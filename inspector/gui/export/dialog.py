@@ -226,6 +226,8 @@ def _cautions(workspace: Workspace, plan: Plan) -> Iterator[str]:
         yield f"This exports the preview after “{round_.stage.title}”, not the budget's."
     elif not plan.met:
         yield f"Over budget. {explain_floor(plan)}"
+    if plan.compaction_warning:
+        yield plan.compaction_warning
     if remaining := workspace.derived.repaired.remaining:
         yield f"{counted(len(remaining), 'problem')} in the source; see the Problems tab."
 

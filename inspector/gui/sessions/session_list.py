@@ -17,7 +17,7 @@ from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, label, 
 from inspector.gui.widgets.filter_box import FilterBox
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import counted
-from inspector.tokens.window import THRESHOLD
+from inspector.tokens.window import NEAR
 
 _WIDTHS_IN_DIGITS = {Column.PROJECT: 20, Column.AGENT: 14, Column.CHANGED: 12, Column.CONTEXT: 22}
 _BAR_PX = 64
@@ -146,7 +146,7 @@ class _FullnessDelegate(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        colour = theme().warning if share >= THRESHOLD else theme().accent
+        colour = theme().warning if share >= NEAR else theme().accent
         for bar, fill in ((track, theme().border), (filled, colour)):
             painter.setBrush(QColor(fill))
             painter.drawRoundedRect(bar, 3, 3)

@@ -28,7 +28,8 @@ from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
 from inspector.model import Progress
 from inspector.model.labels import compact_number, gist, one_line
-from inspector.store.agent_sessions import found_sessions, window_of
+from inspector.store.agent_sessions import Fullness, found_sessions, fullness_of
+from inspector.tokens.window import describe_point
 
 _Role = Qt.ItemDataRole
 _FIRST_BATCH = 50
@@ -46,14 +47,14 @@ class Column(IntEnum):
 
 
 class Row:
-    def __init__(self, agent: str, stored: StoredSession) -> None:
+    def __init__(self, agent: str, stored: StoredSession, fullness: Fullness) -> None:
         self.agent, self.stored = agent, stored
         self.title = gist(stored.title or "", 200)
         # This kind of path knows both separators.
         self.project = one_line(PureWindowsPath(stored.project or "").name, 60)
-        self.tokens = stored.last_request.tokens if stored.last_request else 0
-        self.window = window_of(stored)
-        self.share = self.tokens / self.window if self.window else None
+        self.tokens, self.window = fullness.tokens or 0, fullness.window
+        self.share = self.window.share_used(self.tokens) if self.window else None
+        """How far it is on its way to compaction."""
         self.words = " ".join((self.title, stored.project or "", agent, stored.id)).casefold()
 
     @property
@@ -80,8 +81,16 @@ class Row:
             return tooltip(self.title, self.stored.project or "", str(self.stored.path or ""))
         if not self.tokens:
             return "No usage is recorded near its end. Open it to count."
-        window = f" of {self.window:,}" if self.window else ""
-        return f"{self.tokens:,}{window} tokens at the last recorded request"
+        if self.window is None:
+            return f"{self.tokens:,} tokens at the last recorded request"
+        point = self.window.compacts_at(self.tokens)
+        clause = describe_point(
+            self.agent, f"{point:,}" if point else None, self.window.point_source
+        )
+        return tooltip(
+            f"{self.tokens:,} of {self.window.tokens:,} tokens at the last recorded request",
+            f"{clause}: {self.share:.0%} of the way there" if point else clause,
+        )
 
 
 _SORT_KEYS: dict[int, Callable[[Row], Any]] = {
@@ -161,7 +170,7 @@ class SessionModel(QAbstractTableModel):
         rows: list[Row] = []
         sent, due = 0, time.monotonic() + _BATCH_SECONDS
         for agent, stored in found_sessions(environment):
-            rows.append(Row(agent.TITLE, stored))
+            rows.append(Row(agent.TITLE, stored, fullness_of(agent.NAME, stored, environment)))
             if len(rows) == _FIRST_BATCH or time.monotonic() >= due:
                 progress("Looking", 0)
                 if in_batches:

@@ -53,7 +53,8 @@ class Notices(QFrame):
 
     def _refresh(self) -> None:
         workspace, plan = self._workspace, self._workspace.plan
-        exception = overridden_locks(plan)
+        compaction = None if workspace.is_estimate else plan.compaction_warning
+        exception = " ".join(filter(None, (overridden_locks(plan), compaction)))
         self.line.setText(" ".join(filter(None, (self._outcome(), exception))))
         over_budget = not plan.met and workspace.previewed is None and not workspace.is_estimate
         set_look(self.line, "warning" if exception or over_budget else "muted")

@@ -13,15 +13,13 @@ from inspector.gui.state.worker import (
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.model import Progress
-from inspector.tokens.window import THRESHOLD, window_for
+from inspector.model.labels import compact_number
+from inspector.tokens.window import NEAR, describe_point, window_for
 
 _POLL_MS = 1000
 # So that a large file does not keep the machine busy.
 _REST_PER_SECOND_OF_WORK = 3
 _FAILURES_TO_REPORT = 2
-_PAST_THRESHOLD = (
-    f"The context has grown past {THRESHOLD:.0%} of its window, where agents start to compact."
-)
 _COMPACTED = "The agent has compacted its context since you opened it. History shows what went."
 
 
@@ -108,7 +106,7 @@ class Follower(QObject):
             self.changed.emit()
 
     def _note_size(self) -> None:
-        self._was_past_threshold = self._share_of_window() >= THRESHOLD
+        self._was_past_threshold = self._nearness_notice() is not None
 
     def _note_update(self) -> None:
         if self._workspace.opened.weights.session is self._opened.weights.session:
@@ -116,11 +114,12 @@ class Follower(QObject):
         compactions = len(self._opened.weights.session.compactions)
         self._opened, self.updated_at, now = self._workspace.opened, time.time(), time.monotonic()
         self._rests_until = now + (now - self._started) * _REST_PER_SECOND_OF_WORK
-        is_past = self._share_of_window() >= THRESHOLD
+        nearness = self._nearness_notice()
+        is_past = nearness is not None
         is_news = is_past and not self._was_past_threshold
         self._was_past_threshold = is_past
-        if is_past:
-            self.notice = _PAST_THRESHOLD
+        if nearness:
+            self.notice = nearness
         elif len(self._opened.weights.session.compactions) > compactions:
             self.notice = _COMPACTED
         elif self.notice != _COMPACTED:
@@ -129,9 +128,18 @@ class Follower(QObject):
         if is_news:
             self.threshold_passed.emit(self.notice)
 
-    def _share_of_window(self) -> float:
+    def _nearness_notice(self) -> str | None:
+        """Warns ahead of the compaction point, while there is still time to prune."""
         weights = self._workspace.weights
-        return weights.total / window_for(weights, self._workspace.choices.window).tokens
+        window = window_for(weights, self._workspace.choices.window)
+        if window.share_used(weights.total) < NEAR:
+            return None
+        point = window.compacts_at(weights.total)
+        if point is None:
+            return f"The context has grown past {NEAR:.0%} of its window."
+        agent = weights.session.format_title
+        clause = describe_point(agent, compact_number(point), window.point_source)
+        return f"{clause}, and the context has grown past {NEAR:.0%} of that."
 
 
 def _user_is_busy() -> bool:

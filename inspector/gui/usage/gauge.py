@@ -24,7 +24,7 @@ from inspector.gui.widgets.badges import draw_swatch
 from inspector.gui.widgets.builders import STRETCH, ElidedLabel, button, column, row, tooltip
 from inspector.gui.widgets.theme import small_font, theme
 from inspector.model.labels import compact_number
-from inspector.tokens.window import THRESHOLD, window_for
+from inspector.tokens.window import NEAR, Window, WindowSource, describe_point, window_for
 
 _NAME_PX, _PERCENT_PX, _BAR_PX, _TOP_PX, _GAP_PX, _LEGEND_ROW_PX = 40, 46, 13, 15, 5, 18
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -39,7 +39,7 @@ class Gauge(QFrame):
         self.saving = ElidedLabel("muted")
         self.window_button = button("", self._ask_for_window, "link")
         self.window_button.setToolTip("Set the size of the context window")
-        self.bars = _Bars()
+        self.bars = _Bars(workspace.session.format_title)
         self._composition = Composition(workspace.weights)
         self._headline = headline = QWidget()
         headline.setLayout(
@@ -71,7 +71,7 @@ class Gauge(QFrame):
         self._headline.setFixedWidth(widest_px + 12)
         if self._composition.weights is not weights:
             self._composition = Composition(weights)
-        self.bars.show_figures(self._composition.now, self._composition.after(plan), window.tokens)
+        self.bars.show_figures(self._composition.now, self._composition.after(plan), window)
 
     def _ask_for_window(self) -> None:
         choices = self._workspace.choices
@@ -85,22 +85,37 @@ class Gauge(QFrame):
 
 
 class _Bars(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, agent: str) -> None:
         super().__init__()
+        self._agent = agent
         self._before: dict[str, int] = {}
         self._after: dict[str, int] = {}
-        self._window = 1
+        self._window = Window(1, WindowSource.ASSUMED)
         self._hot_spots: list[tuple[QRectF, str]] = []
         self.setFont(small_font())
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Context by kind, now and after pruning")
 
-    def show_figures(self, before: dict[str, int], after: dict[str, int], window: int) -> None:
+    def show_figures(self, before: dict[str, int], after: dict[str, int], window: Window) -> None:
         is_new_legend = before != self._before
         self._before, self._after, self._window = before, after, window
         if is_new_legend:
             self._fit_legend()
         self.update()
+
+    def captions(self) -> list[str]:
+        """What is said of the compaction point, in ever shorter wordings."""
+        window, now, after = self._window, sum(self._before.values()), sum(self._after.values())
+        point, copys_point = window.compacts_at(now), window.compacts_at(after)
+        clause = describe_point(
+            self._agent, compact_number(point) if point else None, window.point_source
+        )
+        if point is None or copys_point is None:
+            return [clause]
+        if copys_point != point:
+            clause += f", and the copy at {compact_number(copys_point)}"
+        way = f"{now / point:.0%} of the way now, {after / copys_point:.0%} after"
+        return [f"{clause}: {way}", clause, compact_number(point)]
 
     def sizeHint(self) -> QSize:
         return QSize(500, self.minimumHeight())
@@ -135,7 +150,7 @@ class _Bars(QWidget):
         if not isinstance(event, QHelpEvent):
             return super().event(event)
         category = next((name for box, name in self._hot_spots if box.contains(event.pos())), None)
-        lines: tuple[str, ...] = ()
+        lines: tuple[str, ...] = (self.captions()[0],)
         if category:
             sizes = f"{self._before.get(category, 0):,} → {self._after.get(category, 0):,} tokens"
             lines = (f"{CATEGORY_NAMES[category]}: {sizes}", CATEGORY_HINTS.get(category, ""))
@@ -145,28 +160,28 @@ class _Bars(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._hot_spots = []
         track_px = self.width() - _NAME_PX - _PERCENT_PX
-        px_per_token = track_px / max(self._window, sum(self._before.values()))
+        px_per_token = track_px / max(self._window.tokens, sum(self._before.values()))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for line, (name, sizes) in enumerate((("Now", self._before), ("After", self._after))):
                 track = QRectF(_NAME_PX, _TOP_PX + line * (_BAR_PX + _GAP_PX), track_px, _BAR_PX)
                 self._paint_bar(painter, track, name, sizes, px_per_token)
-            x = _NAME_PX + THRESHOLD * self._window * px_per_token
-            painter.setPen(QPen(QColor(theme().warning), 1.5))
-            painter.drawLine(QPointF(x, 3), QPointF(x, _TOP_PX + 2 * _BAR_PX + _GAP_PX + 2))
-            text = f"{THRESHOLD:.0%}: agents compact from about here"
-            has_room = x - _NAME_PX > self.fontMetrics().horizontalAdvance(text)
-            caption = QRectF(0, 0, x - 5, _TOP_PX - 1)
-            painter.drawText(
-                caption,
-                Qt.AlignmentFlag.AlignRight | _MIDDLE,
-                text if has_room else f"{THRESHOLD:.0%}",
-            )
+            self._paint_caption(painter, px_per_token)
             painter.setPen(QColor(theme().text))
             for box, category, text in self._legend():
                 draw_swatch(painter, box.left(), box.center().y(), category)
                 painter.drawText(box.adjusted(14, 0, 0, 0), _MIDDLE, text)
                 self._hot_spots.append((box, category))
+
+    def _paint_caption(self, painter: QPainter, px_per_token: float) -> None:
+        """Writes the caption so that it ends above the mark, as far as there is room."""
+        point = self._window.compacts_at(sum(self._before.values())) or self._window.tokens
+        captions, width_of = self.captions(), self.fontMetrics().horizontalAdvance
+        text = next((c for c in captions if width_of(c) <= self.width() - _NAME_PX), captions[-1])
+        end = min(_NAME_PX + point * px_per_token, self.width())
+        box = QRectF(max(_NAME_PX, end - width_of(text)), 0, self.width(), _TOP_PX - 2)
+        painter.setPen(QColor(theme().warning))
+        painter.drawText(box, _MIDDLE, text)
 
     def _paint_bar(
         self,
@@ -176,12 +191,16 @@ class _Bars(QWidget):
         sizes: dict[str, int],
         px_per_token: float,
     ) -> None:
-        colours, fullness = theme(), sum(sizes.values()) / self._window
+        colours, window, total = theme(), self._window, sum(sizes.values())
         painter.setPen(QColor(colours.muted))
         painter.drawText(QRectF(0, track.top() - 2, _NAME_PX, _BAR_PX + 4), _MIDDLE, name)
-        painter.setPen(QColor(colours.warning if fullness >= THRESHOLD else colours.good))
+        painter.setPen(
+            QColor(colours.warning if window.share_used(total) >= NEAR else colours.good)
+        )
         percent = QRectF(track.right(), track.top() - 2, _PERCENT_PX, _BAR_PX + 4)
-        painter.drawText(percent, Qt.AlignmentFlag.AlignRight | _MIDDLE, f"{fullness:.0%}")
+        painter.drawText(
+            percent, Qt.AlignmentFlag.AlignRight | _MIDDLE, f"{total / window.tokens:.0%}"
+        )
         outline = QPainterPath()
         outline.addRoundedRect(track, 4, 4)
         painter.save()
@@ -194,3 +213,7 @@ class _Bars(QWidget):
             self._hot_spots.append((box, category))
             x = box.right()
         painter.restore()
+        if point := window.compacts_at(total):
+            x = track.left() + point * px_per_token
+            painter.setPen(QPen(QColor(colours.warning), 1.5))
+            painter.drawLine(QPointF(x, track.top() - 2), QPointF(x, track.bottom() + 2))

@@ -2,6 +2,7 @@
 
 The job names a `model`, and either `arguments` for `codex exec` or `rpc`: calls to the app
 server, which alone can list, compact and rewind. Their results are left in `rpc.json`.
+A `config` goes ahead of the harness's own settings.
 """
 
 import json
@@ -61,7 +62,8 @@ def run(box):
     executable = next(box.packages.glob("codex/node_modules/@openai/codex-*/vendor/*/*/codex"))
     home = box.home / ".codex"
     home.mkdir(exist_ok=True)
-    (home / "config.toml").write_text(_CONFIG.format(model=box.job["model"], url=box.url))
+    config = _CONFIG.format(model=box.job["model"], url=box.url)
+    (home / "config.toml").write_text(box.job.get("config", "") + config)
     (home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": "dummy"}))
     if "rpc" in box.job:
         return _call_app_server(box, executable)

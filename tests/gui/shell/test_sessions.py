@@ -13,6 +13,7 @@ from inspector.gui.sessions.session_model import Column
 from inspector.gui.state import follower
 from inspector.store.window_settings import Preferences, load_settings
 from tests.builders import ClaudeLog, assistant, call, result, user
+from tests.formats.agents.full_sessions import claude_log
 from tests.store.test_agent_sessions import put, with_sidechains
 from tests.support import LONG_RUN, SAMPLES, as_lines
 
@@ -36,7 +37,8 @@ def three_sessions(throw_away_home):
     for number, (title, tokens) in enumerate(
         (("Fix <b>税金", 170_000), ("Add cart", 20_000), ("Fix cart", 90_000))
     ):
-        log = ClaudeLog().user("a", title).assistant("b", usage=tokens)
+        log = ClaudeLog().user("a", title).user("long", "word " * tokens)
+        log.assistant("b", usage=tokens)
         path = put(throw_away_home / f".claude/projects/app/{number}.jsonl", as_lines(log.records))
         os.utime(path, (1e9 + number, 1e9 + number))
 
@@ -66,7 +68,7 @@ def test_sessions_are_listed_sorted_searched_and_opened_by_keyboard(
     assert titles(sessions) == ["Fix cart", "Add cart", "Fix <b>税金"]
     assert [sessions.rows.index(2, c).data() for c in (Column.PROJECT, Column.CONTEXT)] == [
         "app",
-        "170k · 85%",
+        "170k · 102%",
     ]
     assert "<b>" not in sessions.rows.index(2, 0).data(Qt.ItemDataRole.ToolTipRole)
     sessions.table.sortByColumn(Column.CONTEXT, Qt.SortOrder.DescendingOrder)
@@ -145,6 +147,12 @@ def test_lost_history_is_left_out_of_the_size_with_a_warning(open_file, tmp_path
     assert "history that is no longer there" in page.notices.warnings.text()
 
 
+def test_the_gauge_and_the_notice_say_when_the_agent_compacts(open_file, tmp_path):
+    page = open_file(claude_log(380_000, "claude-opus-5-6").saved(tmp_path))
+    assert page.gauge.bars.captions()[0].startswith("Claude Code compacts at 367k: 104% of the way")
+    assert "Claude Code will compact this copy at once" in page.notices.line.text()
+
+
 def test_a_run_whose_file_is_missing_says_where_it_was_sought(open_file, tmp_path):
     log = ClaudeLog().user("task").assistant("ask", call("a", "Agent"))
     page = open_file(
@@ -182,7 +190,10 @@ def test_a_growing_file_keeps_the_users_work_and_announces_the_threshold(
     put(path, data)
     with qtbot.waitSignal(page.follower.threshold_passed, timeout=30_000):
         catch_up(page)
-    assert "past 80% of its window" in page.notices.warnings.text()
+    assert (
+        "Claude Code compacts at 200k, and the context has grown past 90%"
+        in page.notices.warnings.text()
+    )
     assert not window.tabs.tabIcon(1).isNull()
     workspace.undo()
     assert not workspace.pinned

@@ -6,6 +6,16 @@ The file is a tree of records and not the context: `chain` finds what the agent 
 
 from inspector.formats.agents.claude_code.folders import stored_sessions
 from inspector.formats.agents.claude_code.light_records import lighten
+from inspector.formats.agents.claude_code.limits import limits_for
 from inspector.formats.agents.claude_code.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "lighten", "read", "score", "stored_sessions"]
+__all__ = [
+    "NAME",
+    "TITLE",
+    "is_passed_over",
+    "lighten",
+    "limits_for",
+    "read",
+    "score",
+    "stored_sessions",
+]

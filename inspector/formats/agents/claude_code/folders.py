@@ -24,6 +24,7 @@ from inspector.formats.kit.usage import read_usage
 from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, dig
 from inspector.model.part import Kind
 
+LARGE_WINDOW = 1_000_000
 _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}
 _LONGEST_FOLDER_NAME = 200
 
@@ -101,8 +102,14 @@ def _last_request(path: Path) -> LastRequest | None:
             return None
         message = as_object(record.get("message"))
         if usage := read_usage(message.get("usage"), 0, as_text(message.get("model"))):
-            return LastRequest(usage.prompt_tokens + usage.output_tokens, usage.model)
+            tokens = usage.prompt_tokens + usage.output_tokens
+            return LastRequest(tokens, usage.model, window_stated_by(record))
     return None
+
+
+def window_stated_by(reply: JsonObject) -> int | None:
+    """The window that a reply was asked for with. Its `message.model` lacks the suffix."""
+    return LARGE_WINDOW if as_text(reply.get("requestedModel")).lower().endswith("[1m]") else None
 
 
 def _first_prompt(records: Iterable[JsonObject]) -> str | None:

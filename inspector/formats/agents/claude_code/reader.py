@@ -16,7 +16,7 @@ from inspector.formats.agents.claude_code.chain import (
     is_linked,
 )
 from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL
-from inspector.formats.agents.claude_code.folders import title_of
+from inspector.formats.agents.claude_code.folders import title_of, window_stated_by
 from inspector.formats.agents.claude_code.lookalikes import doubt_about
 from inspector.formats.agents.claude_code.subagents import (
     RUN_FILES,
@@ -117,6 +117,7 @@ class _Reader:
         state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
         folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
         uuids = (as_text(record.get("uuid")) for record in chain.records if is_linked(record))
+        replies = (r for r in reversed(self.live) if dig(r, ("message", "model")) == self.model)
         return Session(
             format=NAME,
             format_title=TITLE,
@@ -127,6 +128,7 @@ class _Reader:
             model=self.model,
             title=title_of(chain.records),
             working_folder=folder,
+            window=window_stated_by(next(replies, {})),
             usage=tuple(self.usage.values()),
             history_usage=self._paid_history(),
             file_faults=(*self.breaks, *(fault for fault, _ in self.builder.blank_blocks)),

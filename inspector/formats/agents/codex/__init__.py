@@ -9,8 +9,18 @@ repeat the text of items; the last token count decides whether the agent compact
 """
 
 from inspector.formats.agents.codex.light_records import lighten
+from inspector.formats.agents.codex.limits import limits_for
 from inspector.formats.agents.codex.reader import NAME, TITLE, read, score
 from inspector.formats.agents.codex.records import is_passed_over
 from inspector.formats.agents.codex.storage import stored_sessions
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "lighten", "read", "score", "stored_sessions"]
+__all__ = [
+    "NAME",
+    "TITLE",
+    "is_passed_over",
+    "lighten",
+    "limits_for",
+    "read",
+    "score",
+    "stored_sessions",
+]

@@ -5,6 +5,7 @@ makes a flat copy, and `folders` knows where the agent keeps them.
 """
 
 from inspector.formats.agents.gemini_cli.folders import stored_sessions
+from inspector.formats.agents.gemini_cli.limits import limits_for
 from inspector.formats.agents.gemini_cli.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "limits_for", "read", "score", "stored_sessions"]

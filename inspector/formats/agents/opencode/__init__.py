@@ -6,6 +6,7 @@ makes a copy that it imports, and `database` lists what it holds.
 """
 
 from inspector.formats.agents.opencode.database import stored_sessions
+from inspector.formats.agents.opencode.limits import limits_for
 from inspector.formats.agents.opencode.reader import NAME, TITLE, read, score
 
-__all__ = ["NAME", "TITLE", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "limits_for", "read", "score", "stored_sessions"]

@@ -92,5 +92,6 @@ def _last_request(connection: sqlite3.Connection, session_id: str) -> LastReques
             if message.get("summary") is True:
                 return None
             if tokens := sum(as_count(dig(message, ("tokens", *key))) for key in _COUNTS):
-                return LastRequest(tokens, as_text(message.get("modelID")) or None)
+                model, provider = (as_text(message.get(k)) for k in ("modelID", "providerID"))
+                return LastRequest(tokens, model or None, provider=provider or None)
     return None

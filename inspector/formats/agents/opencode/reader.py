@@ -73,6 +73,7 @@ def read(document: Document) -> Session:
         source=source,
         id=as_text(transcript.info.get("id")) or None,
         model=reader.model or None,
+        provider=next(filter(None, map(_provider_of, reversed(transcript.messages))), None),
         title=as_text(transcript.info.get("title")) or None,
         working_folder=as_text(transcript.info.get("directory")) or None,
         usage=tuple(reader.requests.live),
@@ -232,6 +233,11 @@ class _Reader:
         # Our estimate may lie in the kept tail, and holds until the agent compacts again.
         is_current = is_recent or bool(scale and not transcript.start)
         self.requests.add(usage, describes_context=self._is_live(message) and is_current)
+
+
+def _provider_of(message: StoredMessage) -> str:
+    stated = message.info.get("providerID") or dig(message.info, ("model", "providerID"))
+    return "" if message.is_summary else as_text(stated)
 
 
 def _sealed_chars(part: JsonObject, *more_keys: str) -> int:

@@ -7,6 +7,16 @@ https://github.com/earendil-works/pi/blob/main/packages/coding-agent/docs/sessio
 
 from inspector.formats.agents.pi.folders import stored_sessions
 from inspector.formats.agents.pi.light_records import lighten
+from inspector.formats.agents.pi.limits import limits_for
 from inspector.formats.agents.pi.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "lighten", "read", "score", "stored_sessions"]
+__all__ = [
+    "NAME",
+    "TITLE",
+    "is_passed_over",
+    "lighten",
+    "limits_for",
+    "read",
+    "score",
+    "stored_sessions",
+]

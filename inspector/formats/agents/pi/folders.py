@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,13 +18,13 @@ from inspector.formats.kit.agent_folders import (
     newest_first,
     records_in,
 )
+from inspector.formats.kit.agent_settings import settings_in
 from inspector.jsonfile.values import (
     JsonObject,
     as_count,
     as_object,
     as_text,
     dig,
-    parse,
 )
 from inspector.model.labels import one_line
 from inspector.model.session import Installation
@@ -40,7 +39,7 @@ def _expanded(environment: Environment, named: str) -> Path | None:
     return Path(named) if named else None
 
 
-def _agent_folder(environment: Environment) -> Path:
+def agent_folder(environment: Environment) -> Path:
     named = _expanded(environment, environment.get("PI_CODING_AGENT_DIR", ""))
     return named or home_of(environment) / ".pi/agent"
 
@@ -50,23 +49,20 @@ def _chosen_folder(environment: Environment, working_folder: Path) -> Path | Non
     choices = (
         environment.get("PI_CODING_AGENT_SESSION_DIR"),
         _setting_in(working_folder / ".pi"),
-        _setting_in(_agent_folder(environment)),
+        _setting_in(agent_folder(environment)),
     )
     named = _expanded(environment, next(filter(None, choices), ""))
     return (working_folder / named).absolute() if named else None
 
 
 def _setting_in(folder: Path) -> str:
-    with suppress(OSError, ValueError):
-        if (file := folder / "settings.json").is_file():
-            return as_text(dig(parse(file.read_text(encoding="utf-8-sig")), ("sessionDir",)))
-    return ""
+    return as_text(settings_in(folder / "settings.json").get("sessionDir"))
 
 
 def installation_of(working_folder: str, new_id: str, environment: Environment) -> Installation:
     project = _SEPARATOR.sub("-", _LEADING_SEPARATOR.sub("", working_folder))
     name = f"{datetime.now(UTC):%Y-%m-%dT%H-%M-%S}-000Z_{new_id}.jsonl"
-    usual = _agent_folder(environment) / "sessions" / f"--{project}--"
+    usual = agent_folder(environment) / "sessions" / f"--{project}--"
     path = (_chosen_folder(environment, Path(working_folder)) or usual) / name
     # Given an id from another project, the agent would offer to fork it.
     return Installation(path, ("pi", "--session", str(path)))
@@ -75,7 +71,7 @@ def installation_of(working_folder: str, new_id: str, environment: Environment) 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     """The sessions in the usual folder, and in those that are set for the user and this project."""
     chosen = (_chosen_folder(environment, folder) for folder in (home_of(environment), Path()))
-    roots = {(_agent_folder(environment) / "sessions").absolute(), *filter(None, chosen)}
+    roots = {(agent_folder(environment) / "sessions").absolute(), *filter(None, chosen)}
     paths = (
         p for root in roots for pattern in ("*.jsonl", "*/*.jsonl") for p in root.glob(pattern)
     )
@@ -108,7 +104,8 @@ def _last_request(path: Path) -> LastRequest | None:
             as_count(figures.get(k)) for k in ("input", "output", "cacheRead", "cacheWrite")
         )
         if tokens and role_of(entry) == "assistant":
-            return LastRequest(tokens, as_text(dig(entry, ("message", "model"))) or None)
+            model, provider = (as_text(dig(entry, ("message", k))) for k in ("model", "provider"))
+            return LastRequest(tokens, model or None, provider=provider or None)
     return None
 
 

@@ -64,6 +64,7 @@ def read(document: Document) -> Session:
         source=source,
         id=as_text(source.header.get("id")) or None,
         model=reader.model or None,
+        provider=reader.provider,
         title=as_text(next(names, None)) or None,
         working_folder=as_text(source.header.get("cwd")) or None,
         usage=tuple(reader.requests.live),
@@ -87,6 +88,9 @@ class _Reader:
             if not role_of(tree.entries[at]) or tree.presence_of(at) is Presence.LIVE
         )
         self.model = next(filter(None, models), "")
+        on_path = (tree.entries[at] for at in reversed(tree.path))
+        providers = (dig(e, ("message", "provider")) or e.get("provider") for e in on_path)
+        self.provider = next(filter(None, map(as_text, providers)), None)
         self.has_compacted_parts = False
         header = {} if tree.header is None else tree.entries[tree.header]
         is_fork = header.get("parentSession") or header.get("branchedFrom")
