@@ -21,7 +21,7 @@ def main(count: int) -> None:
         start_application("dark")
         window = MainWindow(remembers=False)
         window.resize(1440, 900)
-        sessions, loop, ticks, arrivals = window.welcome.sessions, QEventLoop(), [], []
+        loop, ticks, arrivals = QEventLoop(), [], []
 
         def note_arrival() -> None:
             if sessions.rows.found:
@@ -29,12 +29,14 @@ def main(count: int) -> None:
             if not sessions.rows.is_looking:
                 loop.quit()
 
-        sessions.rows.state_changed.connect(note_arrival)
         timer = QTimer(interval=5)
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
         timer.start()
         start, cpu = time.perf_counter(), time.process_time()
+        # The list is made when the window first shows.
         window.show()
+        sessions = window.welcome.sessions
+        sessions.rows.state_changed.connect(note_arrival)
         loop.exec()
         print(f"{len(sessions.rows.found):,} sessions, {size / 1e9:.1f} GB")
         print(f"first rows {arrivals[0] - start:.2f} s, all {arrivals[-1] - start:.2f} s")
