@@ -8,9 +8,12 @@ a subagent's messages lie among the others. No agent resumes such a file.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import IO
+
+from msgspec import structs
 
 from inspector.formats.kit.builder import Origin
 from inspector.formats.kit.list_source import Answers, ListSource, UsageEstimate, call_id_of
@@ -62,7 +65,8 @@ class _Stream(ListSource):
     def __init__(self, records: Records, found: MessageList) -> None:
         super().__init__(records, found)
         self._events = list(map(as_object, found.messages))
-        said = [as_text(event.get("session_id")) for event in self._events if _is_said(event)]
+        own = (event for event in self._events if not event.get("parent_tool_use_id"))
+        said = [as_text(event.get("session_id")) for event in own if _is_said(event)]
         self._session_ids = list(dict.fromkeys(filter(None, reversed(said)))) or [""]
         """Newest first."""
         boundaries = (at for at, event in enumerate(self._events) if _is_boundary(event))
@@ -74,7 +78,7 @@ class _Stream(ListSource):
                 self._lines[self._response_at(position)].append(position)
         self._first_of: dict[int, int] = {}
         """The first part of each response."""
-        self._turn: list[Usage] = []
+        self._late_output = dict(self._count_late_output())
 
     @staticmethod
     def is_message(fields: JsonObject) -> bool:
@@ -100,8 +104,6 @@ class _Stream(ListSource):
         elif _is_boundary(message):
             size = as_count(dig(message, ("compact_metadata", "pre_tokens")))
             self.compactions.append(Compaction(len(self.builder.parts), size or None))
-        elif message["type"] == "result":
-            self._read_result(message)
 
     def _read_said(self, position: int, event: JsonObject) -> None:
         path, message, first = self.path_of(position), event["message"], len(self.builder.parts)
@@ -117,18 +119,28 @@ class _Stream(ListSource):
         start, model = self._first_of.setdefault(lines[0], first), as_text(message.get("model"))
         if presence is Presence.LIVE and model not in ("", _SYNTHETIC_MODEL):
             self.model = model
-        if position == lines[-1] and (usage := read_usage(message.get("usage"), start, model)):
+        if position != lines[-1]:
+            return
+        if usage := read_usage(message.get("usage"), start, model, event):
+            if rest := self._late_output.get(position):
+                late = Usage(start, 0, rest, model=usage.model, sent_at=usage.sent_at)
+                usage = structs.replace(usage, other_iterations=(*usage.other_iterations, late))
             self.record_request(position, start, usage)
-            if presence is not Presence.SUBAGENT:
-                self._turn.append(usage)
 
-    def _read_result(self, event: JsonObject) -> None:
-        """Accounts for the output that only the end of a turn reports."""
-        turn, self._turn = self._turn, []
-        total = as_count(dig(event, ("usage", "output_tokens")))
-        if turn and (rest := total - sum(usage.output_tokens for usage in turn)) > 0:
-            last = turn[-1]
-            self.record_history(Usage(last.before, 0, rest, model=last.model, speed=last.speed))
+    def _count_late_output(self) -> Iterator[tuple[int, int]]:
+        """The output that only a turn's result reports, with the position of its last reply."""
+        outputs: dict[str, int] = {}
+        last = None
+        for position, event in enumerate(self._events):
+            if event.get("type") == "assistant" and not event.get("parent_tool_use_id"):
+                output = as_count(dig(event, ("message", "usage", "output_tokens")))
+                outputs[self._response_at(position)] = output
+                last = position if output else last
+            elif event.get("type") == "result":
+                rest = as_count(dig(event, ("usage", "output_tokens"))) - sum(outputs.values())
+                if last is not None and rest > 0:
+                    yield last, rest
+                outputs, last = {}, None
 
     def described(self, session: Session) -> Session:
         folders = (as_text(event.get("cwd")) for event in self._events)

@@ -29,7 +29,7 @@ RUN = [
     *[event("stream_event", event={"delta": {"text": "Look"}})] * 30,
     reply("r1", text("Looking.")),
     reply("r1", call("a", "Task", prompt="Find it")),
-    reply("sub", text("Searching."), 300, parent_tool_use_id="a"),
+    reply("sub", text("Searching."), 300, parent_tool_use_id="a", session_id="its own"),
     user(result("a", "In db.py"), tool_use_result={"content": "In db.py"}),
     reply("r2", text("Found."), 1100),
     event(
@@ -54,7 +54,8 @@ def test_every_message_is_live_but_a_subagents(saved):
 def test_the_cost_has_the_output_that_only_the_result_counts(tmp_path):
     (file := tmp_path / "run.jsonl").write_bytes(as_lines(RUN))
     # 2,400 tokens in at $5 a million, and 401 out at $25.
-    assert api.stats(file).usage.cost == pytest.approx(0.022025)
+    usage = api.stats(file).usage
+    assert (usage.requests, usage.cost) == (3, pytest.approx(0.022025))
 
 
 def test_a_run_without_its_prompt_has_no_fault_and_converts(tmp_path):
