@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from inspector.analysis.faults.fixes import Fix, lost_history_warning
+from inspector.analysis.faults.fixes import Fix, closing_error_warning, lost_history_warning
 from inspector.analysis.losses.floor import explain_floor, floor_holders
 from inspector.analysis.losses.forgotten_report import ForgottenReport, forgotten_report
 from inspector.analysis.usage.composition import Composition, counting_method
@@ -106,6 +106,10 @@ class CheckReport(Report):
     format: str
     faults: list[FaultReport]
     warnings: list[str]
+    provider_error: str | None = None
+    """The error with which the last request failed."""
+    provider_error_message: int | None = None
+    """The number of the message that it names."""
 
 
 class RepairReport(Report):
@@ -139,6 +143,7 @@ def fault_reports(fixes: Iterable[Fix]) -> list[FaultReport]:
 def session_warnings(weights: Weights) -> list[str]:
     session = weights.session
     warnings = [*session.warnings, *filter(None, [lost_history_warning(weights)])]
+    warnings += closing_error_warning(session)
     if len(session.conversations) < 2:
         return warnings
     which = f"This is conversation {session.conversation + 1} of {len(session.conversations)}"

@@ -54,8 +54,14 @@ def check(file: FilePath, *, format: str | None = None, conversation: int = 1) -
     faults = fault_reports(needed_fixes(weights))
     said = tuple(fault.description for fault in faults)
     warnings = [warning for warning in session_warnings(weights) if not warning.startswith(said)]
+    error = weights.session.closing_error
     return CheckReport(
-        file=str(opened.path), format=weights.session.format, faults=faults, warnings=warnings
+        file=str(opened.path),
+        format=weights.session.format,
+        faults=faults,
+        warnings=warnings,
+        provider_error=error.text if error else None,
+        provider_error_message=error.near + 1 if error and error.near is not None else None,
     )
 
 

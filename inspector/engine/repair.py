@@ -88,7 +88,8 @@ def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:
     answers = {i: text for p in fixes for i, text in p.answers.items() if i not in overlay}
     openings = [p.part for p in fixes if p.fault.kind is FaultKind.STARTS_WITH_ASSISTANT and p.part]
     note = Insertion(render_note([_MISSING_START]), openings[0].index) if openings else None
-    changed = [*overlay, *answers, *(part.index for part in openings)]
+    corrections = [each for fix in fixes for each in fix.corrections.items()]
+    changed = [*overlay, *answers, *dict(corrections), *(part.index for part in openings)]
     if changed and weights.scales.profile.binds_reasoning:
         later = (part for part in session.live if part.index > min(changed))
         overlay |= {p.index: DROP for p in later if p.kind is Kind.REASONING and p.sealed_chars}
@@ -96,7 +97,7 @@ def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:
     context_before = list(accumulate(sizes, initial=weights.overhead))
     scale = weights.calibration.scale
     moved = [fix.insertion for fix in fixes if fix.insertion]
-    return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers, trail=moved)
+    return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers, trail=moved, corrections=corrections)
 
 
 def _size(weights: Weights, index: int, change: Change | None) -> int:

@@ -4,6 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
+class Provider(StrEnum):
+    """A provider whose rules about single items we know."""
+
+    ANTHROPIC = "Anthropic"
+    OPENAI = "OpenAI"
+
+
 class FaultKind(StrEnum):
     ORPHAN_RESULT = "orphan_result"
     UNANSWERED_CALL = "unanswered_call"
@@ -20,6 +27,17 @@ class FaultKind(StrEnum):
     EMPTY_BLOCK = "empty_block"
     LONE_SURROGATE = "lone_surrogate"
     OVERSIZED_IMAGE = "oversized_image"
+    OVERSIZED_REQUEST = "oversized_request"
+    TOO_MANY_PAGES = "too_many_pages"
+    WRONG_MEDIA_TYPE = "wrong_media_type"
+    EMPTY_MEDIA = "empty_media"
+    UNREADABLE_IMAGE = "unreadable_image"
+    EMPTY_ERROR = "empty_error"
+    BAD_CALL_ID = "bad_call_id"
+    BAD_ITEM_ID = "bad_item_id"
+    BAD_TOOL_NAME = "bad_tool_name"
+    BAD_ARGUMENTS = "bad_arguments"
+    FOREIGN_REASONING = "foreign_reasoning"
     TORN_LINE = "torn_line"
     STALE_USAGE = "stale_usage"
     BAD_RECORD = "bad_record"
@@ -36,3 +54,14 @@ class Fault:
     line: int | None = None
     near: int | None = None
     """The index of the part that has it or, for a fault in the file, of one to show."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClosingError:
+    """The error with which the last request of a log failed."""
+
+    text: str
+    near: int | None = None
+    """The index of the part that it names."""
+    provider: Provider | None = None
+    """Whose API it came from, where its wording tells."""

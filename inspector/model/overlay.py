@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -34,6 +35,23 @@ def is_trail_line(text: str) -> bool:
 
 def is_note(text: str) -> bool:
     return text.startswith(NOTE_OPENING) and text.rstrip().endswith(NOTE_CLOSING)
+
+
+class Field(Enum):
+    CALL_ID = auto()
+    TOOL_NAME = auto()
+    MEDIA_TYPE = auto()
+    ITEM_ID = auto()
+    """It is removed, and so has neither an old value nor a new one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A new value for a field around a part's text."""
+
+    field: Field
+    old: str = ""
+    new: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +86,8 @@ class Rewrite:
     """A line for each run of dropped calls, in order."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The new ids of the subagents' sessions that are copied along, by their old ones."""
+    corrections: Sequence[tuple[int, Correction]] = ()
+    """Each with the index of its part. Only a repair makes them."""
 
     @property
     def insertions(self) -> list[Insertion]:

@@ -94,6 +94,13 @@ class Purpose(StrEnum):
     """The line that an earlier export left for the calls that it dropped."""
 
 
+class Oddity(StrEnum):
+    """What marks a Responses item as written by another provider than OpenAI."""
+
+    ITEM_ID = "item_id"
+    PLAIN_REASONING = "plain_reasoning"
+
+
 class Gutter(StrEnum):
     """How a tool numbers the lines that it shows."""
 
@@ -166,6 +173,10 @@ class Media:
     content: str | Callable[[], str] = field(default="", repr=False, compare=False)
     unread: str | Callable[[], str] = field(default="", repr=False, compare=False)
     stated_type: str = field(default="", compare=False)
+    data_chars: int | None = field(default=None, compare=False)
+    """The length of its base64. None when the file may only point at it."""
+    is_raster: bool = field(default=False, compare=False)
+    """Its bytes open as those of a PNG, JPEG, GIF or WebP do."""
 
     @property
     def is_recording(self) -> bool:
@@ -235,6 +246,7 @@ class Part(Struct, frozen=True, dict=True):
     reminder_chars: int = 0
     """Length of the reminder that the harness added to the end of a tool's output."""
     shortened: Shortened | None = None
+    oddity: Oddity | None = None
 
     @property
     def live(self) -> bool:

@@ -20,7 +20,7 @@ from inspector.model.conversation import (
     messages_in,
     turns_in,
 )
-from inspector.model.faults import Fault
+from inspector.model.faults import ClosingError, Fault, Provider
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
 from inspector.model.part import Kind, Part, Placement
@@ -186,6 +186,11 @@ class Session:
     is_one_record_to_a_line: bool = False
     is_sent_as_it_is: bool = False
     """No agent or library puts the history in order before the provider sees it."""
+    usual_provider: Provider | None = None
+    """Whose rules hold when the file names no model."""
+    adapts_call_ids: bool = False
+    """The agent respells the call ids that a provider would refuse."""
+    closing_error: ClosingError | None = None
     resends_reasoning: bool = False
     """The agent has old reasoning kept in context even on models that would discard it."""
     runs_bash_on_windows: bool = False

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from inspector.model.faults import Provider
 from inspector.tokens import images
 from inspector.tokens.vocabulary import CL100K, O200K
 
@@ -81,6 +82,15 @@ def _listed_window(name: str) -> int | None:
             if listed.context_window:
                 return listed.context_window
     return None
+
+
+def provider_of(model: str) -> Provider | None:
+    """Whose API serves a model. Open models are served by anyone, under any rules."""
+    name = model.lower()
+    if _CLAUDE.search(name):
+        return Provider.ANTHROPIC
+    is_openai = _OPENAI.search(name.removeprefix("openai:")) and "gpt-oss" not in name
+    return Provider.OPENAI if is_openai else None
 
 
 def _version(pattern: re.Pattern[str], name: str) -> tuple[int, int]:

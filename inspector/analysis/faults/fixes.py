@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from inspector.analysis.faults.structure import fault_in, find_faults, messages_ahead_of, part_near
+from inspector.analysis.faults.items import Flaw, item_flaws
+from inspector.analysis.faults.request_limits import request_flaws
+from inspector.analysis.faults.structure import fault_in, messages_ahead_of, part_near, structural_faults
 from inspector.model.faults import Fault, FaultKind
-from inspector.model.labels import counted
-from inspector.model.overlay import DROP, INTERRUPTED, Change, Insertion, Replace
+from inspector.model.labels import counted, one_line
+from inspector.model.overlay import DROP, INTERRUPTED, Change, Correction, Insertion, Replace
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
 from inspector.pruning.text.cache import per_session
@@ -21,9 +23,6 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_HALF = re.compile(
     r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
 )
-# Anthropic's limits; where its documents disagree, the lower figure.
-_LONGEST_SIDE_PX, _LONGEST_SIDE_AMONG_MANY_PX = 8000, 2000
-_MANY_IMAGES, _MOST_IMAGES, _MOST_BASE64_CHARS = 20, 100, 10_000_000
 
 _CAME_LATE = "Interrupted: other messages came before this result was recorded. It was:"
 _FILE_FIXES = {
@@ -49,6 +48,7 @@ class Fix:
     insertion: Insertion | None = field(default=None, kw_only=True)
     answers: dict[int, str] = field(default_factory=dict)
     """By the index of a call, the failed result to add for it."""
+    corrections: Mapping[int, Correction] = field(default_factory=dict)
 
 
 def needed_fixes(weights: Weights) -> list[Fix]:
@@ -60,7 +60,7 @@ def needed_fixes(weights: Weights) -> list[Fix]:
         *_repeated_ids(weights),
         *_unsigned_reasoning(weights),
         *_lone_surrogates(session),
-        *_oversized_images(weights),
+        *map(_flaw_fix, (*item_flaws(session), *request_flaws(weights))),
         *_stale_usage(weights),
     ]
     return sorted(fixes, key=lambda fix: fix.part.index if fix.part else -1)
@@ -106,7 +106,7 @@ def _file_fix(weights: Weights, fault: Fault) -> Fix:
 def _faults(session: Session) -> Iterable[Fault]:
     """The structural faults, with only one for a result of several parts."""
     faults: dict[object, Fault] = {}
-    for fault in find_faults(session):
+    for fault in structural_faults(session):
         is_result = fault.kind in (FaultKind.ORPHAN_RESULT, FaultKind.SEPARATED_RESULT)
         key = _result_key(part_near(session, fault)) if is_result else fault.near
         faults.setdefault((fault.kind, key), fault)
@@ -259,31 +259,17 @@ def _lone_surrogates(session: Session) -> Iterator[Fix]:
                 )
 
 
-def _oversized_images(weights: Weights) -> Iterator[Fix]:
-    if weights.session.model and not weights.scales.profile.is_claude:
-        return
-    images = [(p, p.media) for p in weights.session.live if p.media and not p.media.pages]
-    longest = _LONGEST_SIDE_AMONG_MANY_PX if len(images) > _MANY_IMAGES else _LONGEST_SIDE_PX
-    for position, (part, image) in enumerate(images):
-        size = f"{image.width_px}x{image.height_px}"
-        if max(image.width_px, image.height_px) > longest:
-            among = f" among {len(images)} images" if longest < _LONGEST_SIDE_PX else ""
-            what = f"is an image of {size}; the limit{among} is {longest:,} pixels a side"
-        elif len(image.base64) > _MOST_BASE64_CHARS:
-            what = "is an image of more than 10 MB"
-        elif position < len(images) - _MOST_IMAGES:
-            what = f"is one of {len(images)} images; the limit is {_MOST_IMAGES}"
-        else:
-            continue
-        change = (
-            Replace(f"[pruned: an image of {size}, too much to send]") if part.editable else DROP
-        )
-        yield _fix(
-            part,
-            fault_in(part, FaultKind.OVERSIZED_IMAGE, what),
-            "Replace it by a placeholder",
-            {part.index: change},
-        )
+def _flaw_fix(flaw: Flaw) -> Fix:
+    fix = _fix(flaw.part, fault_in(flaw.part, flaw.kind, flaw.what), flaw.remedy, flaw.changes)
+    return replace(fix, answers=flaw.answers, corrections=flaw.corrections)
+
+
+def closing_error_warning(session: Session) -> list[str]:
+    """Quotes the error that the log ends in, if it does."""
+    if not (error := session.closing_error):
+        return []
+    named = "" if error.near is None else f" It points at #{session.parts[error.near].number}."
+    return [f'The last request failed: "{one_line(error.text, 400)}"{named}']
 
 
 def lost_history_warning(weights: Weights) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from inspector.analysis.faults.items import item_flaws
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import OUTPUT_KINDS, Kind, Part, Placement, Presence, Purpose
 from inspector.model.session import Session
@@ -20,6 +21,12 @@ _DESCRIPTIONS = {
 
 
 def find_faults(session: Session) -> list[Fault]:
+    """The faults of the structure, and those of single items."""
+    flaws = (fault_in(flaw.part, flaw.kind, flaw.what) for flaw in item_flaws(session))
+    return [*structural_faults(session), *flaws]
+
+
+def structural_faults(session: Session) -> list[Fault]:
     """The faults in how the parts pair up and follow each other, in the order of the parts."""
     found = sorted(
         [

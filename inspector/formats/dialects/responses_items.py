@@ -22,7 +22,7 @@ from inspector.jsonfile.values import (
     dumps,
     parse,
 )
-from inspector.model.part import Kind, Media, Part, Presence, Purpose
+from inspector.model.part import Kind, Media, Oddity, Part, Presence, Purpose
 
 COMPACTIONS = ("compaction", "compaction_summary", "context_compaction")
 ENCRYPTED_SUMMARY = "Encrypted summary of the earlier conversation"
@@ -48,6 +48,16 @@ _HOSTED_RESULT_KEYS = ("error", "output", "results", "outputs", "status")
 _TEXT_BLOCKS = ("input_text", "output_text", "text")
 _SEALED_KEYS = ("id", "encrypted_content")
 _TOOL_LISTS = ("additional_tools", "mcp_list_tools")
+# How OpenAI's ids begin, for the items whose ids it is known to check.
+_ID_PREFIXES = {
+    "message": "msg",
+    "reasoning": "rs",
+    "function_call": "fc",
+    "function_call_output": "fc",
+    "custom_tool_call": "ctc",
+    "custom_tool_call_output": "ctc",
+}
+_ITEM_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _SCRIPTED_COMMAND = re.compile(r"""\bcmd["']?\s*:\s*("(?:[^"\\]|\\.)*")""")
 _EXIT_CODE = re.compile(r'"metadata":\s*\{"exit_code":\s*(-?\d+)')
 
@@ -160,6 +170,8 @@ class ItemReader:
             self.builder.add(
                 origin, Kind.UNKNOWN, text, whole, sealed_chars=_sealed(item), fixed=True
             )
+        if (oddity := _oddity(item, kind)) and len(self.builder.parts) > first:
+            self.builder.revise(first, oddity=oddity)
         return self.builder.parts[first:]
 
     def _message(self, item: JsonObject, path: JsonPath, origin: Origin) -> None:
@@ -300,6 +312,16 @@ def _media(block: JsonObject) -> tuple[str, Media] | None:
             return inline_document(as_text(block.get("file_data")) or dumps(block))
         case "input_audio":
             return "Audio", Media()
+    return None
+
+
+def _oddity(item: JsonObject, kind: str) -> Oddity | None:
+    if kind == "reasoning" and item.get("content"):
+        return Oddity.PLAIN_REASONING
+    if (item_id := as_text(item.get("id"))) and (prefix := _ID_PREFIXES.get(kind)):
+        return (
+            None if item_id.startswith(prefix) and _ITEM_ID.fullmatch(item_id) else Oddity.ITEM_ID
+        )
     return None
 
 

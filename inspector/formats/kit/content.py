@@ -286,7 +286,15 @@ def described_media(block: JsonObject) -> tuple[str, Media] | None:
     stated = next(filter(None, (as_text(block.get(key)) for key in _MIME_KEYS)), "")
     payload = next(filter(None, payloads), "") or dumps(block)
     text, media = inline_media(_MEDIA_TYPES[block_type] or stated, payload)
-    return text, replace(media, stated_type=stated or as_text(dig(block, ("source", "media_type"))))
+    source = as_object(block.get("source"))
+    if source.get("type") == "base64" and not as_text(source.get("data")):
+        media = replace(media, data_chars=0)
+    elif source.get("type") == "base64" and media.data_chars is None:
+        media = replace(media, data_chars=len(payload))
+    elif "" in (block.get("data"), block.get("base64")) and not media.content:
+        media = replace(media, data_chars=0)
+    stated = stated or as_text(source.get("media_type"))
+    return text, replace(media, stated_type=stated) if stated else media
 
 
 def inline_media(mime_type: str, data: str) -> tuple[str, Media]:

@@ -16,6 +16,7 @@ from inspector.errors import InspectorError
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.copy_edits import fresh_ids, overlay_patch, place_within, texts_by_place
+from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.message_list import MessageList, find_lists
 from inspector.formats.kit.text_copies import Follower
 from inspector.jsonfile.document import Document
@@ -228,6 +229,7 @@ class ListSource(Source):
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         patch = overlay_patch(self.builder.slots, rewrite.overlay, self.builder.blank_blocks)
+        correct(patch, self.builder.slots, rewrite, self.stored_at)
         for index, change in rewrite.overlay.items():
             for follow in self.followers.get(index, ()):
                 follow(patch, change.text if isinstance(change, Replace) else None)

@@ -24,6 +24,7 @@ _RASTERS = {
     b"GIF8": "image/gif",
     b"RIFF": "image/webp",
 }
+_DATA_URL = re.compile(r"data:([^;,]{0,100});base64,")
 # Enough for the metadata that can precede a JPEG's dimensions.
 _HEADER_CHARS = 400_000
 
@@ -39,13 +40,17 @@ def inline_image(data: str, stated_type: str = "", *, detail: str = "") -> tuple
     # Raster formats only: for SVG the library would parse untrusted XML.
     mime_type = next((name for magic, name in _RASTERS.items() if header.startswith(magic)), "")
     width, height = _size_px(header) if mime_type else (0, 0)
-    unread = Media(detail=detail, unread=data, stated_type=mime_type or stated_type)
+    url = _DATA_URL.match(data)
+    chars = len(encoded) if url or mime_type or not data else None
+    known = Media(detail=detail, data_chars=chars, is_raster=bool(mime_type))
+    unread = replace(known, unread=data, stated_type=mime_type or stated_type)
     if min(width, height) <= 0:
         return f"Image of unknown size {_fingerprint(data)}", unread
     if max(width, height) > limits.IMAGE_SIDE_PX:
         claim = f"Image that claims to be {width}x{height}, too large to measure"
         return f"{claim} {_fingerprint(data)}", unread
-    media = Media(width, height, 0, detail, mime_type, encoded)
+    media = replace(known, width_px=width, height_px=height, mime_type=mime_type, content=encoded)
+    media = replace(media, stated_type=url[1] if url else stated_type)
     return f"Image, {width}x{height} {_fingerprint(data)}", media
 
 
@@ -56,6 +61,8 @@ def inline_document(data: str, stated_type: str = "") -> tuple[str, Media]:
     media = Media(pages=pages, unread=data, stated_type=stated_type)
     if content.startswith(b"%PDF"):
         media = Media(pages=pages, mime_type="application/pdf", content=encoded)
+    if media.content or _DATA_URL.match(data):
+        media = replace(media, data_chars=len(encoded))
     return f"Document, about {counted(pages, 'page')} {_fingerprint(data)}", media
 
 

@@ -5,6 +5,7 @@ https://platform.claude.com/docs/en/api/messages
 Traps: results must open the user message that follows their calls; a blank text block is refused.
 """
 
+from dataclasses import replace
 from itertools import takewhile
 
 from inspector.formats.dialects.plain_turns import NO_OUTPUT, Call, Content, PlainTurns
@@ -21,6 +22,7 @@ from inspector.formats.kit.message_list import (
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig
+from inspector.model.faults import Provider
 from inspector.model.part import Media, Placement
 from inspector.model.session import Session, Written
 
@@ -65,7 +67,7 @@ def _is_hinted(found: MessageList) -> bool:
 
 
 def read(document: Document) -> Session:
-    return _AnthropicMessages.session_in(document)
+    return replace(_AnthropicMessages.session_in(document), usual_provider=Provider.ANTHROPIC)
 
 
 class _AnthropicMessages(RoleMessages):

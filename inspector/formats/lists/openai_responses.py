@@ -36,6 +36,7 @@ from inspector.formats.dialects.responses_items import (
 from inspector.formats.kit.billing import web_searches_in, with_billing
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
 from inspector.formats.kit.copy_edits import place_within
+from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.text_tools import link_text_results
 from inspector.formats.kit.usage import estimate_mark, read_usage
 from inspector.jsonfile.document import Document
@@ -157,6 +158,7 @@ class _ResponsesSource(Source):
         lookup = self.records.lookup()
         patch = items_patch(self.builder, rewrite.overlay, lookup)
         self._respell_replies(patch, rewrite)
+        correct(patch, self.builder.slots, rewrite, lookup)
         for path, output in failed_outputs(self.builder, rewrite, lookup):
             self._insert(patch, path, output, after=True)
         self._insert_texts(patch, rewrite)

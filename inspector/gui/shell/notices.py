@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
-from inspector.analysis.faults.fixes import lost_history_warning
+from inspector.analysis.faults.fixes import closing_error_warning, lost_history_warning
 from inspector.analysis.losses import explain_floor, overridden_locks
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.workspace import Workspace
@@ -69,6 +69,7 @@ class Notices(QFrame):
             *(() if workspace.is_estimate else workspace.derived.warnings()),
             *self._problems,
             *workspace.session.warnings,
+            *closing_error_warning(workspace.session),
             None if workspace.is_estimate else lost_history_warning(workspace.weights),
         )
         return [warning for warning in warnings if warning]

@@ -34,5 +34,5 @@ def resume(agent, folder, **job):
     )
     assert done.returncode == 0, done.stderr
     outcome = json.loads(done.stdout)
-    assert outcome["status"] == 0, outcome["output"]
+    assert outcome["status"] == 0 or "refusal" in job, outcome["output"]
     return outcome["requests"]

@@ -3,6 +3,7 @@
 `resume` starts this in an empty environment and a network namespace of its own.
 It reads a job as JSON, runs it with the module of that agent's name, and prints the outcome.
 The mock accepts anything: this shows what an agent sends, not what a provider would accept.
+If the job has a `refusal`, the mock answers every request with that error instead.
 """
 
 import gzip
@@ -36,9 +37,13 @@ class Mock(BaseHTTPRequestHandler):
             self.reply({"input_tokens": len(raw) // 4, "totalTokens": len(raw) // 4})
         else:
             self.server.requests.append(body)
-            self.reply(self.server.respond(self.path, body))
+            if refusal := self.server.refusal:
+                error = {"type": "invalid_request_error", "code": 400, "message": refusal}
+                self.reply({"type": "error", "error": error}, 400)
+            else:
+                self.reply(self.server.respond(self.path, body))
 
-    def reply(self, answer):
+    def reply(self, answer, status=200):
         """A list is a stream of events."""
         if isinstance(answer, list):
             names = [f"event: {event['type']}\n" if "type" in event else "" for event in answer]
@@ -47,7 +52,7 @@ class Mock(BaseHTTPRequestHandler):
             )
         else:
             text = json.dumps(answer)
-        self.send_response(200)
+        self.send_response(status)
         self.send_header(
             "content-type", "text/event-stream" if isinstance(answer, list) else "application/json"
         )
@@ -95,6 +100,7 @@ def main():
     server = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
     box = Box(job, server)
     server.requests, server.respond = [], lambda path, body: agent.respond(box, path, body)
+    server.refusal = job.get("refusal")
     threading.Thread(target=server.serve_forever, daemon=True).start()
     done = agent.run(box)
     output = done.stdout + done.stderr

@@ -29,10 +29,11 @@ from inspector.formats.agents.claude_code.writer import ClaudeCodeSource, is_sta
 from inspector.formats.kit.billing import epoch_seconds
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
 from inspector.formats.kit.content import ContentReader
+from inspector.formats.kit.provider_errors import closing_error
 from inspector.formats.kit.usage import read_usage
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
-from inspector.model.faults import Fault
+from inspector.model.faults import ClosingError, Fault, Provider
 from inspector.model.part import Kind, Presence
 from inspector.model.session import Compaction, Session, Usage
 
@@ -145,7 +146,19 @@ class _Reader:
             runs_bash_on_windows=True,
             usual_preamble_tokens=20_000,
             is_cut_off=chain.is_cut_off,
+            usual_provider=Provider.ANTHROPIC,
+            closing_error=self._closing_error(),
         )
+
+    def _closing_error(self) -> ClosingError | None:
+        replies = (record for record in reversed(self.live) if record["type"] == "assistant")
+        if not (last := next(replies, {})).get("isApiErrorMessage"):
+            return None
+        content = dig(last, ("message", "content"))
+        text = as_text(content) or as_text(dig(content, (0, "text")))
+        apart = {record["uuid"] for record in self.live if record.get("renderedRole") == "system"}
+        system = {p.index for p in self.builder.parts if p.id.rpartition(".")[0] in apart}
+        return closing_error(text, self.builder.parts, system_messages=system)
 
     def _unpaired_blocks(self) -> set[tuple[int, int]]:
         """The calls and results that the agent leaves out, by record and place in it.

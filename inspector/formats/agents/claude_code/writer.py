@@ -11,6 +11,7 @@ from inspector.formats.agents.claude_code.envelope import envelope_of
 from inspector.formats.agents.claude_code.folders import copy_path
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import dropped_tail, fresh_ids, overlay_patch, place_within
+from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.usage import history_remarks, usage_like
 from inspector.jsonfile.patcher import patched_record
 from inspector.jsonfile.records import Records
@@ -79,6 +80,7 @@ class _Copy:
         builder = source.builder
         left_out = {**dict.fromkeys(self._unsent(), DROP), **rewrite.overlay}
         self.patch = overlay_patch(builder.slots, left_out, builder.blank_blocks)
+        correct(self.patch, builder.slots, rewrite, source.records.lookup())
         for index in rewrite.overlay:
             position = source.position_of(index)
             for key in (

@@ -15,6 +15,7 @@ _READ_OF_EVENTS = (
     "thread_settings",
     "turn_id",
 )
+_FAILURES = ("error", "task_complete")
 
 
 def lighten(record: JsonObject, fetch: Fetch) -> None:
@@ -26,6 +27,9 @@ def lighten(record: JsonObject, fetch: Fetch) -> None:
         for number, item in enumerate(as_list(payload.get(HISTORY[1]))):
             _leave_images(as_object(item), (*HISTORY, number), fetch)
     elif record.get("type") == "event_msg" and TITLE_KEY not in record:
+        if payload.get("type") in _FAILURES:
+            payload.pop("last_agent_message", None)
+            return
         read = {key: payload[key] for key in _READ_OF_EVENTS if key in payload}
         record["payload"] = read | {"item": {"type": as_object(payload.get("item")).get("type")}}
 

@@ -15,6 +15,8 @@ from inspector.formats.agents.codex.writer import CodexSource
 from inspector.formats.dialects.responses_items import ItemReader, response_numbers
 from inspector.formats.kit.billing import web_searches_in
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot
+from inspector.formats.kit.provider_errors import closing_error
+from inspector.formats.kit.usage import estimated_scale
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
     JsonPath,
@@ -24,6 +26,7 @@ from inspector.jsonfile.values import (
     as_text,
     dig,
 )
+from inspector.model.faults import Provider
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Compaction, Session
 
@@ -59,6 +62,8 @@ class _Reader:
         self.model: str | None = None
         self.window: int | None = None
         self.title: str | None = None
+        self.error = ""
+        """With which the last turn failed."""
         self.folder = as_text(self.rollout.header.get("cwd"))
 
     def session(self) -> Session:
@@ -105,6 +110,8 @@ class _Reader:
             warnings=tuple(rollout.warnings),
             file_faults=tuple(rollout.file_faults),
             usual_preamble_tokens=12_000,
+            usual_provider=Provider.OPENAI,
+            closing_error=closing_error(self.error, self.builder.parts, is_item_list=True),
             subagent_runs=tuple(subagent_runs(self.builder.parts, self.path)),
         )
 
@@ -145,6 +152,12 @@ class _Reader:
                     inherited=position < self.first_own,
                 )
                 self.window = as_count(info.get("model_context_window")) or self.window
+                # A copy keeps the events of its source, and ends in our estimate.
+                self.error = "" if estimated_scale(info) else self.error
+            case "error" if is_kept:
+                self.error = as_text(payload.get("message"))
+            case "task_complete" if is_kept and payload.get("error"):
+                self.error = as_text(dig(payload, ("error", "message")))
             case "response_item" if payload.get("type") == "web_search_call":
                 self.usage.web_searches += web_searches_in([payload])
             case "thread_settings_applied":
@@ -174,6 +187,8 @@ class _Reader:
                 part = self.builder.revise(part.index, call=None)
             elif part.role == "user" and part.editable and not part.media:
                 part = self._refine(part, entry)
+            if part.response is not None:
+                self.error = ""
             if not entry.is_carried_over:
                 self.usage.see(part)
 

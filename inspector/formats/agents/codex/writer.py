@@ -30,6 +30,7 @@ from inspector.formats.dialects.responses_edits import (
 )
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import place_within
+from inspector.formats.kit.corrections import correct
 from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (
@@ -122,6 +123,7 @@ class _Copy:
             or (part.presence is Presence.NOT_SENT and part.tool)
         }
         self.patch = items_patch(self.builder, {**unsent, **rewrite.overlay}, lookup)
+        correct(self.patch, self.builder.slots, rewrite, lookup)
         self.events = EventEditor(self.builder, rewrite.overlay, lookup, repeats)
         self.added: dict[int, list[bytes]] = defaultdict(list)
         """New records, by the position that they precede."""

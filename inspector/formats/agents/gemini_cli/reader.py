@@ -20,6 +20,7 @@ from inspector.formats.dialects.gemini_parts import GeminiParts, located, text_o
 from inspector.formats.kit.agent_folders import is_plain_id
 from inspector.formats.kit.billing import epoch_seconds
 from inspector.formats.kit.builder import Origin, Slot
+from inspector.formats.kit.provider_errors import closing_error
 from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
@@ -84,7 +85,20 @@ def read(document: Document) -> Session:
         file_faults=_header_faults(chat),
         usual_preamble_tokens=12_000,
         subagent_runs=tuple(_subagent_runs(reader.agents, document.options.path)),
+        closing_error=closing_error(_last_error(chat), source.gemini.builder.parts),
     )
+
+
+def _last_error(chat: Chat) -> str:
+    for message in reversed(chat.messages):
+        if message.value.get("type") == "gemini":
+            break
+        if message.value.get("type") == "error" and message.presence is not Presence.ABANDONED:
+            text = "".join(text_of(part) for part, _ in located(message.value.get("content"), ()))
+            # The agent reports its own troubles, such as a bad command, under the same type.
+            if "API Error" in text:
+                return text
+    return ""
 
 
 def _subagent_runs(agents: dict[int, str], path: Path | None) -> Iterator[SubagentRun]:

@@ -17,6 +17,7 @@ from inspector.formats.kit.billing import epoch_seconds, is_earlier
 from inspector.formats.kit.builder import Origin, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_media
+from inspector.formats.kit.provider_errors import closing_error
 from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.records import Records
@@ -82,7 +83,17 @@ def read(document: Document) -> Session:
         file_faults=faults,
         usual_preamble_tokens=12_000,
         subagent_runs=tuple(reader.subagent_runs),
+        adapts_call_ids=True,
+        closing_error=closing_error(_last_error(transcript), source.builder.parts),
     )
+
+
+def _last_error(transcript: Transcript) -> str:
+    replies = (message for message in reversed(transcript.messages) if message.is_reply)
+    last = next((m for m in replies if transcript.presence_of(m) is not Presence.ABANDONED), None)
+    error = as_object(last.info.get("error")) if last else {}
+    is_stopped = error.get("name") == "MessageAbortedError"
+    return "" if is_stopped else as_text(dig(error, ("data", "message")))
 
 
 def _id_faults(transcript: Transcript) -> tuple[Fault, ...]:

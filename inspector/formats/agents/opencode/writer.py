@@ -9,6 +9,7 @@ from inspector.formats.agents.opencode.ids import AscendingIds, session_id
 from inspector.formats.agents.opencode.messages import StoredMessage, Transcript
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import overlay_patch, texts_by_place
+from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.records import Records
@@ -78,6 +79,7 @@ class _Copy:
     def __init__(self, source: ExportSource, rewrite: Rewrite) -> None:
         self.source, self.rewrite, self.transcript = source, rewrite, source.transcript
         self.patch = overlay_patch(source.builder.slots, rewrite.overlay)
+        correct(self.patch, source.builder.slots, rewrite, source.records.lookup())
         self.session_id, self.ids = session_id(rewrite.new_id), AscendingIds(rewrite.new_id)
         self.new_ids: dict[int, str] = {}
         """By position of each message that survives."""

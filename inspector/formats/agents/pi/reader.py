@@ -15,6 +15,7 @@ from inspector.formats.kit.billing import epoch_seconds, is_earlier, with_billin
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_image
+from inspector.formats.kit.provider_errors import closing_error
 from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
@@ -74,6 +75,8 @@ def read(document: Document) -> Session:
         runs_bash_on_windows=True,
         usual_preamble_tokens=3_000,
         is_cut_off=tree.is_cut_off,
+        adapts_call_ids=True,
+        closing_error=closing_error(reader.error, reader.builder.parts),
     )
 
 
@@ -95,6 +98,8 @@ class _Reader:
         header = {} if tree.header is None else tree.entries[tree.header]
         is_fork = header.get("parentSession") or header.get("branchedFrom")
         self.forked_at = epoch_seconds(header.get("timestamp")) if is_fork else None
+        self.error = ""
+        """With which the last request failed."""
 
     def read_entry(self, position: int) -> None:
         entry, presence = self.tree.entries[position], self.tree.presence_of(position)
@@ -122,6 +127,9 @@ class _Reader:
             case "user":
                 self._content(origin, message, path)
             case "assistant":
+                if self.tree.is_on_path(int(path[0])):
+                    has_failed = message.get("stopReason") == "error"
+                    self.error = as_text(message.get("errorMessage")) if has_failed else ""
                 origin = Origin(origin.message_id, "assistant", origin.presence, int(path[0]))
                 self._content(origin, message, path, Kind.ASSISTANT)
             case "toolResult":
@@ -183,7 +191,9 @@ class _Reader:
                     tool, call = self.builder.call_for(origin, bare_call_id(message, "toolCallId"))
                 other, text, media, slot = Kind.UNKNOWN, dumps(value), None, Slot(holders)
                 if block.get("type") == "image":
-                    text, media = inline_image(as_text(block.get("data")))
+                    text, media = inline_image(
+                        as_text(block.get("data")), as_text(block.get("mimeType"))
+                    )
                     other, slot = Kind.MEDIA, Slot(holders, holders[-1], Spelling.TEXT_BLOCK)
                 self.builder.add(origin, other, text, slot, tool=tool, call=call, media=media)
 

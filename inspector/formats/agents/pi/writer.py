@@ -8,6 +8,7 @@ from inspector.formats.agents.pi.folders import installation_of
 from inspector.formats.agents.pi.tree import CONTEXT_TYPES, Tree, role_of
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import fresh_ids, overlay_patch, texts_by_place
+from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.values import (
@@ -64,6 +65,7 @@ class _Copy:
         self.source, self.rewrite, self.tree = source, rewrite, source.tree
         self.parts = source.builder.parts
         self.patch = overlay_patch(source.builder.slots, rewrite.overlay)
+        correct(self.patch, source.builder.slots, rewrite, self.tree.records.lookup())
         self.file = file
         self.ids: list[str] = []
         """Of each line after the header."""
