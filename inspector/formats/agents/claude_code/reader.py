@@ -1,5 +1,6 @@
 """Turns a Claude Code log into parts, marking what the agent would send on resume."""
 
+import re
 from dataclasses import replace
 
 from msgspec import structs
@@ -40,6 +41,7 @@ from inspector.model.session import Compaction, Session, Usage
 NAME = "claude-code"
 TITLE = "Claude Code"
 _REFUSALS = ("user-rejected", "permission-rule", "automode-blocked")
+_OLDER_MODEL = re.compile(r"claude-(?:3|[a-z]+-4)")
 _THINKING = ("thinking", "redacted_thinking")
 
 
@@ -156,9 +158,14 @@ class _Reader:
             return None
         content = dig(last, ("message", "content"))
         text = as_text(content) or as_text(dig(content, (0, "text")))
+        parts = self.builder.parts
         apart = {record["uuid"] for record in self.live if record.get("renderedRole") == "system"}
-        system = {p.index for p in self.builder.parts if p.id.rpartition(".")[0] in apart}
-        return closing_error(text, self.builder.parts, system_messages=system)
+        system = {part.index for part in parts if part.id.rpartition(".")[0] in apart}
+        # Newer models are sent attachments as system messages, and older ones as the user's.
+        is_older = _OLDER_MODEL.search(self.model or "")
+        layouts = (set(), system) if is_older else (system, set())
+        errors = [closing_error(text, parts, system_messages=layout) for layout in layouts]
+        return next((error for error in errors if error and error.near is not None), errors[0])
 
     def _unpaired_blocks(self) -> set[tuple[int, int]]:
         """The calls and results that the agent leaves out, by record and place in it.
