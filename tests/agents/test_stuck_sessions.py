@@ -50,7 +50,8 @@ def test_codex(name, tmp_path):
     before, after = (
         json.dumps(codex.run("resume", codex.adopt(path))[0]["input"]) for path in (source, copy)
     )
-    assert refused in before
+    # This version puts a text of its own in place of an image that it cannot read.
+    assert refused in before or name == "empty image"
     assert refused not in after
     assert "Done" in after
 
@@ -114,6 +115,23 @@ def test_a_fresh_log_has_no_warning_and_no_fault(turn, folder):
     for again in (False, True):
         report = api.check(turn(folder, again)[1])
         assert (report.faults, report.warnings) == ([], [])
+
+
+def test_pi_respells_a_foreign_call_id_itself(folder):
+    _, path = by_pi(folder, False)
+    log = path.read_text().replace("toolu_", "functions.read:")
+    path.write_text(log.replace('"model":"claude-sonnet-4-6"', '"model":"kimi-k2.5"', 1))
+    requests, _ = by_pi(folder, True)
+    assert "functions_read_" in json.dumps(requests[0])
+    assert api.check(path).faults == []
+
+
+def test_opencode_respells_a_foreign_call_id_itself(folder):
+    path = folder / "foreign.json"
+    path.write_text(test_opencode.SAMPLE.read_text().replace("toolu_", "functions.read:"))
+    [request] = resume("opencode", folder, commands=test_opencode.importing_and_resuming(path))
+    assert "functions_read_" in json.dumps(request)
+    assert api.check(path).faults == []
 
 
 def place_of_last_call(request):

@@ -86,13 +86,11 @@ def _media_flaws(part: Part, media: Media, provider: Provider | None) -> Iterato
     if media.data_chars == 0:
         what = f"{'a document' if media.pages else 'an image'} with no data"
         yield without_media(part, FaultKind.EMPTY_MEDIA, f"is {what}", what)
-    elif media.pages or not provider:
+    elif media.pages or provider is not Provider.ANTHROPIC:
         return
     elif media.data_chars and not media.is_raster:
         what = "is sent as an image, but is no PNG, JPEG, GIF or WebP"
         yield without_media(part, FaultKind.UNREADABLE_IMAGE, what, "an unreadable image")
-    elif provider is not Provider.ANTHROPIC:
-        return
     elif flaw := oversized_image(part, media, LONGEST_SIDE_PX):
         yield flaw
     elif found and "/" in stated and stated not in (found, "image/*"):

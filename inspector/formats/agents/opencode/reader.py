@@ -90,7 +90,7 @@ def read(document: Document) -> Session:
 
 def _last_error(transcript: Transcript) -> str:
     replies = (message for message in reversed(transcript.messages) if message.is_reply)
-    last = next((m for m in replies if transcript.presence_of(m) is not Presence.ABANDONED), None)
+    last = next((m for m in replies if m.position < transcript.end), None)
     error = as_object(last.info.get("error")) if last else {}
     is_stopped = error.get("name") == "MessageAbortedError"
     return "" if is_stopped else as_text(dig(error, ("data", "message")))
