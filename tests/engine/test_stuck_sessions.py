@@ -62,6 +62,33 @@ def test_an_image_of_the_wrong_type_stays_and_its_neighbour_is_left_alone(saved)
     assert blocks(records) == [jpeg, image(8, 8)]
 
 
+_PNG = image(8, 8)["source"]["data"]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"image": {"format": "jpeg", "source": {"bytes": _PNG}}},
+        {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{_PNG}"}},
+    ],
+)
+def test_the_type_is_corrected_however_it_is_spelt(saved, block):
+    words = {"text": "Look"} | ({"type": "text"} if "type" in block else {})
+    body = {"messages": [{"role": "user", "content": [words, block]}]}
+    body["model" if "type" in block else "modelId"] = "anthropic.claude-sonnet-4-5"
+    assert repaired(saved(body)) == [json.loads(json.dumps(body).replace("jpeg", "png"))]
+
+
+def test_pi_and_its_image_of_the_wrong_type(saved):
+    shown = {"type": "image", "mimeType": "image/jpeg", "data": _PNG}
+    log = [
+        {"type": "session", "id": "s", "version": 3},
+        {"type": "model_change", "id": "m", "parentId": None, "modelId": "claude-sonnet-4-5"},
+        {"type": "message", "id": "u", "parentId": "m", "message": user(shown)},
+    ]
+    assert blocks(repaired(saved(log))) == [shown | {"mimeType": "image/png"}]
+
+
 def test_calls_keep_their_own_results_under_their_new_ids(saved):
     messages = [
         user("Go"),

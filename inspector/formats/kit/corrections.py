@@ -38,4 +38,6 @@ def _corrected(key: str, text: str, correction: Correction) -> str | None:
         return new
     if correction.field is Field.MEDIA_TYPE and text.startswith(f"data:{old};"):
         return text.replace(old, new, 1)
+    if correction.field is Field.MEDIA_TYPE and key == "format" and old == f"image/{text}":
+        return new.removeprefix("image/")
     return None
