@@ -97,7 +97,16 @@ def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:
     context_before = list(accumulate(sizes, initial=weights.overhead))
     scale = weights.calibration.scale
     moved = [fix.insertion for fix in fixes if fix.insertion]
-    return Rewrite(overlay, note, context_before, scale, INTERIM_ID, answers=answers, trail=moved, corrections=corrections)
+    return Rewrite(
+        overlay,
+        note,
+        context_before,
+        scale,
+        INTERIM_ID,
+        answers=answers,
+        trail=moved,
+        corrections=corrections,
+    )
 
 
 def _size(weights: Weights, index: int, change: Change | None) -> int:

@@ -9,7 +9,12 @@ from msgspec import structs
 
 from inspector.analysis.faults.items import Flaw, item_flaws
 from inspector.analysis.faults.request_limits import request_flaws
-from inspector.analysis.faults.structure import fault_in, messages_ahead_of, part_near, structural_faults
+from inspector.analysis.faults.structure import (
+    fault_in,
+    messages_ahead_of,
+    part_near,
+    structural_faults,
+)
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted, one_line
 from inspector.model.overlay import DROP, INTERRUPTED, Change, Correction, Insertion, Replace
