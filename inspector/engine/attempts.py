@@ -18,8 +18,10 @@ from inspector.pruning.choices.protection import Lock, Protection, locks_for
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.stage import Draft
+from inspector.pruning.supports import needed_supports
 
 _MOST_NAMED = 3
+_IS_SUPPORT = "keeps a system message or a late result in its place, so it can only be shortened"
 _LOCK_CLAUSES = {
     Lock.SYSTEM: "is the system prompt, which is never cut",
     Lock.OPENING: "is in the protected opening",
@@ -58,7 +60,11 @@ def with_edit(
         try:
             _check_present(cascade, part, kind, summarised)
             if kind is not EditKind.KEEP:
-                user_cuts.edited(draft, part, kind, text)
+                overlay = user_cuts.edited(draft, part, kind, text).overlay
+                if not is_locked(cascade, part) and needed_supports(
+                    draft, overlay, leaves_trail=False
+                ):
+                    raise user_cuts.UnfitEditError(_IS_SUPPORT)
         except user_cuts.UnfitEditError as error:
             attempt.reasons[part.index] = str(error)
             continue

@@ -91,7 +91,8 @@ def _rewrite(weights: Weights, fixes: list[Fix]) -> Rewrite:
     corrections = [each for fix in fixes for each in fix.corrections.items()]
     changed = [*overlay, *answers, *dict(corrections), *(part.index for part in openings)]
     if changed and weights.scales.profile.binds_reasoning:
-        later = (part for part in session.live if part.index > min(changed))
+        first, needed = min(changed), session.bound_to_reasoning
+        later = (part for part in session.live if part.index > first and part.index not in needed)
         overlay |= {p.index: DROP for p in later if p.kind is Kind.REASONING and p.sealed_chars}
     sizes = [_size(weights, index, overlay.get(index)) for index in range(len(session.parts))]
     context_before = list(accumulate(sizes, initial=weights.overhead))

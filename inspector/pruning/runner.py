@@ -184,7 +184,9 @@ class _Runner:
             self._take(stage, suggestion, self._priced(stage, suggestion, changes))
             self.edited.update(changes)
         self.draft.scope = self._middle()
-        for stage, suggestion in user_cuts.suggestions(self.draft, self.choices):
+        for stage, asked in user_cuts.suggestions(self.draft, self.choices):
+            suggestion = sparing_supports(self.draft, asked, leaves_trail=False)
+            self.refused += asked.overlay.keys() - suggestion.overlay.keys()
             changes = widened(self.draft, suggestion)
             is_locked = any(index in self.locks for index in changes)
             if is_locked or needed_supports(self.draft, changes, leaves_trail=False):

@@ -226,6 +226,7 @@ def claude_compaction(n, earlier=()):
     yield assistant(text(f"Part {n} is done."))
 
 
+SIGNED_SUMMARY = assistant(typed("compaction", content="So far.", signature=SEAL))
 CLAUDE = (
     claude_calls,
     claude_searches,

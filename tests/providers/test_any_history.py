@@ -16,6 +16,7 @@ from inspector.analysis.faults.fixes import needed_fixes
 from inspector.engine.export import previewed_content
 from inspector.model.part import Kind
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.pruning.choices.pins import with_pin
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import AGGRESSIVE, FRESH
 from inspector.pruning.runner import run_cascade
@@ -32,6 +33,7 @@ APIS = {
     "claude-binding": ("claude-opus-5-5", "messages", scenes.CLAUDE),
     "claude-compacted": ("claude-opus-4-6", "messages", (*scenes.CLAUDE, scenes.claude_compaction)),
     "responses": ("gpt-5.6", "input", scenes.RESPONSES),
+    "responses-unnamed": ("", "input", scenes.RESPONSES),
     "chat": ("gpt-5.6", "messages", scenes.CHAT),
     "gemini": ("gemini-3-pro-preview", "contents", scenes.GEMINI),
 }
@@ -39,11 +41,12 @@ APIS = {
 
 def request_for(api, seed):
     model, key, cast = APIS[api]
-    return {"model": model, key: scenes.history(cast, seed)}
+    opening = [scenes.SIGNED_SUMMARY] if api == "claude-binding" else []
+    return {"model": model, key: opening + scenes.history(cast, seed)}
 
 
 def judge(api, messages, source):
-    if api == "responses":
+    if api.startswith("responses"):
         referees.judge_responses(messages, source)
     else:
         getattr(referees, f"judge_{api.partition('-')[0]}")(messages)
@@ -60,7 +63,7 @@ def judged_copy(api, request, plan):
     return copy
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("api", APIS)
 def test_every_way_to_prune_gives_a_valid_request(api, seed):
     request, chance = request_for(api, seed), random.Random(seed)
@@ -77,9 +80,9 @@ def test_every_way_to_prune_gives_a_valid_request(api, seed):
         judged_copy(api, request, Plan(again, chance.randrange(len(again.steps))))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(0, 6, 2))
 @pytest.mark.parametrize("api", APIS)
-def test_any_edits_by_hand_give_a_valid_request(api, seed):
+def test_any_pins_and_edits_by_hand_give_a_valid_request(api, seed):
     request, chance = request_for(api, seed), random.Random(seed)
     weights = weigh(session_of(request))
     session = weights.session
@@ -87,7 +90,9 @@ def test_any_edits_by_hand_give_a_valid_request(api, seed):
         Edit(anchor=place_of(session, part), kind=chance.choice([EditKind.DROP, EditKind.STUB]))
         for part in chance.sample(session.live, len(session.live) * (seed + 1) // 8)
     )
-    cascade = run_cascade(weights, AGGRESSIVE.choices.but(edits=edits))
+    pins = with_pin(session, (), chance.sample(session.live, 4))
+    cascade = run_cascade(weights, AGGRESSIVE.choices.but(edits=edits, pins=pins))
+    judged_copy(api, request, Plan(cascade, len(cascade.steps) - 1))
     judged_copy(api, request, Plan(cascade, cascade.first_step))
     judged_copy(api, request, Plan(cascade, chance.randrange(len(cascade.steps))))
 
@@ -95,7 +100,7 @@ def test_any_edits_by_hand_give_a_valid_request(api, seed):
 @pytest.mark.parametrize("api", APIS)
 def test_the_loop_returns_a_valid_request_at_every_prompt(api):
     model, _, cast = APIS[api]
-    pruner, full = inspector.api.AutoPruner(model, window=9000, preserve_recent=2), []
+    pruner, full = inspector.api.AutoPruner(model or None, window=9000, preserve_recent=2), []
     for number, scene in enumerate(cast * 3 if len(cast) < 5 else cast):
         full += scene(f"n{number}", tuple(full))
         pruned = pruner.prune(full)

@@ -5,12 +5,17 @@ import json
 import pytest
 
 import inspector.api
+from inspector.analysis.faults.structure import find_faults
+from inspector.engine.attempts import with_edit
 from inspector.errors import InspectorError
 from inspector.formats.kit import copy_edits
 from inspector.formats.lists import openai_chat
 from inspector.model.layers import Layer
 from inspector.model.overlay import DROP
 from inspector.model.part import Kind, Presence
+from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.presets import LIGHT
+from inspector.pruning.runner import run_cascade
 from inspector.tokens.weights import weigh
 from tests.formats.lists.copies import edited, part_with
 from tests.formats.rewrites import written
@@ -20,7 +25,7 @@ from tests.providers.scenes import assistant, played, result, text, turn, typed,
 from tests.support import session_of
 
 WORK = played([scenes.claude_calls] * 8)
-SIGNED = assistant(typed("compaction", content="So far.", signature=scenes.SEAL))
+SIGNED = scenes.SIGNED_SUMMARY
 SYSTEM = {"role": "system", "content": "Be brief."}
 GO, DONE = user(text("Go.")), assistant(text("Done."))
 
@@ -117,6 +122,41 @@ def test_a_reply_that_loses_its_reasoning_takes_the_form_that_needs_no_id():
     assert copy[1] == typed(
         "message", role="assistant", content="Part a is done.", phase="commentary"
     )
+
+
+def test_a_pinned_search_keeps_its_reasoning_and_the_rest_of_its_turn_can_go(tmp_path):
+    items = played([scenes.openai_calls, scenes.openai_hosted, *[scenes.openai_calls] * 3])
+    source, path = tmp_path / "source.json", tmp_path / "copy.json"
+    source.write_text(json.dumps(items))
+    inspector.api.prune(source, preset="fresh", pin_text='^\\["n1"', output=path)
+    copy = json.loads(path.read_text())
+    judge_responses(copy, items)
+    ids = [item["id"] for item in copy if item.get("id", "").endswith("_n1")]
+    assert ids == ["rs_n1", "ws_n1", "fs_n1"]
+
+
+def test_dropping_encrypted_reasoning_takes_the_calls_that_need_it(tmp_path):
+    items = played([scenes.openai_hosted, scenes.openai_program, scenes.openai_calls])
+    source, path = tmp_path / "source.json", tmp_path / "copy.json"
+    source.write_text(json.dumps(items))
+    inspector.api.repair(source, path, drop_encrypted=True)
+    judge_responses(json.loads(path.read_text()), items)
+    assert "encrypted_content" not in path.read_text()
+
+
+def test_an_approval_may_answer_a_request_that_the_provider_holds():
+    approval = typed("mcp_approval_response", approval_request_id="mcpr_1", approve=True)
+    body = {"model": "gpt-5.6", "input": [approval, scenes.prompt("On.")]}
+    assert len(find_faults(session_of(body))) == 1
+    assert find_faults(session_of(body | {"previous_response_id": "resp_1"})) == []
+
+
+def test_the_response_after_a_system_message_cannot_be_dropped_by_hand():
+    session = session_of([*WORK[:4], GO, SYSTEM, DONE, *WORK[4:]])
+    cascade, reply = run_cascade(weigh(session), LIGHT.choices), part_with(session, "Done.")
+    attempt = with_edit(cascade, LIGHT.choices, [reply], EditKind.DROP)
+    assert attempt.done == []
+    assert "system message" in attempt.reasons[reply.index]
 
 
 def test_geminis_turns_are_joined_where_a_cut_brings_them_together():

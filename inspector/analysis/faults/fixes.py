@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from msgspec import structs
 
@@ -85,7 +86,11 @@ def offered_fixes(session: Session) -> list[Fix]:
     words = "Remove those messages whole"
     if any(part.kind is Kind.SUMMARY for part in sealed):
         words += ", although one may be the only summary of the earlier work"
-    changes: dict[int, Change] = {part.index: DROP for part in sealed}
+    bound = [call for part in sealed for call in session.bound_to_reasoning.get(part.index, ())]
+    if bound:
+        words += f", with {counted(len(bound), 'call')} that would be refused without them"
+    pairs = session.pairs_of(session.parts[call] for call in bound)
+    changes: dict[int, Change] = {part.index: DROP for part in chain(sealed, *pairs)}
     fault = Fault(FaultKind.ENCRYPTED, description, near=sealed[0].index)
     return [Fix(fault, fault.kind, words, sealed[0], changes)]
 

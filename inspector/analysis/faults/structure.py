@@ -71,7 +71,9 @@ def _pairing_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
                 yield FaultKind.UNANSWERED_CALL, part
         elif part.kind in OUTPUT_KINDS and part.tool:
             if part.call is None:
-                yield FaultKind.ORPHAN_RESULT, part
+                # The first results of such a request answer calls that the provider has kept.
+                if open_response is not None or not session.continues_on_server:
+                    yield FaultKind.ORPHAN_RESULT, part
             elif (
                 part.tool.call_id
                 and session.parts[part.call].response != open_response

@@ -28,6 +28,7 @@ from inspector.model.part import Kind, Media, Move, Part, Placement, Presence, W
 
 _SYSTEM_ROLES = ("system", "developer")
 _CALL_ENDING = "tool_use"
+_FAILED_BY_STATUS = {"running": False, "completed": False, "failed": True}
 _TOOL_CHANGES = ("tool_addition", "tool_removal", "mcp_tool_listing")
 _SEAL_KEYS = frozenset(
     {
@@ -198,8 +199,8 @@ class ContentReader:
     def _result(self, block: JsonObject, path: JsonPath) -> None:
         builder, first = self.builder, len(self.builder.parts)
         call_id, flag = as_text(block.get("tool_use_id")), block.get("is_error")
-        status, is_late = block.get("status"), call_id in builder.running
-        failed = flag if isinstance(flag, bool) else status == "failed" if status else None
+        status, is_late = as_text(block.get("status")), call_id in builder.running
+        failed = flag if isinstance(flag, bool) else _FAILED_BY_STATUS.get(status)
         reader = self._answering_block(call_id, failed, (*self.holders, path))
         builder.begin_result(reader.origin, call_id, may_repeat=is_late)
         reader.read(block.get("content"), (*path, "content"))

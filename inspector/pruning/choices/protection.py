@@ -89,6 +89,11 @@ def locks_for(
             locks[part.index] = Lock.PINNED
         elif part.fixed or part is session.note:
             locks[part.index] = Lock.AGENT_STATE
+    for index, calls in session.bound_to_reasoning.items():
+        # A call that stays needs its reasoning, and that needs the part which follows it.
+        if held := next((locks[call] for call in calls if call in locks), None):
+            locks.setdefault(index, held)
+            locks.setdefault(index + 1, held)
     # In a faulty file a result can lie across an edge from its call.
     for pair in session.pairs_of(session.parts[index] for index in locks):
         lock = next(locks[part.index] for part in pair if part.index in locks)

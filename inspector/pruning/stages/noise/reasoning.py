@@ -35,7 +35,10 @@ def _voided(draft: Draft, first_change: int) -> Iterator[Suggestion]:
     """Drops the signed reasoning after the first change, for a model that binds it to its past."""
     if draft.weights.scales.profile.binds_reasoning:
         for part in draft.session.live:
-            if part.kind is Kind.REASONING and part.sealed_chars and part.index >= first_change:
+            is_signed = part.kind is Kind.REASONING and part.sealed_chars
+            # Reasoning that a call needs is OpenAI's, even in a file that names no model.
+            is_needed = part.index in draft.session.bound_to_reasoning
+            if is_signed and part.index >= first_change and not is_needed:
                 yield dropping([part], _VOIDED)
 
 
