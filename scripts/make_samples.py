@@ -12,6 +12,7 @@ from scripts.samples.formats import (
     claude_code,
     claude_stream,
     codex,
+    copilot_cli,
     gemini_cli,
     gemini_contents,
     langchain_run,
@@ -19,6 +20,7 @@ from scripts.samples.formats import (
     opencode,
     pi,
     pydantic_ai_run,
+    qwen_code,
 )
 
 SAMPLES = (
@@ -30,6 +32,8 @@ SAMPLES = (
     gemini_contents,
     opencode,
     pi,
+    qwen_code,
+    copilot_cli,
     openai_responses,
     pydantic_ai_run,
     ai_sdk_model,

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_AGENT_PREFIXES = ("CLAUDE_CONFIG_", "CODEX_", "GEMINI_CLI_", "PI_CODING_", "OPENCODE_")
+_AGENT_PREFIXES = (
+    "CLAUDE_CONFIG_",
+    "CODEX_",
+    "GEMINI_CLI_",
+    "PI_CODING_",
+    "OPENCODE_",
+    "QWEN_",
+    "COPILOT_",
+)
 
 
 @contextmanager

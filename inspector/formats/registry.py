@@ -8,7 +8,15 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
 from inspector.formats import markdown
-from inspector.formats.agents import claude_code, codex, gemini_cli, opencode, pi
+from inspector.formats.agents import (
+    claude_code,
+    codex,
+    copilot_cli,
+    gemini_cli,
+    opencode,
+    pi,
+    qwen_code,
+)
 from inspector.formats.kit.agent_folders import Environment, StoredSession
 from inspector.formats.lists import (
     ai_sdk_model,
@@ -116,6 +124,8 @@ FORMATS: tuple[Format, ...] = (
     opencode,
     pi,
     claude_stream,
+    qwen_code,
+    copilot_cli,
     gemini_contents,
     openai_chat,
     anthropic_messages,

@@ -140,6 +140,10 @@ class Source(ABC):
         """
         return None
 
+    def listing_files(self, new_id: str, title: str) -> Mapping[str, bytes]:
+        """By name, the files that the agent's list needs beside an installed copy."""
+        return {}
+
     def belongings(self, destination: Destination) -> Iterable[Belonging]:
         """Where the agent may keep more of this session, and where it will look for the copy's."""
         return ()

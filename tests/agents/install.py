@@ -5,11 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-CONSUMERS = ("claude", "codex", "gemini", "opencode", "pi", "ai_sdk")
+CONSUMERS = ("claude", "codex", "gemini", "opencode", "pi", "qwen", "copilot", "ai_sdk")
 
 
 def install(folder):
-    modules = [importlib.import_module(f"tests.agents.{name}") for name in CONSUMERS]
+    modules = [importlib.import_module(f"tests.agents.harness.{name}") for name in CONSUMERS]
     for name, package in {n: p for module in modules for n, p in module.PACKAGES.items()}.items():
         stamp = folder / name / "installed.txt"
         if not stamp.exists() or stamp.read_text() != package:

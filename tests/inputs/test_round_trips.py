@@ -24,7 +24,7 @@ def test_a_pruned_copy_keeps_odd_text_and_numbers(path, tmp_path):
     records = load_document(path.read_bytes()).values
     task = next(part.text for part in session_of(path.read_bytes()).live if part.kind is Kind.USER)
     for holder, key in list(places_in(records)):
-        if holder[key] == task:
+        if isinstance(holder[key], str) and holder[key].endswith(task):
             holder[key] += ODD_TEXT
             holder["odd"] = "NUMBERS"
     (file := tmp_path / "odd").write_bytes(spelt(records))

@@ -152,7 +152,8 @@ def install_plan(
     progress("Writing", 0)
     belongings = belongings_of(plan, source, installation.path, new_id)
     carrying = Carrying(plan, belongings, redacted, installs=True)
-    rewrite = replace(carrying.applied_to(plan.rewrite(new_id)), title=f"[pruned] {title_of(plan)}")
+    title = f"[pruned] {title_of(plan)}"
+    rewrite = replace(carrying.applied_to(plan.rewrite(new_id)), title=title)
     with (
         Archiving(plan, redacted) as archiving,
         copy_file(session.source, rewrite, installation.path, in_memory=bool(redacted)) as file,
@@ -164,6 +165,9 @@ def install_plan(
         with carrying.written():
             checks += archiving.finish(copy, source, installation.path)
             _install(file, installation, session.working_folder)
+    if installation.path:
+        for name, data in session.source.listing_files(new_id, title).items():
+            write_atomically(installation.path.with_name(name), data, replace=False)
     remarks = [*file.remarks, *carrying.remarks(), *archiving_remarks()]
     return Exported(installation.path, checks, remarks, command_line(installation.resume_arguments))
 

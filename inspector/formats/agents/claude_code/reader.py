@@ -50,8 +50,10 @@ def score(document: Document) -> int:
     messages = (
         r for r in records if is_linked(r) and r["type"] in MESSAGE_TYPES and "message" in r
     )
+    # Qwen Code has the same envelope.
+    own = (r for r in messages if "parts" not in as_object(r["message"]))
     # What the agent prints has the same messages, but no links.
-    return 100 if any("parentUuid" in r or "session_id" not in r for r in messages) else 0
+    return 100 if any("parentUuid" in r or "session_id" not in r for r in own) else 0
 
 
 def is_passed_over(record: JsonObject) -> bool:
