@@ -81,9 +81,11 @@ def fullness_of(agent: str, stored: StoredSession, environment: Environment) -> 
         return Fullness(None, None)
     setup = Setup(last.model, last.provider, stored.project, last.window)
     window = window_from(setup, limits_of(agent, setup, environment), last.tokens)
-    tokens, size = last.tokens, stored.size_bytes
-    if stored.path and size and tokens > _USUAL_OVERHEAD + size / _LEAST_BYTES_PER_TOKEN:
-        tokens = _without_lost_history(agent, stored.path, size, stored.modified) or tokens
+    tokens, path, size = last.tokens, stored.path, stored.size_bytes or 0
+    is_too_small = tokens > _USUAL_OVERHEAD + size / _LEAST_BYTES_PER_TOKEN
+    # A compressed file's size says nothing of what it holds.
+    if is_too_small and path and path.suffix in (".json", ".jsonl"):
+        tokens = _without_lost_history(agent, path, size, stored.modified) or tokens
     return Fullness(tokens, None if window.source is WindowSource.ASSUMED else window)
 
 
