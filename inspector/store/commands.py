@@ -6,7 +6,9 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
+from itertools import takewhile
 
+_SETTING = re.compile(r"([A-Z_][A-Z0-9_]*)=(.*)", re.DOTALL)
 _PLAIN_ON_WINDOWS = re.compile(r"[\w:/\\.=+-]+", re.ASCII)
 # PowerShell takes typographic quotes for plain ones.
 _LIVE_IN_DOUBLE_QUOTES = re.compile(r'[$`"%\u201c-\u201e]|\\\Z')
@@ -28,13 +30,22 @@ def agents_shell(runs_bash: bool, platform: str = sys.platform) -> Shell:
     return Shell.POWERSHELL if platform == "win32" and not runs_bash else Shell.POSIX
 
 
+def split_variables(arguments: Sequence[str]) -> tuple[dict[str, str], Sequence[str]]:
+    """Parts the settings such as `NAME=value` that lead a command from the command itself."""
+    settings = list(takewhile(bool, map(_SETTING.fullmatch, arguments)))
+    return {found[1]: found[2] for found in settings if found}, arguments[len(settings) :]
+
+
 def command_line(arguments: Sequence[str], shell: Shell | None = None) -> str:
     """Quotes a command for a shell, by default the user's."""
+    variables, command = split_variables(arguments)
     if (shell or users_shell()) is Shell.POSIX:
-        return shlex.join(arguments)
-    words = list(map(_for_powershell, arguments))
+        settings = (f"{name}={shlex.quote(value)} " for name, value in variables.items())
+        return "".join(settings) + shlex.join(command)
+    settings = (f"$env:{name}={_literal(value)}; " for name, value in variables.items())
+    words = list(map(_for_powershell, command))
     # A quoted program would be a mere string.
-    return " ".join(words if words[0] == arguments[0] else ["&", *words])
+    return "".join(settings) + " ".join(words if words[0] == command[0] else ["&", *words])
 
 
 def _for_powershell(word: str) -> str:
@@ -43,4 +54,8 @@ def _for_powershell(word: str) -> str:
         return word
     if not _LIVE_IN_DOUBLE_QUOTES.search(word):
         return f'"{word}"'
+    return _literal(word)
+
+
+def _literal(word: str) -> str:
     return "'" + _SINGLE_QUOTE.sub(r"\g<0>\g<0>", word) + "'"

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from itertools import takewhile
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,7 +12,7 @@ from platformdirs import user_cache_path
 from inspector.errors import InspectorError
 from inspector.model.labels import one_line
 from inspector.model.progress import Progress
-from inspector.store.commands import command_line
+from inspector.store.commands import command_line, split_variables
 from inspector.store.files import reason_for, write_atomically
 
 _POLL_SECONDS = 0.1
@@ -23,14 +22,8 @@ _MOST_POLLS = 1200
 def export_path(arguments: Sequence[str]) -> Path:
     """Where the window keeps a session that it has fetched, for as long as its tab is open."""
     folder = user_cache_path("session-inspector", appauthor=False) / "exports"
-    command = _split(arguments)[1]
+    command = split_variables(arguments)[1]
     return folder / f"{command[0]}-{command[-1]}.json"
-
-
-def _split(arguments: Sequence[str]) -> tuple[dict[str, str], Sequence[str]]:
-    """The variables that a command sets ahead of its program, and the rest of it."""
-    settings = [word.partition("=") for word in takewhile(lambda word: "=" in word, arguments)]
-    return {name: value for name, _, value in settings}, arguments[len(settings) :]
 
 
 def run_export(arguments: Sequence[str], progress: Progress) -> None:
@@ -41,7 +34,7 @@ def run_export(arguments: Sequence[str], progress: Progress) -> None:
 def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
     """Runs the agent's own export command."""
     advice = f"Run “{command_line(arguments)} > session.json”, and open that file."
-    variables, arguments = _split(arguments)
+    variables, arguments = split_variables(arguments)
     refusal = f"Cannot read this session from {arguments[0]}'s database"
     program = shutil.which(arguments[0])
     if program is None:

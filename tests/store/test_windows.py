@@ -20,6 +20,7 @@ from tests.support import LONG_RUN, SAMPLES, weighed
         (["cd", r"C:\R&D (old)\it's;x"], r'''cd "C:\R&D (old)\it's;x"'''),
         (["cd", r"C:\$(calc)\it's"], r"cd 'C:\$(calc)\it''s'"),
         (["cd", "a`b\u2019c"], "cd 'a`b\u2019\u2019c'"),
+        (["DB=a b.db", "opencode", "x=y"], "$env:DB='a b.db'; opencode x=y"),
         (["C:/Program Files/si.exe", "retrieve"], '& "C:/Program Files/si.exe" retrieve'),
     ],
 )
