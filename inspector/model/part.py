@@ -99,6 +99,7 @@ class Oddity(StrEnum):
 
     ITEM_ID = "item_id"
     PLAIN_REASONING = "plain_reasoning"
+    EMPTY_NAME = "empty_name"
 
 
 class Gutter(StrEnum):

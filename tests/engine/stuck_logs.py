@@ -75,6 +75,7 @@ CLAUDE = {
 }
 CODEX = {
     "nul in a name": ("bad_tool_name", codex_log(*answered(name="apply\0\0")), "\\u0000"),
+    "empty name": ("bad_tool_name", codex_log(*answered(name="")), '"name": ""'),
     "long key": (
         "bad_arguments",
         codex_log(*answered(arguments=json.dumps({"a": [{"k" * 257: 1}]}))),

@@ -188,6 +188,10 @@ def _foreign_item(part: Part) -> Flaw:
         what = f"is another provider's reasoning, whose {mark} OpenAI refuses"
         changes: dict[int, Change] = {part.index: DROP}
         return Flaw(part, FaultKind.FOREIGN_REASONING, what, "Remove the reasoning", changes)
+    if part.oddity is Oddity.EMPTY_NAME:
+        what = "calls a tool with an empty name, which OpenAI refuses"
+        corrections = {part.index: Correction(Field.TOOL_NAME, "", "unnamed")}
+        return Flaw(part, FaultKind.BAD_TOOL_NAME, what, "Name it unnamed", corrections=corrections)
     what = "has an item id that OpenAI refuses for its type of item"
     corrections = {part.index: Correction(Field.ITEM_ID)}
     remedy = "Remove the id, which is optional"

@@ -318,6 +318,8 @@ def _media(block: JsonObject) -> tuple[str, Media] | None:
 def _oddity(item: JsonObject, kind: str) -> Oddity | None:
     if kind == "reasoning" and item.get("content"):
         return Oddity.PLAIN_REASONING
+    if item.get("name") == "" and is_call(item):
+        return Oddity.EMPTY_NAME
     if (item_id := as_text(item.get("id"))) and (prefix := _ID_PREFIXES.get(kind)):
         return (
             None if item_id.startswith(prefix) and _ITEM_ID.fullmatch(item_id) else Oddity.ITEM_ID
