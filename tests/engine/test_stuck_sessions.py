@@ -151,6 +151,7 @@ def test_what_its_own_provider_takes_is_no_fault(saved, log):
         ("claude-sonnet-4-5", 102, 2),
         ("claude-opus-4-6[1m]", 600, 0),
         ("claude-opus-4-6[1m]", 601, 1),
+        ("claude-opus-5-6", 600, 0),
     ],
 )
 def test_the_limit_on_images_goes_by_the_window(saved, model, images, over):

@@ -108,8 +108,9 @@ def _last_request(path: Path) -> LastRequest | None:
 
 
 def window_stated_by(reply: JsonObject) -> int | None:
-    """The window that a reply was asked for with. Its `message.model` lacks the suffix."""
-    return LARGE_WINDOW if as_text(reply.get("requestedModel")).lower().endswith("[1m]") else None
+    """The window that a reply was asked for with. Only a proxy echoes the suffix in its model."""
+    model = as_text(reply.get("requestedModel") or as_object(reply.get("message")).get("model"))
+    return LARGE_WINDOW if model.lower().endswith("[1m]") else None
 
 
 def _first_prompt(records: Iterable[JsonObject]) -> str | None:
