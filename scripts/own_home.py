@@ -14,6 +14,7 @@ _AGENT_PREFIXES = (
     "OPENCODE_",
     "QWEN_",
     "COPILOT_",
+    "OPENCLAW_",
 )
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-CONSUMERS = ("claude", "codex", "gemini", "opencode", "pi", "qwen", "copilot", "ai_sdk")
+CONSUMERS = ("claude", "codex", "gemini", "opencode", "pi", "qwen", "copilot", "openclaw", "ai_sdk")
 
 
 def install(folder):

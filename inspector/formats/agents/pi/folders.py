@@ -75,10 +75,10 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     paths = (
         p for root in roots for pattern in ("*.jsonl", "*/*.jsonl") for p in root.glob(pattern)
     )
-    return described(newest_first(paths), _stored)
+    return described(newest_first(paths), stored_session)
 
 
-def _stored(path: Path) -> StoredSession | None:
+def stored_session(path: Path) -> StoredSession | None:
     lines, status = ends_of(path), path.stat()
     if not is_header(header := next(records_in(lines), {})):
         return None

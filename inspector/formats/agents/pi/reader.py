@@ -50,7 +50,10 @@ def is_passed_over(record: JsonObject) -> bool:
 
 
 def read(document: Document) -> Session:
-    tree = Tree(document)
+    return session_in(Tree(document))
+
+
+def session_in(tree: Tree) -> Session:
     reader = _Reader(tree)
     for position in tree.in_order():
         reader.read_entry(position)

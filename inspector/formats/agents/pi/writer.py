@@ -49,10 +49,10 @@ class PiSource(Source):
     def position_of(self, index: int) -> int:
         return int(self.builder.slots[index].holders[0][0])
 
-    def resume_arguments(self, path: str) -> tuple[str, ...]:
+    def resume_arguments(self, path: str) -> tuple[str, ...] | None:
         return ("pi", "--session", path)
 
-    def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
+    def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation | None:
         return installation_of(as_text(self.header.get("cwd")), new_id, environment)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
