@@ -159,6 +159,13 @@ def test_the_response_after_a_system_message_cannot_be_dropped_by_hand():
     assert "system message" in attempt.reasons[reply.index]
 
 
+def test_the_rules_that_judge_a_copy_know_repeated_ids_and_unsigned_reasoning():
+    unsigned = assistant(typed("thinking", thinking="Hm.", signature=""), use("an0"))
+    messages = [*WORK[:4], GO, unsigned, user(result("an0")), DONE]
+    faults = find_faults(session_of({"model": "claude-opus-4-6", "messages": messages}))
+    assert [fault.kind for fault in faults] == ["unsigned_reasoning", "repeated_id"]
+
+
 def test_geminis_turns_are_joined_where_a_cut_brings_them_together():
     contents = [turn("user", "Go."), turn("model", "Ready."), *played([scenes.gemini_calls])]
     copy = edited(session_of(contents), drop=["Do part"])

@@ -63,8 +63,6 @@ def needed_fixes(weights: Weights) -> list[Fix]:
     fixes = [
         *(_file_fix(weights, fault) for fault in session.file_faults),
         *(_structural_fix(session, f) for f in _faults(session) if _is_refused(weights, f)),
-        *_repeated_ids(weights),
-        *_unsigned_reasoning(weights),
         *_lone_surrogates(session),
         *map(_flaw_fix, (*item_flaws(session), *request_flaws(weights))),
         *_stale_usage(weights),
@@ -168,6 +166,8 @@ def _structural_fix(session: Session, fault: Fault) -> Fix:
     elif fault.kind is FaultKind.MISPLACED_SYSTEM:
         fix = _fix(part, fault, "Put its text on the user's side", {part.index: DROP})
         return replace(fix, insertion=Insertion(part.text, part.index))
+    elif fault.kind is FaultKind.REPEATED_ID:
+        words, dropped = "Remove it and its result", session.pair_of(part)
     elif fault.kind is FaultKind.MISSING_REFERENCE:
         words, dropped = "Remove the call and its result", session.pair_of(part)
     elif fault.kind is FaultKind.ORPHAN_RESULT:
@@ -189,27 +189,6 @@ def _late_result(session: Session, fault: Fault) -> Fix:
     return replace(fix, answers={call.index: "\n".join([_CAME_LATE, *(p.text for p in result)])})
 
 
-def _repeated_ids(weights: Weights) -> Iterator[Fix]:
-    """The fixes for calls that reuse an id.
-
-    Other providers take an id again once it has been answered.
-    """
-    session, seen = weights.session, set()
-    for part in session.live:
-        if (
-            part.kind is Kind.TOOL_CALL
-            and part.tool
-            and part.tool.call_id
-            and session.is_sent_as_it_is
-        ):
-            key = (part.tool.call_id, None if weights.scales.profile.is_claude else part.response)
-            if key in seen:
-                changes: dict[int, Change] = {p.index: DROP for p in session.pair_of(part)}
-                what, words = "has the id of an earlier call", "Remove it and its result"
-                yield _fix(part, fault_in(part, FaultKind.REPEATED_ID, what), words, changes)
-            seen.add(key)
-
-
 def _can_be_answered(session: Session, call: Part) -> bool:
     """Whether a result can be added for a call: it needs an id of its own, and a tool whose results
     not only the provider writes.
@@ -228,19 +207,6 @@ def _live_call_ids(session: Session) -> Counter[tuple[object, ...]]:
         if part.kind is Kind.TOOL_CALL and part.tool:
             uses.update([(part.tool.call_id,), (part.tool.call_id, part.response)])
     return uses
-
-
-def _unsigned_reasoning(weights: Weights) -> Iterator[Fix]:
-    blocks = [part for part in weights.session.live if part.kind is Kind.REASONING]
-    if weights.scales.profile.is_claude and any(part.sealed_chars for part in blocks):
-        for part in (part for part in blocks if not part.sealed_chars):
-            what = "is reasoning without its signature"
-            yield _fix(
-                part,
-                fault_in(part, FaultKind.UNSIGNED_REASONING, what),
-                "Remove the reasoning",
-                {part.index: DROP},
-            )
 
 
 def _lone_surrogates(session: Session) -> Iterator[Fix]:

@@ -6,11 +6,14 @@ from inspector.analysis.faults.items import item_flaws
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import OUTPUT_KINDS, Kind, Part, Placement, Presence, Purpose
 from inspector.model.session import Session
+from inspector.tokens.profiles import profile_for
 
 _DESCRIPTIONS = {
     FaultKind.ORPHAN_RESULT: "is a tool result without its call",
     FaultKind.UNANSWERED_CALL: "is a tool call without a result",
     FaultKind.SEPARATED_RESULT: "is a tool result that does not follow its call",
+    FaultKind.REPEATED_ID: "has the id of an earlier call",
+    FaultKind.UNSIGNED_REASONING: "is reasoning without its signature",
     FaultKind.REASONING_ALONE: "is reasoning that leads to nothing",
     FaultKind.STARTS_WITH_ASSISTANT: "opens the conversation but is not from the user",
     FaultKind.MISPLACED_SUMMARY: "is a signed summary, which no message may precede",
@@ -34,6 +37,8 @@ def structural_faults(session: Session) -> list[Fault]:
             *_script_faults(session),
             *_sequence_faults(session),
             *_placement_faults(session),
+            *_repeated_ids(session),
+            *_unsigned_reasoning(session),
         ],
         key=lambda f: f[1].index,
     )
@@ -80,6 +85,25 @@ def _pairing_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
                 and part.placement is not Placement.LATE_RESULT
             ):
                 yield FaultKind.SEPARATED_RESULT, part
+
+
+def _repeated_ids(session: Session) -> Iterator[tuple[FaultKind, Part]]:
+    """The calls that reuse an id. Only Claude refuses one again once it has been answered."""
+    if not session.is_sent_as_it_is:
+        return
+    is_claude, seen = profile_for(session.model).is_claude, set()
+    for part in session.live:
+        if part.kind is Kind.TOOL_CALL and part.tool and part.tool.call_id:
+            key = (part.tool.call_id, None if is_claude else part.response)
+            if key in seen:
+                yield FaultKind.REPEATED_ID, part
+            seen.add(key)
+
+
+def _unsigned_reasoning(session: Session) -> Iterator[tuple[FaultKind, Part]]:
+    blocks = [part for part in session.live if part.kind is Kind.REASONING]
+    if profile_for(session.model).is_claude and any(part.sealed_chars for part in blocks):
+        yield from ((FaultKind.UNSIGNED_REASONING, p) for p in blocks if not p.sealed_chars)
 
 
 def _script_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
