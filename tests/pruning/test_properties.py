@@ -76,9 +76,9 @@ def made_up_sessions(draw):
                 *reply, *(call(i, name, **a) for i, (name, a) in zip(ids, tools, strict=True))
             )
         )
-        results = [
-            result(i, draw(st.sampled_from(OUTPUTS)), failed=draw(st.booleans())) for i in ids
-        ]
+        outputs = {i: draw(st.sampled_from(OUTPUTS)) for i in ids}
+        # An empty error would be a fault of the source.
+        results = [result(i, o, failed=draw(st.booleans()) and bool(o)) for i, o in outputs.items()]
         messages.append(user(*results, *[f"Prompt {turn}"] * (not ids or draw(st.booleans()))))
     return messages_weighed(
         *messages, model=draw(st.sampled_from([None, "claude-opus-4-6", "claude-opus-5-5"]))
