@@ -4,24 +4,26 @@ import argparse
 from pathlib import Path
 
 from scripts.samples import data_analysis, incident
-from scripts.samples.formats import (
-    ai_sdk_model,
-    ai_sdk_ui,
-    atif,
-    bedrock_converse,
+from scripts.samples.agents import (
     claude_code,
     claude_stream,
     codex,
     copilot_cli,
     gemini_cli,
-    gemini_contents,
-    langchain_run,
-    openai_responses,
     openclaw,
     opencode,
     pi,
-    pydantic_ai_run,
     qwen_code,
+)
+from scripts.samples.formats import (
+    ai_sdk_model,
+    ai_sdk_ui,
+    atif,
+    bedrock_converse,
+    gemini_contents,
+    langchain_run,
+    openai_responses,
+    pydantic_ai_run,
 )
 
 SAMPLES = (

@@ -6,15 +6,14 @@ from typing import Any
 
 import orjson
 
+from scripts.samples.agents import gemini_cli, opencode
 from scripts.samples.formats import (
     ai_sdk_model,
     ai_sdk_ui,
     atif,
-    gemini_cli,
     gemini_contents,
     langchain_run,
     openai_responses,
-    opencode,
     pydantic_ai_run,
 )
 from scripts.samples.retelling import story_in

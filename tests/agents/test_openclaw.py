@@ -6,8 +6,8 @@ import pytest
 
 from inspector.engine.opened_file import weigh_file
 from inspector.formats.agents import openclaw
+from tests.agents.across.test_trail import anthropic_outline, outline
 from tests.agents.harness.resume import packages, resume
-from tests.agents.test_trail import anthropic_outline, outline
 from tests.formats.rewrites import NEW_ID
 from tests.formats.trails import cut_by_hand
 from tests.support import SAMPLES, weighed

@@ -3,7 +3,7 @@
 import json
 from random import Random
 
-from scripts.samples.formats.gemini_cli import call_part, result_part
+from scripts.samples.agents.gemini_cli import call_part, result_part
 from scripts.samples.retelling import Story, incident_story
 from scripts.samples.screenplay import Json, identifier
 

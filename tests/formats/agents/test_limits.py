@@ -1,6 +1,6 @@
 """Each agent's window and compaction point, under the user's settings.
 
-The figures are the agents' own; tests/agents/test_compaction_points.py holds them to that.
+The figures are the agents' own; tests/agents/across/test_compaction_points.py holds them to that.
 """
 
 import json

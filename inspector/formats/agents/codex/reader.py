@@ -5,12 +5,11 @@ from collections import defaultdict
 
 from inspector.errors import InspectorError
 from inspector.formats.agents.codex.context_texts import is_standing_context, kind_of_text, texts_of
-from inspector.formats.agents.codex.forks import first_own_position
 from inspector.formats.agents.codex.records import TITLE_KEY, payload_of, prompt_shown_by, type_of
 from inspector.formats.agents.codex.replay import Replay, ReplayedItem
 from inspector.formats.agents.codex.rollout import is_bare_layout, load_rollout
 from inspector.formats.agents.codex.storage import given_name, start_time, subagent_runs
-from inspector.formats.agents.codex.token_counts import UsageLog
+from inspector.formats.agents.codex.token_counts import UsageLog, first_own_position
 from inspector.formats.agents.codex.writer import CodexSource
 from inspector.formats.dialects.responses_items import ItemReader, response_numbers
 from inspector.formats.kit.billing import web_searches_in

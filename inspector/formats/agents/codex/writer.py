@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import IO, Any
 
-from inspector.formats.agents.codex.cut_off import TURN_ENDS, past_the_end
 from inspector.formats.agents.codex.events import EventEditor, speech_event
 from inspector.formats.agents.codex.header import renew_header, with_thread_id
 from inspector.formats.agents.codex.output_limits import (
@@ -15,7 +14,14 @@ from inspector.formats.agents.codex.output_limits import (
     depends_on_model,
     output_as_sent,
 )
-from inspector.formats.agents.codex.records import TITLE_KEY, is_prompt_event, payload_of, type_of
+from inspector.formats.agents.codex.records import (
+    TITLE_KEY,
+    TURN_ENDS,
+    is_prompt_event,
+    past_the_end,
+    payload_of,
+    type_of,
+)
 from inspector.formats.agents.codex.repeats import Repeats, repeats_in
 from inspector.formats.agents.codex.replay import HISTORY
 from inspector.formats.agents.codex.storage import belongings_of, file_name, installed_path

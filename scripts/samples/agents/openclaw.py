@@ -3,7 +3,7 @@
 import json
 import shlex
 
-from scripts.samples.formats import pi
+from scripts.samples.agents import pi
 from scripts.samples.screenplay import Json
 
 FILE_NAME = "openclaw-incident.jsonl"

@@ -1,0 +1,1 @@
+"""Writes the samples of the agents' logs."""
