@@ -38,12 +38,8 @@ def layers_in(parts: Sequence[Part], live: Sequence[Part]) -> tuple[Layer, ...]:
         (Layer.USER, filter(_is_users, live)),
         (Layer.OPEN_WORK, open_work_in(live, parts)),
     ):
-        by_lead.update((_lead_of(part), layer) for part in members)
-    return tuple(by_lead.get(_lead_of(part), Layer.EVIDENCE) for part in parts)
-
-
-def _lead_of(part: Part) -> int:
-    return part.index if part.call is None else part.call
+        by_lead.update((part.lead, layer) for part in members)
+    return tuple(by_lead.get(part.lead, Layer.EVIDENCE) for part in parts)
 
 
 def _is_users(part: Part) -> bool:

@@ -258,6 +258,11 @@ class Part(Struct, frozen=True, dict=True):
         return self.index + 1
 
     @property
+    def lead(self) -> int:
+        """The index that stands for its whole pair: its call's, or else its own."""
+        return self.index if self.call is None else self.call
+
+    @property
     def is_users_words(self) -> bool:
         return self.kind is Kind.USER or self.quotes_user
 

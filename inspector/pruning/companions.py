@@ -24,7 +24,7 @@ def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
     waiting = list(overlay)
     while waiting:
         index = waiting.pop()
-        for begun in _beginnings(session).get(session.parts[index].call or index, ()):
+        for begun in _beginnings(session).get(session.parts[index].lead, ()):
             if begun not in draft.dropped and begun not in overlay:
                 if overlay[index] != DROP or session.layers[begun] is not Layer.EVIDENCE:
                     return None
@@ -38,9 +38,8 @@ def _beginnings(session: Session) -> dict[int, list[int]]:
     """By the call or text that ends some work, the calls and texts that began it."""
     beginnings: dict[int, list[int]] = {}
     for ending, holders in closed_work_in(session.live):
-        lead = ending.call or ending.index
-        others = (begun for part in holders if (begun := part.call or part.index) != lead)
-        beginnings.setdefault(lead, []).extend(others)
+        others = (part.lead for part in holders if part.lead != ending.lead)
+        beginnings.setdefault(ending.lead, []).extend(others)
     return beginnings
 
 

@@ -36,7 +36,7 @@ class Signs(NamedTuple):
 
 
 def opens_piece(part: Part) -> bool:
-    return part.kind in _PIECE_KINDS and part.call in (None, part.index)
+    return part.kind in _PIECE_KINDS and part.lead == part.index
 
 
 def signs_of(session: Session, table: NameTable, end: int) -> Signs:
