@@ -3,13 +3,23 @@
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from inspector.errors import InspectorError
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
 
 _MOST_RECENT_FILES = 10
+_ORDERS = TypeAdapter(dict[str, tuple[str, ...]])
 _Pixels = Annotated[int, Field(ge=1, le=100_000)]
+
+
+class Tabs(BaseModel):
+    """The tabs of one area, by the names of their panels."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    order: tuple[str, ...] = ()
+    front: str = ""
 
 
 class Layout(BaseModel):
@@ -17,14 +27,25 @@ class Layout(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1, 2] = 2
-    """Version 1 has no `tabs`."""
+    version: Literal[3] = 3
     geometry: str = Field(default="", pattern=r"^(?:[0-9a-f]{2})*$")
     """Qt's own record of the window's place and size, in hexadecimal."""
     splitters: dict[str, tuple[_Pixels, _Pixels]] = {}
     """By the name of a divider, the sizes on either side of it."""
-    tabs: dict[str, tuple[str, ...]] = {}
-    """By the name of an area, the names of its panels in the order of their tabs."""
+    areas: dict[str, Tabs] = {}
+    """By the name of an area."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, stored: object) -> object:
+        """Reads versions 1 and 2. Their dividers all remain, and 2 has an order for each area."""
+        if not isinstance(stored, dict) or stored.get("version") not in (1, 2):
+            return stored
+        fields = {**stored, "version": 3}
+        orders = _ORDERS.validate_python(fields.pop("tabs", {}))
+        if lists := orders.pop("lists", ()):
+            orders["main"] = ("conversation", *lists)
+        return {**fields, "areas": {area: Tabs(order=order) for area, order in orders.items()}}
 
 
 class Preferences(BaseModel):

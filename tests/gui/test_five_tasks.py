@@ -56,7 +56,7 @@ class Newcomer:
 
     def click_tab(self, tabs, title):
         [position] = (n for n in range(tabs.count()) if tabs.tabText(n).startswith(title))
-        QTest.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(position).center())
+        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(position).center())
 
     def click_row(self, view, row, column=0):
         index = view.model().index(row, column)
@@ -103,7 +103,7 @@ def live_texts(path):
 
 def test_find_the_three_biggest_consumers_of_context(user):
     page = user.try_the_sample()
-    user.click_tab(page.tabs, "Breakdown")
+    user.click_tab(page.tabs.bar, "Breakdown")
     view, workspace = page.breakdown.view, page.workspace
     by_tool = Counter()
     for part in workspace.session.live:

@@ -1,92 +1,112 @@
-"""Where a page's panels lie: its areas, their tabs and the dividers between them."""
+"""Where a page's panels lie: its areas and the dividers between them."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLayout, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
+from inspector.gui.shell.panel_tabs import PanelTabs
 from inspector.gui.shell.panels import Area, Panel
-from inspector.gui.widgets.builders import column, framed, named
-from inspector.store.window_settings import Layout
+from inspector.gui.widgets.builders import column, framed
+from inspector.store.window_settings import Layout, Tabs
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-_HANDLE_PX = 8
-# A count of problems, the button in the corner and the margins.
-_BESIDE_TABS_PX = 76
+_HANDLE_PX = 6
 _LEAST_LOWER_PX = 150
-# The divider beside each area, and which side of it the area is on.
-_SIDES = {
-    Area.LISTS: ("detail", 0),
-    Area.DETAIL: ("detail", 1),
-    Area.CASCADE: ("cascade", 0),
-    Area.KEEP: ("cascade", 1),
-}
 
 
 class Arrangement(QWidget):
-    """The timeline among the areas, which are empty cards until they are filled."""
+    """The timeline above the areas, which are empty until they are filled.
+
+    The turns show beside the first of the main panels, and the detail beside those that ask for
+    it. All three share a card, so that the main tabs hold still as the other two come and go.
+    """
 
     divider_moved = Signal(str, object)
     """Its name, and the sizes on either side."""
-    tabs_moved = Signal(str, object)
-    """The area's name in the layout, and the names of its panels in their new order."""
+    tabs_changed = Signal(str, object)
+    """The area's name in the layout, and its `Tabs`."""
 
-    def __init__(self, parent: QWidget, timeline: QWidget) -> None:
+    def __init__(self, parent: QWidget, timeline: QWidget, panels: Sequence[Panel]) -> None:
         super().__init__(parent)
         self.splitters: dict[str, QSplitter] = {}
-        self.tabs: dict[Area, QTabWidget] = {}
-        self.cards: dict[Area, QWidget] = {}
+        self.tabs: dict[Area, PanelTabs] = {}
+        self.areas: dict[Area, QWidget] = {}
         self._usual_sizes: dict[str, list[int]] = {}
-        self._panels: dict[QWidget, Panel] = {}
+        self._panels, self._saved = panels, Layout()
+        self._home = next(panel for panel in panels if panel.area is Area.MAIN)
         # From the outside in, since Qt styles a widget anew whenever one around it is moved.
-        self.setLayout(column(whole := self._split("side", _ACROSS, 1080, 330)))
-        whole.addWidget(left := self._split("timeline", _DOWN, 300, 400))
-        whole.addWidget(right := self._split("cascade", _DOWN, 420, 290))
-        left.addWidget(timeline)
-        left.addWidget(lower := self._split("detail", _ACROSS, 660, 400))
-        for area, (divider, _) in _SIDES.items():
-            self.cards[area] = framed(column(margin=4))
-            self.splitters[divider].addWidget(self.cards[area])
+        self.setLayout(column(whole := self._split("timeline", _DOWN, 1, 600)))
+        whole.addWidget(timeline)
+        whole.addWidget(lower := self._split("side", _ACROSS, 940, 320))
+        lower.addWidget(card := framed(column(margin=4, spacing=2)))
+        self._main_column = _column_of(card)
+        self.side = self._split("cascade", _DOWN, 220, 200)
+        lower.addWidget(self.side)
+        self._main_column.addWidget(reading := self._split("turns", _ACROSS, 250, 690), 1)
+        self._add(Area.TURNS, reading)
+        reading.addWidget(listing := self._split("detail", _ACROSS, 560, 380))
+        self._add(Area.MAIN, listing)
+        self._add(Area.DETAIL, listing)
+        self._add(Area.CASCADE, self.side)
+        self._add(Area.KEEP, self.side)
+        for splitter, growing in ((whole, 1), (lower, 0), (reading, 1)):
+            splitter.setStretchFactor(growing, 1)
+        for splitter in (reading, listing):
+            splitter.setProperty("look", "ruled")
         lower.setMinimumHeight(_LEAST_LOWER_PX)
-        right.setStretchFactor(1, 1)
-        right.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("Trim large outputs stops here −88.8M") + 122
+        self.side.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance("Shorten large outputs stops here −88.8M") + 70
         )
-        whole.setStretchFactor(0, 1)
+        self._make_room(self._home)
 
     def fill(self, area: Area, widgets: Mapping[Panel, QWidget]) -> None:
         """Puts in the area those of the panels that belong there."""
         own = {widget: panel for panel, widget in widgets.items() if panel.area is area}
-        self._panels.update(own)
-        content = self._tabs_of(area, own) if len(own) > 1 else next(iter(own))
-        card, (divider, side) = self.cards[area], _SIDES[area]
-        if content.property("look") == "card":
-            self.cards[area] = content
-            self.splitters[divider].replaceWidget(side, content)
-            card.deleteLater()
-        else:
-            cast(QLayout, card.layout()).addWidget(content)
-        if area is Area.LISTS:
-            card.setMinimumWidth(self.tabs[area].tabBar().sizeHint().width() + _BESIDE_TABS_PX)
+        inside = _column_of(self.areas[area])
+        for widget in own:
+            if widget.property("look") == "card":
+                widget.setProperty("look", "")
+        if len(own) > 1:
+            self.tabs[area] = tabs = PanelTabs(area.value, own, self.areas[area])
+            (self._main_column if area is Area.MAIN else inside).insertLayout(0, tabs.head)
+            inside.addWidget(tabs)
+            if area is Area.MAIN:
+                tabs.currentChanged.connect(lambda: self._make_room(tabs.front))
+            self._restore_tabs(area)
+            tabs.rearranged.connect(lambda: self.tabs_changed.emit(area.name.lower(), tabs.state))
+        elif own:
+            inside.addWidget(next(iter(own)))
 
     def bring_forward(self, widget: QWidget) -> None:
-        """Chooses a panel's tab, if it has one."""
+        """Chooses a panel's tab, and that of a main panel beside which its area shows."""
         for tabs in self.tabs.values():
-            if tabs.indexOf(widget) >= 0:
+            if widget in tabs.panels:
                 tabs.setCurrentWidget(widget)
+        for area in (Area.TURNS, Area.DETAIL):
+            if self.areas[area].isAncestorOf(widget) and self.areas[area].isHidden():
+                main = self.tabs[Area.MAIN]
+                hosts = (host for host, panel in main.panels.items() if self._shows(area, panel))
+                main.setCurrentWidget(next(hosts))
+
+    def show_messages(self) -> None:
+        """Returns to the first main panel, unless the one in front shows a message's text too."""
+        main = self.tabs[Area.MAIN]
+        if not main.front.has_detail:
+            main.setCurrentIndex(0)
 
     def restore(self, layout: Layout) -> None:
-        """Follows a saved layout. What that does not name is as usual, and such tabs come last."""
+        """Follows a saved layout. What that does not name is as usual."""
+        self._saved = layout
         for name, splitter in self.splitters.items():
             splitter.setSizes(list(layout.splitters.get(name, self._usual_sizes[name])))
+        for area in self.tabs:
+            self._restore_tabs(area)
+
+    def _restore_tabs(self, area: Area) -> None:
         self.blockSignals(True)
-        for area, tabs in self.tabs.items():
-            usual = {p.name: widget for widget, p in self._panels.items() if p.area is area}
-            saved = (name for name in layout.tabs.get(area.name.lower(), ()) if name in usual)
-            for position, name in enumerate(dict.fromkeys((*saved, *usual))):
-                tabs.tabBar().moveTab(tabs.indexOf(usual[name]), position)
+        self.tabs[area].restore(self._saved.areas.get(area.name.lower(), Tabs()))
         self.blockSignals(False)
 
     def _split(self, name: str, orientation: Qt.Orientation, *sizes_px: int) -> QSplitter:
@@ -97,29 +117,26 @@ class Arrangement(QWidget):
         )
         return splitter
 
-    def _tabs_of(self, area: Area, panels: Mapping[QWidget, Panel]) -> QTabWidget:
-        self.tabs[area] = tabs = named(QTabWidget(self.cards[area], movable=True), area.value)
-        named(tabs.tabBar(), area.value)
-        for widget, panel in panels.items():
-            tabs.setTabToolTip(tabs.addTab(widget, panel.title), panel.key)
-            if hasattr(widget, "count_changed") and hasattr(widget, "count"):
-                widget.count_changed.connect(partial(self._show_count, widget))
-                self._show_count(widget, widget.count)
-        tabs.tabBar().tabMoved.connect(lambda: self._tell_order(area))
-        if area is Area.LISTS:
-            tabs.currentChanged.connect(self._make_room)
-        return tabs
+    def _add(self, area: Area, splitter: QSplitter) -> None:
+        is_card = splitter is self.side
+        self.areas[area] = framed(
+            column(margin=4 if is_card else 0, spacing=2), "card" if is_card else ""
+        )
+        splitter.addWidget(self.areas[area])
+        if not self._has_panels(area):
+            self.areas[area].hide()
 
-    def _show_count(self, widget: QWidget, count: int) -> None:
-        panel = self._panels[widget]
-        tabs, text = self.tabs[panel.area], f"{panel.title} ({count:,})" if count else panel.title
-        tabs.setTabText(tabs.indexOf(widget), text)
+    def _has_panels(self, area: Area) -> bool:
+        return any(panel.area is area for panel in self._panels)
 
-    def _tell_order(self, area: Area) -> None:
-        panels = (widget for widget, panel in self._panels.items() if panel.area is area)
-        in_order = sorted(panels, key=self.tabs[area].indexOf)
-        self.tabs_moved.emit(area.name.lower(), tuple(self._panels[w].name for w in in_order))
+    def _shows(self, area: Area, front: Panel) -> bool:
+        is_wanted = front is self._home if area is Area.TURNS else front.has_detail
+        return is_wanted and self._has_panels(area)
 
-    def _make_room(self) -> None:
-        in_front = self._panels[self.tabs[Area.LISTS].currentWidget()]
-        self.cards[Area.DETAIL].setHidden(in_front.is_wide)
+    def _make_room(self, front: Panel) -> None:
+        for area in (Area.TURNS, Area.DETAIL):
+            self.areas[area].setVisible(self._shows(area, front))
+
+
+def _column_of(frame: QWidget) -> QBoxLayout:
+    return cast(QBoxLayout, frame.layout())

@@ -193,9 +193,8 @@ class MainWindow(QMainWindow):
 
     def _adopt(self, tab: SessionTab) -> None:
         if page := tab.page:
-            page.arrangement.restore(self._layout)
             page.arrangement.divider_moved.connect(partial(self._note_layout, "splitters"))
-            page.arrangement.tabs_moved.connect(partial(self._note_layout, "tabs"))
+            page.arrangement.tabs_changed.connect(partial(self._note_layout, "areas"))
             page.subagents.run_chosen.connect(self._open_later)
             page.workspace.session_changed.connect(self._describe)
             page.follower.changed.connect(self._describe)
@@ -228,9 +227,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         geometry = bytes(self.saveGeometry().data()).hex()
-        self._remember(
-            Layout(geometry=geometry, splitters=self._layout.splitters, tabs=self._layout.tabs),
-        )
+        self._remember(self._layout.model_copy(update={"geometry": geometry}))
         for tab in self.session_tabs:
             tab.shut()
         close_workers(self)

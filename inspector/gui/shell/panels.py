@@ -1,6 +1,7 @@
 """The list of a page's panels. A new panel is one module and one line here."""
 
 from enum import Enum
+from functools import partial
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from inspector.gui.state.workspace import Workspace
 class Area(Enum):
     """A part of the page. It shows tabs if it has more than one panel."""
 
-    LISTS = "Panels"
+    TURNS = "Turns"
+    MAIN = "Panels"
+    """Its first panel is the main view, and has the turns beside it."""
     DETAIL = "Detail"
     CASCADE = "Cascade"
     KEEP = "What to keep"
@@ -31,8 +34,10 @@ class Panel(NamedTuple):
     area: Area
     maker: str
     """As `module:class`, with a leading dot inside `inspector.gui`. It is given the workspace."""
-    is_wide: bool = False
-    """It takes the room of the detail area while it is in front."""
+    has_detail: bool = False
+    """The detail area shows beside it."""
+    is_tucked: bool = False
+    """It waits under More, and has no tab until it is asked for."""
 
     def make(self, workspace: Workspace) -> QWidget:
         """Imports the panel only now, so that no panel holds up the first timeline."""
@@ -41,18 +46,19 @@ class Panel(NamedTuple):
         return widget
 
 
-LISTS, DETAIL, CASCADE, KEEP = Area
+TURNS, MAIN, DETAIL, CASCADE, KEEP = Area
+_tucked = partial(Panel, is_tucked=True)
 PANELS = [
+    Panel("table", "Messages", "Ctrl+1", MAIN, ".messages.table:MessageTable", has_detail=True),
     Panel("cascade", "Cascade", "Ctrl+G", CASCADE, ".cascade.panel:CascadePanel"),
     Panel("detail", "Detail", "Ctrl+D", DETAIL, ".detail.pane:DetailPane"),
-    Panel("table", "Messages", "Ctrl+1", LISTS, ".messages.table:MessageTable"),
-    Panel("breakdown", "Breakdown", "Ctrl+2", LISTS, ".breakdown.panel:BreakdownPanel", True),
-    Panel("usage", "Usage", "Ctrl+3", LISTS, ".usage.panel:UsagePanel"),
-    Panel("replay", "Replay", "Ctrl+4", LISTS, ".replay.panel:ReplayPanel", True),
-    Panel("strategies", "Strategies", "Ctrl+5", LISTS, ".strategies.panel:StrategiesPanel", True),
-    Panel("archive", "Archive", "Ctrl+6", LISTS, ".archive.panel:ArchivePanel", True),
-    Panel("problems", "Problems", "Ctrl+7", LISTS, ".problems.panel:ProblemsPanel"),
+    Panel("breakdown", "Breakdown", "Ctrl+2", MAIN, ".breakdown.panel:BreakdownPanel"),
+    _tucked("usage", "Usage", "Ctrl+3", MAIN, ".usage.panel:UsagePanel", has_detail=True),
+    _tucked("replay", "Replay", "Ctrl+4", MAIN, ".replay.panel:ReplayPanel"),
+    _tucked("strategies", "Strategies", "Ctrl+5", MAIN, ".strategies.panel:StrategiesPanel"),
+    _tucked("archive", "Archive", "Ctrl+6", MAIN, ".archive.panel:ArchivePanel"),
+    _tucked("problems", "Problems", "Ctrl+7", MAIN, ".problems.panel:ProblemsPanel", True),
     Panel("keep", "Pins", "Ctrl+8", KEEP, ".pins.keep_panel:KeepPanel"),
     Panel("suggested", "Suggested", "Ctrl+9", KEEP, ".pins.suggested_panel:SuggestedPanel"),
-    Panel("forgotten", "Forgotten", "Ctrl+0", KEEP, ".pins.forgotten_panel:ForgottenPanel"),
+    Panel("forgotten", "What goes", "Ctrl+0", KEEP, ".pins.forgotten_panel:ForgottenPanel"),
 ]

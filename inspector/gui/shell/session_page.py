@@ -6,11 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from inspector.gui.pins.drag import dragged_pin
 from inspector.gui.shell.arrangement import Arrangement
 from inspector.gui.shell.notices import Notices
+from inspector.gui.shell.panel_tabs import PanelTabs
 from inspector.gui.shell.panels import PANELS, Area, Panel
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.loaded import Loaded
@@ -57,8 +58,8 @@ class SessionPage(QWidget):
         self._turn.timeout.connect(self._do_next)
 
     @property
-    def tabs(self) -> QTabWidget:
-        return self.arrangement.tabs[Area.LISTS]
+    def tabs(self) -> PanelTabs:
+        return self.arrangement.tabs[Area.MAIN]
 
     def begin(self) -> None:
         """Makes the gauge and the timeline."""
@@ -91,17 +92,14 @@ class SessionPage(QWidget):
 
     def go_to(self, widget: QWidget) -> None:
         """Shows a panel, and gives the focus to its main control."""
-        arrangement = self.arrangement
-        arrangement.bring_forward(widget)
-        if arrangement.cards[Area.DETAIL].isAncestorOf(widget):
-            self._show_the_message()
+        self.arrangement.bring_forward(widget)
         if any(hidden.isAncestorOf(widget) for hidden in self._hidden_by_enlarging):
             self.enlarge.setChecked(False)
         give_focus(widget)
 
     @property
     def _hidden_by_enlarging(self) -> tuple[QWidget, ...]:
-        return self.timeline, self.arrangement.cards[Area.CASCADE]
+        return self.timeline, self.arrangement.side
 
     def _in_turns(self, *steps: Callable[[], object]) -> None:
         """Takes each step in its own turn of the event loop, so that the window answers between.
@@ -131,7 +129,7 @@ class SessionPage(QWidget):
         self.timeline = named(TimelinePanel(self._scene), "Timeline")
 
     def _arrange(self) -> None:
-        self.arrangement = Arrangement(self, self.timeline)
+        self.arrangement = Arrangement(self, self.timeline, PANELS)
         self._column.addWidget(self.arrangement, 1)
         self.setAcceptDrops(True)
         self.setFocusProxy(self.timeline.view)
@@ -167,16 +165,16 @@ class SessionPage(QWidget):
         for title, key, widget in ways:
             make_action(self, ActionSpec(title, partial(self.go_to, widget), (key,), menu=Menu.GO))
         enlarge = ActionSpec(
-            "Enlarge the lower panels",
+            "Enlarge the main view",
             self._enlarge,
-            ("Ctrl+M",),
-            "arrow-expand-vertical",
-            "Hide the timeline and the cascade, to give the panels below them more room",
+            ("Ctrl+Shift+E",),
+            "arrow-expand",
+            "Hide the timeline and the cascade, to give the main view more room",
             checkable=True,
             menu=Menu.VIEW,
         )
         self.enlarge = make_action(self, enlarge)
-        self.tabs.setCornerWidget(tool_button(self.enlarge))
+        self.tabs.head.addWidget(tool_button(self.enlarge))
         follow = ActionSpec(
             "&Follow the file",
             self.follower.switch,
@@ -186,7 +184,7 @@ class SessionPage(QWidget):
         )
         self.follow = make_action(self, follow)
         self.follow.setChecked(True)
-        self.workspace.reveal_requested.connect(self._show_the_message)
+        self.workspace.reveal_requested.connect(self.arrangement.show_messages)
         self.notices.repair.clicked.connect(lambda: self.go_to(self.panel("problems")))
         if self.workspace.selection:
             self.workspace.selection_changed.emit()
@@ -210,10 +208,6 @@ class SessionPage(QWidget):
     def _enlarge(self, enlarged: bool) -> None:
         for widget in self._hidden_by_enlarging:
             widget.setHidden(enlarged)
-
-    def _show_the_message(self) -> None:
-        if self.arrangement.cards[Area.DETAIL].isHidden():
-            self.arrangement.bring_forward(self.panel("table"))
 
     def _conversation_chooser(self) -> QComboBox:
         session, chooser = self.workspace.session, named(QComboBox(self), "Conversation")

@@ -153,7 +153,7 @@ def test_a_fix_is_previewed_undone_and_exported(window, open_file, qtbot, settle
     page = open_file(log.saved(tmp_path))
     page.tabs.setCurrentWidget(page.problems)
     problems = page.problems.list
-    assert page.tabs.tabText(page.tabs.currentIndex()) == "Problems (1)"
+    assert page.tabs.bar.tabText(page.tabs.bar.currentIndex()) == "Problems (1)"
     qtbot.mouseClick(
         problems.viewport(), LEFT, pos=problems.visualItemRect(problems.item(0)).center()
     )
@@ -166,7 +166,7 @@ def test_a_fix_is_previewed_undone_and_exported(window, open_file, qtbot, settle
         True,
     )
     assert (
-        page.tabs.tabText(page.tabs.indexOf(page.problems)),
+        page.tabs.title_of(page.problems),
         page.detail.text.toPlainText(),
     ) == ("Problems", "e")
     window.undo_action.trigger()

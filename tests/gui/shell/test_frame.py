@@ -154,10 +154,10 @@ def test_the_layout_is_remembered_and_can_be_reset(window, page, qtbot):
 
 def test_a_layout_from_a_newer_version_is_left_alone(window):
     data_folder().mkdir(parents=True, exist_ok=True)
-    (data_folder() / "layout.json").write_text('{"version": 3}')
+    (data_folder() / "layout.json").write_text('{"version": 99}')
     window.restore_layout()
     window.close()
-    assert (data_folder() / "layout.json").read_text() == '{"version": 3}'
+    assert (data_folder() / "layout.json").read_text() == '{"version": 99}'
 
 
 def test_an_unexpected_exception_saves_the_work_and_shows_one_dialog(window, page):

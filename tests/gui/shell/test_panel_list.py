@@ -53,7 +53,7 @@ def restart(qtbot, styled_app):
 
 
 def titles(page, area=Area.KEEP):
-    tabs = page.arrangement.tabs[area]
+    tabs = page.arrangement.tabs[area].bar
     return [tabs.tabText(position).split(" (")[0] for position in range(tabs.count())]
 
 
@@ -69,9 +69,9 @@ def saved_layout():
 def test_its_line_gives_a_panel_a_tab_with_a_count(add_line, open_file):
     add_line(TOY)
     page = open_file(LONG_RUN)
-    assert titles(page) == ["Pins", "Suggested", "Forgotten", "Toy"]
+    assert titles(page) == ["Pins", "Suggested", "What goes", "Toy"]
     page.workspace.select([3, 4])
-    assert page.arrangement.tabs[Area.KEEP].tabText(3) == "Toy (2)"
+    assert page.arrangement.tabs[Area.KEEP].bar.tabText(3) == "Toy (2)"
 
 
 @pytest.mark.parametrize("area", Area)
@@ -88,37 +88,40 @@ def test_its_line_gives_a_panel_a_go_action_and_a_key(add_line, window, open_fil
     assert page.toy.hasFocus()
 
 
-def test_a_wide_panel_takes_the_room_of_the_detail(add_line, open_file):
-    add_line(TOY._replace(area=Area.LISTS, is_wide=True))
+def test_the_detail_shows_only_beside_a_panel_that_asks_for_it(add_line, open_file):
+    add_line(TOY._replace(area=Area.MAIN))
     page = open_file(LONG_RUN)
     page.go_to(page.toy)
     assert not page.detail.isVisible()
+    page.go_to(page.table)
+    assert page.detail.isVisible()
 
 
 def test_its_line_gives_a_panel_a_place_in_the_saved_layout(add_line, restart):
     add_line(TOY)
     window = restart()
-    window.page.arrangement.tabs[Area.KEEP].tabBar().moveTab(3, 1)
+    window.page.arrangement.tabs[Area.KEEP].bar.moveTab(3, 1)
     window.close()
-    assert saved_layout()["tabs"] == {"keep": ["keep", "toy", "suggested", "forgotten"]}
+    assert saved_layout()["areas"]["keep"]["order"] == ["keep", "toy", "suggested", "forgotten"]
     window = restart()
-    assert titles(window.page) == ["Pins", "Toy", "Suggested", "Forgotten"]
+    assert titles(window.page) == ["Pins", "Toy", "Suggested", "What goes"]
     window.reset_layout()
-    assert titles(window.page) == ["Pins", "Suggested", "Forgotten", "Toy"]
+    assert titles(window.page) == ["Pins", "Suggested", "What goes", "Toy"]
     window.close()
-    assert saved_layout()["tabs"] == {}
+    assert saved_layout()["areas"] == {}
 
 
 def test_a_saved_layout_may_name_lost_panels_and_lack_new_ones(restart):
-    write_layout(version=2, tabs={"keep": ["forgotten", "toy", "forgotten"], "attic": ["keep"]})
-    assert titles(restart().page) == ["Forgotten", "Pins", "Suggested"]
+    areas = {"keep": {"order": ["forgotten", "toy", "forgotten"], "front": "toy"}, "attic": {}}
+    write_layout(version=3, areas=areas)
+    assert titles(restart().page) == ["What goes", "Pins", "Suggested"]
 
 
 def test_a_version_1_layout_still_opens(add_line, restart):
     add_line(TOY)
-    write_layout(version=1, geometry="", splitters={"side": [900, 512]})
+    write_layout(version=1, geometry="", splitters={"side": [902, 512]})
     window = restart()
-    assert window.page.arrangement.splitters["side"].sizes() == [900, 512]
-    assert titles(window.page) == ["Pins", "Suggested", "Forgotten", "Toy"]
+    assert window.page.arrangement.splitters["side"].sizes() == [902, 512]
+    assert titles(window.page) == ["Pins", "Suggested", "What goes", "Toy"]
     window.close()
-    assert (saved_layout()["version"], saved_layout()["splitters"]) == (2, {"side": [900, 512]})
+    assert (saved_layout()["version"], saved_layout()["splitters"]) == (3, {"side": [902, 512]})

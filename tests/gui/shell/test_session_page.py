@@ -44,7 +44,7 @@ def test_what_is_done_on_the_first_timeline_reaches_the_later_panels(window, hal
     assert (
         len(page.table.selectionModel().selection().indexes()) == page.table.model().columnCount()
     )
-    assert page.arrangement.tabs[Area.KEEP].tabText(0) == "Pins (1)"
+    assert page.arrangement.tabs[Area.KEEP].bar.tabText(0) == "Pins (1)"
     assert window.undo_action.isEnabled()
 
 
