@@ -37,6 +37,9 @@ class Workspace(QObject):
     passage_changed = Signal()
     history_toggled = Signal()
     reveal_requested = Signal(int)
+    in_view_changed = Signal()
+    scroll_requested = Signal(int)
+    """Asks the conversation to scroll to a part, and leaves the selection alone."""
     problem = Signal(str)
     counting_progressed = Signal(str, float)
     counted = Signal()
@@ -56,6 +59,8 @@ class Workspace(QObject):
         self.current: int | None = None
         self.passage: Passage | None = None
         """The text that is selected within the current message."""
+        self.in_view = range(0)
+        """The indices of the parts that the conversation has on screen; none while it is hidden."""
         self.shows_history = False
         self._cascade_choices = self.choices
         """What the running work, or else the last, was started for."""
@@ -192,6 +197,11 @@ class Workspace(QObject):
         if passage != self.passage:
             self.passage = passage
             self.passage_changed.emit()
+
+    def set_in_view(self, indices: range) -> None:
+        if indices != self.in_view:
+            self.in_view = indices
+            self.in_view_changed.emit()
 
     def go_to_passage(self, passage: Passage) -> None:
         self.go_to(passage.part.index)
