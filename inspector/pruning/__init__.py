@@ -9,12 +9,13 @@ from inspector.pruning.presets import PRESETS, Preset, preset_behind
 from inspector.pruning.session_choices import Budget, Choices, Strategy, parse_budget
 from inspector.pruning.stages.reason import Effect
 from inspector.pruning.stages.registry import STAGES
-from inspector.pruning.stages.stage import PASS_TITLES, Pass, Stage
+from inspector.pruning.stages.stage import PASS_DESCRIPTIONS, PASS_TITLES, Pass, Stage
 from inspector.pruning.strategies import STRATEGIES, protection_for
 
 __all__ = [
     "NOTE",
     "NO_CUT",
+    "PASS_DESCRIPTIONS",
     "PASS_TITLES",
     "PRESETS",
     "STAGES",

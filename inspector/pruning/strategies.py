@@ -87,20 +87,20 @@ STRATEGIES = {
         _cascading,
     ),
     Strategy.TRIM_OLDEST: Approach(
-        "Trim oldest",
+        "Drop oldest",
         TRIM_OLDEST.description,
         "Later steps need only recent state",
         _alone(TRIM_OLDEST),
     ),
     Strategy.SUMMARISE: Approach(
         "Summarise",
-        "Collapses turns, oldest first, into a summary quoted from them. No model is used.",
+        "Summarises turns, oldest first, by quoting from them. No model is used.",
         "Later steps need the narrative",
         _summarising,
     ),
     Strategy.RETRIEVE: Approach(
         "Retrieve",
-        "Replaces tool outputs by stubs that the agent can look up, and puts back those that "
+        "Drops tool outputs, which the agent can look up, but leaves those that "
         "best match the latest turn, as far as the budget goes.",
         "Later steps need arbitrary specifics",
         _retrieving,

@@ -10,12 +10,10 @@ from inspector.analysis.usage.composition import counting_method
 from inspector.analysis.usage.cost import bill_of, dollars, remarks_on
 from inspector.bundled import bundled_folder
 from inspector.model.labels import compact_number, counted, describe, one_line
-from inspector.model.overlay import Replace
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cut
 from inspector.pruning.plan import Plan
-from inspector.pruning.stages.reason import Effect
 from inspector.pruning.text.lines import without_escapes
 from inspector.sharing.markup import Markup, element, lines
 from inspector.sharing.palette import PAPER, ink_on, stage_mark
@@ -176,7 +174,7 @@ def _stages(plan: Plan) -> Iterator[Markup]:
             (
                 c.part + 1,
                 _message(plan, parts[c.part]),
-                _outcome(c),
+                c.reason.effect.word_for(plan.session.parts[c.part]),
                 str(c.reason),
                 saved,
                 c.tokens_after,
@@ -185,12 +183,6 @@ def _stages(plan: Plan) -> Iterator[Markup]:
         )
         headings = ("#", "Message", "Fate", "Why", "Saved", "Left")
         yield element("details", summary, _table(headings, rows, "cuts"))
-
-
-def _outcome(cut: Cut) -> str:
-    if isinstance(cut.change, Replace):
-        return "stub" if cut.reason.effect is Effect.STUBBED else "shortened"
-    return "dropped"
 
 
 def _kept(plan: Plan) -> Iterator[Markup]:

@@ -153,7 +153,7 @@ def test_the_report_lists_the_passes_in_order_and_ends_at_the_stop(run):
         line.strip()
         for line in run("prune", LONG_RUN, "--budget", "14%", "--dry-run")[1].splitlines()
     ]
-    assert lines.index("Older history") < lines.index("Working set")
+    assert lines.index("Old tool output") < lines.index("Recent tool output")
     [stop] = [number for number, line in enumerate(lines) if "stopped here" in line]
     assert lines[stop + 1].startswith("Context note")
 

@@ -59,7 +59,7 @@ def test_a_models_summary_is_asked_for_with_redacted_text_and_never_in_a_dry_run
 def test_a_report_and_a_table_are_written_and_replace_nothing_unasked(run):
     report = ("prune", LONG_RUN, "--dry-run", "--html", "cuts.html")
     assert (run(*report)[0], run(*report)[0]) == (0, 1)
-    assert "Tidy output" in Path("cuts.html").read_text(encoding="utf-8")
+    assert "Drop terminal noise" in Path("cuts.html").read_text(encoding="utf-8")
     _, [stats], _ = run("stats", LONG_RUN, "--csv", "usage.csv", "--json")
     rows = list(csv.DictReader(Path("usage.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert len(rows) == len(stats["requests"]) > 0

@@ -47,7 +47,7 @@ class Difference:
         if self.copy.text == self.original.text:
             return "kept"
         if self.effect is Effect.STUBBED if self.effect else is_stub(self.copy.text):
-            return "stub"
+            return Effect.STUBBED.word_for(self.original)
         return "shortened" if self.tokens_after < self.tokens_before and self.stage else "changed"
 
 

@@ -26,6 +26,7 @@ from inspector.gui.widgets.theme import icon, small_font, theme
 from inspector.model.labels import compact_number
 from inspector.pruning import (
     NOTE,
+    PASS_DESCRIPTIONS,
     PASS_TITLES,
     STAGES,
     STRATEGIES,
@@ -38,12 +39,6 @@ from inspector.pruning import (
 )
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_PASS_HINTS = {
-    Pass.WHOLE: "First, everywhere: what goes here is noise, or still stands elsewhere.",
-    Pass.OLDER: "Then the older history goes through these stages.",
-    Pass.WORKING_SET: "Only then what the agent wrote, and the files that it is working on.",
-    Pass.LAST_RESORT: "Only these two can touch your own words.",
-}
 
 
 class CascadePanel(QFrame):
@@ -128,7 +123,7 @@ class CascadePanel(QFrame):
         for round_ in self._workspace.cascade.rounds:
             if adjustable and round_.in_pass is not in_pass:
                 in_pass = round_.in_pass
-                heading = self._add_row(PASS_TITLES[in_pass], _PASS_HINTS.get(in_pass, ""))
+                heading = self._add_row(PASS_TITLES[in_pass], PASS_DESCRIPTIONS[in_pass])
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
                 heading.setFirstColumnSpanned(True)
                 heading.setFont(NAME, small_font(bold=True))

@@ -68,7 +68,7 @@ class ExportReviewDialog(SideWindow):
             Column("What", what, picture=lambda d: swatch(d.part.kind)),
             Column("Before", lambda d: d.tokens_before, "8,888,888"),
             Column("After", lambda d: d.tokens_after, "888,888"),
-            Column("Fate", lambda d: d.outcome, "shortened", colour=lambda d: theme().muted),
+            Column("Fate", lambda d: d.outcome, "output dropped", colour=lambda d: theme().muted),
             Column("Stage", lambda d: d.cause, "mmOnly in the original", _badge),
         ]
 

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 class FateFilter(StrEnum):
     KEPT = "Kept whole"
-    SHORTENED = "Shortened or stubbed"
+    SHORTENED = "Shortened, or output dropped"
     DROPPED = "Dropped"
     PINNED = "Pinned"
     PROTECTED = "Protected"

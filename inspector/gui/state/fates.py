@@ -8,7 +8,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import VETO
 from inspector.model import Layer, Part, Session
 from inspector.model.labels import KIND_NAMES, PRESENCE_NAMES, describe, one_line
-from inspector.pruning import Cut, Effect
+from inspector.pruning import Cut
 from inspector.pruning.choices import Lock, Passage, Pin, Rule, held_parts, pinned_passages
 from inspector.pruning.text.cache import per_session
 
@@ -34,7 +34,7 @@ _LOCK_REASONS = {
     Lock.SYSTEM: "The system prompt and tools are never cut.",
     Lock.OPENING: "Part of the protected opening.",
     Lock.RECENT: "Among the protected recent responses.",
-    Lock.VETO: "You vetoed its cut, so no stage touches it.",
+    Lock.VETO: "You keep it, so no stage cuts it.",
     Lock.AGENT_STATE: "Cutting it would save nothing: the agent would add it again.",
     Lock.OPEN_WORK: "Open work, such as the newest plan or to-do list, which only you can cut.",
 }
@@ -46,7 +46,6 @@ _LAYER_REASONS = {
 }
 
 
-_WORDS = {Effect.STUBBED: "stub", Effect.SHORTENED: "shortened", Effect.REWRITTEN: "rewritten"}
 _REFUSAL = " Your edit is not applied, since it would touch something protected or pinned."
 
 
@@ -99,7 +98,9 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
         return Fate(Outcome.CUT, "rewritten", "The new context note carries on from this one.")
     if cuts := plan.cuts_of(part):
         is_past_end = part.index >= workspace.cascade.outline.end
-        return _cut_fate(cuts[-1], "cut off" if is_past_end else None)
+        return _cut_fate(
+            cuts[-1], "cut off" if is_past_end else cuts[-1].reason.effect.word_for(part)
+        )
     if is_pinned:
         return Fate(Outcome.PINNED, "pinned", _pin_reason(workspace, part))
     lock = workspace.cascade.locks.get(part.index)
@@ -111,10 +112,8 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
     return Fate(Outcome.KEPT, "kept", f"Kept whole. {why}".rstrip())
 
 
-def _cut_fate(cut: Cut, word: str | None) -> Fate:
-    effect, clause = cut.reason.effect, str(cut.reason)
-    is_own_summary = effect is Effect.SUMMARISED and cut.stage.is_users
-    word = word or ("summary" if is_own_summary else _WORDS.get(effect, "dropped"))
+def _cut_fate(cut: Cut, word: str) -> Fate:
+    clause = str(cut.reason)
     stage = "" if cut.stage.is_users else f" (stage: {cut.stage.title})"
     reason = f"{clause[0].upper()}{clause[1:]}{stage}."
     return Fate(Outcome.CUT, word, reason, cut.stage.name, cut.reason.points_at)

@@ -62,8 +62,8 @@ def _latest_turn(draft: Draft) -> str:
 
 TRIM_OLDEST = Stage(
     name="trim_oldest",
-    title="Trim oldest turns",
-    description="Removes whole turns, oldest first, your words included.",
+    title="Drop whole turns",
+    description="Drops whole turns, oldest first, your words included.",
     told_to_model="The oldest turns after this point, user messages included.",
     in_pass=Pass.LAST_RESORT,
     settings=Settings,
@@ -71,8 +71,8 @@ TRIM_OLDEST = Stage(
 )
 CLEAR_UNMATCHED = Stage(
     name="clear_unmatched",
-    title="Clear weak matches",
-    description="Replaces tool outputs by stubs, from the worst match for the latest turn on.",
+    title="Drop unrelated outputs",
+    description="Drops the output of calls, from the worst match for the latest turn on.",
     told_to_model=clear.STAGE.told_to_model,
     in_pass=Pass.LAST_RESORT,
     settings=Settings,
@@ -80,8 +80,8 @@ CLEAR_UNMATCHED = Stage(
 )
 DROP_UNMATCHED = Stage(
     name="drop_unmatched",
-    title="Drop weak matches",
-    description="Drops tool calls with their stubs, and injected context, worst match first.",
+    title="Drop unrelated calls",
+    description="Drops those calls too, and injected context, worst match first.",
     told_to_model=scaffolding.STAGE.told_to_model,
     in_pass=Pass.LAST_RESORT,
     settings=Settings,

@@ -3,6 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from inspector.model.part import OUTPUT_KINDS, Part
+
 
 class Effect(Enum):
     """What a cut does to a part."""
@@ -15,6 +17,12 @@ class Effect(Enum):
     SHORTENED = auto()
     REWRITTEN = auto()
     """Replaced by the user's own text."""
+
+    def word_for(self, part: Part) -> str:
+        """Names the fate of a part, in the verbs that every front end uses."""
+        if self is Effect.STUBBED:
+            return "output dropped" if part.kind in OUTPUT_KINDS else "dropped"
+        return self.name.lower()
 
 
 class Reason(NamedTuple):

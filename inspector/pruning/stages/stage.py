@@ -197,10 +197,18 @@ class Pass(StrEnum):
 
 PASS_TITLES = {
     Pass.WHOLE: "Noise and repeats",
-    Pass.OLDER: "Older history",
-    Pass.WORKING_SET: "Working set",
+    Pass.OLDER: "Old tool output",
+    Pass.WORKING_SET: "Recent tool output",
     Pass.LATE: "Instructions and answers",
     Pass.LAST_RESORT: "Last resort",
+}
+PASS_DESCRIPTIONS = {
+    Pass.WHOLE: "Drops terminal noise, old reasoning, and what still stands elsewhere.",
+    Pass.OLDER: "Shortens and then drops the calls that the agent is least likely to need again.",
+    Pass.WORKING_SET: "Goes on to the calls that the agent is more likely to need, such as reads "
+    "of the files in use.",
+    Pass.LATE: "Drops loaded skills and shortens long answers, once all tool output is gone.",
+    Pass.LAST_RESORT: "Drops or summarises whole turns. Nothing else can touch your own words.",
 }
 
 SettingsT = TypeVar("SettingsT", bound=Settings)

@@ -96,7 +96,9 @@ def test_an_export_opens_beside_its_original(page, qtbot, run, tmp_path):
     run(page, "Compare with an export", tmp_path / "copy.jsonl")
     dialog = page.findChild(ExportReviewDialog)
     qtbot.waitUntil(lambda: dialog.review is not None, **WAIT)
-    row, stub = next((n, d) for n, d in enumerate(dialog.table.rows) if d.outcome == "stub")
+    row, stub = next(
+        (n, d) for n, d in enumerate(dialog.table.rows) if d.outcome == "output dropped"
+    )
     dialog.table.selectRow(row)
     assert dialog.texts.right.text.toPlainText() == stub.copy.text
     assert dialog.reason.text().startswith(stub.cause)

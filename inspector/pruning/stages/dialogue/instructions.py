@@ -44,7 +44,7 @@ def _groups(draft: Draft) -> list[list[Part]]:
 
 STAGE = Stage(
     name="instructions",
-    title="Unload instructions",
+    title="Drop instructions",
     description="Drops loaded skills and injected rules, oldest first, and leaves a line that "
     "tells the model to load them again.",
     told_to_model="Skills and rules that were loaded earlier; load them again if they apply.",

@@ -30,13 +30,14 @@ def suggest(draft: Draft, settings: ReplySettings) -> Iterator[Suggestion]:
         if part.editable and draft.tokens[part.index] > settings.over_tokens:
             chars = draft.chars_for(part, settings.keep_tokens)
             text = draft.remembered(head_and_tail)(draft.text(part), chars, ref=draft.ref(part))
-            yield shortening(part, text, "long answer, cut to its opening and its end")
+            yield shortening(part, text, "long answer, shortened to its opening and its end")
 
 
 STAGE = Stage(
     name="replies",
     title="Shorten answers",
-    description="Cuts long answers, the replies that end a turn, to their opening and their end.",
+    description="Shortens long answers, the replies that end a turn, to their opening and their "
+    "end.",
     told_to_model="The middle of long assistant replies.",
     in_pass=Pass.LATE,
     settings=ReplySettings,

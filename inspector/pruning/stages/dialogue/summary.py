@@ -118,7 +118,7 @@ def _long_message(stretch: Stretch, part: Part) -> str:
 
 
 def _collapsing(parts: list[Part], entries: Sequence[NoteEntry]) -> Suggestion:
-    return summarising(parts, "collapsed into the summary", entries)
+    return summarising(parts, "summarised in the context note", entries)
 
 
 def _steps(draft: Draft, spared: set[int]) -> list[list[Part]]:
@@ -142,8 +142,8 @@ def _steps(draft: Draft, spared: set[int]) -> list[list[Part]]:
 
 STAGE = Stage(
     name="summary",
-    title="Summarise",
-    description="Collapses the remaining turns, oldest first, into a hand-off quoted from them: "
+    title="Summarise the rest",
+    description="Summarises the remaining turns, oldest first, in a hand-off quoted from them: "
     "your messages, the last answers, the state of the work and what is open. No model is used.",
     told_to_model="The turns after this point that the summary below covers.",
     in_pass=Pass.LAST_RESORT,

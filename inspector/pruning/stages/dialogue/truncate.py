@@ -18,8 +18,8 @@ from inspector.pruning.stages.stage import (
 
 class TruncateSettings(Settings):
     # Without a limit nothing would be left for the summary to be reached by.
-    most_percent: int = Field(default=40, ge=1, le=90, title="Most of the middle to remove (%)")
-    users_words: bool = Field(default=False, title="Remove your own messages too")
+    most_percent: int = Field(default=40, ge=1, le=90, title="Most of the middle to drop (%)")
+    users_words: bool = Field(default=False, title="Drop your own messages too")
 
 
 def suggest(draft: Draft, settings: TruncateSettings) -> Iterator[Suggestion]:
@@ -36,8 +36,8 @@ def suggest(draft: Draft, settings: TruncateSettings) -> Iterator[Suggestion]:
 
 STAGE = Stage(
     name="truncate",
-    title="Truncate old turns",
-    description="Removes the oldest turns up to a limit, apart from your own words. "
+    title="Drop oldest turns",
+    description="Drops the oldest turns up to a limit, apart from your own words. "
     "A line marks each gap.",
     told_to_model="The oldest turns after this point.",
     in_pass=Pass.LAST_RESORT,

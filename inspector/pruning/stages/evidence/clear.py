@@ -19,8 +19,8 @@ from inspector.pruning.text.lines import error_line, is_stub
 
 
 class ClearSettings(Settings):
-    over_tokens: int = Field(default=60, ge=0, le=1_000_000, title="Clear outputs over (tokens)")
-    errors: bool = Field(default=True, title="Clear errors too, after all other output")
+    over_tokens: int = Field(default=60, ge=0, le=1_000_000, title="Drop outputs over (tokens)")
+    errors: bool = Field(default=True, title="Drop errors too, after all other output")
 
 
 def suggest(draft: Draft, settings: ClearSettings) -> list[Suggestion]:
@@ -32,7 +32,9 @@ def _cleared(draft: Draft, settings: ClearSettings) -> Iterator[Suggestion]:
         spared = is_stub(draft.text(part)) or (part.kind is Kind.ERROR and not settings.errors)
         if draft.tokens[part.index] > settings.over_tokens and not spared:
             what = (
-                "error, cleared to its main line" if part.kind is Kind.ERROR else "output, cleared"
+                "error, dropped but for its main line"
+                if part.kind is Kind.ERROR
+                else "output, dropped"
             )
             yield stubbing(part, stub_for(draft, part), f"old {what}")
 
@@ -47,8 +49,8 @@ def stub_for(draft: Draft, part: Part) -> str:
 
 STAGE = Stage(
     name="clear",
-    title="Clear outputs",
-    description="Replaces old tool outputs by a stub that says what was there.",
+    title="Drop old outputs",
+    description="Drops the output of old calls. Each call stays, with a line on what it gave.",
     told_to_model="Old tool outputs; run a tool again if you need what it gave.",
     in_pass=Pass.OLDER,
     settings=ClearSettings,

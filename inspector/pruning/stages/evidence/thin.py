@@ -47,7 +47,7 @@ def suggest(draft: Draft, settings: ThinSettings) -> Iterator[Suggestion]:
         else:
             for part in _large_outputs(draft, piece):
                 stub = clear.stub_for(draft, part)
-                yield stubbing(part, stub, f"cleared: {needs.why_little(piece)}")
+                yield stubbing(part, stub, f"output dropped: {needs.why_little(piece)}")
 
 
 def _cuts(draft: Draft, piece: Part, worth: float) -> Iterator[tuple[float, Suggestion | None]]:
@@ -73,9 +73,9 @@ def _large_outputs(draft: Draft, piece: Part) -> list[Part]:
 
 STAGE = Stage(
     name="thin",
-    title="Thin recent work",
-    description="Trims and drops the evidence that the agent is most likely to need, least "
-    "needed first.",
+    title="Drop recent calls",
+    description="Drops the calls that the agent is most likely to need again, least needed first. "
+    "A large output is shortened before it goes.",
     told_to_model=scaffolding.STAGE.told_to_model,
     in_pass=Pass.WORKING_SET,
     settings=ThinSettings,

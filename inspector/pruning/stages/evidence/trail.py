@@ -33,7 +33,7 @@ def shorter_lines(draft: Draft, most_deeds: int) -> Iterator[Suggestion]:
 STAGE = Stage(
     name="trail",
     title="Shorten the trail",
-    description="Cuts the lines that stand for dropped calls down to their counts and refs, "
+    description="Shortens the lines that stand for dropped calls to their counts and refs, "
     "oldest first. No line goes.",
     told_to_model="Detail from the lines that stand for dropped calls.",
     in_pass=Pass.WORKING_SET,

@@ -22,11 +22,13 @@ _GIANT_SHARE = 0.05
 
 
 class TrimSettings(Settings):
-    over_tokens: int = Field(default=800, ge=50, le=1_000_000, title="Trim outputs over (tokens)")
+    over_tokens: int = Field(
+        default=800, ge=50, le=1_000_000, title="Shorten outputs over (tokens)"
+    )
     keep_tokens: int = Field(default=400, ge=20, le=100_000, title="Keep about (tokens)")
     error_lines: int = Field(default=20, ge=0, le=1000, title="Error lines to keep, at most")
     outlines: bool = Field(default=True, title="Keep the outline of code, not its head and tail")
-    images: bool = Field(default=True, title="Remove old images")
+    images: bool = Field(default=True, title="Drop old images")
 
 
 def suggest(draft: Draft, settings: TrimSettings) -> Iterator[Suggestion]:
@@ -70,19 +72,19 @@ def _trimmed(
         and (part.tool.paths or part.tool.action is Action.READ)
     ):
         if may_outline and (outline := draft.remembered(outlined)(text, chars, ref)):
-            return shortening(part, outline, "old view of a file, cut to its outline")
+            return shortening(part, outline, "old view of a file, shortened to its outline")
         return shortening(
-            part, shortened(text, chars, 0, ref), "large output, cut to its head and tail"
+            part, shortened(text, chars, 0, ref), "large output, shortened to its head and tail"
         )
     trimmed = shortened(text, chars, settings.error_lines, ref)
-    return shortening(part, trimmed, "large output, cut to its head, tail and error lines")
+    return shortening(part, trimmed, "large output, shortened to its head, tail and error lines")
 
 
 STAGE = Stage(
     name="trim",
-    title="Trim large outputs",
-    description="Cuts large tool outputs to their head, tail and error lines, code to its outline, "
-    "and removes old images.",
+    title="Shorten large outputs",
+    description="Shortens large tool outputs to their head, tail and error lines, and code to its "
+    "outline. It drops old images.",
     told_to_model="The middle of large tool outputs, or images, where marked.",
     in_pass=Pass.OLDER,
     settings=TrimSettings,

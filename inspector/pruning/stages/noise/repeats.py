@@ -268,8 +268,8 @@ def _lost_a_reminder(original: Part, text: str) -> bool:
 
 STAGE = Stage(
     name="repeats",
-    title="Remove repeats",
-    description="Cuts file reads, outputs, passages and reminders that come again. "
+    title="Drop repeats",
+    description="Drops file reads, outputs, passages and reminders that come again. "
     "The newest copy stays.",
     told_to_model="Older copies of reads, output and reminders that came again later. "
     "The later copy may be cut too.",

@@ -21,7 +21,7 @@ _REDRAW = re.compile(r"\r(?![\r\n]|\Z)")
 
 
 class TidySettings(Settings):
-    colour_codes: bool = Field(default=True, title="Remove colour codes")
+    colour_codes: bool = Field(default=True, title="Drop colour codes")
     progress_redraws: bool = Field(default=True, title="Keep only the last progress redraw")
     gutters: bool = Field(default=True, title="Replace line numbers by their range")
 
@@ -46,7 +46,7 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
             text = bare
             removed.append("line numbers")
         if removed and text.strip():
-            yield shortening(part, text, f"{' and '.join(removed)} removed")
+            yield shortening(part, text, f"{' and '.join(removed)} dropped")
 
 
 def _is_source(part: Part) -> bool:
@@ -62,8 +62,8 @@ def _is_source(part: Part) -> bool:
 
 STAGE = Stage(
     name="tidy",
-    title="Tidy output",
-    description="Removes colour codes, progress redraws and line-number gutters from tool output.",
+    title="Drop terminal noise",
+    description="Drops colour codes, progress redraws and line-number gutters from tool output.",
     told_to_model='Terminal noise and line numbers in old output; "[lines a-b]" gives the range.',
     in_pass=Pass.WHOLE,
     settings=TidySettings,
