@@ -44,8 +44,6 @@ _AGENT_VARIABLES = (
 )
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-# No installed font is seen, here or in a window that a test starts as its own process.
-os.environ["FONTCONFIG_FILE"] = str(Path(__file__).with_name("fonts") / "fonts.conf")
 
 settings.register_profile(
     "seeded",

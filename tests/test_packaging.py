@@ -63,3 +63,5 @@ def test_an_installed_copy_does_the_whole_job_outside_the_checkout(route, tmp_pa
     assert report["met"]
     run("session-inspector", report["output"], "--screenshot", "window.png")
     assert (tmp_path / "window.png").stat().st_size > 50_000
+    fonts = {path.name for path in (target / "inspector/resources/fonts").iterdir()}
+    assert {"Inter-Regular.otf", "JetBrainsMono-Regular.ttf", "LICENSE"} <= fonts

@@ -1,20 +1,12 @@
-import sys
-
 import pytest
-from PySide6.QtGui import QFont, QFontDatabase
 
 from inspector.gui.shell.launch import start_application
 from inspector.gui.shell.main_window import MainWindow
-from tests.support import LONG_RUN, ROOT
+from tests.support import LONG_RUN
 
 
 @pytest.fixture(scope="session")
 def styled_app(qapp):
-    # Elsewhere than on Linux, Qt does not read the fonts.conf that hides the installed fonts.
-    if sys.platform != "linux":
-        for file in (ROOT / "tests" / "fonts").glob("*.ttf"):
-            QFontDatabase.addApplicationFont(str(file))
-        qapp.setFont(QFont("DejaVu Sans", 9))
     yield start_application("dark")
     # The offscreen clipboard outlives Python, and crashes on freeing data that Python made.
     qapp.clipboard().clear()

@@ -15,6 +15,7 @@ from inspector.gui.widgets.builders import (
     row,
     set_look,
 )
+from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import code_font
 from inspector.model import Part
 from inspector.model.labels import KIND_NAMES
@@ -38,7 +39,7 @@ class RewriteDialog(QDialog):
         self.status = label(look="muted", wrap=True)
         self.apply = button("Rewrite", self._apply, "primary")
         self.apply.setShortcut("Ctrl+Return")
-        self.apply.setToolTip("Ctrl+Enter")
+        self.apply.setToolTip(key_text("Ctrl+Return"))
         footer = row(self.status, STRETCH, button("Cancel", self.reject), self.apply)
         footer.setStretch(0, 1)
         heading = label(f"#{part.number}  {KIND_NAMES[part.kind]}", "heading")

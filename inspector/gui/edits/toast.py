@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import button, label, menu_text, row
+from inspector.gui.widgets.keys import key_text
 from inspector.model.labels import printable
 
 _SHOWN_MS = 12_000
@@ -41,13 +42,10 @@ class Toast(QFrame):
         self.hide()
 
     def say(self, text: str, offer: str = "", accept: Callable[[], object] | None = None) -> None:
-        key = QKeySequence(_OFFER_KEY)
         self._accept = accept
         self.text.setText(printable(text))
-        self.offer.setText(
-            f"{menu_text(offer)}  ({key.toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
-        self.offer.setShortcut(key)
+        self.offer.setText(f"{menu_text(offer)}  ({key_text(_OFFER_KEY)})")
+        self.offer.setShortcut(_OFFER_KEY)
         self.offer.setVisible(accept is not None)
         self._place()
         self.show()

@@ -31,6 +31,7 @@ from inspector.gui.widgets.builders import (
     set_look,
     tooltip,
 )
+from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import code_font
 from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, printable
@@ -115,7 +116,7 @@ class NoteDialog(_PinDialog):
             framed(column(self.text, margin=4)),
             self.status,
         )
-        self.confirm.setToolTip("Ctrl+Enter")
+        self.confirm.setToolTip(key_text("Ctrl+Return"))
         QShortcut(QKeySequence("Ctrl+Return"), self, self.accept)
         self.text.textChanged.connect(self._count)
         self.text.setFocus()

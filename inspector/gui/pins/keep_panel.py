@@ -13,6 +13,7 @@ from inspector.gui.pins.pinner import HINT_CHARS, TITLE_CHARS, place_of, remove_
 from inspector.gui.pins.row_list import Command, Row, RowList
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, column, label, named, on_theme_change, row
+from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import icon, theme
 from inspector.model.labels import compact_number, counted, describe, one_line
 from inspector.pruning.choices import (
@@ -52,7 +53,7 @@ class KeepPanel(QWidget):
         self.recent.setToolTip("The most recent model responses to protect, with their results")
         self.pins = RowList(
             "Pins",
-            "No pins yet. Select a message and press P, or Shift+P for a passage."
+            f"No pins yet. Select a message and press P, or {key_text('Shift+P')} for a passage."
             " + adds a note or a rule.",
         )
         self.add = self._add_button()

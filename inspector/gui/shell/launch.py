@@ -20,7 +20,7 @@ from PySide6.QtCore import (
     QtMsgType,
     qInstallMessageHandler,
 )
-from PySide6.QtGui import QFontDatabase, QIcon
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from inspector.bundled import bundled_folder
@@ -30,6 +30,7 @@ from inspector.formats.kit.agent_folders import StoredSession
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.state.interpreter import pace
 from inspector.gui.state.place import Place
+from inspector.gui.widgets.fonts import install_fonts
 from inspector.gui.widgets.theme import apply_theme, follow_system_theme
 from inspector.model.labels import printable
 from inspector.qt_support import has_display, missing_library_advice, no_display_advice
@@ -87,11 +88,9 @@ def start_application(theme: str | None = None) -> QApplication:
     app.setApplicationName("Session Inspector")
     app.setWindowIcon(QIcon(str(bundled_folder("resources") / "icons" / "app.svg")))
     app.setStyle("Fusion")
-    font = app.font()
-    if sys.platform == "linux" and QFontDatabase.hasFamily("Inter"):
-        font.setFamily("Inter")
-        font.setPointSizeF(max(font.pointSizeF(), 9.5))
-        app.setFont(font)
+    # On macOS, Tab would else pass over buttons and sliders.
+    app.styleHints().setTabFocusBehavior(Qt.TabFocusBehavior.TabFocusAllControls)
+    install_fonts()
     apply_theme(theme or usable_settings(Preferences).theme)
     return app
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QToolButton, QWidg
 
 from inspector.gui.shell.panels import Panel
 from inspector.gui.widgets.builders import STRETCH, named, on_theme_change, row, set_look
+from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import icon, theme
 from inspector.store.window_settings import Tabs
 
@@ -76,7 +77,7 @@ class PanelTabs(QStackedWidget):
         widget = self._widgets[name]
         panel, position = self.panels[widget], self.bar.addTab(self.title_of(widget))
         self.bar.setTabData(position, name)
-        self.bar.setTabToolTip(position, panel.key)
+        self.bar.setTabToolTip(position, key_text(panel.key))
         if panel.is_tucked:
             close = named(QToolButton(), f"Close {panel.title}")
             set_look(close, "close")
@@ -111,5 +112,5 @@ class PanelTabs(QStackedWidget):
         menu.clear()
         for widget, panel in self.panels.items():
             if panel.is_tucked:
-                text = f"{self.title_of(widget)}\t{panel.key}"
+                text = f"{self.title_of(widget)}\t{key_text(panel.key)}"
                 menu.addAction(text, partial(self.setCurrentWidget, widget))

@@ -22,6 +22,7 @@ from inspector.gui.widgets.builders import (
     row,
     set_look,
 )
+from inspector.gui.widgets.keys import key_text
 from inspector.model.labels import counted
 from inspector.pruning.summary_span import quotation_for, with_summary, without_summary
 
@@ -58,7 +59,7 @@ class SummaryDialog(QDialog):
         self.remove_button = button("&Remove this summary", self._remove)
         self.cancel_button = button("Cancel", self.reject)
         self.use_button = button("&Use this summary", self._use, "primary")
-        self.use_button.setToolTip("Ctrl+Enter")
+        self.use_button.setToolTip(key_text("Ctrl+Return"))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._arrange()
         self._connect()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inspector.gui.widgets.builders import on_theme_change
+from inspector.gui.widgets.keys import platform_keys, spelled
 from inspector.gui.widgets.theme import icon
 
 
@@ -50,7 +51,7 @@ class Action(QAction):
 
     @property
     def keys(self) -> list[str]:
-        return [key.toString(QKeySequence.SequenceFormat.NativeText) for key in self.shortcuts()]
+        return list(dict.fromkeys(map(spelled, platform_keys(self.spec.keys))))
 
     @property
     def panel(self) -> str:
@@ -70,8 +71,8 @@ def make_action(owner: QWidget, spec: ActionSpec, *, local: bool = False) -> Act
     """Gives `owner` an action. A local one's keys work only while the focus is inside its owner."""
     action = Action(owner, spec)
     action.setCheckable(spec.checkable)
-    action.setShortcuts([QKeySequence(key) for key in spec.keys])
-    key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setShortcuts([QKeySequence(key) for key in platform_keys(spec.keys)])
+    key = "".join(action.keys[:1])
     action.setToolTip((spec.hint or action.iconText()) + (f" ({key})" if key else ""))
     if local:
         action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)

@@ -5,10 +5,11 @@ from functools import cache
 from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from inspector.bundled import bundled_folder
+from inspector.gui.widgets.fonts import CODE_FAMILY, shipped_font
 from inspector.gui.widgets.glyphs import glyph_pixmap
 from inspector.sharing import PAPER
 
@@ -138,12 +139,8 @@ def small_font(*, bold: bool = False) -> QFont:
 
 
 def code_font() -> QFont:
-    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    if QFontDatabase.hasFamily("JetBrains Mono"):
-        font.setFamily("JetBrains Mono")
-    font.setPointSizeF(QApplication.font().pointSizeF() * 0.92)
-    # A ligature would show other characters than the text holds.
-    font.setFeature(QFont.Tag("calt"), 0)
+    font = shipped_font(CODE_FAMILY, QApplication.font().pointSizeF() * 0.92)
+    font.setStyleHint(QFont.StyleHint.Monospace)
     return font
 
 

@@ -1,24 +1,12 @@
 """The window uses its room well, and names things as a person would."""
 
-import sys
-
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase, QFontInfo
 
 from inspector.gui.messages.model import Column
-from inspector.gui.widgets.theme import code_font
 from inspector.model.labels import gist
 from tests.builders import ClaudeLog
 from tests.gui.gestures import heavy_parts
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux takes its fonts from fontconfig")
-def test_the_tests_see_no_font_but_their_own(window):
-    assert QFontInfo(window.font()).family() == "DejaVu Sans"
-    assert QFontInfo(code_font()).family() == "DejaVu Sans Mono"
-    generic = {"Monospace", "Sans Serif", "Serif", "Material Design Icons"}
-    assert set(QFontDatabase.families()) - generic == {"DejaVu Sans", "DejaVu Sans Mono"}
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])

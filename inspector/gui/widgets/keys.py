@@ -1,0 +1,74 @@
+"""Keys as each platform has them and writes them.
+
+The code names a key as Qt does on Linux and Windows. On macOS, Qt reads Ctrl as Command, Alt as
+Option and Meta as Control.
+"""
+
+import re
+import sys
+from collections.abc import Iterable
+
+PLATFORM = sys.platform
+_MAC = "darwin"
+_KEY = re.compile(r"((?:(?:Ctrl|Alt|Shift|Meta)\+)*)(.+)")
+_ON_A_MAC = {
+    # Command+Tab switches between applications.
+    "Ctrl+Tab": ("Meta+Tab",),
+    "Ctrl+Shift+Tab": ("Meta+Shift+Tab",),
+    # Backspace stands in for Del, so what it does elsewhere gets the Finder's key for Put Back.
+    "Backspace": ("Ctrl+Backspace",),
+    # The function keys need Fn.
+    "F3": ("Ctrl+G", "F3"),
+    "Shift+F3": ("Ctrl+Shift+G", "Shift+F3"),
+    "F5": ("Ctrl+R", "F5"),
+    "Ctrl+G": ("Ctrl+Alt+G",),
+}
+_MAC_MODIFIERS = {"Meta": "⌃", "Alt": "⌥", "Shift": "⇧", "Ctrl": "⌘"}
+_MAC_NAMES = {
+    "Backspace": "⌫",
+    "Del": "⌦",
+    "Return": "↩",
+    "Enter": "↩",
+    "Tab": "⇥",
+    "Left": "←",
+    "Right": "→",
+    "Up": "↑",
+    "Down": "↓",
+}
+
+
+def platform_keys(keys: Iterable[str], platform: str | None = None) -> list[str]:
+    """The keys that stand for these on a platform, which is this one unless it is given."""
+    if (platform or PLATFORM) != _MAC:
+        return list(keys)
+    return list(dict.fromkeys(own for key in keys for own in _mac_keys(key)))
+
+
+def key_text(key: str, platform: str | None = None) -> str:
+    """What a hint calls a key, or a modifier by itself."""
+    return spelled(platform_keys([key], platform)[0], platform)
+
+
+def spelled(own_key: str, platform: str | None = None) -> str:
+    """Writes one of `platform_keys` as the platform's menus do."""
+    if (platform or PLATFORM) != _MAC:
+        return own_key.replace("Return", "Enter")
+    modifiers, name = _split(own_key)
+    signs = (sign for modifier, sign in _MAC_MODIFIERS.items() if modifier in modifiers)
+    return "".join(signs) + (_MAC_NAMES | _MAC_MODIFIERS).get(name, name)
+
+
+def _mac_keys(key: str) -> tuple[str, ...]:
+    modifiers, name = _split(key)
+    if name in ("Del", "Delete"):
+        # Most Macs have no forward Delete key.
+        return f"{modifiers}Backspace", key
+    if modifiers in ("Alt+", "Alt+Shift+") and len(name) == 1:
+        # Option with a letter types a character.
+        return (f"Ctrl+{key}",)
+    return _ON_A_MAC.get(key, (key,))
+
+
+def _split(key: str) -> tuple[str, str]:
+    match = _KEY.fullmatch(key)
+    return (match[1], match[2]) if match else ("", key)
