@@ -36,7 +36,7 @@ def main(session, report):
         ]
         state = {
             "tray": on_screen(page.timeline.tray),
-            "gauge": on_screen(page.gauge),
+            "gauge": on_screen(page.head),
             "export": on_screen(dialog.export_button if dialog else page.export_button),
             "dialog": dialog is not None,
             "exported": str(dialog.exported.path) if dialog and dialog.exported else None,

@@ -13,7 +13,8 @@ from inspector.store.window_settings import Layout, Tabs
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _HANDLE_PX = 6
-_LEAST_LOWER_PX = 150
+_LEAST_LOWER_PX = 240
+_MOST_TIMELINE_PX = 190
 
 
 class Arrangement(QWidget):
@@ -36,8 +37,9 @@ class Arrangement(QWidget):
         self._usual_sizes: dict[str, list[int]] = {}
         self._panels, self._saved = panels, Layout()
         self._home = next(panel for panel in panels if panel.area is Area.MAIN)
+        timeline_px = min(timeline.sizeHint().height(), _MOST_TIMELINE_PX)
         # From the outside in, since Qt styles a widget anew whenever one around it is moved.
-        self.setLayout(column(whole := self._split("timeline", _DOWN, 1, 600)))
+        self.setLayout(column(whole := self._split("timeline", _DOWN, timeline_px, 600)))
         whole.addWidget(timeline)
         whole.addWidget(lower := self._split("side", _ACROSS, 940, 320))
         lower.addWidget(card := framed(column(margin=4, spacing=2)))

@@ -102,8 +102,7 @@ class MainWindow(QMainWindow):
     def open_place(self, place: Place) -> None:
         tab = next((tab for tab in self.session_tabs if tab.place.is_same(place)), None)
         if tab is None:
-            tools = (self.undo_action, self.redo_action)
-            tab = SessionTab(place, tools, self.export_action, lambda: self._layout)
+            tab = SessionTab(place, self.export_action, lambda: self._layout)
             tab.shown.connect(partial(self._adopt, tab))
             tab.settled.connect(partial(self.tab_settled.emit, tab))
             tab.changed.connect(self._follow_tab)
@@ -162,6 +161,8 @@ class MainWindow(QMainWindow):
             self.tabs,
             STRETCH,
             self.status.following,
+            tool_button(self.undo_action),
+            tool_button(self.redo_action),
             tool_button(self.commands.palette, with_text=True),
         )
         layout.setContentsMargins(2, 3, 10, 1)

@@ -1,4 +1,4 @@
-"""The page of one open session: its toolbar, its timeline and the listed panels."""
+"""The page of one open session: its head, its timeline and the listed panels."""
 
 from collections import deque
 from collections.abc import Callable
@@ -8,9 +8,10 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from inspector.gui.head.head import DETAILS, Head
+from inspector.gui.head.notices import Notices
 from inspector.gui.pins.drag import dragged_pin
 from inspector.gui.shell.arrangement import Arrangement
-from inspector.gui.shell.notices import Notices
 from inspector.gui.shell.panel_tabs import PanelTabs
 from inspector.gui.shell.panels import PANELS, Area, Panel
 from inspector.gui.state.follower import Follower
@@ -19,16 +20,12 @@ from inspector.gui.state.worker import close_workers
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.timeline.scene import Scene
-from inspector.gui.usage.gauge import Gauge
-from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, make_action
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.builders import (
-    STRETCH,
-    button,
     column,
     give_focus,
     named,
-    row,
-    tab_to_first,
+    order_tab_stops,
     tool_button,
 )
 from inspector.model.labels import one_line
@@ -41,17 +38,15 @@ class SessionPage(QWidget):
     completed = Signal()
     """Every panel and action is there."""
 
-    def __init__(
-        self, loaded: Loaded, tools: tuple[QAction, ...], export: QAction, parent: QWidget
-    ) -> None:
+    def __init__(self, loaded: Loaded, export: QAction, parent: QWidget) -> None:
         """Makes a hidden and empty page, which `begin` and then `complete` fill."""
         super().__init__(parent)
         self.hide()
         self.workspace = workspace = Workspace(loaded)
         workspace.setParent(self)
         self.follower = Follower(workspace, loaded.place, self)
-        self.notices = Notices(workspace, self.follower, loaded.warnings)
-        self._tools, self._export = tools, export
+        self.notices = Notices(workspace, self.follower, loaded.warnings, self)
+        self._export = export
         self._widgets: dict[Panel, QWidget] = {}
         self._to_do: deque[Callable[[], object]] = deque()
         self._turn = QTimer(self, singleShot=True, interval=1)
@@ -62,17 +57,17 @@ class SessionPage(QWidget):
         return self.arrangement.tabs[Area.MAIN]
 
     def begin(self) -> None:
-        """Makes the gauge and the timeline."""
+        """Makes the head and the timeline."""
         self._in_turns(self._make_head, self._make_scene, self._make_timeline, self._arrange)
 
     def complete(self) -> None:
-        """Adds the panels and the toolbar, while the timeline is in use."""
+        """Adds the panels and the controls, while the timeline is in use."""
         self._in_turns(
             *(partial(self._make, panel) for panel in PANELS),
             *(partial(self.arrangement.fill, area, self._widgets) for area in Area),
             self._make_controls,
             self._add_actions,
-            self._fill_toolbar,
+            self._place_controls,
             # A turn of its own, since Qt shows what was added to a visible page only on the next.
             self.completed.emit,
         )
@@ -116,10 +111,10 @@ class SessionPage(QWidget):
             self._turn.start()
 
     def _make_head(self) -> None:
-        self.gauge = Gauge(self.workspace)
-        self._toolbar = row(*map(tool_button, self._tools), STRETCH)
-        self._column = column(self._toolbar, self.gauge, self.notices, spacing=7)
-        self._column.setContentsMargins(10, 4, 10, 0)
+        self.head = Head(self.workspace, self.notices, self._export)
+        self.export_button = self.head.export_button
+        self._column = column(self.head, spacing=6)
+        self._column.setContentsMargins(10, 2, 10, 0)
         self.setLayout(self._column)
 
     def _make_scene(self) -> None:
@@ -140,15 +135,13 @@ class SessionPage(QWidget):
         setattr(self, panel.name, widget)
 
     def _make_controls(self) -> None:
-        """Makes the toolbar's controls. Like the panels, they are imported after the timeline."""
+        """Makes the controls. Like the panels, they are imported after the timeline."""
         from inspector.gui.cascade.budget_bar import BudgetBar
         from inspector.gui.search.bar import SearchBar
         from inspector.gui.shell.subagents import SubagentButton
 
         self.budget = BudgetBar(self.workspace)
         self.search = named(SearchBar(self.workspace), "Search")
-        self.export_button = button("Export…", self._export.trigger, "primary")
-        self.export_button.setToolTip(self._export.toolTip())
         self.conversations = self._conversation_chooser()
         self.subagents = SubagentButton(self.workspace, self)
         self.subagents.missing.connect(self.notices.add)
@@ -174,7 +167,11 @@ class SessionPage(QWidget):
             menu=Menu.VIEW,
         )
         self.enlarge = make_action(self, enlarge)
-        self.tabs.head.addWidget(tool_button(self.enlarge))
+        about = "The sizes against the model's window, how they are counted, and the prices"
+        make_action(
+            self,
+            ActionSpec(DETAILS, self.head.show_details, ("Ctrl+I",), "", about, menu=Menu.VIEW),
+        )
         follow = ActionSpec(
             "&Follow the file",
             self.follower.switch,
@@ -189,21 +186,21 @@ class SessionPage(QWidget):
         if self.workspace.selection:
             self.workspace.selection_changed.emit()
 
-    def _fill_toolbar(self) -> None:
-        [redact] = (action for action in actions_of(self) if action.title == "Redact…")
-        widgets = (
-            self.conversations,
-            self.subagents,
-            self.budget,
-            self.search,
-            tool_button(redact, with_text=True),
-            self.export_button,
-        )
-        for widget in widgets:
-            self._toolbar.insertWidget(self._toolbar.count() - 1, widget, widget is self.budget)
-        self._toolbar.takeAt(self._toolbar.count() - 1)
-        tab_to_first(widgets, ahead_of=self.gauge)
+    def _place_controls(self) -> None:
+        controls = self.head.controls
+        controls.takeAt(0)
+        for widget in (self.conversations, self.budget):
+            controls.addWidget(widget, widget is self.budget)
         self.conversations.setVisible(self.conversations.count() > 1)
+        beside_tabs = (self.subagents, self.search, tool_button(self.enlarge))
+        for control in beside_tabs:
+            self.tabs.head.addWidget(control)
+        areas = self.arrangement.areas
+        order_tab_stops(
+            *(self.conversations, self.budget, self.head.details, self.export_button, self.head),
+            *(self.timeline, self.tabs.bar, self.tabs.more, *beside_tabs),
+            *(areas[area] for area in Area),
+        )
 
     def _enlarge(self, enlarged: bool) -> None:
         for widget in self._hidden_by_enlarging:

@@ -36,16 +36,10 @@ class SessionTab(QStackedWidget):
     """It has begun to load anew."""
     close_requested = Signal()
 
-    def __init__(
-        self,
-        place: Place,
-        tools: tuple[QAction, ...],
-        export: QAction,
-        layout: Callable[[], Layout],
-    ) -> None:
+    def __init__(self, place: Place, export: QAction, layout: Callable[[], Layout]) -> None:
         super().__init__()
         self.place = place
-        self._tools, self._export, self._saved_layout = tools, export, layout
+        self._export, self._saved_layout = export, layout
         self.page: SessionPage | None = None
         self.error: InspectorError | None = None
         self._building: SessionPage | None = None
@@ -112,7 +106,7 @@ class SessionTab(QStackedWidget):
         self._bar.setValue(round(share * 100))
 
     def _show_session(self, loaded: Loaded) -> None:
-        self._building = page = SessionPage(loaded, self._tools, self._export, self)
+        self._building = page = SessionPage(loaded, self._export, self)
         page.timeline_made.connect(partial(self._show_timeline, page))
         page.completed.connect(partial(self._adopt, page))
         page.begin()

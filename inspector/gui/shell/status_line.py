@@ -4,7 +4,6 @@ import time
 
 from PySide6.QtWidgets import QStatusBar
 
-from inspector.analysis.usage import counting_method
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.widgets.builders import ElidedLabel, label, set_look
 from inspector.model.labels import counted, one_line
@@ -26,13 +25,11 @@ class StatusLine(QStatusBar):
 
 
 def facts_of(page: SessionPage) -> tuple[str, ...]:
-    weights = page.workspace.weights
-    session = weights.session
+    session = page.workspace.session
     return (
         session.format_title,
         one_line(session.model or "model not stated", 60),
         counted(len(session.responses), "response"),
-        "Counting…" if page.workspace.is_estimate else counting_method(weights),
     )
 
 

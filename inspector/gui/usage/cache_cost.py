@@ -9,15 +9,11 @@ from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.widgets.builders import STRETCH, ElidedLabel, column, tooltip
-from inspector.gui.widgets.theme import small_font
+from inspector.gui.widgets.builders import ElidedLabel, column, tooltip
 from inspector.model import Usage
 
-# The price table is slow to load, so the session gets to be counted and painted first.
-_LOADING_DELAY_MS = 400
 # Pricing takes as long as a frame.
 _REFRESH_MS = 200
-_WIDEST = "Warm cache: $8.88 extra, repaid in 888 requests"
 
 
 class CacheCost(QWidget):
@@ -28,10 +24,8 @@ class CacheCost(QWidget):
         """None until the price table has been asked for."""
         self.saving = ElidedLabel("heading")
         self.warm, self.expired = ElidedLabel("muted"), ElidedLabel("muted")
-        for line in (self.warm, self.expired):
-            line.setFont(small_font())
-        self.setLayout(column(STRETCH, self.saving, self.warm, self.expired, STRETCH, spacing=2))
-        self.setFixedWidth(self.warm.fontMetrics().horizontalAdvance(_WIDEST))
+        self.saving.setText("Pricing…")
+        self.setLayout(column(self.saving, self.warm, self.expired, spacing=2))
         self._loader = Worker(self, while_shown=True)
         self._pause = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._pause.timeout.connect(self._refresh)
@@ -46,7 +40,6 @@ class CacheCost(QWidget):
             lambda _: list_price(Usage(0, 1000), model),
             self._take_price,
             lambda _: self._take_price(None),
-            after_ms=_LOADING_DELAY_MS,
         )
 
     def _take_price(self, price: float | None) -> None:
@@ -55,7 +48,7 @@ class CacheCost(QWidget):
         self._refresh()
 
     def _follow_plan(self) -> None:
-        if not self._workspace.is_settled:
+        if not (self._workspace.is_settled and self.isVisible()):
             return
         if self._is_priced is None:
             self._load_prices()

@@ -9,8 +9,9 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QResizeEvent,
+    QShowEvent,
 )
-from PySide6.QtWidgets import QFrame, QInputDialog, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QInputDialog, QSizePolicy, QToolTip, QWidget
 
 from inspector.analysis.usage import (
     CATEGORY_HINTS,
@@ -21,57 +22,48 @@ from inspector.analysis.usage import (
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.usage.cache_cost import CacheCost
 from inspector.gui.widgets.badges import draw_swatch
-from inspector.gui.widgets.builders import STRETCH, ElidedLabel, button, column, row, tooltip
+from inspector.gui.widgets.builders import STRETCH, button, column, label, row, tooltip
 from inspector.gui.widgets.theme import small_font, theme
 from inspector.model.labels import compact_number
 from inspector.tokens.window import NEAR, Window, WindowSource, describe_point, window_for
 
 _NAME_PX, _PERCENT_PX, _BAR_PX, _TOP_PX, _GAP_PX, _LEGEND_ROW_PX = 40, 46, 13, 15, 5, 18
+_WIDTH_PX = 720
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
-class Gauge(QFrame):
+class Gauge(QWidget):
+    """The sizes against the window, how they were counted, and what the prune is worth."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.setProperty("look", "card")
         self._workspace = workspace
-        self.figure = ElidedLabel("figure")
-        self.saving = ElidedLabel("muted")
-        self.window_button = button("", self._ask_for_window, "link")
-        self.window_button.setToolTip("Set the size of the context window")
+        self.figure, self.method = label(look="heading"), label(look="muted", wrap=True)
+        self.about_window = label(look="muted")
+        self.window_button = button("Set the window…", self._ask_for_window)
         self.bars = _Bars(workspace.session.format_title)
-        self._composition = Composition(workspace.weights)
-        self._headline = headline = QWidget()
-        headline.setLayout(
-            column(STRETCH, self.figure, self.saving, self.window_button, STRETCH, spacing=1)
-        )
         self.cost = CacheCost(workspace)
-        layout = row(headline, self.bars, self.cost, spacing=16)
-        layout.setContentsMargins(14, 6, 12, 6)
-        self.setLayout(layout)
+        about = row(self.figure, STRETCH, self.about_window, self.window_button)
+        self.setLayout(column(about, self.bars, self.method, self.cost, spacing=10))
+        self.setFixedWidth(_WIDTH_PX)
         self.cost.setVisible(workspace.session.model is not None)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         workspace.plan_changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _refresh(self) -> None:
+        if not self.isVisible():
+            return
         plan, weights = self._workspace.plan, self._workspace.weights
         window = window_for(weights, self._workspace.choices.window)
-        before, after = plan.tokens_before, plan.tokens_after
-        self.figure.setText(f"{compact_number(before)} → {compact_number(after)}")
-        self.figure.setToolTip(tooltip(f"{before:,} → {after:,} tokens", counting_method(weights)))
-        change = f"{1 - after / before:.0%} smaller" if after < before else "nothing saved"
-        change = "counting…" if self._workspace.is_estimate else change
-        self.saving.setText(f"estimated tokens, {change}")
-        self.window_button.setText(f"{compact_number(window.tokens)} window, {window.explanation}")
-        widest = (self.window_button.text(), "estimated tokens, nothing saved")
-        self.figure.ensurePolished()
-        figure_px = self.figure.fontMetrics().horizontalAdvance(f"{compact_number(before)} → 88.8M")
-        widest_px = max(figure_px, *map(self.fontMetrics().horizontalAdvance, widest))
-        self._headline.setFixedWidth(widest_px + 12)
-        if self._composition.weights is not weights:
-            self._composition = Composition(weights)
-        self.bars.show_figures(self._composition.now, self._composition.after(plan), window)
+        self.figure.setText(f"{plan.tokens_before:,} → {plan.tokens_after:,} tokens")
+        self.method.setText(
+            "Counting…" if self._workspace.is_estimate else counting_method(weights)
+        )
+        self.about_window.setText(f"{compact_number(window.tokens)} window, {window.explanation}")
+        composition = Composition(weights)
+        self.bars.show_figures(composition.now, composition.after(plan), window)
 
     def _ask_for_window(self) -> None:
         choices = self._workspace.choices

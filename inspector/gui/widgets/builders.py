@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeVar
 
@@ -98,15 +98,20 @@ def give_focus(panel: QWidget) -> None:
     (panel if has_choice else largest).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
 
-def tab_to_first(widgets: Sequence[QWidget], *, ahead_of: QWidget) -> None:
-    """Moves widgets ahead in the tab order, at whose end Qt puts any that are added late."""
-    chain = [ahead_of]
-    while (following := chain[-1].nextInFocusChain()) and following is not ahead_of:
-        chain.append(following)
-    stops = [w for w in chain if w.focusPolicy() & Qt.FocusPolicy.TabFocus and not w.focusProxy()]
-    moved = [w for w in stops if any(own is w or own.isAncestorOf(w) for own in widgets)]
-    last = next(widget for widget in reversed(stops) if widget not in moved)
-    for earlier, later in pairwise((last, *moved)):
+def order_tab_stops(*groups: QWidget) -> None:
+    """Makes Tab visit these widgets, and what is inside each, in this order.
+
+    Qt's own order is that in which the widgets joined the window.
+    """
+    inside = (widget for group in groups for widget in (group, *group.findChildren(QWidget)))
+    stops = [
+        widget
+        for widget in dict.fromkeys(inside)
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not widget.focusProxy()
+        and any(group.isAncestorOf(widget) for group in groups)
+    ]
+    for earlier, later in pairwise(stops):
         QWidget.setTabOrder(earlier, later)
 
 

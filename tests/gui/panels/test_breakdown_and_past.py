@@ -59,7 +59,8 @@ def test_the_breakdown_selects_sorts_and_leads_to_its_messages(page, qtbot, qtmo
 
 
 def test_the_cache_cost_follows_the_budget(page, qtbot):
-    cost, workspace = page.gauge.cost, page.workspace
+    page.head.show_details()
+    cost, workspace = page.head.gauge.cost, page.workspace
     qtbot.waitUntil(lambda: "repaid in" in cost.warm.text(), **WAIT)
     workspace.choose(workspace.choices.but(budget=Budget(share=1)), "budget")
     qtbot.waitUntil(lambda: cost.saving.text() == "No saving", **WAIT)

@@ -211,7 +211,8 @@ def test_a_subagent_s_requests_are_listed_but_have_no_context_here(open_file, qt
 
 def test_the_window_can_be_set_and_says_so(page):
     page.workspace.choose(page.workspace.choices.but(window=500_000), "window")
-    assert page.gauge.window_button.text() == "500k window, set by you"
+    page.head.show_details()
+    assert page.head.gauge.about_window.text() == "500k window, set by you"
 
 
 def test_a_change_of_theme_reaches_the_timeline(page):

@@ -42,7 +42,8 @@ def test_an_untitled_session_goes_by_its_task_and_an_unpriced_one_shows_no_cost(
     log.records[-1]["message"]["model"] = "home-made"
     page = open_file(log.saved(tmp_path))
     assert window.tab.title == "/fix the cart"
-    qtbot.waitUntil(page.gauge.cost.isHidden, timeout=30_000)
+    page.head.show_details()
+    qtbot.waitUntil(page.head.gauge.cost.isHidden, timeout=30_000)
 
 
 @pytest.mark.parametrize(

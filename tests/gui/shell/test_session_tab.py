@@ -20,7 +20,7 @@ def test_the_first_screen_offers_every_sample(window, qtbot):
     with qtbot.waitSignal(window.tab_settled, timeout=60_000):
         qtbot.mouseClick(window.welcome.try_button, LEFT)
     assert window.page.workspace.path == LONG_RUN
-    assert window.page.gauge.figure.text().startswith("183k → ")
+    assert window.page.head.figure.text().startswith("183k → ")
 
 
 def test_a_file_opens_by_dialog_by_drop_and_from_the_recent_list(window, qtbot, monkeypatch):

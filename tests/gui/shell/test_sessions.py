@@ -149,7 +149,11 @@ def test_lost_history_is_left_out_of_the_size_with_a_warning(open_file, tmp_path
 
 def test_the_gauge_and_the_notice_say_when_the_agent_compacts(open_file, tmp_path):
     page = open_file(claude_log(380_000, "claude-opus-5-6").saved(tmp_path))
-    assert page.gauge.bars.captions()[0].startswith("Claude Code compacts at 367k: 104% of the way")
+    assert page.head.compaction.text() == "Claude Code compacts at 367k"
+    page.head.show_details()
+    assert page.head.gauge.bars.captions()[0].startswith(
+        "Claude Code compacts at 367k: 104% of the way"
+    )
     assert "Claude Code will compact this copy at once" in page.notices.line.text()
 
 

@@ -131,7 +131,7 @@ def test_a_pin_is_dropped_moved_and_thrown_off(page, settle):
     drop(page.table.viewport(), row, PinData(workspace, [first]))
     assert workspace.pinned == {second.call, second.index}
 
-    drop(page, page.gauge.geometry().center(), PinData(workspace, [second]))
+    drop(page, page.head.geometry().center(), PinData(workspace, [second]))
     assert workspace.choices.pins == ()
 
 

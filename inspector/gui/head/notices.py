@@ -1,36 +1,44 @@
 """What the user should know about this preview and this file, above the timeline."""
 
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
+from itertools import accumulate
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
 from inspector.analysis.faults.fixes import closing_error_warning, lost_history_warning
-from inspector.analysis.losses import explain_floor, overridden_locks
+from inspector.analysis.losses import overridden_locks
+from inspector.gui.head.outcome import outcome_of
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.widgets.builders import ElidedLabel, button, column, row, set_look
-from inspector.model import Session
-from inspector.model.labels import counted
-from inspector.pruning import NO_CUT, Cascade
-from inspector.pruning.text.cache import per_session
+from inspector.gui.widgets.builders import STRETCH, button, column, named, row, set_look
+from inspector.gui.widgets.sentence import Sentence
+from inspector.model.labels import counted, printable
+from inspector.pruning import Cascade
+
+# About two lines. The warnings past them are a click away.
+_MOST_WARNING_CHARS = 300
 
 
 class Notices(QFrame):
-    """The outcome and the warnings. The first line is always there, so that nothing jumps."""
+    """The warnings, hidden while there are none. Its `line`, the outcome, is placed apart."""
 
-    def __init__(self, workspace: Workspace, follower: Follower, warnings: tuple[str, ...]) -> None:
-        super().__init__()
+    def __init__(
+        self, workspace: Workspace, follower: Follower, warnings: tuple[str, ...], parent: QWidget
+    ) -> None:
+        super().__init__(parent)
         self._workspace, self._follower = workspace, follower
         self._problems = list(warnings)
-        self.line, self.warnings = ElidedLabel(), ElidedLabel("warning")
+        self.line, self.warnings = Sentence(), Sentence("warning")
         self._dismissed: set[str] = set()
         self._cascade: Cascade | None = None
         self._counting = "Counting tokens"
         self.dismiss = button("Dismiss", self._dismiss, "link")
         self.repair = QPushButton()
         set_look(self.repair, "alarm")
-        layout = column(row(self.line, self.repair), row(self.warnings, self.dismiss), spacing=2)
-        for link in (self.repair, self.dismiss):
+        self.more = button("", self._show_all, "link")
+        layout = column(self.repair, row(self.warnings, self.more, self.dismiss), spacing=2)
+        for link in (self.repair, self.more, self.dismiss):
             link.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        layout.setContentsMargins(4, 0, 4, 0)
         self.setLayout(layout)
         workspace.plan_changed.connect(self._refresh)
         workspace.problem.connect(self.add)
@@ -51,11 +59,22 @@ class Notices(QFrame):
         self._dismissed.update(self._all_warnings())
         self._warn()
 
+    def _show_all(self) -> None:
+        dialog, text = QDialog(self), named(QPlainTextEdit(readOnly=True), "Warnings")
+        dialog.setWindowTitle("Warnings")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        text.setPlainText(printable("\n\n".join(self._all_warnings())))
+        dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.accept)), margin=14))
+        dialog.resize(680, 380)
+        dialog.open()
+
     def _refresh(self) -> None:
         workspace, plan = self._workspace, self._workspace.plan
         compaction = None if workspace.is_estimate else plan.compaction_warning
         exception = " ".join(filter(None, (overridden_locks(plan), compaction)))
-        self.line.setText(" ".join(filter(None, (self._outcome(), exception))))
+        counting = f"{self._counting}. Sizes are estimates for now, and no cut is planned yet."
+        outcome = counting if workspace.is_estimate else outcome_of(workspace)
+        self.line.setText(" ".join(filter(None, (outcome, exception))))
         over_budget = not plan.met and workspace.previewed is None and not workspace.is_estimate
         set_look(self.line, "warning" if exception or over_budget else "muted")
         if plan.cascade is not self._cascade:
@@ -78,37 +97,15 @@ class Notices(QFrame):
         warnings = self._all_warnings()
         # One that has gone is news again if it comes back.
         self._dismissed.intersection_update(warnings)
-        text = " ".join(each for each in warnings if each not in self._dismissed)
-        self.warnings.setText(text)
+        fresh = [each for each in warnings if each not in self._dismissed]
+        lengths = accumulate(map(len, fresh))
+        shown = max(1, sum(length <= _MOST_WARNING_CHARS for length in lengths))
+        self.warnings.setText(text := " ".join(fresh[:shown]))
+        self.more.setText(f"{len(fresh) - shown:,} more…")
+        self.more.setVisible(len(fresh) > shown)
         self.warnings.setVisible(bool(text))
         self.dismiss.setVisible(bool(text))
         faults = len(self._workspace.derived.repaired.remaining)
         self.repair.setText(f"{counted(faults, 'problem')} may stop it from resuming. Repair…")
         self.repair.setVisible(bool(faults))
-
-    def _outcome(self) -> str:
-        plan, round_ = self._workspace.plan, self._workspace.previewed_round
-        if self._workspace.is_estimate:
-            return f"{self._counting}. Sizes are estimates for now, and no cut is planned yet."
-        if round_:
-            where = f"“{round_.stage.title}”"
-            idle = "which has nothing to cut" if round_.enabled else "which is switched off"
-            effect = "with its cuts lit" if plan.saved_in(round_) else idle
-            return f"Previewing after {where}, {effect}. Esc goes back to the budget."
-        if not plan.met:
-            return f"Over budget. {explain_floor(plan, most_holders=3)}"
-        if not plan.stopped_in:
-            return (
-                "It fits as it is, so nothing is cut."
-                if plan.budget
-                else "There is nothing to cut."
-            )
-        is_cut = plan.last_cut != NO_CUT
-        cut, words = counted(int(is_cut.sum()), "message"), is_cut[_users_words(plan.session)].any()
-        yours = "some of your own words among them" if words else "none of your own words"
-        return f"It fits after “{plan.stopped_in.stage.title}”: {cut} cut, {yours}."
-
-
-@per_session
-def _users_words(session: Session) -> list[int]:
-    return [part.index for part in session.users_words if part.live]
+        self.setVisible(bool(text or faults))
