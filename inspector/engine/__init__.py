@@ -24,6 +24,7 @@ from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.secrets import likely_secrets
 from inspector.engine.starting_choices import SavedUse, Start, settings_for
+from inspector.engine.turn_edits import spared_parts, what_stays, with_turn_edit
 from inspector.jsonfile.document import ReadOptions
 
 __all__ = [
@@ -48,10 +49,13 @@ __all__ = [
     "restored",
     "review_files",
     "settings_for",
+    "spared_parts",
     "stamp_of",
     "text_to_rewrite",
     "way_through",
+    "what_stays",
     "with_edit",
     "with_redactions",
+    "with_turn_edit",
     "without_lost_edits",
 ]

@@ -12,7 +12,15 @@ from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning import user_cuts
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.edits import Edit, EditKind, is_history, part_at, parts_at, place_of
+from inspector.pruning.choices.edits import (
+    TURN_EDITS,
+    Edit,
+    EditKind,
+    is_history,
+    part_at,
+    parts_at,
+    place_of,
+)
 from inspector.pruning.choices.pins import held_parts, without_pins
 from inspector.pruning.choices.protection import Lock, Protection, locks_for
 from inspector.pruning.plan import Plan
@@ -80,7 +88,7 @@ def with_edit(
 
 
 def is_locked(cascade: Cascade, part: Part) -> bool:
-    """Whether the user may not edit the part. A veto holds back only the stages."""
+    """Whether the user may not edit the part. Keeping it holds back only the stages."""
     return cascade.locks.get(part.index) in _LOCK_CLAUSES
 
 
@@ -130,7 +138,7 @@ def _edits_apart_from(
         part = part_at(session, edit.anchor)
         if part is None:
             return True
-        if edit.kind is EditKind.DROP:
+        if edit.kind is EditKind.DROP or edit.kind in TURN_EDITS:
             return part.index not in paired and part.index not in led_to
         return part.index not in (paired if whole_pairs else own)
 
@@ -218,7 +226,7 @@ def unapplied_edits(cascade: Cascade, choices: Choices) -> Iterator[str]:
     if refused := sorted(set(cascade.refused)):
         yield f"Your edit of {numbers_of(refused)} is not applied: it is pinned or protected."
     for edit in choices.edits:
-        if edit.kind not in (EditKind.KEEP, EditKind.DROP):
+        if edit.kind not in (EditKind.KEEP, EditKind.DROP, *TURN_EDITS):
             for part in parts_at(session, [edit.anchor]):
                 try:
                     user_cuts.edited(draft, part, edit.kind, edit.text)

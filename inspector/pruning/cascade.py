@@ -136,8 +136,11 @@ class Cascade:
         return int(self._lowest_so_far[-1])
 
     def tokens_for(self, budget: Budget) -> int:
-        tokens = budget.tokens_of(self.weights.total, self.floor)
-        return self._clear_of_compaction(tokens) if budget.cut else tokens
+        """A preset takes its share of what the user's own edits leave, so that those add to it."""
+        if not budget.cut:
+            return budget.tokens_of(self.weights.total)
+        left = self.weights.total - max(0, self.manual_saving)
+        return self._clear_of_compaction(budget.tokens_of(left, self.floor))
 
     def _clear_of_compaction(self, target: int) -> int:
         """Moves a preset's target, so that the agent does not compact the copy straight away.

@@ -22,11 +22,16 @@ def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
     """
     session, overlay = draft.session, dict(suggestion.overlay)
     waiting = list(overlay)
+    passed: set[int] = set()
     while waiting:
         index = waiting.pop()
         for begun in _beginnings(session).get(session.parts[index].lead, ()):
-            if begun not in draft.dropped and begun not in overlay:
-                if overlay[index] != DROP or session.layers[begun] is not Layer.EVIDENCE:
+            if begun in draft.dropped and begun in draft.held and begun not in passed:
+                # The user took it out, and left what it had ended in turn.
+                passed.add(begun)
+                waiting.append(begun)
+            elif begun not in draft.dropped and begun not in overlay:
+                if overlay.get(index, DROP) != DROP or session.layers[begun] is not Layer.EVIDENCE:
                     return None
                 overlay[begun] = DROP
                 waiting.append(begun)

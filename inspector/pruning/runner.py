@@ -6,8 +6,9 @@ from inspector.model.layers import Layer
 from inspector.model.overlay import DROP, Change, Overlay, Replace
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
-from inspector.pruning import user_cuts
+from inspector.pruning import turn_cuts, user_cuts
 from inspector.pruning.cascade import Cascade, Round, most_tokens_after
+from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.choices.pins import held_parts
 from inspector.pruning.choices.protection import Lock, locks_for, outline_of
 from inspector.pruning.companions import widened, with_ended_work
@@ -100,6 +101,7 @@ class _Runner:
         forced = self._apply_forced(note_before)
         self._apply_edits()
         self.draft.held = self.locks.keys() | self.edited
+        self._apply_turn_edits()
         for stage, suggestion in lasting_cuts(self.draft):
             before = self.saved
             self._take(stage, suggestion, self._priced(stage, suggestion, suggestion.overlay))
@@ -154,7 +156,9 @@ class _Runner:
         if self.choices.strategy is not Strategy.CASCADE or not self.choices.ledger:
             return None
         entries, lines = list(self.note.entries), self.draft.trail.lines
-        return Ledger(self.weights, self.steps, self.cuts, entries, self.edited, lines)
+        reduced = turn_cuts.edited_parts(self.session, self.choices, EditKind.REDUCE)
+        unwanted = self.edited.difference(part.index for part in reduced)
+        return Ledger(self.weights, self.steps, self.cuts, entries, unwanted, lines)
 
     def _open_note(self) -> bool:
         """Starts the note, and returns whether it must be written even if nothing is cut."""
@@ -183,7 +187,6 @@ class _Runner:
             self.locks = {i: lock for i, lock in self.locks.items() if i not in changes}
             self._take(stage, suggestion, self._priced(stage, suggestion, changes))
             self.edited.update(changes)
-        self.draft.scope = self._middle()
         for stage, asked in user_cuts.suggestions(self.draft, self.choices):
             suggestion = sparing_supports(self.draft, asked, leaves_trail=False)
             self.refused += asked.overlay.keys() - suggestion.overlay.keys()
@@ -200,6 +203,15 @@ class _Runner:
             for part in self._middle():
                 if self.session.layers[part.index] is Layer.OPEN_WORK:
                     self.locks[part.index] = Lock.OPEN_WORK
+
+    def _apply_turn_edits(self) -> None:
+        stage, before = user_cuts.TURNS, len(self.cuts)
+        for suggestion in turn_cuts.suggestions(self.draft, self.choices, self.locks):
+            cuts = self._priced(stage, suggestion, suggestion.overlay)
+            self._take_with_trail(stage, suggestion, cuts)
+        self._join_outdated_lines(stage)
+        self.edited.update(cut.part for cut in self.cuts[before:])
+        self.draft.held.update(self.edited)
 
     def _middle(self) -> list[Part]:
         taken = self.locks.keys() | self.edited
@@ -256,12 +268,15 @@ class _Runner:
         if saving <= 0 and not suggestion.shortens:
             return
         self._take_with_trail(stage, suggestion, cuts)
-        if outdated := self.draft.trail.outdated_lines():
-            joining = dropping(outdated, "told again by a new line")
-            self._take_with_trail(stage, joining, self._priced(stage, joining, joining.overlay))
+        self._join_outdated_lines(stage)
         is_large = self.saved - self.saved_at_last_step >= self.weights.total // _MOST_STEPS
         if is_large or suggestion.shortens:
             self._close_step()
+
+    def _join_outdated_lines(self, stage: Stage[Any]) -> None:
+        if outdated := self.draft.trail.outdated_lines():
+            joining = dropping(outdated, "told again by a new line")
+            self._take_with_trail(stage, joining, self._priced(stage, joining, joining.overlay))
 
     def _take_with_trail(self, stage: Stage[Any], suggestion: Suggestion, cuts: list[Cut]) -> None:
         trail, self.unclosed = self.draft.trail, True

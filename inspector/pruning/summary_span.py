@@ -7,7 +7,15 @@ from typing import cast
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.edits import RangeSummary, parts_at, place_of
+from inspector.pruning.choices.edits import (
+    TURN_EDITS,
+    EditKind,
+    RangeSummary,
+    part_at,
+    parts_at,
+    place_of,
+)
+from inspector.pruning.choices.protection import Lock
 from inspector.pruning.note.summary.hand_off import quoted_summary
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Choices
@@ -19,13 +27,17 @@ from inspector.tokens.weights import Weights
 _LEAST_QUOTED_TOKENS = 100
 
 
-def replaceable(cascade: Cascade, choices: Choices, parts: Iterable[Part]) -> list[Part]:
+def replaceable(
+    cascade: Cascade, choices: Choices, parts: Iterable[Part], *, even_if_kept: bool = False
+) -> list[Part]:
     """The parts with their pairs, less those that are locked, edited or already summarised."""
     session = cascade.weights.session
-    anchors = [edit.anchor for edit in choices.edits]
+    overruled = TURN_EDITS | {EditKind.KEEP} if even_if_kept else TURN_EDITS
+    locked = [i for i, lock in cascade.locks.items() if not (even_if_kept and lock is Lock.VETO)]
+    anchors = [edit.anchor for edit in choices.edits if edit.kind not in overruled]
     anchors += [anchor for summary in choices.summaries for anchor in summary.anchors]
-    taken = cascade.locks.keys() | {part.index for part in parts_at(session, anchors)}
-    for part in [session.parts[index] for index in cascade.locks]:
+    taken = {*locked, *(part.index for part in parts_at(session, anchors))}
+    for part in [session.parts[index] for index in locked]:
         # Reasoning cannot stay without the response that it leads to.
         if part.kind is Kind.REASONING:
             taken.update(member.index for member in session.response_of(part))
@@ -45,7 +57,7 @@ def covered_by_cascade(plan: Plan) -> list[Part]:
 def with_summary(
     session: Session, choices: Choices, span: Sequence[Part], text: str, written_by: str | None
 ) -> Choices:
-    """Adds a summary of a span to the choices.
+    """Adds a summary of a span to the choices, in place of what was decided about its turns.
 
     The note tells summaries in the order of the choices, so that is kept to the session's.
     """
@@ -55,7 +67,11 @@ def with_summary(
     def start(one: RangeSummary) -> int:
         return min((part.index for part in parts_at(session, one.anchors)), default=0)
 
-    return choices.but(summaries=tuple(sorted((*choices.summaries, summary), key=start)))
+    summaries = tuple(sorted((*choices.summaries, summary), key=start))
+    indices = {part.index for part in span}
+    found = ((edit, part_at(session, edit.anchor)) for edit in choices.edits)
+    edits = tuple(edit for edit, part in found if not part or part.index not in indices)
+    return choices.but(summaries=summaries, edits=edits)
 
 
 def without_summary(choices: Choices, summary: RangeSummary | None) -> Choices:

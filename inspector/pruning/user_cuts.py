@@ -6,14 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from inspector.jsonfile.values import dumps, parse
-from inspector.model.labels import counted, one_line
+from inspector.model.labels import counted
 from inspector.model.overlay import Replace, is_note
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part
 from inspector.model.session import Session
-from inspector.pruning.choices.edits import EditKind, RangeSummary, part_at, parts_at
+from inspector.pruning.choices.edits import TURN_EDITS, EditKind, part_at, parts_at
 from inspector.pruning.choices.protection import outline_of
 from inspector.pruning.choices.redactions import MARK
-from inspector.pruning.note.entries import NoteEntry, Section
 from inspector.pruning.session_choices import Choices
 from inspector.pruning.stages.evidence import inputs
 from inspector.pruning.stages.evidence.clear import stub_for
@@ -29,7 +28,6 @@ from inspector.pruning.stages.stage import (
     dropping,
     shortening,
     stubbing,
-    summarising,
 )
 from inspector.pruning.steps import Cut
 from inspector.pruning.text.lines import MARK_OPENING, head_and_tail
@@ -41,8 +39,8 @@ _INPUT_SETTINGS = {
 }
 _WORDS = {
     EditKind.DROP: "dropped by you",
-    EditKind.STUB: "cleared by you",
-    EditKind.TRIM: "trimmed by you",
+    EditKind.STUB: "you dropped its content",
+    EditKind.TRIM: "shortened by you",
     EditKind.REWRITE: "rewritten by you",
 }
 
@@ -71,7 +69,14 @@ REDACTION = replace(
     told_to_model=f"Secrets, each shown as {MARK}; never write that mark into a file or a command.",
     marks=(Mark(Remnant.UNMARKED_TEXT, layers=EVERY_LAYER, signature=_gained_redaction),),
 )
-STAGES = (STAGE, REDACTION)
+TURNS = replace(
+    STAGE,
+    told_to_model="Turns that the user dropped, summarised, or reduced to their prompt and answer. "
+    "A line in their place says what was done.",
+    marks=(Mark(Remnant.NOTHING, layers=EVERY_LAYER),),
+    leaves_trail=True,
+)
+STAGES = (STAGE, TURNS, REDACTION)
 
 
 class UnfitEditError(Exception):
@@ -82,7 +87,7 @@ class UnfitEditError(Exception):
 
 
 def is_deletion(cut: Cut) -> bool:
-    """Whether the user took the text out for good, unlike with a stub, a trim or a summary."""
+    """Whether the user took the text out for good, so that it is not archived."""
     return cut.stage is STAGE and cut.reason.effect in (Effect.DROPPED, Effect.REWRITTEN)
 
 
@@ -126,28 +131,16 @@ def overriding(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Sug
 
 
 def suggestions(draft: Draft, choices: Choices) -> Iterator[tuple[Stage[Any], Suggestion]]:
-    """The user's summaries and edits, which a lock holds back.
-
-    `draft.scope` holds the parts that are neither pinned nor protected.
-    """
-    for summary in choices.summaries:
-        yield from ((STAGE, suggestion) for suggestion in _summarised(draft, summary))
+    """The user's edits of single messages, which a lock holds back."""
     for edit in choices.edits:
-        part = part_at(draft.session, edit.anchor)
-        if part and part.index not in draft.dropped and edit.kind is not EditKind.KEEP:
+        if edit.kind is EditKind.KEEP or edit.kind in TURN_EDITS:
+            continue
+        if (part := part_at(draft.session, edit.anchor)) and part.index not in draft.dropped:
             try:
                 yield STAGE, edited(draft, part, edit.kind, edit.text)
             except UnfitEditError:
                 # The window makes no such edit, and `unapplied_edits` reports one from a file.
                 continue
-
-
-def _summarised(draft: Draft, summary: RangeSummary) -> Iterator[Suggestion]:
-    span = {part.index for part in parts_at(draft.session, summary.anchors)} - draft.dropped
-    if parts := [part for part in draft.scope if part.index in span]:
-        author = f", written by {one_line(summary.written_by, 60)}" if summary.written_by else ""
-        entry = NoteEntry(Section.SUMMARY, f"In place of some turns{author}:", summary.text)
-        yield summarising(parts, "replaced by your summary", [entry])
 
 
 def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) -> Suggestion:
@@ -165,7 +158,7 @@ def edited(draft: Draft, part: Part, kind: EditKind, text: str | None = None) ->
         raise UnfitEditError("is a call with nothing to shorten but its paths and commands")
     shorter_text = _stub(draft, part) if kind is EditKind.STUB else _trimmed(draft, part)
     if len(shorter_text) >= len(part.text) and not part.media:
-        raise UnfitEditError(f"is too short to {kind.value}")
+        raise UnfitEditError("is too short for that to save anything")
     return (stubbing if kind is EditKind.STUB else shortening)(part, shorter_text, _WORDS[kind])
 
 
@@ -220,7 +213,7 @@ def _stub(draft: Draft, part: Part) -> str:
 
 def _trimmed(draft: Draft, part: Part) -> str:
     if part.media:
-        raise UnfitEditError("is media, which can be stubbed or dropped but not trimmed")
+        raise UnfitEditError("is media, which can be dropped but not shortened")
     return head_and_tail(
         part.text, max(40, int(len(part.text) * _TRIMMED_SHARE)), ref=draft.ref(part)
     )

@@ -16,7 +16,7 @@ from inspector.errors import InspectorError
 from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
-from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.edits import DELETIONS
 from inspector.pruning.choices.redactions import MARK
 from inspector.pruning.note.entries import Retrieval, Section, parse_note
 from inspector.pruning.session_choices import Choices
@@ -114,7 +114,7 @@ def _deletions(choices: Choices) -> list[str]:
 
 
 def _edited_out(choices: Choices) -> set[str]:
-    return {e.anchor.digest for e in choices.edits if e.kind in (EditKind.DROP, EditKind.REWRITE)}
+    return {e.anchor.digest for e in choices.edits if e.kind in DELETIONS}
 
 
 def _deleted_digests(session: Session, choices: Choices) -> set[str]:

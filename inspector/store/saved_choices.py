@@ -38,13 +38,16 @@ class Owner(BaseModel):
 class ChoicesFile(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1, 2, 3] = 3
+    version: Literal[1, 2, 3, 4] = 4
     choices: Choices
     owner: Owner = Owner()
 
 
 def up_to_date(choices: Choices, version: int) -> Choices:
-    """Migrates choices. In version 1, `thin` also did the work of `trail` and `instructions`."""
+    """Migrates choices. In version 1, `thin` also did the work of `trail` and `instructions`.
+
+    Version 4 only added the edits of whole turns.
+    """
     if version > 1:
         return choices
     thin = dict(choices.settings("thin"))

@@ -96,7 +96,7 @@ def test_saved_choices_come_back_and_hold_no_session_text(source):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [('{"version": 4}', "a newer"), ("{oops", "broken"), ('{"version": 1}', "choices")],
+    [('{"version": 99}', "a newer"), ("{oops", "broken"), ('{"version": 1}', "choices")],
 )
 def test_a_store_that_cannot_be_read_is_reported_and_kept(source, content, cause):
     path = choices_path(source)

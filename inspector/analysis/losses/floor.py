@@ -15,7 +15,7 @@ HOLDER_NAMES = {
     Lock.OPENING.value: "the protected opening",
     Lock.RECENT.value: "the protected recent responses",
     Lock.PINNED.value: "pins",
-    Lock.VETO.value: "cuts that you vetoed",
+    Lock.VETO.value: "what you keep",
     Lock.AGENT_STATE.value: "context that the agent would add again",
     Lock.OPEN_WORK.value: "open work, such as the plan and the to-do list",
     "edited": "what your edits leave",

@@ -29,6 +29,15 @@ class EditKind(StrEnum):
     REWRITE = "rewrite"
     KEEP = "keep"
     """A veto: no stage may cut the part."""
+    REDUCE = "reduce"
+    """The part's turn is reduced to its prompt and answer."""
+    DROP_TURN = "drop_turn"
+
+
+DELETIONS = frozenset({EditKind.DROP, EditKind.REWRITE})
+"""They take text out for good: it is neither marked nor archived."""
+TURN_EDITS = frozenset({EditKind.REDUCE, EditKind.DROP_TURN})
+"""Every part of the turn has one, so what the agent adds later is not affected."""
 
 
 class Edit(ChoiceRecord):

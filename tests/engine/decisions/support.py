@@ -2,10 +2,12 @@
 
 from functools import cache
 
+from inspector.analysis.turns import turn_outline
 from inspector.engine.attempts import with_edit
 from inspector.engine.derived import derive, with_redactions
 from inspector.engine.export import export_plan, new_session_id
 from inspector.engine.opened_file import open_file
+from inspector.engine.turn_edits import with_turn_edit
 from inspector.pruning.choices.edits import place_of
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.plan import plan_for
@@ -45,6 +47,10 @@ class Desk:
         attempt = with_edit(self.cascade, self.choices, parts, kind, text)
         self.choose(attempt.choices)
         return attempt
+
+    def edit_turns(self, kind, *numbers):
+        turns = [turn for turn in turn_outline(self.session).turns if turn.number in numbers]
+        return self.choose(with_turn_edit(self.cascade, self.choices, turns, kind))
 
     def end_after(self, part):
         return self.choose(ends_after=place_of(self.session, part))

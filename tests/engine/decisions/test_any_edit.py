@@ -7,24 +7,28 @@ import re
 import pytest
 
 from inspector.analysis.faults.structure import find_faults
+from inspector.analysis.turns import turn_outline
 from inspector.engine.attempts import with_edit
 from inspector.engine.opened_file import weigh_file
+from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind
-from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.edits import TURN_EDITS, EditKind
 from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.session_choices import Budget
+from inspector.pruning.summary_span import replaceable, with_summary
 from tests.engine.decisions.support import ONLY_EDITS, Desk, opened_once
 from tests.support import corpus_files, sample_files
 
 SOURCES = [*(pytest.param(path, id=path.name) for path in sample_files()), *corpus_files()]
+MESSAGE_EDITS = [kind for kind in EditKind if kind not in TURN_EDITS]
 TEXTS = ('Say "this" instead,\nwith a \\ and 日本語.', '{\n  "command": "ls \\"a b\\""\n}')
 
 
 def edit_at_random(desk, chance, rounds=16):
     live, choices = desk.session.live, desk.choices
     for _ in range(rounds):
-        kind, start = chance.choice(list(EditKind)), chance.randrange(len(live))
+        kind, start = chance.choice(MESSAGE_EDITS), chance.randrange(len(live))
         parts = live[start : start + chance.choice((1, 1, 4, 12))]
         text = chance.choice(TEXTS) if kind is EditKind.REWRITE else None
         choices = with_edit(desk.cascade, choices, parts, kind, text).choices
@@ -57,6 +61,33 @@ def test_random_edits_export_as_previewed(path, tmp_path):
             desk.choose(budget=Budget(share=0.5), stages={})
         assert not desk.cascade.refused
         assert_sound_copy(desk, tmp_path)
+
+
+@pytest.mark.parametrize("path", SOURCES)
+def test_any_edits_of_turns_leave_a_sound_and_true_copy(path, tmp_path):
+    desk, chance = Desk(opened_once(path)), random.Random(path.name)
+    session, turns = desk.session, turn_outline(desk.session).turns
+    desk.choose(pins=(pin_on([chance.choice(session.live)]),))
+    edit_at_random(desk, chance, rounds=2)
+    kinds = [EditKind.REDUCE, EditKind.DROP_TURN, None, EditKind.KEEP]
+    chance.shuffle(kinds)
+    for at, kind in enumerate(kinds):
+        if kind:
+            desk.edit_turns(kind, *(turn.number for turn in turns[at::4]))
+        elif span := replaceable(
+            desk.cascade, desk.choices, [part for turn in turns[at::4] for part in turn.parts]
+        ):
+            desk.choose(with_summary(session, desk.choices, span, "It went well.", None))
+    for changes in ({}, {"budget": Budget(share=0.3), "stages": {}}):
+        plan = desk.choose(**changes).plan
+        assert not desk.cascade.refused
+        assert_sound_copy(desk, tmp_path)
+        for cut in plan.cuts:
+            part = session.parts[cut.part]
+            if cut.stage.is_users and cut.stage.leaves_trail:
+                assert part.index not in desk.cascade.pinned
+                assert session.layers[part.index] is not Layer.OPEN_WORK
+                assert part.kind not in (Kind.USER, Kind.TOOL_CALL) or plan.line_for(part)
 
 
 @pytest.mark.parametrize("path", SOURCES)

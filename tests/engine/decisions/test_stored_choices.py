@@ -32,8 +32,8 @@ def test_a_version_1_file_with_every_field_still_does_what_it_did():
     assert len(desk.derived.repaired.fixed) == 1
     assert {str(cut.reason) for cut in desk.plan.cuts} >= {
         "dropped by you",
-        "cleared by you",
-        "trimmed by you",
+        "you dropped its content",
+        "shortened by you",
         "rewritten by you",
         "replaced by your summary",
         "after the point where you ended the session",
