@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from inspector.analysis.turns.outline import OutlinedTurn, turn_outline
+from inspector.analysis.turns.states import TurnState
 from inspector.model.labels import counted
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Work
@@ -28,6 +29,7 @@ _CALLS_SINCE = 15
 # A few files, such as a manifest, are read for every task.
 _MOST_READ_AGAIN = 1 / 3
 _LEAST_TOKENS = 2000
+_UNSETTLED = (TurnState.UNDECIDED, TurnState.EDITED)
 
 
 class FinishedWork(NamedTuple):
@@ -35,6 +37,14 @@ class FinishedWork(NamedTuple):
     """Those of its turns in the outline."""
     why: str
     """A sentence."""
+
+
+class Reducible(NamedTuple):
+    turns: tuple[OutlinedTurn, ...]
+    why: str
+    tokens: int
+    saving: int
+    """About how many of those tokens go if the turns are reduced, whatever the budget."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,26 +87,19 @@ def finished_work(session: Session) -> tuple[FinishedWork, ...]:
     return tuple(found)
 
 
-def reducible_tokens(cascade: Cascade, turns: Sequence[OutlinedTurn]) -> int:
-    """About how many of the source's tokens reducing these turns takes out."""
-    layers, tokens = cascade.weights.session.layers, cascade.weights.tokens
-    return sum(
-        tokens[part.index]
-        for turn in turns
-        for part in turn.parts
-        if layers[part.index] is Layer.EVIDENCE and part.index not in cascade.locks
-    )
-
-
-def worth_reducing(cascade: Cascade) -> list[tuple[FinishedWork, int]]:
-    """The finished work that holds enough to matter, with what reducing it takes out."""
-    session = cascade.weights.session
-    turns = turn_outline(session).turns
-    sized = (
-        (work, reducible_tokens(cascade, turns[work.positions.start : work.positions.stop]))
-        for work in finished_work(session)
-    )
-    return [(work, tokens) for work, tokens in sized if tokens >= _LEAST_TOKENS]
+def worth_reducing(cascade: Cascade, states: Sequence[TurnState]) -> list[Reducible]:
+    """The finished work that holds enough to matter, less the turns that the user has settled."""
+    session, sizes = cascade.weights.session, cascade.weights.tokens
+    outline, found = turn_outline(session), []
+    for work in finished_work(session):
+        left = (at for at in work.positions if states[at] in _UNSETTLED)
+        turns = tuple(outline.turns[at] for at in left)
+        indices = [part.index for turn in turns for part in turn.parts]
+        evidence = (index for index in indices if session.layers[index] is Layer.EVIDENCE)
+        saving = sum(sizes[index] for index in evidence if index not in cascade.locks)
+        if saving >= _LEAST_TOKENS:
+            found.append(Reducible(turns, work.why, sum(sizes[i] for i in indices), saving))
+    return found
 
 
 def _start_of(works: Sequence[_Work], end: int, found: Sequence[FinishedWork], first: int) -> int:

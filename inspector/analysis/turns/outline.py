@@ -82,6 +82,14 @@ def turn_outline(session: Session) -> TurnOutline:
     return TurnOutline(session)
 
 
+def named_turns(turns: Sequence[OutlinedTurn]) -> str:
+    """Names turns by their numbers, or by their count if they do not follow each other."""
+    first, last = turns[0].number, turns[-1].number
+    if len(turns) == 1:
+        return f"turn {first}" if first else "the opening"
+    return f"turns {first}–{last}" if last - first < len(turns) else f"{len(turns):,} turns"
+
+
 def _start_of(turn: Turn) -> int:
     """The index of the prompt, or of what was sent with it and stands ahead of it.
 

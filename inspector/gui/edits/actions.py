@@ -6,20 +6,28 @@ from functools import lru_cache, partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from inspector.analysis.turns import TurnState
 from inspector.gui.edits.choice_files import ask_to_load, ask_to_save
 from inspector.gui.edits.editor import Editor
 from inspector.gui.edits.redact_dialog import RedactDialog
 from inspector.gui.edits.redactor import Redactor
 from inspector.gui.edits.toast import Toast
+from inspector.gui.edits.turn_actions import add_turn_actions
+from inspector.gui.edits.turn_editor import TurnEditor
 from inspector.gui.state.workspace import Workspace
+from inspector.gui.turns.selection import meant_turns, states_of
 from inspector.gui.widgets.actions import Action, ActionSpec, Menu, make_action
+from inspector.model import Part
 from inspector.pruning import NO_CUT, Cascade, user_cuts
 from inspector.pruning.choices import EditKind, Lock
 
 
 def add_edit_actions(page: QWidget, workspace: Workspace) -> None:
     toast = Toast(page, workspace)
-    _add_message_actions(page, workspace, Editor(page, workspace, toast))
+    editor = Editor(page, workspace, toast)
+    turn_editor = TurnEditor(workspace, toast, editor)
+    _add_message_actions(page, workspace, editor, turn_editor)
+    add_turn_actions(page, workspace, editor, turn_editor)
     _add_redaction_actions(page, workspace, toast)
     for text, ask, key in (
         ("&Save choices as…", ask_to_save, "Ctrl+S"),
@@ -29,7 +37,9 @@ def add_edit_actions(page: QWidget, workspace: Workspace) -> None:
         make_action(page, ActionSpec(text, run, (key,), menu=Menu.FILE))
 
 
-def _add_message_actions(page: QWidget, workspace: Workspace, editor: Editor) -> None:
+def _add_message_actions(
+    page: QWidget, workspace: Workspace, editor: Editor, turn_editor: TurnEditor
+) -> None:
     def edit(kind: EditKind) -> Callable[[], None]:
         return lambda: editor.edit(kind, workspace.selected_parts)
 
@@ -39,19 +49,43 @@ def _add_message_actions(page: QWidget, workspace: Workspace, editor: Editor) ->
     def is_one() -> bool:
         return len(workspace.selection) == 1 and has_live()
 
-    def cut_by_a_stage() -> Iterator[int]:
+    def keepable() -> Iterator[int]:
+        """The selected messages that a stage cuts, or that go with their turn."""
         positions = workspace.plan.last_cut[list(workspace.selection)]
         cuts = (workspace.cascade.cuts[at] for at in positions[positions != NO_CUT].tolist())
-        return (cut.part for cut in cuts if not cut.stage.is_users)
+        return (cut.part for cut in cuts if not cut.stage.is_users or cut.stage is user_cuts.TURNS)
 
     @lru_cache(maxsize=1)
     def edited_in(cascade: Cascade) -> set[int]:
-        cut = (cut.part for cut in cascade.cuts if cut.stage is user_cuts.STAGE)
+        cut = (cut.part for cut in cascade.cuts if cut.stage in (user_cuts.STAGE, user_cuts.TURNS))
         vetoed = (index for index, lock in cascade.locks.items() if lock is Lock.VETO)
         return {*cut, *vetoed, *cascade.refused}
 
+    def drop() -> None:
+        """A prompt stands for its turn. Without it, the work would seem to answer another."""
+        workspace.settle()
+        if turns := meant_turns(workspace):
+            turn_editor.edit(EditKind.DROP_TURN, turns, selected=workspace.selected_parts)
+        else:
+            editor.edit(EditKind.DROP, workspace.selected_parts)
+
     def keep() -> None:
-        editor.edit(EditKind.KEEP, [workspace.session.parts[i] for i in sorted(cut_by_a_stage())])
+        workspace.settle()
+        if turns := meant_turns(workspace, by_prompts=False):
+            turn_editor.edit(EditKind.KEEP, turns)
+        else:
+            editor.edit(EditKind.KEEP, [workspace.session.parts[i] for i in sorted(keepable())])
+
+    def decided_turns() -> list[Part]:
+        """The messages of the turns that the selection stands for, if those were edited whole."""
+        turns = meant_turns(workspace)
+        states = states_of(workspace, turns)
+        is_decided = any(state.is_cut or state is TurnState.KEPT for state in states)
+        return [part for turn in turns for part in turn.parts] if is_decided else []
+
+    def is_edited() -> bool:
+        is_own = not edited_in(workspace.cascade).isdisjoint(workspace.selection)
+        return is_own or bool(decided_turns())
 
     def end() -> None:
         editor.end_after([part for part in workspace.selected_parts if part.live][-1])
@@ -64,15 +98,21 @@ def _add_message_actions(page: QWidget, workspace: Workspace, editor: Editor) ->
 
     add(
         "&Drop",
-        edit(EditKind.DROP),
+        drop,
         "Del",
-        "Leave it out; a call and its result go together",
+        "Leave it out. A call takes its result along, and a prompt its turn",
         has_live,
     )
     add(
-        "Stu&b", edit(EditKind.STUB), "X", "Replace it by a line that says what was there", has_live
+        "Drop the &content",
+        edit(EditKind.STUB),
+        "X",
+        "Replace it by a line that says what was there",
+        has_live,
     )
-    add("&Trim", edit(EditKind.TRIM), "T", "Keep a quarter, from its start and its end", has_live)
+    add(
+        "Shor&ten", edit(EditKind.TRIM), "T", "Keep a quarter, from its start and its end", has_live
+    )
     add(
         "Re&write…",
         lambda: editor.rewrite(workspace.selected_parts[0]),
@@ -84,15 +124,15 @@ def _add_message_actions(page: QWidget, workspace: Workspace, editor: Editor) ->
         "&Keep whole",
         keep,
         "K",
-        "Veto the cut, and see what goes in its place",
-        lambda: next(cut_by_a_stage(), None) is not None,
+        "Undo the cut, and see what goes in its place",
+        lambda: next(keepable(), None) is not None,
     ).setProperty("recovers", "Keep")
     add(
         "&Restore",
-        lambda: editor.restore(workspace.selected_parts),
+        lambda: editor.restore(decided_turns() or workspace.selected_parts),
         "Backspace",
-        "Take back your edit, veto, summary or cut-off",
-        lambda: not edited_in(workspace.cascade).isdisjoint(workspace.selection),
+        "Take back your edit, keep, summary or cut-off",
+        is_edited,
     ).setProperty("recovers", "Restore")
     add("&End the session here", end, "Shift+Del", "Leave out all that follows", has_live)
     forget = ActionSpec(

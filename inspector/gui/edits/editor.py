@@ -25,10 +25,11 @@ from inspector.model.labels import compact_number, counted
 from inspector.pruning import Choices, Plan, user_cuts
 from inspector.pruning.choices import EditKind, Lock, place_of
 
+_VERBS = {EditKind.STUB: "drop the content", EditKind.TRIM: "shorten"}
 _DONE = {
     EditKind.DROP: "Dropped",
-    EditKind.STUB: "Stubbed",
-    EditKind.TRIM: "Trimmed",
+    EditKind.STUB: "Dropped the content of",
+    EditKind.TRIM: "Shortened",
     EditKind.REWRITE: "Rewrote",
     EditKind.KEEP: "Kept",
 }
@@ -46,12 +47,13 @@ class Editor(QObject):
         workspace.settle()
         before = workspace.budget_plan
         attempt = with_edit(workspace.cascade, workspace.choices, parts, kind, text)
-        workspace.choose(attempt.choices, "veto" if kind is EditKind.KEEP else kind.value)
+        verb = _VERBS.get(kind, kind.value)
+        workspace.choose(attempt.choices, verb)
         if kind is EditKind.KEEP and attempt.done:
-            self._await(partial(self._tell_price, before, attempt))
+            self.once_settled(partial(self._tell_price, before, attempt))
         elif attempt.reasons:
             again = partial(self.edit, kind, attempt.locked, text)
-            self._refuse(_left_alone(attempt, kind), attempt.locked, kind.value, again)
+            self._refuse(_left_alone(attempt, kind), attempt.locked, verb, again)
 
     def rewrite(self, part: Part) -> RewriteDialog | None:
         workspace = self._workspace
@@ -59,7 +61,7 @@ class Editor(QObject):
         reason = user_cuts.why_whole(part) if part.live else "is not sent to the model as it is"
         if reason or len(part.text) > MOST_CHARS:
             self._toast.say(
-                f"#{part.number} {reason or 'is too long to rewrite; trim or stub it'}."
+                f"#{part.number} {reason or 'is too long to rewrite; shorten or drop it'}."
             )
             return None
         if is_locked(workspace.cascade, part):
@@ -88,7 +90,7 @@ class Editor(QObject):
         workspace = self._workspace
         workspace.settle()
         workspace.choose(restored(workspace.cascade, workspace.choices, parts), "restore")
-        self._await(partial(self._tell_still_cut, workspace.session, parts))
+        self.once_settled(partial(self._tell_still_cut, workspace.session, parts))
 
     def end_after(self, last: Part) -> None:
         workspace, session = self._workspace, self._workspace.session
@@ -134,7 +136,8 @@ class Editor(QObject):
             self._workspace.choose(freed, verb)
             again()
 
-    def _await(self, tell: Callable[[], None]) -> None:
+    def once_settled(self, tell: Callable[[], None]) -> None:
+        """Calls `tell` when the plan is up to date, unless the choices change again first."""
         self._awaited = (self._workspace.choices, tell)
         self._when_settled()
 

@@ -13,6 +13,9 @@ def show_message_menu(parent: QWidget, workspace: Workspace, where: QPoint) -> N
         menu = QMenu(parent)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         fill_menu(menu, [a for a in actions_of(page, Menu.MESSAGE) if a.isEnabled()])
+        if verbs := [a for a in actions_of(page, Menu.TURN) if a.objectName() and a.isEnabled()]:
+            menu.addSeparator()
+            menu.addMenu("Its turn").addActions(verbs)
         if not menu.isEmpty():
             menu.popup(where)
 

@@ -50,6 +50,7 @@ TURNS, MAIN, DETAIL, CASCADE, KEEP = Area
 _tucked = partial(Panel, is_tucked=True)
 PANELS = [
     Panel("table", "Messages", "Ctrl+1", MAIN, ".messages.table:MessageTable", has_detail=True),
+    Panel("turns", "Turns", "Ctrl+Shift+L", TURNS, ".turns.panel:TurnsPanel"),
     Panel("cascade", "Cascade", "Ctrl+G", CASCADE, ".cascade.panel:CascadePanel"),
     Panel("detail", "Detail", "Ctrl+D", DETAIL, ".detail.pane:DetailPane"),
     Panel("breakdown", "Breakdown", "Ctrl+2", MAIN, ".breakdown.panel:BreakdownPanel"),

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.summaries.dialog import SummaryDialog
-from inspector.gui.summaries.scopes import scopes_of
+from inspector.gui.summaries.scopes import Scope, scopes_of, scopes_of_turns
+from inspector.gui.turns.selection import meant_turns, selected_turns
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 
 
@@ -20,7 +21,7 @@ def add_summary_actions(page: QWidget, workspace: Workspace) -> None:
     for spec in (
         ActionSpec(
             "S&ummarise…",
-            lambda: _open_dialog(page, workspace, of_selection=True),
+            lambda: _summarise_selection(page, workspace),
             ("U",),
             hint="Replace the selected messages with a summary, or edit the one that they are in",
             menu=Menu.MESSAGE,
@@ -28,7 +29,7 @@ def add_summary_actions(page: QWidget, workspace: Workspace) -> None:
         ),
         ActionSpec(
             "Su&mmaries…",
-            lambda: _open_dialog(page, workspace, of_selection=False),
+            lambda: _show_summaries(page, workspace),
             ("Shift+U",),
             hint="Edit your summaries or the cascade's, or summarise the whole middle",
             menu=Menu.EDIT,
@@ -38,9 +39,26 @@ def add_summary_actions(page: QWidget, workspace: Workspace) -> None:
         make_action(page, spec)
 
 
-def _open_dialog(page: QWidget, workspace: Workspace, *, of_selection: bool) -> None:
+def summarise_turns(page: QWidget, workspace: Workspace) -> None:
     workspace.settle()
-    if scopes := scopes_of(workspace, workspace.selected_parts if of_selection else []):
+    _open_dialog(page, workspace, scopes_of_turns(workspace, selected_turns(workspace)))
+
+
+def _summarise_selection(page: QWidget, workspace: Workspace) -> None:
+    if meant_turns(workspace):
+        summarise_turns(page, workspace)
+    else:
+        workspace.settle()
+        _open_dialog(page, workspace, scopes_of(workspace, workspace.selected_parts))
+
+
+def _show_summaries(page: QWidget, workspace: Workspace) -> None:
+    workspace.settle()
+    _open_dialog(page, workspace, scopes_of(workspace, []))
+
+
+def _open_dialog(page: QWidget, workspace: Workspace, scopes: list[Scope]) -> None:
+    if scopes:
         dialog = SummaryDialog(page, workspace, scopes)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inspector.analysis.turns import OutlinedTurn, TurnState, named_turns
 from inspector.gui.state.workspace import Workspace
+from inspector.gui.turns.selection import states_of
 from inspector.model import Part
 from inspector.model.labels import counted
 from inspector.pruning.choices import Lock, RangeSummary, parts_at
 from inspector.pruning.summary_span import covered_by_cascade, replaceable, without_summary
 
-_LOCK_WORDS = {Lock.PINNED: "pinned", Lock.VETO: "vetoed"}
+_LOCK_WORDS = {Lock.PINNED: "pinned", Lock.VETO: "kept"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,21 @@ class Scope:
         return f"It leaves {counted(len(self.staying), 'message')} in place: {reasons}."
 
 
-def scopes_of(workspace: Workspace, selected: Sequence[Part]) -> list[Scope]:
+def scopes_of_turns(workspace: Workspace, turns: Sequence[OutlinedTurn]) -> list[Scope]:
+    """As `scopes_of`. A turn that was kept whole gives way, as it does to the other verbs."""
+    parts = [part for turn in turns for part in turn.parts]
+    name = f"{named_turns(turns).capitalize()},"
+    is_kept = TurnState.KEPT in states_of(workspace, turns)
+    return scopes_of(workspace, parts, name, even_if_kept=is_kept)
+
+
+def scopes_of(
+    workspace: Workspace,
+    selected: Sequence[Part],
+    title: str = "The selection,",
+    *,
+    even_if_kept: bool = False,
+) -> list[Scope]:
     """The stretches to offer, with the one that the user most likely means first."""
     session, cascade = workspace.session, workspace.cascade
     selected = [part for part in selected if part.live]
@@ -46,18 +62,23 @@ def scopes_of(workspace: Workspace, selected: Sequence[Part]) -> list[Scope]:
     others = [scope for scope in others if scope.span or not existing]
     if not selected:
         return [*existing, *others]
-    selection = _scope(workspace, "The selection,", selected)
+    selection = _scope(workspace, title, selected, even_if_kept=even_if_kept)
     touched = [scope for scope in existing if not set(selected).isdisjoint(scope.span)]
     first = touched[0] if touched and not selection.span else selection
     return [first, *(scope for scope in (*existing, *others) if scope is not first)]
 
 
 def _scope(
-    workspace: Workspace, name: str, parts: Sequence[Part], existing: RangeSummary | None = None
+    workspace: Workspace,
+    name: str,
+    parts: Sequence[Part],
+    existing: RangeSummary | None = None,
+    *,
+    even_if_kept: bool = False,
 ) -> Scope:
     session, cascade = workspace.session, workspace.cascade
     choices = without_summary(workspace.choices, existing)
-    span = replaceable(cascade, choices, parts)
+    span = replaceable(cascade, choices, parts, even_if_kept=even_if_kept)
     replaced = {part.index for part in span}
     summarised = {p.index for other in choices.summaries for p in parts_at(session, other.anchors)}
 

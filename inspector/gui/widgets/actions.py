@@ -19,6 +19,8 @@ class Menu(Enum):
     EDIT = "&Edit"
     MESSAGE = "&Message"
     """Acts on the selected messages, and is their context menu too."""
+    TURN = "&Turn"
+    """Acts on the turns that hold the selection."""
     PASSAGE = "&Passage"
     """Acts on the text that is selected in the detail pane, and is its context menu too."""
     VIEW = "&View"

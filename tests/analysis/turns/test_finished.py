@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from inspector.analysis.turns import worth_reducing
+from inspector.analysis.turns import TurnState, worth_reducing
 from inspector.analysis.turns.finished import finished_work
 from inspector.pruning.presets import LIGHT
 from tests.builders import assistant, exchange, log_lines, messages_weighed, user
@@ -92,6 +92,8 @@ def test_without_a_commit_only_much_other_work_shows_that_it_is_over():
 def test_only_work_that_holds_enough_is_pointed_out_with_its_size():
     rest = turn(*(run(f"echo {n}") for n in range(7)))
     weights = weights_of(turn(edit("a.py"), commit()), turn(read("b.py", 400), commit()), rest)
-    [(work, tokens)] = worth_reducing(planned(weights, LIGHT.choices).cascade)
-    assert work.positions == range(1, 2)
-    assert max(weights.tokens) < tokens < max(weights.tokens) + 200
+    cascade = planned(weights, LIGHT.choices).cascade
+    [work] = worth_reducing(cascade, [TurnState.UNDECIDED] * 3)
+    assert [each.number for each in work.turns] == [2]
+    assert max(weights.tokens) < work.saving < work.tokens < max(weights.tokens) + 200
+    assert not worth_reducing(cascade, [TurnState.KEPT] * 3)

@@ -114,8 +114,8 @@ def test_the_cascades_summary_can_be_taken_over(page, summarise, settle):
     assert {cut.part for cut in workspace.plan.cuts if cut.stage.name == "manual"} == dropped
 
 
-def test_protected_messages_cannot_be_summarised(summarise):
-    dialog = summarise([0])
+def test_protected_messages_cannot_be_summarised(page, summarise):
+    dialog = summarise([page.workspace.session.live[-1].index])
     assert "nothing here that a summary may replace" in dialog.facts.text()
     assert not dialog.use_button.isEnabled()
 

@@ -1,0 +1,100 @@
+"""The turns beside the conversation, with the verbs for them and an offer for finished work."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from inspector.analysis.turns import Reducible, TurnState, named_turns
+from inspector.gui.state.workspace import Workspace
+from inspector.gui.turns.selection import Verb, act_on_turns, select_turns, turn_action
+from inspector.gui.turns.turn_list import TurnList
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    named,
+    row,
+    tooltip,
+)
+from inspector.gui.widgets.theme import small_font
+from inspector.model.labels import compact_number
+
+_DONE_BY = {
+    TurnState.KEPT: Verb.KEEP,
+    TurnState.REDUCED: Verb.REDUCE,
+    TurnState.DROPPED: Verb.DROP,
+    TurnState.CUT_OFF: Verb.DROP,
+}
+
+
+class TurnsPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._offered: Reducible | None = None
+        self.list = TurnList(workspace)
+        self.finished = button("", self._show_finished, "link")
+        self.saving = ElidedLabel("good")
+        self.reduce_finished = named(
+            button("Reduce", self._reduce_finished), "Reduce finished work"
+        )
+        self._offer = QWidget()
+        words = column(self.finished, self.saving, spacing=0)
+        self._offer.setLayout(offer := row(words, self.reduce_finished, margin=4, spacing=4))
+        offer.setStretch(0, 1)
+        self.finished.setMinimumWidth(1)
+        self.saving.setFont(small_font())
+        self.buttons = {verb: self._button(verb) for verb in Verb}
+        self.verbs = QWidget()
+        self.verbs.setLayout(row(*self.buttons.values(), STRETCH, spacing=0))
+        self.setLayout(column(self.list, self._offer, self.verbs, spacing=2))
+        self.setFocusProxy(self.list)
+        workspace.selection_changed.connect(self._refresh)
+        workspace.plan_changed.connect(self._refresh)
+        self._refresh()
+
+    def _button(self, verb: Verb) -> QToolButton:
+        made = named(QToolButton(), f"{verb} the selected turns")
+        made.setText(verb)
+        made.setFont(small_font(bold=True))
+        made.clicked.connect(partial(self._trigger, verb))
+        return made
+
+    def _trigger(self, verb: Verb) -> None:
+        if action := turn_action(self._workspace, verb):
+            action.trigger()
+
+    def _refresh(self) -> None:
+        rows, chosen = self.list.rows, [index.row() for index in self.list.selectedIndexes()]
+        self._show_verbs({rows.states[at] for at in chosen})
+        near = (rows.finished[at] for at in chosen if at in rows.finished)
+        largest = max(rows.finished.values(), key=lambda work: work.saving, default=None)
+        self._offered = work = next(near, largest)
+        self._offer.setVisible(work is not None)
+        if work:
+            turns, saving = named_turns(work.turns).capitalize(), compact_number(work.saving)
+            self.finished.setText(f"{turns} look{'s' * (len(work.turns) == 1)} finished")
+            self.saving.setText(f"Reducing saves {saving} of {compact_number(work.tokens)}")
+            about = "The saving is of the session as it is. The budget may cut part of it anyway."
+            for widget in (self._offer, self.saving):
+                widget.setToolTip(tooltip(work.why, about))
+
+    def _show_verbs(self, states: set[TurnState]) -> None:
+        """Restore takes the place of the verb that has been done, so that the row stays short."""
+        hidden = _DONE_BY.get(next(iter(states))) if len(states) == 1 else None
+        for verb, made in self.buttons.items():
+            is_shown = any(states) if verb is Verb.RESTORE else verb is not hidden
+            made.setVisible(is_shown)
+            made.setEnabled(bool(states))
+            if not made.toolTip() and (action := turn_action(self._workspace, verb)):
+                made.setToolTip(action.toolTip())
+
+    def _show_finished(self) -> None:
+        if work := self._offered:
+            select_turns(self._workspace, work.turns)
+            self._workspace.reveal_requested.emit(work.turns[0].head.index)
+
+    def _reduce_finished(self) -> None:
+        if work := self._offered:
+            act_on_turns(self._workspace, work.turns, Verb.REDUCE)
