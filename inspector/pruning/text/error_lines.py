@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from inspector.pruning.text.checks import may_run_a_check
+
 _LATIN_WORDS = (
     "fehler|fehlgeschlagen|erreur|échec|échoué|errore|erro|fallo|falló|fallito|falha|falhou"
     "|fout|hata|błąd|chyba|lỗi"
@@ -32,10 +34,8 @@ _PATH = re.compile(r"[ \t]{0,8}+\S++")
 _LONGEST_PATH = 300
 # Pipes hide exit codes, so these count even in output that is not marked as failed.
 FAILED_CHECK = re.compile(
-    r"(?:FAILED|FAIL:?|--- FAIL:|panic:) +\S|error(?:\[E\d+\]):|\S+ error TS\d+: "
+    r"(?:FAILED|FAIL:?|--- FAIL:|panic:)[ \t]+\S|error(?:\[E\d+\]):|\S+ error TS\d+: "
 )
-_CHECKING = re.compile(r"test|lint|build|check|\b(?:vet|tsc|jest|make|ci)\b")
-_LOOKING = re.compile(r"(?:grep|rg|cat|tail|head|sed|git|gh|find|ls)\b")
 _VERDICT_CHARS = 4000
 
 
@@ -86,6 +86,13 @@ def _line_end(text: str, position: int) -> int:
 
 def is_failed_check(command: str, output: str) -> bool:
     """Whether a command ran a check, such as the tests, that its output's end reports as failed."""
-    if not _CHECKING.search(command) or _LOOKING.match(command):
+    ending = output[-_VERDICT_CHARS:]
+    if not may_hold_failed_check(ending):
         return False
-    return any(FAILED_CHECK.match(line.lstrip()) for line in output[-_VERDICT_CHARS:].split("\n"))
+    lines = ending.split("\n")
+    return any(FAILED_CHECK.match(line.lstrip()) for line in lines) and may_run_a_check(command)
+
+
+def may_hold_failed_check(text: str) -> bool:
+    """Whether `FAILED_CHECK` may match a line of a text, which is far quicker to tell."""
+    return any(hint in text for hint in ("FAIL", "panic:", "error[E", " error TS"))
