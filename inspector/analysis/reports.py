@@ -10,6 +10,7 @@ from inspector.analysis.losses.floor import explain_floor, floor_holders
 from inspector.analysis.losses.forgotten_report import ForgottenReport, forgotten_report
 from inspector.analysis.usage.composition import Composition, counting_method
 from inspector.analysis.usage.cost import Request, UsageTotals, bill_of
+from inspector.analysis.usage.fixed_overhead import fixed_overhead
 from inspector.model.report import Report
 from inspector.pruning.cascade import Round
 from inspector.pruning.plan import Plan
@@ -25,6 +26,8 @@ class Stats(Report):
     tokens: int
     """The estimated size of the next request."""
     tokens_by_kind: dict[str, int]
+    fixed_overhead: dict[str, int]
+    """By section. `tokens_by_kind` counts it under `overhead`, `system` and `injected`."""
     recorded_tokens: int | None
     """The last request's size as the provider reported it."""
     scale: float
@@ -159,7 +162,8 @@ def stats_report(path: Path, weights: Weights, chosen_window: int | None = None)
         format=session.format,
         model=session.model,
         tokens=weights.total,
-        tokens_by_kind=Composition(weights).now,
+        tokens_by_kind=Composition(weights, by_kind=True).now,
+        fixed_overhead=fixed_overhead(weights).sections,
         recorded_tokens=recorded[-1].prompt_tokens if recorded else None,
         scale=weights.calibration.scale,
         basis=weights.calibration.basis.value,

@@ -1,6 +1,7 @@
 """Prints results to standard output and messages to standard error, as plain text."""
 
 import json
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from itertools import groupby
@@ -12,15 +13,17 @@ from rich.table import Table
 from rich.text import Text
 
 from inspector.analysis.losses.forgotten_report import forgotten_lines
-from inspector.analysis.usage.composition import CATEGORY_NAMES
+from inspector.analysis.usage.composition import CATEGORY_NAMES, OVERHEAD
 from inspector.analysis.usage.cost import (
     PRICE_NOTE,
     REQUEST_HEADINGS,
     describe_totals,
     request_cells,
 )
+from inspector.analysis.usage.fixed_overhead import named_split
 from inspector.api import CheckReport, ListedSession, PruneReport, RepairReport, Stats
 from inspector.model.labels import counted, one_line, printable
+from inspector.model.part import Kind
 from inspector.pruning.session_choices import Strategy
 from inspector.pruning.stages.stage import PASS_TITLES, Pass
 from inspector.tokens.window import PointSource, Window, WindowSource, describe_point
@@ -70,10 +73,13 @@ def print_stats(stats: Stats) -> None:
     table = plain_table("left", "right", "right", "left")
     console = Console()
     cell = "█" if console.encoding.startswith("utf") else "#"
-    for category, tokens in sorted(stats.tokens_by_kind.items(), key=lambda item: -item[1]):
+    for category, tokens in sorted(_by_category(stats).items(), key=lambda item: -item[1]):
         share = tokens / stats.tokens
         bar = Text(cell * round(share * _BAR_CELLS), "cyan")
         table.add_row(CATEGORY_NAMES[category], f"{tokens:,}", f"{share:.0%}", bar)
+        if category == OVERHEAD:
+            for name, size in named_split(stats.fixed_overhead).items():
+                table.add_row(f"  {name}", f"{size:,}", style="dim")
     console.print(table)
     say(stats.counting, "dim")
     if stats.requests or stats.usage.unread_subagent_runs:
@@ -81,6 +87,14 @@ def print_stats(stats: Stats) -> None:
     for number, about in enumerate(stats.conversations[:_MOST_CONVERSATIONS], 1):
         say(f"  conversation {number}: {one_line(about, 70)}", "dim")
     warn(stats.warnings)
+
+
+def _by_category(stats: Stats) -> Counter[str]:
+    """Gathers the fixed overhead, whose parts the report counts under their kinds."""
+    sizes, fixed = Counter(stats.tokens_by_kind), sum(stats.fixed_overhead.values())
+    sizes[Kind.INJECTED] -= fixed - sizes[OVERHEAD] - sizes.pop(Kind.SYSTEM, 0)
+    sizes[OVERHEAD] = fixed
+    return +sizes
 
 
 def print_requests(stats: Stats) -> None:

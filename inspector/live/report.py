@@ -142,7 +142,7 @@ def _warnings(requests: list[ReplayedRequest], policy: Policy, overhead: int) ->
         warnings.append(f"The file records no size for {which} requests; those are estimates.")
     if overhead > policy.target:
         warnings.append(
-            f"{compact_number(overhead)} tokens of the first request are not in the file, "
+            f"{compact_number(overhead)} tokens of the first request are fixed overhead, "
             "so the policy cannot cut them."
         )
     if over := sum(request.pruned_tokens > policy.window for request in requests):

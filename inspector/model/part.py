@@ -94,6 +94,18 @@ class Purpose(StrEnum):
     """The line that an earlier export left for the calls that it dropped."""
 
 
+class Preamble(StrEnum):
+    """The sections of what an agent sends with every request, whatever the conversation."""
+
+    SYSTEM_PROMPT = "system_prompt"
+    TOOLS = "tools"
+    """Their definitions, and the lists of servers and subagents."""
+    SKILLS = "skills"
+    """The list of those that can be loaded."""
+    MEMORY = "memory"
+    """Standing instructions from files, such as AGENTS.md."""
+
+
 class Oddity(StrEnum):
     """What marks a Responses item as written by another provider than OpenAI."""
 
@@ -248,6 +260,8 @@ class Part(Struct, frozen=True, dict=True):
     """Length of the reminder that the harness added to the end of a tool's output."""
     shortened: Shortened | None = None
     oddity: Oddity | None = None
+    preamble: Preamble | None = None
+    """Set for a part of the fixed overhead. A system message without it is system prompt."""
 
     @property
     def live(self) -> bool:

@@ -23,7 +23,7 @@ from inspector.model.conversation import (
 from inspector.model.faults import ClosingError, Fault, Provider
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite, is_note
-from inspector.model.part import Kind, Part, Placement
+from inspector.model.part import Kind, Part, Placement, Preamble
 
 
 class Usage(Struct, frozen=True):
@@ -215,6 +215,16 @@ class Session:
     @cached_property
     def live(self) -> tuple[Part, ...]:
         return tuple(part for part in self.parts if part.live)
+
+    @cached_property
+    def preamble(self) -> dict[int, Preamble]:
+        """By index, the live parts that belong to the fixed overhead, each with its section."""
+        system = Kind.SYSTEM
+        return {
+            part.index: part.preamble or Preamble.SYSTEM_PROMPT
+            for part in self.live
+            if part.preamble or part.kind is system
+        }
 
     @cached_property
     def users_words(self) -> tuple[Part, ...]:

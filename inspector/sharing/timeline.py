@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inspector.analysis.usage.composition import CATEGORY_NAMES, OVERHEAD
+from inspector.analysis.usage.fixed_overhead import OVERHEAD_NAME, fixed_overhead
 from inspector.model.labels import compact_number, describe, one_line
 from inspector.model.part import Kind, Part
 from inspector.pruning.plan import Plan
@@ -166,25 +167,25 @@ def timeline_svg(
     `view` is a range of tokens, with history left of zero. `colours` go by part index.
     """
     weights, session = plan.cascade.weights, plan.session
-    left, right = view or (0, max(1, weights.total))
+    fixed = fixed_overhead(weights)
+    left, right = view or (fixed.folded_tokens, max(1, weights.total))
     drawing = _Drawing(plan, palette, left, right, colours or {})
 
     def segment(part: Part, tokens: int) -> _Segment:
         return _Segment(describe(part, session.working_folder, 90), part.kind, tokens, part)
 
-    overhead = _Segment("System, tools", OVERHEAD, weights.overhead)
+    overhead = _Segment(OVERHEAD_NAME, OVERHEAD, fixed.tokens)
+    spoken = [part for part in session.live if part.index not in session.preamble]
     unsent = (part for part in session.parts if left < 0 and not part.live)
     history = [segment(part, weights.sizes[part.index]) for part in unsent]
-    live = [segment(part, weights.tokens[part.index]) for part in session.live]
+    live = [segment(part, weights.tokens[part.index]) for part in spoken]
     now = drawing.placed([*history, overhead, *live], -sum(each.tokens for each in history))
-    kept = [segment(part, int(plan.tokens_in_place[part.index])) for part in session.live]
-    note_at = sum(part.index < plan.cascade.note_before for part in session.live)
+    kept = [segment(part, int(plan.tokens_in_place[part.index])) for part in spoken]
+    note_at = sum(part.index < plan.cascade.note_before for part in spoken)
     kept.insert(note_at, _Segment("Context note", Kind.SUMMARY, plan.note_tokens))
     live.insert(note_at, _Segment("", Kind.SUMMARY, 0))
     # A zoomed view shows what became of the same messages.
-    old, new = (
-        np.cumsum([0, weights.overhead, *(s.tokens for s in lane)]) for lane in (live, kept)
-    )
+    old, new = (np.cumsum([0, fixed.tokens, *(s.tokens for s in lane)]) for lane in (live, kept))
     shift = left - float(np.interp(left, old, new)) if left > 0 else 0
     after = drawing.placed([overhead, *kept], shift)
     sizes = " → ".join(map(compact_number, (plan.tokens_before, plan.tokens_after)))

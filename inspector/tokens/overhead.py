@@ -25,7 +25,7 @@ class Evidence(StrEnum):
     """The ways in which lost history shows, each as a clause."""
 
     LOST_START = "the start of the conversation is missing"
-    TOO_LARGE = "no system prompt and tools are that large"
+    TOO_LARGE = "no fixed overhead is that large"
     GROWTH = "the requests grew by more than the messages did"
 
 

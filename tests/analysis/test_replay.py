@@ -59,7 +59,7 @@ def test_it_runs_on_through_the_agents_own_compaction(tmp_path):
 def test_history_that_the_file_lacks_is_not_claimed_as_saved(tmp_path):
     report = replay(log_of(20, start=50_000).saved(tmp_path), window=70_000)
     assert min(request.pruned_tokens for request in report.requests) >= 50_000
-    assert any("not in the file" in warning for warning in report.warnings)
+    assert any("fixed overhead" in warning for warning in report.warnings)
 
 
 def test_a_session_that_stays_small_is_told_a_window_that_shows_something(tmp_path):

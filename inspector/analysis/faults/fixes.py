@@ -257,7 +257,7 @@ def lost_history_warning(weights: Weights) -> str | None:
     allowance = f"about {overhead.tokens:,}, {basis}" if overhead.tokens else "nothing"
     return (
         f"{description}. A resume does not send that history, so it is not counted or written "
-        f"into a copy. The size is an estimate, in which system prompt and tools add {allowance}."
+        f"into a copy. The size is an estimate, in which the fixed overhead adds {allowance}."
     )
 
 

@@ -10,8 +10,7 @@ from inspector.pruning.choices.protection import Lock
 from inspector.pruning.plan import Plan
 
 HOLDER_NAMES = {
-    "overhead": "what the agent sends that is not in the file",
-    Lock.SYSTEM.value: "the system prompt and tools",
+    "overhead": "the fixed overhead",
     Lock.OPENING.value: "the protected opening",
     Lock.RECENT.value: "the protected recent responses",
     Lock.PINNED.value: "pins",
@@ -34,12 +33,18 @@ _LAYER_HOLDERS = {
 }
 
 
-def floor_holders(plan: Plan) -> dict[str, int]:
-    """What the remaining tokens belong to, heaviest first."""
+def floor_holders(plan: Plan, *, gathers_overhead: bool = False) -> dict[str, int]:
+    """What the remaining tokens belong to, heaviest first.
+
+    Unless they are gathered, the parts of the fixed overhead count under their locks.
+    """
     locks = plan.cascade.locks
+    preamble = plan.session.preamble if gathers_overhead else {}
     edited = {cut.part for cut in plan.cuts if cut.stage is user_cuts.STAGE}
 
     def holder(part: Part) -> str:
+        if part.index in preamble:
+            return "overhead"
         if part.index in locks:
             return locks[part.index].value
         if part.index in edited:
@@ -55,7 +60,7 @@ def floor_holders(plan: Plan) -> dict[str, int]:
 
 
 def explain_floor(plan: Plan, most_holders: int = len(HOLDER_NAMES)) -> str:
-    holders = list(floor_holders(plan).items())[:most_holders]
+    holders = list(floor_holders(plan, gathers_overhead=True).items())[:most_holders]
     listed = "; ".join(f"{HOLDER_NAMES[name]} ({compact_number(size)})" for name, size in holders)
     held = f"The floor is {plan.tokens_after:,} tokens, held up by: {listed}."
     if plan.cascade.floor < plan.cascade.totals[plan.steps_taken]:

@@ -27,14 +27,17 @@ from inspector.analysis.usage.cost import (
     dollars,
     request_cells,
 )
+from inspector.analysis.usage.fixed_overhead import OVERHEAD_NAME, SECTION_NAMES, fixed_overhead
 from inspector.analysis.usage.list_prices import list_price
 
 __all__ = [
     "CACHE_ASSUMPTIONS",
     "CATEGORY_HINTS",
     "CATEGORY_NAMES",
+    "OVERHEAD_NAME",
     "PRICE_NOTE",
     "REQUEST_HEADINGS",
+    "SECTION_NAMES",
     "Bill",
     "Compacted",
     "CompactionReview",
@@ -49,6 +52,7 @@ __all__ = [
     "counting_method",
     "describe_totals",
     "dollars",
+    "fixed_overhead",
     "groups_of",
     "headline",
     "list_price",

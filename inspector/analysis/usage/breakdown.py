@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from inspector.analysis.usage.composition import OVERHEAD
+from inspector.analysis.usage.fixed_overhead import OVERHEAD_NAME, UNRECORDED, section_title
 from inspector.model.labels import (
     KIND_NAMES,
     compact_number,
@@ -41,7 +42,6 @@ class Context:
     tokens: Mapping[int, int]
     """By part index, in order."""
     overhead: int
-    overhead_name: str = "Fixed overhead"
 
     @property
     def total(self) -> int:
@@ -83,7 +83,7 @@ class Group:
     @property
     def remark(self) -> str:
         if self.key == OVERHEAD:
-            return "system prompt, tools"
+            return "sent with every request"
         if self.key == _NOTE:
             return "added by pruning"
         if self.reads:
@@ -107,9 +107,12 @@ def groups_of(context: Context, grouping: Grouping, *, with_note: bool = False) 
     `with_note` adds a group for the note that pruning writes, so that both sizes add up.
     """
     groups: dict[str, Group] = {}
+    preamble = context.session.preamble
     for index in context.tokens:
         part = context.session.parts[index]
         names = list(_names(part, grouping, context.session.working_folder))
+        if index in preamble and grouping not in (Grouping.FILE, Grouping.MESSAGE):
+            names = [(f"{OVERHEAD}:{preamble[index]}", section_title(preamble[index]))]
         for position, (key, name) in enumerate(names):
             group = groups.get(key) or groups.setdefault(key, Group(key, name))
             group.members.append(Member(part, position, len(names)))
@@ -118,7 +121,9 @@ def groups_of(context: Context, grouping: Grouping, *, with_note: bool = False) 
     found = [group for group in groups.values() if group.tokens]
     if grouping is not Grouping.FILE:
         if context.overhead:
-            found.append(Group(OVERHEAD, context.overhead_name, tokens=context.overhead))
+            is_split = not context.tokens.keys().isdisjoint(preamble)
+            name = section_title(UNRECORDED) if is_split else OVERHEAD_NAME
+            found.append(Group(OVERHEAD, name, tokens=context.overhead))
         if with_note:
             found.append(Group(_NOTE, "Context note", Kind.SUMMARY))
     return sorted(found, key=lambda group: -group.tokens)
@@ -132,7 +137,9 @@ def _add_up(group: Group, context: Context, *, counts_reads: bool) -> None:
         if part.kind is Kind.TOOL_CALL and part.tool:
             group.calls += 1
             group.reads += counts_reads and part.tool.action is not Action.WRITE
-    group.category, group.tokens = by_kind.most_common(1)[0][0], by_kind.total()
+    group.tokens = by_kind.total()
+    if not group.key.startswith(OVERHEAD):
+        group.category = by_kind.most_common(1)[0][0]
     group.members.sort(key=lambda member: -member.share_of(context.tokens[member.part.index]))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inspector.analysis.usage.fixed_overhead import OVERHEAD_NAME
 from inspector.model.labels import KIND_NAMES
 from inspector.model.part import Kind
 from inspector.pruning.cascade import Counts
@@ -12,27 +13,32 @@ from inspector.tokens.weights import Weights
 OVERHEAD = "overhead"
 HIDDEN_REASONING = "hidden_reasoning"
 
-CATEGORY_NAMES: dict[str, str] = {OVERHEAD: "Not in the file"}
+CATEGORY_NAMES: dict[str, str] = {OVERHEAD: OVERHEAD_NAME}
 for _kind, _name in KIND_NAMES.items():
     CATEGORY_NAMES[_kind.value] = _name
     if _kind is Kind.REASONING:
         CATEGORY_NAMES[HIDDEN_REASONING] = "Hidden reasoning"
 
 CATEGORY_HINTS = {
-    OVERHEAD: "System prompt, tool definitions and whatever else the agent sends "
-    "beyond this file's messages. It cannot be pruned.",
+    OVERHEAD: "What the agent sends with every request: its system prompt, tools, skills and "
+    "memory. It cannot be pruned.",
     HIDDEN_REASONING: "Reasoning that the file holds only in encrypted form, sized by its length.",
     Kind.INJECTED.value: "Reminders and context that the agent added; not your words.",
 }
 
 
 class Composition:
-    """Tokens by category, in display order; they add up to the total."""
+    """Tokens by category, in display order; they add up to the total.
 
-    def __init__(self, weights: Weights) -> None:
+    With `by_kind`, the parts that belong to the fixed overhead count under their own kinds.
+    """
+
+    def __init__(self, weights: Weights, *, by_kind: bool = False) -> None:
         self.weights = weights
         positions = {category: position for position, category in enumerate(CATEGORY_NAMES)}
         self._categories = np.array([positions[part.kind] for part in weights.session.parts])
+        if not by_kind:
+            self._categories[list(weights.session.preamble)] = positions[OVERHEAD]
         self._hidden = np.zeros(len(self._categories), dtype=np.int64)
         self._hidden[list(weights.hidden)] = list(weights.hidden.values())
         self.now = self._by_category(np.array(weights.tokens, dtype=np.int64), 0)
@@ -45,7 +51,8 @@ class Composition:
         hidden = np.minimum(self._hidden, tokens)
         visible = np.bincount(self._categories, tokens - hidden, len(CATEGORY_NAMES))
         sums = dict(zip(CATEGORY_NAMES, map(int, visible), strict=True))
-        sums[OVERHEAD], sums[HIDDEN_REASONING] = self.weights.overhead, int(hidden.sum())
+        sums[OVERHEAD] += self.weights.overhead
+        sums[HIDDEN_REASONING] = int(hidden.sum())
         sums[Kind.SUMMARY] += note_tokens
         return {category: size for category, size in sums.items() if size}
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from msgspec import structs
 
 from inspector.analysis.usage.breakdown import Context
-from inspector.analysis.usage.composition import CATEGORY_NAMES, OVERHEAD
 from inspector.model.labels import counted
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session, Usage
@@ -62,7 +61,7 @@ class Moment:
         rest = (
             f"That is {excess:,} more than recorded: the agent may have cleared or clipped some."
             if excess > 0
-            else f"The other {context.overhead:,} are not in the file."
+            else f"The other {context.overhead:,} count as fixed overhead."
         )
         caveat = _CAVEATS.get(self.request.presence, "")
         messages = counted(len(context.tokens), "message")
@@ -123,7 +122,7 @@ class Past:
         tokens = {part.index: as_sent(self.weights, part) for part in self.parts_at(request)}
         overhead = max(0, request.usage.prompt_tokens - sum(tokens.values()))
         # A file that starts in mid-conversation lacks messages too, so this need not be fixed.
-        return Moment(request, Context(self.session, tokens, overhead, CATEGORY_NAMES[OVERHEAD]))
+        return Moment(request, Context(self.session, tokens, overhead))
 
 
 def as_sent(weights: Weights, part: Part) -> int:

@@ -13,7 +13,7 @@ from inspector.formats.kit.intent.tool_use import tool_use
 from inspector.jsonfile.values import JsonPath, dumps
 from inspector.model.faults import Fault
 from inspector.model.overlay import is_note
-from inspector.model.part import Kind, Media, Part, Presence, ToolUse
+from inspector.model.part import Kind, Media, Part, Preamble, Presence, ToolUse
 
 MISSING_SCRIPT = "the script that made it"
 
@@ -201,7 +201,8 @@ class PartBuilder:
         if tools:
             tool = ToolUse("Tool definitions", "")
             origin = Origin(message_id, "system")
-            self.add(origin, Kind.SYSTEM, dumps(tools), Slot((path,)), tool=tool, fixed=True)
+            part = self.add(origin, Kind.SYSTEM, dumps(tools), Slot((path,)), tool=tool, fixed=True)
+            self.revise(part.index, preamble=Preamble.TOOLS)
 
     def finish(self) -> None:
         """Says what each part means, and frees what only reading needs."""

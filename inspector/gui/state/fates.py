@@ -31,7 +31,7 @@ class Fate(NamedTuple):
 
 
 _LOCK_REASONS = {
-    Lock.SYSTEM: "The system prompt and tools are never cut.",
+    Lock.SYSTEM: "Part of the fixed overhead, which is never cut.",
     Lock.OPENING: "Part of the protected opening.",
     Lock.RECENT: "Among the protected recent responses.",
     Lock.VETO: "You keep it, so no stage cuts it.",

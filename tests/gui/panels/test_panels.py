@@ -47,7 +47,7 @@ def test_the_preview_follows_the_slider_and_a_drag_undoes_as_one(window, page):
 def test_an_unreachable_budget_says_what_holds_the_floor_up(page):
     page.budget.tokens.setValue(2000)
     assert "Over budget. The floor is" in page.notices.line.text()
-    assert "not in the file (17.5k)" in page.notices.line.text()
+    assert "the fixed overhead (17.5k)" in page.notices.line.text()
 
 
 def test_a_stage_past_the_stop_can_be_previewed(page, qtbot):

@@ -15,7 +15,7 @@ from inspector.jsonfile.values import (
     as_text,
     strings_in,
 )
-from inspector.model.part import Kind, Purpose
+from inspector.model.part import Kind, Preamble, Purpose
 
 # The agent adds these again, or loses track of its own state, when they are missing.
 _STATE = frozenset({
@@ -45,6 +45,15 @@ _PURPOSES = {
     }.items()
     for name in names.split()
 }
+_PREAMBLE = {
+    "output_style": Preamble.SYSTEM_PROMPT,
+    "agent_listing_delta": Preamble.TOOLS,
+    "deferred_tools_delta": Preamble.TOOLS,
+    "mcp_instructions_delta": Preamble.TOOLS,
+    "skill_listing": Preamble.SKILLS,
+    "instructions": Preamble.MEMORY,
+    "nested_memory": Preamble.MEMORY,
+}
 _PAYLOAD_KEYS = ("filename", "path", "content", "text", "snippet", "planContent", "addedLines",
                  "addedBlocks", "removedNames", "skills", "files", "newDate")  # fmt: skip
 
@@ -66,6 +75,8 @@ def read_attachment(builder: PartBuilder, origin: Origin, record: JsonObject, at
         )
         if purpose := _PURPOSES.get(name):
             builder.revise(part.index, purpose=purpose)
+        if section := _PREAMBLE.get(name):
+            builder.revise(part.index, preamble=section)
 
 
 def read_prompt_snapshot(

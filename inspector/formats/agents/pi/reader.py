@@ -28,7 +28,7 @@ from inspector.jsonfile.values import (
     dumps,
     parse,
 )
-from inspector.model.part import Kind, Presence, Purpose
+from inspector.model.part import Kind, Preamble, Presence, Purpose
 from inspector.model.session import Compaction, Session, Usage
 
 NAME = "pi"
@@ -171,7 +171,9 @@ class _Reader:
         if text := "\n\n".join(filter(None, map(as_text, texts))):
             self.builder.add(origin, Kind.SYSTEM, text, slot, fixed=True)
         if message.get("toolsAdded"):
-            self.builder.add(origin, Kind.SYSTEM, dumps(message["toolsAdded"]), slot, fixed=True)
+            tools = dumps(message["toolsAdded"])
+            part = self.builder.add(origin, Kind.SYSTEM, tools, slot, fixed=True)
+            self.builder.revise(part.index, preamble=Preamble.TOOLS)
 
     def _content(
         self, origin: Origin, message: JsonObject, path: JsonPath, kind: Kind | None = None

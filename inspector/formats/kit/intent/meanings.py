@@ -19,6 +19,7 @@ from inspector.model.part import (
     Kind,
     Move,
     Part,
+    Preamble,
     Purpose,
     ToolUse,
     Work,
@@ -29,6 +30,10 @@ _TOPIC = re.compile(
     r"\s*+(?:Base directory for this skill: (?P<skill_folder>[^\n]++)"
     r"|<skill>\s*+<name>(?P<skill>[^<\n]++)|<skill(?:_content)? name=\"(?P<named_skill>[^\"\n]++)"
     r"|# AGENTS\.md instructions[^\n]*+|<environment_details>|<session_context>)"
+)
+_PREAMBLE = re.compile(
+    r"\s*+(?:(?P<TOOLS><apps_instructions>)|(?P<SKILLS><(?:skills|plugins)_instructions>)"
+    r"|(?P<MEMORY># AGENTS\.md instructions|<user_instructions>))"
 )
 _SKILL_FOLLOWS = "Launching skill: "
 _SKILL_MISSING = re.compile(r"\[pruned:|\[Old tool result|[^\n]{0,100}(?:already loaded|unchanged)")
@@ -77,6 +82,8 @@ class _Meanings:
             self.is_after_summary = True
         elif part.kind is Kind.MEDIA and part.tool is None and self._tool_sent_media():
             self._set(part.index, purpose=Purpose.REPORT)
+        if (part.fixed or part.kind is Kind.SYSTEM) and (found := _PREAMBLE.match(part.text)):
+            self._set(part.index, preamble=Preamble[found.lastgroup or ""])
         self.previous = self.parts[part.index]
 
     def _set(self, index: int, **changes: Any) -> Part:
