@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import DecodeError, Raw
+from msgspec.json import Decoder, encode
+
 from inspector.jsonfile.values import JsonPath, dumps
 
 # Values are only skipped, and Python refuses to convert an integer of over 4,300 digits.
@@ -14,6 +17,7 @@ _scan = json.JSONDecoder(parse_int=len, strict=False).raw_decode
 _SPACES = " \t\r\n"
 _SPACE = re.compile(f"[{_SPACES}]*")
 _PLAIN_KEY = re.compile(rf'"([^"\\]*+)":[{_SPACES}]*')
+_members_of = Decoder(dict[str, Raw] | list[Raw]).decode
 _NO_CHILDREN: Mapping[str | int, "Patch"] = {}
 
 
@@ -85,9 +89,51 @@ class Patch:
         return text[:start] + patched + text[end:]
 
 
-def patched_record(raw: bytes, patch: Patch) -> bytes:
+def patched_record(raw: bytes | Raw, patch: Patch) -> bytes:
+    """The record with the patch applied.
+
+    Agents write JSON without spaces, which msgspec takes apart and puts together unchanged, three
+    times as fast as `Patch.apply`. That handles every other spelling.
+    """
+    try:
+        members = _members_of(raw) if patch.replacement is None else None
+    except (DecodeError, UnicodeError):
+        members = None
+    if members is None or encode(members) != bytes(raw):
+        return _encoded(patch.apply(str(raw, "utf-8")))
+    if isinstance(members, list):
+        return encode(_patched_array(members, patch.children))
+    for key, child in patch.children.items():
+        if isinstance(key, str):
+            if child.deleted:
+                members.pop(key, None)
+            elif key in members or child.replacement is not None:
+                members[key] = _patched_member(members.get(key, Raw()), child)
+    return encode(members)
+
+
+def _patched_array(members: list[Raw], edits: Mapping[str | int, Patch]) -> list[Raw]:
+    patched: list[Raw] = []
+    beyond = (at for at in edits if isinstance(at, int) and at >= len(members))
+    for at in (*range(len(members)), *beyond):
+        if at not in edits:
+            patched.append(members[at])
+            continue
+        patched += map(Raw, map(_encoded, edits[at].inserted_before))
+        if at < len(members) and not edits[at].deleted:
+            patched.append(_patched_member(members[at], edits[at]))
+    return patched
+
+
+def _patched_member(member: Raw, patch: Patch) -> Raw:
+    if patch.replacement is not None:
+        return Raw(_encoded(str(patch.replacement)))
+    return Raw(patched_record(member, patch)) if patch.children else member
+
+
+def _encoded(json_text: str) -> bytes:
     # Python's escape for a lone surrogate is also JSON's.
-    return patch.apply(raw.decode()).encode(errors="backslashreplace")
+    return json_text.encode(errors="backslashreplace")
 
 
 def _skip_space(text: str, position: int) -> int:

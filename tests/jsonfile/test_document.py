@@ -9,8 +9,10 @@ from inspector.errors import InspectorError, UsageError
 from inspector.formats import registry
 from inspector.formats.lists import anthropic_messages, openai_chat
 from inspector.formats.registry import AmbiguousFormatError, read_session
-from inspector.jsonfile.patcher import Patch
+from inspector.jsonfile.patcher import Patch, patched_record
 from tests.builders import assistant, user
+from tests.inputs.mutation import ODD_TEXT
+from tests.inputs.spelt_json import fuzzing, paths_in, spelt_containers
 from tests.support import SAMPLES, as_lines, session_of, weighed
 
 MESSAGES = [user("Zoë's task"), assistant("First"), user("Next"), assistant("Second")]
@@ -133,6 +135,29 @@ def test_patching_the_text_agrees_with_editing_the_value(value, indent, data):
     patch = Patch()
     expected = edited(data, value, patch)
     assert json.loads(patch.apply(json.dumps(value, indent=indent))) == expected
+    compact = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    assert json.loads(patched_record(compact.encode(), patch)) == expected
+
+
+odd_keys = st.sampled_from(('"a"', '"\\u0061"', '"ü"', '""', '"\\ud83d"', '"\\/"'))
+odd_scalars = odd_keys | st.sampled_from(("null", "-0", "1.10", "1E+999", "NaN", "9" * 30))
+
+
+@fuzzing(300)
+@given(spelt_containers(odd_keys, odd_scalars, repeats_keys=True), st.booleans(), st.data())
+def test_a_record_is_patched_alike_with_and_without_the_shortcut(text, is_compact, data):
+    text = "".join(text.split()) if is_compact else text
+    paths, patch = [(), *paths_in(json.loads(text))], Patch()
+    for path in data.draw(st.lists(st.sampled_from(paths), max_size=5)):
+        place = (*path, *data.draw(st.sampled_from(((), (), ("new",), (9,), (7,), ("new", 0)))))
+        edit = data.draw(st.sampled_from(("delete", "set", "insert")))
+        if edit == "set":
+            patch.set(place, ODD_TEXT)
+        elif edit == "insert" and place and isinstance(place[-1], int):
+            patch.insert_before(place, [0])
+        else:
+            patch.delete(place)
+    assert patched_record(text.encode(), patch) == patch.apply(text).encode()
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.jsonl")), ids=lambda path: path.name)
