@@ -12,8 +12,7 @@ class Replace(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Drop:
+class Drop(Struct, frozen=True):
     pass
 
 

@@ -1,21 +1,22 @@
 """The little that the writer must know of each record. Content is patched in the bytes."""
 
 import sys
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from inspector.formats.agents.claude_code.attachments import attachment_type
 from inspector.formats.agents.claude_code.chain import is_boundary, is_linked, response_id
-from inspector.jsonfile.values import as_object, as_text, dig, parse
+from inspector.jsonfile.values import JsonObject, as_object, as_text, dig
 
 SYNTHETIC_MODEL = "<synthetic>"
 # Second renderings of a result or an input, which the model is never sent.
 _DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
 
 
-class Envelope(NamedTuple):
+class Envelope(Struct, frozen=True, gc=False):
     type: str
     uuid: str
-    parent: object
+    parent: str | None
     response: str
     names_session: bool
     is_boundary: bool
@@ -29,14 +30,15 @@ class Envelope(NamedTuple):
     """For a record that repeats a call's input as the call starts, the call's id."""
 
 
-def envelope_of(raw: bytes) -> Envelope:
-    record = as_object(parse(raw))
-    message = as_object(record.get("message"))
-    is_goal = attachment_type(record) == "goal_status"
+def envelope_of(record: JsonObject) -> Envelope:
+    """Takes it from a record that the reader has parsed, so that the writer need parse none."""
+    record_type, message = as_text(record.get("type")), as_object(record.get("message"))
+    is_goal = "attachment" in record and attachment_type(record) == "goal_status"
+    parent = record.get("parentUuid", "")
     return Envelope(
-        type=sys.intern(as_text(record.get("type"))),
+        type=sys.intern(record_type),
         uuid=as_text(record.get("uuid")),
-        parent=record.get("parentUuid", ""),
+        parent=None if parent is None else as_text(parent),
         response=response_id(record),
         names_session="sessionId" in record or is_linked(record),
         is_boundary=is_boundary(record),
@@ -44,8 +46,6 @@ def envelope_of(raw: bytes) -> Envelope:
         has_usage=bool(message.get("usage")),
         is_synthetic=message.get("model") == SYNTHETIC_MODEL,
         is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
-        started_call=as_text(record.get("toolUseId"))
-        if record.get("type") == "call-started"
-        else "",
+        started_call=as_text(record.get("toolUseId")) if record_type == "call-started" else "",
         display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),
     )

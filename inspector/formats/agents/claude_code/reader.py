@@ -16,7 +16,7 @@ from inspector.formats.agents.claude_code.chain import (
     is_boundary,
     is_linked,
 )
-from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL
+from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL, envelope_of
 from inspector.formats.agents.claude_code.folders import title_of, window_stated_by
 from inspector.formats.agents.claude_code.lookalikes import doubt_about
 from inspector.formats.agents.claude_code.subagents import (
@@ -120,6 +120,7 @@ class _Reader:
                 "This is a subagent's log; Claude Code resumes only its parent session."
             )
         state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
+        envelopes = {at: envelope_of(chain.records[at]) for at in (*chain.live, *state)}
         folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
         uuids = (as_text(record.get("uuid")) for record in chain.records if is_linked(record))
         replies = (r for r in reversed(self.live) if dig(r, ("message", "model")) == self.model)
@@ -127,7 +128,9 @@ class _Reader:
             format=NAME,
             format_title=TITLE,
             parts=tuple(self.builder.parts),
-            source=ClaudeCodeSource(self.document.records, chain.live, state, self.builder, folder),
+            source=ClaudeCodeSource(
+                self.document.records, chain.live, state, envelopes, self.builder, folder
+            ),
             id=self.id,
             run_id=next(uuids) if chain.is_subagent_log else None,
             model=self.model,

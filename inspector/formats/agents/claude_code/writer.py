@@ -7,7 +7,7 @@ from typing import IO
 
 from inspector.formats.agents.claude_code.belongings import belongings_of
 from inspector.formats.agents.claude_code.chain import is_linked
-from inspector.formats.agents.claude_code.envelope import envelope_of
+from inspector.formats.agents.claude_code.envelope import Envelope
 from inspector.formats.agents.claude_code.folders import copy_path
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import dropped_tail, fresh_ids, overlay_patch, place_within
@@ -40,6 +40,8 @@ class ClaudeCodeSource(Source):
     chain: list[int]
     state: list[int]
     """The records off the chain that a copy keeps."""
+    envelopes: Mapping[int, Envelope]
+    """By position, for the chain and the state."""
     builder: PartBuilder
     working_folder: str | None
 
@@ -74,19 +76,18 @@ class _Copy:
     def __init__(self, source: ClaudeCodeSource, rewrite: Rewrite) -> None:
         self.source, self.rewrite = source, rewrite
         self.end = len(source.records)
-        kept = (*source.chain, *source.state)
-        self.envelopes = {at: envelope_of(source.records[at]) for at in kept}
+        self.envelopes = source.envelopes
         self.ids = fresh_ids(rewrite.new_id, {record.uuid for record in self.envelopes.values()})
         builder = source.builder
         left_out = {**dict.fromkeys(self._unsent(), DROP), **rewrite.overlay}
         self.patch = overlay_patch(builder.slots, left_out, builder.blank_blocks)
         correct(self.patch, builder.slots, rewrite, source.records.lookup())
-        for index in rewrite.overlay:
-            position = source.position_of(index)
-            for key in (
-                self.envelopes[position].display_copies if position in self.envelopes else ()
-            ):
-                self.patch.delete((position, key))
+        for position in filter(
+            self.envelopes.__contains__, map(source.position_of, rewrite.overlay)
+        ):
+            if (copies := self.envelopes[position].display_copies) and self._survives(position):
+                for key in copies:
+                    self.patch.delete((position, key))
         self._replace_usage()
         self._end_early()
         self.open_goal = self._has_open_goal()
@@ -178,8 +179,8 @@ class _Copy:
         return added
 
     def _survives(self, position: int) -> bool:
-        is_progress = self.envelopes[position].type == "progress"
-        return not is_progress and not self.patch.at((position,)).deleted
+        edits = self.patch.children.get(position)
+        return self.envelopes[position].type != "progress" and not (edits and edits.deleted)
 
     def _relink(self, position: int, parent: str | None) -> None:
         record, patch = self.envelopes[position], self.patch.at((position,))
@@ -218,8 +219,9 @@ class _Copy:
         The agent trusts the last usage that is not zero, and compacts at once if it is high.
         """
         recorded = [at for at in self.source.chain if self.envelopes[at].has_usage]
-        for position in recorded:
-            self.patch.set((position, "message", "usage"), usage_like({}))
+        nothing = dumps(usage_like({}))
+        for position in filter(self._survives, recorded):
+            self.patch.set_json((position, "message", "usage"), nothing)
         kept = [
             (part.index, self.source.position_of(part.index))
             for part in self.source.builder.parts
