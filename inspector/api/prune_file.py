@@ -14,7 +14,6 @@ from inspector.api.keep import Keep, pins_for
 from inspector.engine import OpenSession, SavedUse, Start, settings_for
 from inspector.errors import UsageError
 from inspector.formats.registry import conversion_named
-from inspector.model.faults import FaultKind
 from inspector.model.labels import counted
 from inspector.pruning.plan import Plan
 from inspector.sharing import html_report, save_shared
@@ -120,8 +119,7 @@ def _listed(patterns: Iterable[str]) -> list[str]:
 
 def _warnings(session: OpenSession, plan: Plan) -> list[str]:
     remaining = session.derived.repaired.remaining
-    # Every export replaces stale usage, and it has a warning of its own.
-    faults = [f for f in remaining if f.fault.kind is not FaultKind.STALE_USAGE]
+    faults = [fix for fix in remaining if not fix.is_automatic]
     faulty = f"The source has {counted(len(faults), 'fault')}; see `check`." if faults else None
     others = filter(None, (overridden_locks(plan), faulty))
     return [*session_warnings(plan.cascade.weights), *session.warnings(), *others]

@@ -31,6 +31,13 @@ _ESCAPED_HALF = re.compile(
 )
 
 _CAME_LATE = "Interrupted: other messages came before this result was recorded. It was:"
+_MENDED_BY_WRITING = {
+    FaultKind.BAD_RECORD,
+    FaultKind.DANGLING_CITATION,
+    FaultKind.EMPTY_BLOCK,
+    FaultKind.STALE_USAGE,
+    FaultKind.TORN_LINE,
+}
 _FILE_FIXES = {
     FaultKind.BROKEN_LINK: "Link it to the record before it, if there is one",
     FaultKind.DANGLING_CITATION: "Remove the citation, and keep the text",
@@ -55,6 +62,16 @@ class Fix:
     answers: dict[int, str] = field(default_factory=dict)
     """By the index of a call, the failed result to add for it."""
     corrections: Mapping[int, Correction] = field(default_factory=dict)
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether every export mends the fault, asked to or not."""
+        return self.fault.kind in _MENDED_BY_WRITING
+
+    @property
+    def is_needed_to_resume(self) -> bool:
+        """Whether a copy may be refused without it. A broken link only shortens the history."""
+        return not self.is_automatic and self.fault.kind is not FaultKind.BROKEN_LINK
 
 
 def needed_fixes(weights: Weights) -> list[Fix]:

@@ -15,8 +15,8 @@ from inspector.gui.widgets.sentence import Sentence
 from inspector.model.labels import counted, printable
 from inspector.pruning import Cascade
 
-# About two lines. The warnings past them are a click away.
-_MOST_WARNING_CHARS = 300
+# About three lines. The warnings past them are a click away.
+_MOST_WARNING_CHARS = 450
 
 
 class Notices(QFrame):
@@ -34,9 +34,9 @@ class Notices(QFrame):
         self._counting = "Counting tokens"
         self.dismiss = button("Dismiss", self._dismiss, "link")
         self.repair = QPushButton()
-        set_look(self.repair, "alarm")
         self.more = button("", self._show_all, "link")
-        layout = column(self.repair, row(self.warnings, self.more, self.dismiss), spacing=2)
+        layout = row(self.repair, self.warnings, self.more, self.dismiss, STRETCH, spacing=12)
+        layout.setStretch(1, 1)
         for link in (self.repair, self.more, self.dismiss):
             link.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(layout)
@@ -105,7 +105,12 @@ class Notices(QFrame):
         self.more.setVisible(len(fresh) > shown)
         self.warnings.setVisible(bool(text))
         self.dismiss.setVisible(bool(text))
-        faults = len(self._workspace.derived.repaired.remaining)
-        self.repair.setText(f"{counted(faults, 'problem')} may stop it from resuming. Repair…")
-        self.repair.setVisible(bool(faults))
-        self.setVisible(bool(text or faults))
+        remaining = self._workspace.derived.repaired.remaining
+        stopping = sum(fix.is_needed_to_resume for fix in remaining)
+        alarm = f"{counted(stopping, 'problem')} may stop the copy from resuming. Repair…"
+        self.repair.setText(alarm if stopping else "Repair…")
+        set_look(self.repair, "alarm" if stopping else "link")
+        # A broken link has a warning of its own, with which its repair is dismissed.
+        is_offered = bool(text) and not all(fix.is_automatic for fix in remaining)
+        self.repair.setVisible(bool(stopping) or is_offered)
+        self.setVisible(bool(text or stopping))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from inspector.analysis.faults.fixes import Fix
+from inspector.gui.problems.entries import Entry, State, entries_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -14,7 +14,6 @@ from inspector.gui.widgets.builders import (
     named,
     on_theme_change,
     row,
-    tooltip,
 )
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import printable
@@ -26,7 +25,7 @@ class ProblemsPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._fixes: list[Fix] = []
+        self._entries: list[Entry] = []
         self.list = named(QListWidget(), "Problems")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -45,36 +44,35 @@ class ProblemsPanel(QWidget):
 
     @property
     def count(self) -> int:
-        return len(self._workspace.derived.repaired.remaining)
+        return sum(not fix.is_automatic for fix in self._workspace.derived.repaired.remaining)
 
     def refresh(self) -> None:
-        repaired = self._workspace.derived.repaired
-        self._fixes = [*repaired.remaining, *repaired.fixed, *repaired.offered]
+        self._entries = entries_of(self._workspace.derived)
+        inks = {State.OPEN: theme().text, State.FIXED: theme().good}
         with QSignalBlocker(self.list):
             self.list.clear()
-            for position, fix in enumerate(self._fixes):
-                is_fixed = 0 <= position - len(repaired.remaining) < len(repaired.fixed)
-                is_optional = position >= len(self._fixes) - len(repaired.offered)
-                action = "Fixed" if is_fixed else "Only if that happens" if is_optional else "Fix"
-                ink = theme().good if is_fixed else theme().muted if is_optional else theme().text
-                item = QListWidgetItem(
-                    printable(f"{fix.fault.description}.\n{action}: {fix.words}."), self.list
-                )
-                item.setCheckState(Qt.CheckState.Checked if is_fixed else Qt.CheckState.Unchecked)
-                item.setForeground(QColor(ink))
-                item.setToolTip(tooltip(fix.fault.description))
-        if self._workspace.is_estimate:
-            self.summary.setText("Looking…")
-        elif repaired.remaining:
-            self.summary.setText("Tick a fix to preview it. The export includes what is ticked.")
-        else:
-            self.summary.setText(
-                "Nothing is left to fix."
-                if repaired.fixed
-                else "No problems found in this session."
-            )
-        self.fix_all.setVisible(bool(repaired.remaining))
+            for entry in self._entries:
+                item = QListWidgetItem(printable(entry.text), self.list)
+                item.setForeground(QColor(inks.get(entry.state, theme().muted)))
+                if entry.state is State.FIXED:
+                    item.setCheckState(Qt.CheckState.Checked)
+                elif entry.state is not State.AUTOMATIC:
+                    item.setCheckState(Qt.CheckState.Unchecked)
+        self.summary.setText(self._summary())
+        self.fix_all.setVisible(bool(self.count))
         self.count_changed.emit(self.count)
+
+    def _summary(self) -> str:
+        states = {entry.state for entry in self._entries}
+        if self._workspace.is_estimate:
+            return "Looking…"
+        if State.OPEN in states:
+            return "Tick a fix to preview it. The export includes what is ticked."
+        if State.FIXED in states:
+            return "Nothing is left to fix."
+        if State.AUTOMATIC in states:
+            return "There is nothing for you to do."
+        return "No problems found in this session."
 
     def _choose(self, keys: list[str], name: str) -> None:
         workspace = self._workspace
@@ -90,8 +88,8 @@ class ProblemsPanel(QWidget):
             for n in range(self.list.count())
             if self.list.item(n).checkState() == Qt.CheckState.Checked
         )
-        self._choose([self._fixes[position].key for position in ticked], "fix")
+        self._choose([key for n in ticked for key in self._entries[n].keys], "fix")
 
     def _show(self, item: QListWidgetItem) -> None:
-        if part := self._fixes[self.list.row(item)].part:
+        if part := self._entries[self.list.row(item)].part:
             self._workspace.go_to_same(part)
