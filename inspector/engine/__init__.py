@@ -22,7 +22,7 @@ from inspector.engine.open_session import Derivation, OpenSession
 from inspector.engine.opened_file import ChooseFormatError, OpenedFile, read_again, stamp_of
 from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
-from inspector.engine.redaction.secrets import likely_secrets
+from inspector.engine.redaction.secrets import Secret, likely_secrets
 from inspector.engine.starting_choices import SavedUse, Start, settings_for
 from inspector.engine.turn_edits import spared_parts, what_stays, with_turn_edit
 from inspector.jsonfile.document import ReadOptions
@@ -39,6 +39,7 @@ __all__ = [
     "OpenedFile",
     "ReadOptions",
     "SavedUse",
+    "Secret",
     "Start",
     "WayThrough",
     "is_locked",

@@ -175,7 +175,7 @@ def test_remove_a_pasted_secret(user, throw_away_home, tmp_path, unticked):
     )
     source = put(throw_away_home / STORED, data)
     page = user.open_from_the_list("webhooks")
-    user.click("Redact")
+    user.press("Ctrl+Shift+R")
     dialog = user.dialog(RedactDialog)
     user.wait(dialog.list.topLevelItemCount)
     box = dialog.list.visualItemRect(dialog.list.topLevelItem(0))
@@ -195,10 +195,10 @@ def test_repair_a_session_that_will_not_resume(user, throw_away_home):
     results = [n for n, record in enumerate(records) if "toolUseResult" in record]
     lost_call = records.pop(results[len(results) // 2])["message"]["content"][0]["tool_use_id"]
     source = put(throw_away_home / STORED, as_lines(records))
-    faults = api.check(source).faults
+    assert api.check(source).faults
     page = user.open_from_the_list("webhooks")
 
-    user.click(f"{len(faults)} problems may stop it from resuming. Repair…")
+    user.click(page.notices.repair.text())
     user.click("Fix all")
     user.settle()
     assert page.problems.summary.text() == "Nothing is left to fix."

@@ -1,10 +1,11 @@
 """Suggests what looks like a secret. Nothing is checked against any service."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from inspector.engine.redaction.haystack import Haystack
+from inspector.pruning.choices.redactions import MARK, Scrubber
 from inspector.pruning.text.spellings import readings_of
 
 
@@ -67,15 +68,17 @@ _CODE = re.compile(
 )
 
 
-def likely_secrets(haystack: Haystack) -> list[Secret]:
-    """Finds what looks like a secret: the surest shapes first, and each value once."""
+def likely_secrets(haystack: Haystack, redacted: Iterable[str] = ()) -> list[Secret]:
+    """Finds what looks like a secret and is not redacted: the surest shapes first, each once."""
     found: dict[str, int] = {}
     for text in (*haystack.readable, *haystack.holders):
         for rank, match in _candidates(text):
             value = haystack.within(text, match) if text in haystack.holders else match
             if value:
                 found[value] = min(rank, found.get(value, rank))
-    ranked = sorted(found, key=lambda value: (found[value], value))
+    scrubber = Scrubber(redacted)
+    left = (value for value in found if scrubber.scrub(value) != MARK)
+    ranked = sorted(left, key=lambda value: (found[value], value))
     return [Secret(_SHAPES[found[value]].what, value) for value in ranked]
 
 

@@ -185,9 +185,7 @@ def _rows(cleaner: Cleaner, redactions: tuple[Redaction, ...]) -> list[_Row]:
         value = values.get(redaction)
         where = _where(cleaner, [value]) if value else "its source changed; untick it, redact anew"
         rows.append(_Row("Redacted", value, where, redaction))
-    redacted = Scrubber(entry.value for entry in rows if entry.value)
-    secrets = (s for s in likely_secrets(cleaner.haystack) if redacted.scrub(s.value) != MARK)
-    for secret in list(secrets)[:_MOST_SUGGESTED]:
+    for secret in likely_secrets(cleaner.haystack, values.values())[:_MOST_SUGGESTED]:
         rows.append(_Row(secret.what, secret.value, _where(cleaner, [secret.value])))
     return rows
 

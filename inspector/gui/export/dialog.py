@@ -23,21 +23,21 @@ from inspector.errors import InspectorError
 from inspector.formats.registry import CONVERSIONS
 from inspector.gui.archive.panel import follow_switch
 from inspector.gui.export.outcome import Page, outcome_page
+from inspector.gui.export.secrets import SecretsOffer
 from inspector.gui.state.worker import (
     Worker,
     stop_workers,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
+from inspector.gui.widgets.keys import key_text
 from inspector.model.labels import counted, printable
 from inspector.pruning import Plan
 from inspector.store.archive import parts_cut_by
 from inspector.store.retrieval import may_archive
 
-_CHANGED = (
-    "The session has changed since it was read, and the copy lacks what was added. "
-    "To include that, read it again (F5) and then export."
-)
+# Up to this size the dialog waits for the search for secrets, so that it opens complete.
+_QUICKLY_SEARCHED_PARTS = 2_000
 
 
 class ExportDialog(QDialog):
@@ -67,6 +67,7 @@ class ExportDialog(QDialog):
         self.prune.setChecked(True)
         self.figure, self.facts = label(look="figure"), label(look="muted", wrap=True)
         self.cautions = label(look="warning", wrap=True)
+        self.secrets = SecretsOffer(workspace)
         self.about_archive = label(look="muted", wrap=True)
         self.error = label(look="bad", wrap=True)
         self.progress = QProgressBar(maximum=0, textVisible=False)
@@ -82,7 +83,10 @@ class ExportDialog(QDialog):
         self.prune.clicked.connect(self._describe)
         workspace.plan_changed.connect(self._follow_plan)
         self._describe()
-        self.prune.setVisible(_has_more_than_pruning(workspace))
+        self.secrets.busy_changed.connect(self._set_busy)
+        self.secrets.redacted.connect(self._follow_redaction)
+        if len(session.parts) <= _QUICKLY_SEARCHED_PARTS:
+            self.secrets.await_news()
         self.error.hide()
         self.progress.hide()
         self.format.currentIndexChanged.connect(self._suggest_name)
@@ -103,6 +107,7 @@ class ExportDialog(QDialog):
             self.figure,
             self.facts,
             self.cautions,
+            self.secrets,
             self.install,
             self.to_file,
             _indented(self.format, row(self.path, self.browse)),
@@ -130,6 +135,11 @@ class ExportDialog(QDialog):
         self.archive.setChecked(plan.cascade.retrieval is not None)
         self.archive.setEnabled(may_archive())
         self.about_archive.setText(_about_archive(plan))
+        self.prune.setVisible(_has_more_than_pruning(workspace) or not self.prune.isChecked())
+
+    def _follow_redaction(self) -> None:
+        self._describe()
+        self.export_button.setFocus()
 
     def _switch_archive(self, enabled: bool) -> None:
         """Switches the archive and plans again, since the refs and the command take tokens."""
@@ -150,6 +160,8 @@ class ExportDialog(QDialog):
             self._confirmed = Path(chosen)
 
     def _export(self) -> None:
+        if self.secrets.await_news():
+            return
         try:
             self._workspace.settle()
         except InspectorError as error:
@@ -170,6 +182,7 @@ class ExportDialog(QDialog):
     def _set_busy(self, busy: bool) -> None:
         self.export_button.setEnabled(not busy)
         self.prune.setEnabled(not busy)
+        self.secrets.setEnabled(not busy)
         self.archive.setEnabled(not busy and may_archive())
         self.progress.setVisible(busy)
         self.error.hide()
@@ -182,7 +195,7 @@ class ExportDialog(QDialog):
     def _show_outcome(self, exported: Exported) -> None:
         self.exported = exported
         workspace = self._workspace
-        cautions = [_CHANGED] if workspace.opened.has_changed() else []
+        cautions = [_changed()] if workspace.opened.has_changed() else []
         project = self._plan.session.working_folder
         page = outcome_page(exported, project, exported.remarks, cautions, self.accept)
         self._form.hide()
@@ -194,6 +207,13 @@ class ExportDialog(QDialog):
     def done(self, result: int) -> None:
         stop_workers(self)
         super().done(result)
+
+
+def _changed() -> str:
+    return (
+        "The session has changed since it was read, and the copy lacks what was added. "
+        f"To include that, read it again ({key_text('F5')}) and then export."
+    )
 
 
 def _has_more_than_pruning(workspace: Workspace) -> bool:
@@ -209,7 +229,7 @@ def _changes(workspace: Workspace, plan: Plan) -> str:
     counts = (
         (len({cut.part for cut in plan.cuts}), "message", "cut"),
         (len(workspace.choices.pins), "pin", "set"),
-        (len(derived.redacted), "value", "redacted"),
+        (derived.redacted_count, "value", "redacted"),
         (len(derived.repaired.fixed), "problem", "fixed"),
     )
     done = (f"{counted(number, noun)} {verb}" for number, noun, verb in counts if number)
@@ -218,7 +238,7 @@ def _changes(workspace: Workspace, plan: Plan) -> str:
 
 def _cautions(workspace: Workspace, plan: Plan) -> Iterator[str]:
     if workspace.opened.has_changed():
-        yield _CHANGED
+        yield _changed()
     yield from workspace.derived.warnings()
     if overridden := overridden_locks(plan):
         yield overridden
@@ -228,8 +248,8 @@ def _cautions(workspace: Workspace, plan: Plan) -> Iterator[str]:
         yield f"Over budget. {explain_floor(plan)}"
     if plan.compaction_warning:
         yield plan.compaction_warning
-    if remaining := workspace.derived.repaired.remaining:
-        yield f"{counted(len(remaining), 'problem')} in the source; see the Problems tab."
+    if stopping := sum(fix.is_needed_to_resume for fix in workspace.derived.repaired.remaining):
+        yield f"{counted(stopping, 'problem')} may stop the copy from resuming; see Go > Problems."
 
 
 def _about_archive(plan: Plan) -> str:
