@@ -43,3 +43,7 @@ def heavy_parts(page):
 
 def rule_of(page):
     return next(part for part in page.workspace.session.live if MIDWAY_RULE in part.text)
+
+
+def panels_of(page):
+    return [tabs.widget(n) for tabs in page.arrangement.tabs.values() for n in range(tabs.count())]

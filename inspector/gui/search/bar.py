@@ -19,6 +19,7 @@ from inspector.gui.widgets.builders import (
     tool_button,
     tooltip,
 )
+from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import icon, theme
 from inspector.model.labels import counted
 
@@ -54,7 +55,8 @@ class SearchBar(QWidget):
         super().__init__()
         self._workspace, self.finder = workspace, finder_of(workspace)
         self.field = named(
-            _Field(placeholderText="Search (Ctrl+F)", maxLength=_LONGEST_QUERY), "Search"
+            _Field(placeholderText=f"Search ({key_text('Ctrl+F')})", maxLength=_LONGEST_QUERY),
+            "Search",
         )
         self.field.setAcceptDrops(False)
         self.count = label(look="muted")
@@ -173,7 +175,7 @@ class SearchBar(QWidget):
             self.filter.setIcon(
                 icon("filter", theme().accent) if filters else icon("filter-outline")
             )
-            hint = "Filter by kind, tool, fate and size (Ctrl+Shift+F)"
+            hint = f"Filter by kind, tool, fate and size ({key_text('Ctrl+Shift+F')})"
             self.filter.setToolTip(tooltip(hint, describe_filters(filters)))
 
     def _count(self) -> tuple[str, str]:

@@ -13,6 +13,8 @@ from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.keys import platform_keys, spelled
 from inspector.gui.widgets.theme import icon
 
+_MAC_ROLES = {"Quit": QAction.MenuRole.QuitRole, "About": QAction.MenuRole.AboutRole}
+
 
 class Menu(Enum):
     FILE = "&File"
@@ -76,6 +78,8 @@ def make_action(owner: QWidget, spec: ActionSpec, *, local: bool = False) -> Act
     action.setShortcuts([QKeySequence(key) for key in platform_keys(spec.keys)])
     key = "".join(action.keys[:1])
     action.setToolTip((spec.hint or action.iconText()) + (f" ({key})" if key else ""))
+    # macOS would move an action into the application's menu if its words suggest so.
+    action.setMenuRole(_MAC_ROLES.get(action.title, QAction.MenuRole.NoRole))
     if local:
         action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     if spec.icon:

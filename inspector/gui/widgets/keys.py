@@ -10,11 +10,9 @@ from collections.abc import Iterable
 
 PLATFORM = sys.platform
 _MAC = "darwin"
+_MODIFIERS = ("Meta", "Ctrl", "Alt", "Shift")
 _KEY = re.compile(r"((?:(?:Ctrl|Alt|Shift|Meta)\+)*)(.+)")
 _ON_A_MAC = {
-    # Command+Tab switches between applications.
-    "Ctrl+Tab": ("Meta+Tab",),
-    "Ctrl+Shift+Tab": ("Meta+Shift+Tab",),
     # Backspace stands in for Del, so what it does elsewhere gets the Finder's key for Put Back.
     "Backspace": ("Ctrl+Backspace",),
     # The function keys need Fn.
@@ -22,6 +20,12 @@ _ON_A_MAC = {
     "Shift+F3": ("Ctrl+Shift+G", "Shift+F3"),
     "F5": ("Ctrl+R", "F5"),
     "Ctrl+G": ("Ctrl+Alt+G",),
+}
+# The system takes these before an application sees them, so they get Control for Command.
+_TAKEN_BY_MACOS = {
+    "Ctrl+": ("Tab", "Space", "M", "H", "`"),
+    "Ctrl+Shift+": ("Tab", "Q", "3", "4", "5", "/", "`"),
+    "Ctrl+Alt+": ("Esc", "Space", "M", "H", "D"),
 }
 _MAC_MODIFIERS = {"Meta": "⌃", "Alt": "⌥", "Shift": "⇧", "Ctrl": "⌘"}
 _MAC_NAMES = {
@@ -65,10 +69,13 @@ def _mac_keys(key: str) -> tuple[str, ...]:
         return f"{modifiers}Backspace", key
     if modifiers in ("Alt+", "Alt+Shift+") and len(name) == 1:
         # Option with a letter types a character.
-        return (f"Ctrl+{key}",)
+        return _mac_keys(f"Ctrl+{key}")
+    if name in _TAKEN_BY_MACOS.get(modifiers, ()):
+        return (key.replace("Ctrl", "Meta"),)
     return _ON_A_MAC.get(key, (key,))
 
 
 def _split(key: str) -> tuple[str, str]:
     match = _KEY.fullmatch(key)
-    return (match[1], match[2]) if match else ("", key)
+    held, name = (match[1], match[2]) if match else ("", key)
+    return "".join(f"{each}+" for each in _MODIFIERS if each in held), name

@@ -1,8 +1,6 @@
 """What holds for the whole window: keys, names, sizes, themes, the layout and faults."""
 
-from collections import defaultdict
 from functools import partial
-from itertools import combinations
 
 import pytest
 from PySide6.QtCore import QSize, Qt
@@ -17,6 +15,7 @@ from inspector.gui.widgets.actions import Menu, actions_of
 from inspector.gui.widgets.theme import DARK, LIGHT, apply_theme, theme
 from inspector.store.versioned import data_folder
 from inspector.store.window_settings import Layout, load_settings
+from tests.gui.gestures import panels_of
 from tests.store.support import saved_choices
 from tests.support import SAMPLES
 
@@ -27,33 +26,6 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 @pytest.fixture
 def page(open_file):
     return open_file(SAMPLE)
-
-
-def panels_of(page):
-    return [tabs.widget(n) for tabs in page.arrangement.tabs.values() for n in range(tabs.count())]
-
-
-def reach_of(action, window):
-    is_local = action.shortcutContext() != Qt.ShortcutContext.WindowShortcut
-    return action.parent() if is_local else window
-
-
-def test_no_two_actions_answer_to_one_key_in_one_place(window, page):
-    for panel in panels_of(page):
-        page.go_to(panel)
-    by_key = defaultdict(list)
-    for action in window.commands.all:
-        for key in action.keys:
-            by_key[key].append(action)
-    clashes = [
-        (key, one.title, other.title)
-        for key, actions in by_key.items()
-        for one, other in combinations(actions, 2)
-        if reach_of(one, window).isAncestorOf(reach_of(other, window))
-        or reach_of(other, window).isAncestorOf(reach_of(one, window))
-    ]
-    assert {"P", "W", "Ctrl+K"} <= by_key.keys()
-    assert clashes == []
 
 
 def test_every_control_has_an_accessible_name(window, page):
