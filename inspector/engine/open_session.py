@@ -123,10 +123,14 @@ class OpenSession:
 
     @classmethod
     def at_first_sight(
-        cls, path: Path, options: ReadOptions, progress: Progress = no_progress
+        cls,
+        path: Path,
+        options: ReadOptions,
+        progress: Progress = no_progress,
+        start: Start = Start(),  # noqa: B008
     ) -> "OpenSession":
         """Reads a file and only estimates its sizes, for a front end that shows it at once."""
-        return cls(open_file(path, options, progress, estimate), Start(), is_estimate=True)
+        return cls(open_file(path, options, progress, estimate), start, is_estimate=True)
 
     @classmethod
     def of_messages(

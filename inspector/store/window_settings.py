@@ -1,5 +1,6 @@
 """What the window remembers that belongs to no one session: its layout and its preferences."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -48,12 +49,39 @@ class Layout(BaseModel):
         return {**fields, "areas": {area: Tabs(order=order) for area, order in orders.items()}}
 
 
+class OpenTab(BaseModel):
+    """A session that was open when the window was last used."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    path: str
+    format: str | None = None
+    conversation: int = Field(default=0, ge=0)
+    export_arguments: tuple[str, ...] = ()
+    """For a session in an agent's database, the command that prints it."""
+    title: str = ""
+    has_own_title: bool = False
+    """The title was given on opening, and does not come from the session."""
+    is_front: bool = False
+
+
 class Preferences(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     recent_files: tuple[str, ...] = ()
     theme: Literal["system", "light", "dark"] = "system"
+    preset: str = ""
+    """The name of the last one chosen, with which a session opens that has no saved choices."""
+    open_tabs: tuple[OpenTab, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, stored: object) -> object:
+        """Reads version 1, which had neither the preset nor the tabs."""
+        if isinstance(stored, dict) and stored.get("version") == 1:
+            return {**stored, "version": 2}
+        return stored
 
     def with_recent(self, path: Path) -> "Preferences":
         # JSON cannot hold a file name that is not valid Unicode.
@@ -82,6 +110,14 @@ def usable_settings(kind: type[_SettingsT]) -> _SettingsT:
         return load_settings(kind)
     except InspectorError:
         return kind()
+
+
+def change_preferences(**changes: object) -> None:
+    """Stores the changes beside the other preferences. Nothing depends on it, so it never fails."""
+    with suppress(InspectorError):
+        stored = load_settings(Preferences)
+        if (changed := stored.model_copy(update=changes)) != stored:
+            save_settings(changed)
 
 
 def save_settings(settings: Layout | Preferences) -> None:

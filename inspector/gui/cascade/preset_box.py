@@ -19,6 +19,7 @@ from inspector.gui.widgets.builders import (
 from inspector.model.labels import printable
 from inspector.pruning import PRESETS, Choices, Preset, preset_behind
 from inspector.store.saved_presets import MOST_NAME_CHARS, delete_preset, save_preset, saved_presets
+from inspector.store.window_settings import change_preferences
 
 _SAVE = "Save as a preset…"
 
@@ -34,7 +35,13 @@ class PresetBox(QComboBox):
         self.activated.connect(self._choose)
         workspace.choices_changed.connect(self._follow)
         make_action(self, ActionSpec("Save settings as a &preset…", self.ask_name, menu=Menu.EDIT))
+        make_action(self, ActionSpec("Choose a preset", self._open, ("Ctrl+P",), menu=Menu.EDIT))
         self._fill()
+
+    def _open(self) -> None:
+        if self.isEnabled():
+            self.setFocus(Qt.FocusReason.ShortcutFocusReason)
+            self.showPopup()
 
     def showPopup(self) -> None:
         """Lists the presets afresh, since another tab may have saved one."""
@@ -83,6 +90,7 @@ class PresetBox(QComboBox):
         if preset := self._presets.get(self.currentData()):
             workspace.preview(None)
             workspace.choose(preset.applied_to(workspace.choices), f"{preset.title} preset")
+            change_preferences(preset=preset.name)
         else:
             self._follow()
             self.ask_name()

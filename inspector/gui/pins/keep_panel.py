@@ -29,7 +29,7 @@ from inspector.pruning.choices import (
     undecided_parts,
 )
 
-_SPIN_FRAME_PX = 34
+_SPIN_FRAME_PX = 14
 _QUOTED = "Quoted word for word in the context note."
 _RULE_TITLES = {"pattern": "Text matches", "tool": "Tool is", "path": "Path is"}
 _ORIGINS = {
@@ -74,6 +74,7 @@ class KeepPanel(QWidget):
             self.setTabOrder(first, second)
         for spin in (self.opening, self.recent):
             spin.setFixedWidth(spin.fontMetrics().horizontalAdvance("999") + _SPIN_FRAME_PX)
+            spin.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
             spin.setKeyboardTracking(False)
             spin.valueChanged.connect(self._protect)
         workspace.choices_changed.connect(self._refresh)

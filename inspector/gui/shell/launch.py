@@ -30,6 +30,7 @@ from inspector.formats.kit.agent_folders import StoredSession
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.state.interpreter import pace
 from inspector.gui.state.place import Place
+from inspector.gui.widgets.focus_ring import ring_the_focus
 from inspector.gui.widgets.fonts import install_fonts
 from inspector.gui.widgets.theme import apply_theme, follow_system_theme
 from inspector.model.labels import printable
@@ -61,6 +62,7 @@ def launch(
         fit_screen(window, window.screen().availableSize())
         window.restore_layout()
         pace(window)
+        window.restore_tabs(to_front=not sessions)
     for session in sessions:
         window.open_place(Place.of(session, options))
     window.show()
@@ -85,6 +87,7 @@ def start_application(theme: str | None = None) -> QApplication:
         app = QApplication(["session-inspector"])
         qInstallMessageHandler(None)
     app.styleHints().colorSchemeChanged.connect(follow_system_theme)
+    app.focusChanged.connect(ring_the_focus)
     app.setApplicationName("Session Inspector")
     app.setWindowIcon(QIcon(str(bundled_folder("resources") / "icons" / "app.svg")))
     app.setStyle("Fusion")

@@ -25,6 +25,7 @@ from inspector.gui.commands.palette import CommandPalette
 from inspector.gui.commands.sheet import ShortcutSheet
 from inspector.gui.sessions.welcome import Welcome
 from inspector.gui.shell.menus import Menus, show_about
+from inspector.gui.shell.open_tabs import place_of, remembered
 from inspector.gui.shell.session_page import SessionPage
 from inspector.gui.shell.session_tab import SessionTab
 from inspector.gui.shell.status_line import StatusLine, facts_of
@@ -38,7 +39,13 @@ from inspector.gui.widgets.actions import Action, ActionSpec, Menu, actions_of, 
 from inspector.gui.widgets.builders import STRETCH, row, tool_button
 from inspector.gui.widgets.theme import apply_theme, chosen_theme
 from inspector.model.labels import one_line
-from inspector.store.window_settings import Layout, Preferences, save_settings, usable_settings
+from inspector.store.window_settings import (
+    Layout,
+    Preferences,
+    change_preferences,
+    save_settings,
+    usable_settings,
+)
 
 if TYPE_CHECKING:
     from inspector.gui.export.dialog import ExportDialog
@@ -54,7 +61,7 @@ class MainWindow(QMainWindow):
     def __init__(self, *, remembers: bool = True) -> None:
         super().__init__()
         self._remembers = remembers
-        self._layout = Layout()
+        self._layout, self._has_begun = Layout(), False
         self.commands = commands = WindowActions(self)
         self.open_action, self.export_action = commands.open, commands.export
         self.undo_action, self.redo_action = commands.undo, commands.redo
@@ -73,6 +80,8 @@ class MainWindow(QMainWindow):
         self.status.messageChanged.connect(self._fit_status)
         self.tabs.shown_changed.connect(self._follow_tab)
         self._follow_tab()
+        self._has_begun = True
+        self.tabs.tabMoved.connect(self._remember_tabs)
         self.welcome.setFocus()
 
     @property
@@ -100,17 +109,31 @@ class MainWindow(QMainWindow):
         self.open_place(Place(path, options or ReadOptions()))
 
     def open_place(self, place: Place) -> None:
+        tab = self._tab_for(place)
+        if tab.error:
+            tab.reload()
+        self.tabs.show_tab(tab)
+
+    def restore_tabs(self, *, to_front: bool = True) -> None:
+        """Brings back the tabs of the last use. Each reads its session when it is first shown."""
+        front = None
+        for saved in usable_settings(Preferences).open_tabs:
+            if place := place_of(saved):
+                tab = self._tab_for(place, saved.title)
+                front = tab if saved.is_front else front
+        if front and to_front:
+            self.tabs.show_tab(front)
+
+    def _tab_for(self, place: Place, known_as: str = "") -> SessionTab:
         tab = next((tab for tab in self.session_tabs if tab.place.is_same(place)), None)
         if tab is None:
-            tab = SessionTab(place, self.export_action, lambda: self._layout)
+            tab = SessionTab(place, self.export_action, lambda: self._layout, known_as)
             tab.shown.connect(partial(self._adopt, tab))
             tab.settled.connect(partial(self.tab_settled.emit, tab))
             tab.changed.connect(self._follow_tab)
             tab.close_requested.connect(partial(self.close_tab, tab))
             self.tabs.add(tab, tab.title, str(tab.path))
-        elif tab.error:
-            tab.reload()
-        self.tabs.show_tab(tab)
+        return tab
 
     def ask_for_files(self) -> None:
         recent = usable_settings(Preferences).recent_files
@@ -171,6 +194,8 @@ class MainWindow(QMainWindow):
         return header
 
     def _follow_tab(self) -> None:
+        if self.tab:
+            self.tab.wake()
         self.commands.follow(self.tab)
         self._menus.fill(self.commands.first, self.commands.of_page, self.commands.last)
         files = usable_settings(Preferences).recent_files
@@ -187,6 +212,13 @@ class MainWindow(QMainWindow):
         title = one_line(self.tab.title, 80).replace("[*]", "[ *]") if self.tab else ""
         self.setWindowTitle(f"{title} – {_NAME}" if title else _NAME)
         self.status.describe(self.page)
+        self._remember_tabs()
+
+    def _remember_tabs(self) -> None:
+        """Stores them at each change, so that they outlast a crash too."""
+        if self._remembers and self._has_begun:
+            tabs = (remembered(t.place, t.title, is_front=t is self.tab) for t in self.session_tabs)
+            change_preferences(open_tabs=tuple(tabs))
 
     def _open_later(self, place: Place) -> None:
         """Opens it on the next turn, since opening rebuilds the list that the click came from."""

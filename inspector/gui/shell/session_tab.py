@@ -36,16 +36,22 @@ class SessionTab(QStackedWidget):
     """It has begun to load anew."""
     close_requested = Signal()
 
-    def __init__(self, place: Place, export: QAction, layout: Callable[[], Layout]) -> None:
+    def __init__(
+        self, place: Place, export: QAction, layout: Callable[[], Layout], known_as: str = ""
+    ) -> None:
+        """Makes an empty tab, which reads its session at `wake`."""
         super().__init__()
         self.place = place
-        self._export, self._saved_layout = export, layout
+        self._export, self._saved_layout, self._known_as = export, layout, known_as
         self.page: SessionPage | None = None
         self.error: InspectorError | None = None
         self._building: SessionPage | None = None
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show_progress)
-        self._load(place.options)
+
+    def wake(self) -> None:
+        if not self.count():
+            self._load(self.place.options)
 
     @property
     def path(self) -> Path:
@@ -54,7 +60,7 @@ class SessionTab(QStackedWidget):
     @property
     def title(self) -> str:
         if self.page is None:
-            return self.place.title or self.path.name
+            return self.place.title or self._known_as or self.path.name
         workspace = self.page.workspace
         given = "" if workspace.derived.redacted else self.place.title
         task = next(prompts_of(workspace.session), None)

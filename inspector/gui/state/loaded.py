@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from inspector.engine import OpenSession
+from inspector.engine import OpenSession, Start, settings_for
+from inspector.errors import InspectorError
 from inspector.gui.state.interpreter import uncollected
 from inspector.gui.state.place import Place
 from inspector.model import Progress
+from inspector.store.window_settings import Preferences, usable_settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,9 +21,17 @@ def load(place: Place, progress: Progress) -> Loaded:
     """Reads the session. A large one is left as an estimate, which its workspace refines."""
     place.fetch(progress)
     with uncollected():
-        engine = OpenSession.at_first_sight(place.path, place.options, progress)
+        engine = OpenSession.at_first_sight(place.path, place.options, progress, _start())
     if not engine.is_worth_estimating:
         engine.take(engine.derivation()(progress))
     # The window's thread would otherwise build even an estimate's plan.
     _ = engine.plan
     return Loaded(place, engine, tuple(engine.opening_remarks()))
+
+
+def _start() -> Start:
+    """Starts from the preset that the user chose last, unless that has been deleted."""
+    try:
+        return Start(settings_for(None, usable_settings(Preferences).preset or None, None, None))
+    except InspectorError:
+        return Start()
