@@ -56,7 +56,7 @@ class TurnOutline:
             title = _title_of(prompts) if prompts else _OPENING_TITLE
             turns.append(OutlinedTurn(number, title, range(start, stop), parts, prompts))
         self.turns = tuple(turns)
-        self._starts = starts
+        self._starts, self._fixed = starts, list(session.preamble)
 
     def position_of(self, index: int) -> int:
         """Where in `turns` the turn lies that holds the part with this index."""
@@ -74,7 +74,10 @@ class TurnOutline:
         return self.sums(plan.tokens_in_place)
 
     def sums(self, by_part: Counts) -> Counts:
-        return np.add.reduceat(by_part, self._starts) if self.turns else by_part[:0]
+        """Adds up by turn. The fixed overhead counts for no turn, wherever its parts lie."""
+        own = by_part.copy()
+        own[self._fixed] = 0
+        return np.add.reduceat(own, self._starts) if self.turns else own[:0]
 
 
 @per_session

@@ -142,5 +142,7 @@ def svg_of(view: TimelineView, plan: Plan) -> str:
     )
     rows = view.content.colours[: len(plan.session.parts)].astype("uint8")
     colours = {index: f"#{row.tobytes().hex()}" for index, row in enumerate(rows)}
-    extent = view.frame.left, view.frame.right
-    return timeline_svg(plan, palette, extent, colours, with_legend=not view.content.heat)
+    # The drawing has history left of zero, where the view has it left of the fold.
+    origin, frame = view.content.now.origin, view.frame
+    left, right = (edge - origin if edge < origin else edge for edge in (frame.left, frame.right))
+    return timeline_svg(plan, palette, (left, right), colours, with_legend=not view.content.heat)

@@ -8,9 +8,9 @@ from PySide6.QtCore import QRectF
 
 from inspector.gui.timeline.geometry import Floats, Ints
 
-CAPTION_PX, RIBBON_PX = 17, 20
-_PIN_ROW_PX, _STAGE_ROW_PX, _REQUEST_ROW_PX, _GAP_PX = 21, 12, 16, 4
-_LEAST_HEIGHT_FOR_REQUESTS_PX = 165
+_TRACK_PX, _TURN_ROW_PX, _PIN_ROW_PX, _RIBBON_PX = 5, 20, 21, 9
+_STAGE_STRIPE_PX, STAGE_ROW_PX, _REQUEST_ROW_PX, _GAP_PX = 3, 12, 16, 4
+_LEAST_HEIGHT_FOR_DETAIL_PX = 165
 
 
 @dataclass(frozen=True)
@@ -42,29 +42,50 @@ class Frame:
         return inside[np.unique(bins, return_index=True)[1]]
 
     @cached_property
-    def _requests_px(self) -> int:
-        has_room = self.has_requests and self.area.height() >= _LEAST_HEIGHT_FOR_REQUESTS_PX
-        return _REQUEST_ROW_PX + _GAP_PX if has_room else 0
+    def _is_tall(self) -> bool:
+        """Whether there is room for the stages' numbers and the requests."""
+        return self.area.height() >= _LEAST_HEIGHT_FOR_DETAIL_PX
 
     @cached_property
-    def _lanes_px(self) -> int:
-        rows_px = CAPTION_PX + _PIN_ROW_PX + _STAGE_ROW_PX + RIBBON_PX + self._requests_px
-        return int(self.area.height()) - rows_px - 4
+    def _stages_px(self) -> int:
+        return STAGE_ROW_PX if self._is_tall else _STAGE_STRIPE_PX
+
+    @cached_property
+    def _requests_px(self) -> int:
+        return _REQUEST_ROW_PX + _GAP_PX if self.has_requests and self._is_tall else 0
+
+    @cached_property
+    def _lanes_px(self) -> float:
+        between_px = 2 + self._stages_px + _RIBBON_PX
+        return self.area.bottom() - self.pins.bottom() - between_px - self._requests_px - 1
 
     def _row(self, top: float, height: float) -> QRectF:
         return QRectF(round(self.area.left()), round(top), int(self.area.width()), int(height))
 
     @cached_property
+    def track(self) -> QRectF:
+        """Where the bar runs that marks what the conversation shows."""
+        return self._row(self.area.top(), _TRACK_PX)
+
+    @cached_property
+    def turns(self) -> QRectF:
+        return self._row(self.track.bottom(), _TURN_ROW_PX)
+
+    @cached_property
+    def pins(self) -> QRectF:
+        return self._row(self.turns.bottom(), _PIN_ROW_PX)
+
+    @cached_property
     def now(self) -> QRectF:
-        return self._row(self.area.top() + CAPTION_PX + _PIN_ROW_PX, self._lanes_px * 0.6)
+        return self._row(self.pins.bottom(), self._lanes_px * 0.64)
 
     @cached_property
     def stages(self) -> QRectF:
-        return self._row(self.now.bottom() + 2, _STAGE_ROW_PX)
+        return self._row(self.now.bottom() + 2, self._stages_px)
 
     @cached_property
     def after(self) -> QRectF:
-        return self._row(self.stages.bottom() + RIBBON_PX, self._lanes_px * 0.4)
+        return self._row(self.stages.bottom() + _RIBBON_PX, self._lanes_px - self.now.height())
 
     @cached_property
     def requests(self) -> QRectF:

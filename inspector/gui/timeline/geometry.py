@@ -1,4 +1,4 @@
-"""Where each part and each pin lies on the token axis, now and after pruning. No Qt."""
+"""Where each part, turn and pin lies on the token axis, now and after pruning. No Qt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.analysis.turns import turn_outline
+from inspector.analysis.usage import fixed_overhead
 from inspector.model import Part, Session
 from inspector.pruning import NOTE, Plan
 from inspector.pruning.choices import Passage, Pin, anchored_parts, held_parts, passage_of
@@ -59,16 +61,23 @@ class Strip:
 
 
 class NowLayout:
-    """Where the parts lie now. History is left of zero, so showing it moves nothing counted."""
+    """Where the parts lie now.
 
-    def __init__(self, weights: Weights, *, with_history: bool) -> None:
-        session = weights.session
+    The fixed overhead comes first and in one piece, so its parts have no width in their places.
+    Folding it moves the origin, and history lies left of that. So neither moves what is counted.
+    """
+
+    def __init__(self, weights: Weights, *, with_history: bool, is_folded: bool) -> None:
+        session, self.overhead = weights.session, fixed_overhead(weights)
+        self.origin = float(self.overhead.folded_tokens if is_folded else 0)
         sizes = np.array(weights.sizes, dtype=np.float64)
+        sizes[self.overhead.parts] = 0
         self.live = np.array([part.index for part in session.live], dtype=np.int64)
         unsent = [part.index for part in session.parts if with_history and not part.live]
         history = np.array(unsent, dtype=np.int64)
-        widths = np.concatenate((sizes[history], [weights.overhead], sizes[self.live]))
-        edges = np.concatenate(([0], np.cumsum(widths))) - sizes[history].sum()
+        shown = self.overhead.tokens - self.origin
+        widths = np.concatenate((sizes[history], [shown], sizes[self.live]))
+        edges = np.concatenate(([0], np.cumsum(widths))) - sizes[history].sum() + self.origin
         self.strip = Strip(np.concatenate((history, [OVERHEAD], self.live)), edges)
         self.history = history
         self.start, self.end = float(edges[0]), max(float(edges[-1]), 1.0)
@@ -91,17 +100,36 @@ class NowLayout:
         return float(self.left[self.live[position]]) if position < len(self.live) else self.end
 
     def history_offset_before(self, index: int) -> float:
-        position = int(np.searchsorted(self.history, index))
-        return float(self.left[self.history[position]]) if position < len(self.history) else 0.0
+        return float(self.offsets_before(self.history, [index], self.origin)[0])
+
+
+class TurnLayout:
+    def __init__(self, now: NowLayout, session: Session) -> None:
+        self.outline = turn_outline(session)
+        starts = [turn.span.start for turn in self.outline.turns]
+        edges = np.append(now.offsets_before(now.live, starts, now.end), now.end)
+        self.strip = Strip(np.arange(len(starts)), edges)
+        """Its owners are positions in the outline."""
+        self._is_live = np.zeros(len(session.parts), dtype=np.int64)
+        self._is_live[now.live] = 1
+
+    def wholly_in(self, flags: Flags) -> Flags:
+        """Whether all of a turn's parts are flagged, by position."""
+        flagged = self.outline.sums(flags[: len(self._is_live)] * self._is_live)
+        is_whole: Flags = (flagged > 0) & (flagged == self.outline.sums(self._is_live))
+        return is_whole
 
 
 class AfterLayout:
     def __init__(self, now: NowLayout, plan: Plan) -> None:
         at = int(np.searchsorted(now.live, plan.cascade.note_before))
         owners = np.concatenate(([OVERHEAD], np.insert(now.live, at, NOTE)))
-        parts = np.insert(plan.tokens_in_place[now.live], at, plan.note_tokens)
-        widths = np.concatenate(([0, plan.cascade.weights.overhead], parts))
-        self.strip = Strip(owners, np.cumsum(widths).astype(np.float64))
+        tokens, fixed = plan.tokens_in_place.copy(), now.overhead.parts
+        overhead = plan.cascade.weights.overhead + int(tokens[fixed].sum())
+        tokens[fixed] = 0
+        parts = np.insert(tokens[now.live], at, plan.note_tokens)
+        edges = np.cumsum(np.concatenate(([0, overhead], parts)))
+        self.strip = Strip(owners, np.maximum(edges, now.origin))
         self.note_middle = float(self.strip.edges[at + 1 : at + 3].mean())
         live_edges = now.strip.edges[len(now.history) :]
         self._now_edges = np.insert(live_edges, at + 1, live_edges[at + 1])
@@ -112,7 +140,7 @@ class AfterLayout:
 
     def shift_at(self, view_left: float) -> float:
         """Slides the lane so that a zoomed view shows what became of the same messages."""
-        return view_left - self.offset_of(view_left) if view_left > 0 else 0.0
+        return view_left - self.offset_of(view_left) if view_left > self.strip.edges[0] else 0.0
 
 
 class Holds(Enum):

@@ -4,7 +4,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from inspector.gui.timeline.canvas import Canvas
-from inspector.gui.timeline.frame import CAPTION_PX, RIBBON_PX
 from inspector.gui.timeline.geometry import Holds
 from inspector.gui.widgets.badges import draw_pin, prompt_pixmap
 from inspector.gui.widgets.theme import icon, translucent
@@ -12,6 +11,7 @@ from inspector.model.labels import compact_number, counted
 from inspector.pruning import protection_for
 
 _MOST_RIBBONS = 24
+_CAPTION_PX = 14
 
 
 class MarkPainter(Canvas):
@@ -24,9 +24,7 @@ class MarkPainter(Canvas):
         self._prompts()
         self._pins()
 
-    def _ribbon(
-        self, left: float, right: float, colour: QColor, after_right: float | None = None
-    ) -> None:
+    def _ribbon(self, left: float, right: float, colour: QColor) -> None:
         """Joins a stretch of the now lane to where it ends up."""
         frame, after = self.frame, self.scene.after
         bottom = frame.after.top()
@@ -34,9 +32,7 @@ class MarkPainter(Canvas):
         x0, x1 = frame.x_px(left), max(frame.x_px(right), frame.x_px(left) + 1.5)
         to0 = frame.x_px(after.offset_of(left) + self.shift)
         to1 = max(
-            frame.x_px(
-                (after.offset_of(right) if after_right is None else after_right) + self.shift
-            ),
+            frame.x_px(after.offset_of(right) + self.shift),
             to0 + 1.5,
         )
         shape = QPainterPath(QPointF(x0, frame.stages.bottom()))
@@ -51,63 +47,44 @@ class MarkPainter(Canvas):
         frame, accent = self.frame, self.colours.accent
         opening_end, recent_start = self.scene.protected_edges()
         protection = protection_for(self.workspace.choices)
-        top = QRectF(
-            frame.area.left(),
-            frame.area.top(),
-            frame.area.width(),
-            frame.now.top() - frame.area.top(),
-        )
+        origin, top = self.scene.now.origin, frame.pins.adjusted(0, 3, 0, 0)
         opening = "Opening" + (
             f" + {protection.opening_responses}" if protection.opening_responses else ""
         )
         recent = f"Last {counted(protection.recent_responses, 'response')}"
-        # The note follows the opening, and is not part of it.
-        self._ribbon(
-            0,
-            opening_end,
-            translucent(accent, 0.2),
-            after_right=self.scene.after.offset_of(opening_end - 0.01),
-        )
-        self._ribbon(recent_start, self.scene.end_offset, translucent(accent, 0.35))
-        for left, right in ((0, opening_end), (recent_start, self.scene.end_offset)):
-            box = self.span(top, left, right)
-            self.painter.fillRect(box, translucent(accent, 0.16))
-            self.painter.fillRect(QRectF(box.left(), box.top(), box.width(), 2), QColor(accent))
+        for left, right in ((origin, opening_end), (recent_start, self.scene.end_offset)):
+            self.painter.fillRect(self.span(top, left, right), translucent(accent, 0.12))
         for edge in (opening_end, recent_start):
             x = frame.x_px(edge)
-            self.painter.setPen(QPen(QColor(accent), 1.5))
+            self.painter.setPen(QPen(QColor(accent), 1))
             self.painter.drawLine(QPointF(x, top.top()), QPointF(x, frame.now.bottom()))
             self.painter.setBrush(QColor(accent))
-            self.painter.drawRoundedRect(
-                QRectF(x - 2.5, top.top() + CAPTION_PX + 2, 5, 15), 2.5, 2.5
-            )
+            self.painter.drawRoundedRect(QRectF(x - 1.5, top.top(), 3, 10), 1.5, 1.5)
         middle_px = frame.x_px(recent_start) - frame.x_px(opening_end)
-        self._caption(opening, 0, opening_end, spare_px=middle_px / 2)
-        self._caption(recent, recent_start, self.scene.end_offset, spare_px=-middle_px / 2)
+        self._caption(opening, origin, opening_end)
+        self._caption(recent, recent_start, self.scene.end_offset, room_px=middle_px / 2)
 
-    def _caption(self, text: str, left: float, right: float, spare_px: float) -> None:
-        """Captions a region, inside if it fits, else beside it. Room to the left is negative."""
+    def _caption(self, text: str, left: float, right: float, room_px: float = 0) -> None:
+        """Captions a region inside if that fits, or else in the room to its left."""
         area = self.frame.area
         x0, x1 = max(self.frame.x_px(left), area.left()), min(self.frame.x_px(right), area.right())
-        if x1 < x0:
-            return
-        if self.width_px(text) + 24 > x1 - x0:
-            text = f"← {text}" if spare_px > 0 else f"{text} →"
         width = self.width_px(text) + 24
-        if width > max(x1 - x0, abs(spare_px)):
-            return
-        x = x0 + 4 if width <= x1 - x0 else x1 + 6 if spare_px > 0 else x0 - width
-        box = QRectF(x, area.top() + 2, width, CAPTION_PX - 2)
-        icon("lock", self.colours.accent).paint(self.painter, int(x), int(box.top()) + 2, 12, 12)
-        self.painter.setPen(QColor(self.colours.accent))
+        if x1 >= x0 and width <= max(x1 - x0, room_px):
+            x = x0 + 6 if width <= x1 - x0 else x0 - width
+            self._sign("lock", text, x, width, self.colours.muted)
+
+    def _sign(self, glyph: str, text: str, x_px: float, width_px: float, colour: str) -> None:
+        """Writes in the row of pins, above the prompts' markers."""
+        box = QRectF(x_px, self.frame.pins.top() + 3, width_px, _CAPTION_PX)
+        icon(glyph, colour).paint(self.painter, int(x_px), int(box.top()) + 1, 12, 12)
+        self.painter.setPen(QColor(colour))
         self.text(box.adjusted(15, 0, 0, 0), text)
 
     def _compactions(self) -> None:
         frame, now, session = self.frame, self.scene.now, self.workspace.session
         if len(now.history):
             self.painter.setPen(QColor(self.colours.muted))
-            row = QRectF(0, frame.area.top() + 2, 0, CAPTION_PX - 2)
-            box = self.span(row, max(now.start, frame.left), 0)
+            box = self.span(frame.turns, max(now.start, frame.left), now.origin)
             self.text(box.adjusted(4, 0, -4, 0), "History: in the file, not in the context")
         for compaction in session.compactions:
             is_last = compaction is session.compactions[-1]
@@ -118,17 +95,17 @@ class MarkPainter(Canvas):
                 if is_last
                 else now.history_offset_before(compaction.before)
             )
-            x, y = frame.x_px(offset), frame.stages.bottom() + RIBBON_PX / 2 - 2
+            x = frame.x_px(offset)
             self.painter.setPen(QPen(QColor(self.colours.warning), 1.5, Qt.PenStyle.DashLine))
-            self.painter.drawLine(QPointF(x, frame.now.top()), QPointF(x, y + 6))
+            self.painter.drawLine(QPointF(x, frame.pins.top() + 3), QPointF(x, frame.now.bottom()))
             text = "Compacted" + (
                 f" from {compact_number(compaction.tokens_before)}"
                 if compaction.tokens_before
                 else ""
             )
-            width = self.width_px(text) + 10
-            left = x - width if x - width > frame.area.left() else x + 8
-            self.text(QRectF(left, y - 8, width, 16), text)
+            # The opening's edge, which follows the summary, must not cross the words.
+            left = max(x, frame.x_px(self.scene.protected_edges()[0]) if is_last else x) + 7
+            self._sign("arrow-collapse", text, left, self.width_px(text) + 20, self.colours.warning)
 
     def _budget(self) -> None:
         plan, row = self.workspace.plan, self.frame.after
@@ -150,12 +127,11 @@ class MarkPainter(Canvas):
         frame, end = self.frame, self.scene.end_offset
         if end >= self.scene.now.end:
             return
-        x, top = frame.x_px(end), frame.area.top()
+        x, top = frame.x_px(end), frame.turns.top()
         self.painter.setPen(QPen(QColor(self.colours.bad), 2))
         self.painter.drawLine(QPointF(x, top), QPointF(x, frame.stages.bottom()))
-        icon("content-cut", self.colours.bad).paint(self.painter, int(x) + 5, int(top) + 4, 12, 12)
-        room_px = max(frame.area.right() - x - 20, 0)
-        self.text(QRectF(x + 20, top + 2, room_px, CAPTION_PX - 2), "The copy ends here")
+        room_px = max(frame.area.right() - x - 5, 15)
+        self._sign("content-cut", "The copy ends here", x + 5, room_px, self.colours.bad)
 
     def _prompts(self) -> None:
         """Prompts are too light to see at their width, and are what people navigate by."""
@@ -171,7 +147,7 @@ class MarkPainter(Canvas):
         marks = [scene.pin_marks[n] for n in frame.thinned(scene.pin_offsets, 5).tolist()]
         for mark in marks:
             # History and passages go to the note, not to their own place.
-            if mark.holds is Holds.PASSAGE or mark.left < 0:
+            if mark.holds is Holds.PASSAGE or mark.left < scene.now.origin:
                 self._ribbon_to_note(mark.middle)
             elif len(marks) <= _MOST_RIBBONS:
                 self._ribbon(mark.left, mark.right, translucent(self.colours.pin, 0.45))

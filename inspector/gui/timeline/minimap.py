@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.gui.timeline.bands import flag_image, widened
 from inspector.gui.timeline.frame import Frame
-from inspector.gui.timeline.plot import GUTTER_PX, TimelinePlot
+from inspector.gui.timeline.plot import TimelinePlot
 from inspector.gui.widgets.badges import draw_pin
-from inspector.gui.widgets.theme import small_font, theme, translucent
+from inspector.gui.widgets.theme import theme, translucent
 
 _HANDLE_PX = 5
+_WIDTH_PX = 180
 
 
 class Minimap(QWidget):
@@ -20,16 +21,18 @@ class Minimap(QWidget):
         self._fixed_end: float | None = None
         """While an edge is dragged or a new window is drawn, the end that stays."""
         self._grip = 0.0
-        self.setFixedHeight(18)
+        self.setFixedSize(_WIDTH_PX, 18)
         self.setMouseTracking(True)
         self.setAccessibleName("Minimap")
-        self.setToolTip("Drag inside the window to pan, or outside it to draw a new one.")
+        self.setToolTip(
+            "The whole session. Drag the frame to pan, or drag outside it to draw a new one."
+        )
         plot.view_changed.connect(self.update)
         plot.content.changed.connect(self.update)
 
     @property
     def frame(self) -> Frame:
-        area = QRectF(GUTTER_PX, 3, self.width() - GUTTER_PX, self.height() - 6)
+        area = QRectF(0, 3, self.width(), self.height() - 6)
         return Frame(area, self._content.now.start, self._content.now.end)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -38,10 +41,6 @@ class Minimap(QWidget):
         size_px = round(area.width() * self.devicePixelRatio()), 1
         x0, x1 = frame.x_px(view.left), frame.x_px(view.right)
         with QPainter(self) as painter:
-            painter.setFont(small_font())
-            painter.setPen(QColor(theme().muted))
-            right_aligned = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(QRectF(0, 0, GUTTER_PX - 6, self.height()), right_aligned, "All")
             painter.drawImage(
                 area, content.band(content.now.strip, (frame.left, frame.right), size_px)
             )

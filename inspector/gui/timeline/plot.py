@@ -9,28 +9,36 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QCursor, QPainter, QWheelEvent
 from PySide6.QtWidgets import QFrame
 
-from inspector.gui.timeline.frame import Frame
-from inspector.gui.timeline.geometry import NOTHING, NowLayout, PinMark
+from inspector.gui.timeline.frame import STAGE_ROW_PX, Frame
+from inspector.gui.timeline.geometry import NOTHING, NowLayout, PinMark, Strip
+from inspector.gui.timeline.landing import LandingPainter
 from inspector.gui.timeline.lanes import LanePainter
 from inspector.gui.timeline.marks import MarkPainter
 from inspector.gui.timeline.scene import Scene
-from inspector.gui.widgets.badges import PIN_HEIGHT_PX
+from inspector.gui.timeline.turn_band import TurnPainter
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme
-from inspector.model import Usage
+from inspector.model import Part, Usage
 from inspector.model.labels import compact_number
 
-GUTTER_PX = 44
+_GUTTER_PX = 42
 _NARROWEST_VIEW_TOKENS = 50
+_LEAST_HEIGHT_PX = 136
 _GRAB_PX = 7
+_PROMPT_PULL_PX = 14
+_SLIVER_PX = 14
 _WHEEL_NOTCH = 120
 _GESTURE_STARTS = (Qt.ScrollPhase.NoScrollPhase, Qt.ScrollPhase.ScrollBegin)
 
 
 class _TokenAxis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, content: Scene) -> None:
+        super().__init__("bottom", maxTickLength=3)
+        self._content = content
+
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         spell = compact_number if spacing >= 1000 else "{:,.0f}".format
-        return [spell(value) if value >= 0 else "" for value in values]
+        return [spell(value) if value >= self._content.now.origin else "" for value in values]
 
 
 class _Lanes(pg.GraphicsObject):  # type: ignore[misc]
@@ -48,8 +56,15 @@ class _Lanes(pg.GraphicsObject):  # type: ignore[misc]
         painter.save()
         painter.resetTransform()
         plot, frame = self._plot, self._plot.frame
-        LanePainter(painter, plot.content, frame).paint(plot.drop_target, plot.hovered)
+        painter.setClipRect(frame.area)
+        painter.setFont(small_font())
+        turns = TurnPainter(painter, plot.content, frame)
+        turns.paint(plot.hovered_turn)
+        turns.paint_in_view()
+        LanePainter(painter, plot.content, frame).paint(plot.hovered)
         MarkPainter(painter, plot.content, frame).paint()
+        if plot.drop_target:
+            LandingPainter(painter, plot.content, frame).paint(plot.drop_target)
         painter.restore()
 
 
@@ -57,30 +72,32 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
     view_changed = Signal()
 
     def __init__(self, content: Scene) -> None:
-        super().__init__(
-            axisItems={"bottom": _TokenAxis("bottom", maxTickLength=4)}, enableMenu=False
-        )
+        super().__init__(axisItems={"bottom": _TokenAxis(content)}, enableMenu=False)
         self.content = content
-        self.drop_target: int | None = None
+        self.drop_target: Part | None = None
+        self.hovered_turn: int | None = None
+        self._in_view_box = QRectF()
         self.hovered: int | None = None
         self._wheel_zooms = False
         self._box = self.getPlotItem().getViewBox()
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumHeight(168)
+        self.setMinimumHeight(_LEAST_HEIGHT_PX)
         self.getPlotItem().hideButtons()
         self.getPlotItem().layout.setContentsMargins(0, 0, 0, 0)
         self._box.disableAutoRange()
         self._box.invertY(True)
         self._box.setYRange(0, 1, padding=0)
-        self.getAxis("left").setWidth(GUTTER_PX)
+        self.getAxis("left").setWidth(_GUTTER_PX)
         self.getAxis("left").setStyle(tickLength=0, tickTextOffset=6)
-        self.getAxis("bottom").setStyle(maxTickLevel=1, maxTextLevel=0)
+        self.getAxis("bottom").setStyle(maxTickLevel=0, maxTextLevel=0, tickTextOffset=1)
+        self.getAxis("bottom").setHeight(self.fontMetrics().height() + 2)
         self.getAxis("bottom").setTickDensity(1.6)
         self._lanes = _Lanes(self)
         self.addItem(self._lanes, ignoreBounds=True)
         self._box.sigResized.connect(self._name_lanes)
         content.changed.connect(self.redraw)
         content.extent_changed.connect(self._follow_extent)
+        content.workspace.in_view_changed.connect(self._follow_in_view)
         on_theme_change(self, self._restyle)
         self.fit_all()
 
@@ -163,25 +180,70 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         middle = (self.content.now.left[index] + self.content.now.right[index]) / 2
         return QPointF(self.frame.x_px(middle), self.frame.now.center().y())
 
+    def is_on_track(self, point: QPointF) -> bool:
+        return bool(self.content.workspace.in_view) and self.frame.track.contains(point)
+
+    def turn_at(self, point: QPointF) -> int | None:
+        """The position in the outline of the turn whose label is at a point."""
+        frame = self.frame
+        position = self.content.turns.strip.owner_at(frame.token_offset(point.x()))
+        return position if position >= 0 and frame.turns.contains(point) else None
+
     def owner_at(self, point: QPointF) -> int:
-        frame, content = self.frame, self.content
-        if not frame.area.contains(point) or point.y() > frame.after.bottom():
+        frame = self.frame
+        if (
+            not frame.area.contains(point)
+            or not frame.pins.top() <= point.y() <= frame.after.bottom()
+        ):
             return NOTHING
-        offset = frame.token_offset(point.x())
+        # Above the lane, a prompt's marker stands for the prompt, however narrow that is.
+        if point.y() < frame.now.top() and (prompt := self._prompt_near(point, _GRAB_PX)):
+            return prompt.index
+        strip, shift = self.lane_at(point)
+        return strip.owner_at(frame.token_offset(point.x()) - shift)
+
+    def lane_at(self, point: QPointF) -> tuple[Strip, float]:
+        """The strip at a point's height, and by how many tokens it is slid."""
+        frame, after = self.frame, self.content.after
         if point.y() >= frame.after.top():
-            return content.after.strip.owner_at(offset - content.after.shift_at(frame.left))
-        if point.y() < frame.now.top() and len(content.prompt_offsets):
-            # Above the lane, a prompt's marker stands for the prompt, however narrow that is.
-            nearest = float(
-                content.prompt_offsets[np.abs(content.prompt_offsets - offset).argmin()]
-            )
-            if abs(frame.x_px(nearest) - point.x()) <= _GRAB_PX:
-                offset = nearest
-        return content.now.strip.owner_at(offset)
+            return after.strip, after.shift_at(frame.left)
+        return self.content.now.strip, 0.0
+
+    def landing_at(self, point: QPointF) -> Part | None:
+        """Where a pin that is dropped at a point lands.
+
+        A prompt takes it from anything right under its marker, and from a sliver further off.
+        """
+        content, frame, owner = self.content, self.frame, self.owner_at(point)
+        if (position := self.turn_at(point)) is not None:
+            return self._prompt_near(point, _GRAB_PX) or content.turns.outline.turns[position].head
+        if owner == NOTHING:
+            return None
+        part = content.workspace.session.parts[owner] if owner >= 0 else None
+        if part and part.is_users_words:
+            return part
+        strip, shift = self.lane_at(point)
+        segment = strip.segments_at(np.array([frame.token_offset(point.x()) - shift]))[0]
+        left, right = map(frame.x_px, strip.edges[segment : segment + 2] + shift)
+        reach_px = _PROMPT_PULL_PX if right - left < _SLIVER_PX else _GRAB_PX
+        return self._prompt_near(point, reach_px) or part
+
+    def _prompt_near(self, point: QPointF, reach_px: float) -> Part | None:
+        content, frame = self.content, self.frame
+        prompts, offsets = content.prompts, content.prompt_offsets
+        strip, shift = self.lane_at(point)
+        if strip is content.after.strip:
+            segments = strip.segments_of(content.is_prompt)
+            prompts = strip.owners[segments]
+            offsets = (strip.edges[segments] + strip.edges[segments + 1]) / 2 + shift
+        distances = np.abs(offsets - frame.token_offset(point.x()))
+        if not len(distances) or distances.min() > reach_px * frame.tokens / frame.area.width():
+            return None
+        return content.workspace.session.parts[int(prompts[distances.argmin()])]
 
     def pin_at(self, point: QPointF) -> PinMark | None:
         frame = self.frame
-        if not frame.now.top() - PIN_HEIGHT_PX - 3 <= point.y() <= frame.now.top():
+        if not frame.pins.contains(point):
             return None
         distances = np.abs(self.content.pin_offsets - frame.token_offset(point.x()))
         if not len(distances) or distances.min() > _GRAB_PX * frame.tokens / frame.area.width():
@@ -198,11 +260,24 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         frame = self.frame
         distances = [abs(frame.x_px(edge) - point.x()) for edge in self.content.protected_edges()]
         reach = _GRAB_PX if point.y() < frame.now.top() else 2
-        if point.y() > frame.now.bottom() or min(distances) > reach:
+        if not frame.pins.top() <= point.y() <= frame.now.bottom() or min(distances) > reach:
             return None
         if distances[0] == distances[1]:
             return int(point.x() > frame.x_px(self.content.protected_edges()[0]))
         return distances.index(min(distances))
+
+    def _follow_in_view(self) -> None:
+        """Keeps what the conversation shows in a zoomed view, and repaints only if that moved."""
+        frame, stretch = self.frame, self.content.in_view()
+        if (
+            stretch
+            and not self.underMouse()
+            and (stretch[1] < frame.left or stretch[0] > frame.right)
+        ):
+            self.pan((sum(stretch) - frame.left - frame.right) / 2)
+        if (box := self.content.in_view_box(self.frame)) != self._in_view_box:
+            self._in_view_box = box
+            self.redraw()
 
     def _follow_extent(self, earlier: NowLayout) -> None:
         """Follows a new extent at the same zoom.
@@ -210,7 +285,7 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         A view of all, or of the end, goes on showing that.
         """
         frame, now = self.frame, self.content.now
-        self.hovered = self.drop_target = None
+        self.hovered = self.hovered_turn = self.drop_target = None
         shows_end = frame.right >= earlier.end - 0.5
         if shows_end and frame.left <= earlier.start + 0.5:
             self.fit_all()
@@ -225,6 +300,7 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
     def _name_lanes(self) -> None:
         frame = self.frame
         rows = {
+            "Turns": frame.turns,
             "Now": frame.now,
             "Stage": frame.stages,
             "After": frame.after,
@@ -234,7 +310,7 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         ticks = [
             ((row.center().y() - frame.area.top()) / height, name)
             for name, row in rows.items()
-            if not row.isEmpty()
+            if row.height() >= STAGE_ROW_PX
         ]
         self.getAxis("left").setTicks([ticks])
 

@@ -13,12 +13,12 @@ class Requests:
     def __init__(self, session: Session, now: NowLayout) -> None:
         past = sorted(session.history_usage if len(now.history) else (), key=lambda u: u.before)
         self.is_curve = len(past) + len(session.usage) > 1
-        # History's last request ends at zero, where a gap starts.
+        # History's last request ends at the origin, where a gap starts.
         self._usages = (*past, None, *session.usage)
         starts = np.concatenate(
             (
-                now.offsets_before(now.history, [usage.before for usage in past], 0),
-                [0],
+                now.offsets_before(now.history, [usage.before for usage in past], now.origin),
+                [now.origin],
                 now.offsets_before(now.live, [usage.before for usage in session.usage], now.end),
                 [now.end],
             )

@@ -3,13 +3,23 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QColor, QImage
 
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.bands import band_image, faded, packed, part_colours, rgb
-from inspector.gui.timeline.geometry import AfterLayout, Flags, Ints, NowLayout, Strip, pin_marks
+from inspector.gui.timeline.frame import Frame
+from inspector.gui.timeline.geometry import (
+    OVERHEAD,
+    AfterLayout,
+    Flags,
+    Ints,
+    NowLayout,
+    Strip,
+    TurnLayout,
+    pin_marks,
+)
 from inspector.gui.timeline.requests import Requests
 from inspector.gui.widgets.badges import BADGE_NAMES, VETO, stage_colour, stage_number
 from inspector.gui.widgets.theme import theme
@@ -17,6 +27,7 @@ from inspector.pruning import NO_CUT, Cascade, protection_for
 from inspector.pruning.choices import Lock
 
 _DIMMED = 0.28
+_LEAST_IN_VIEW_PX = 6
 
 
 class Scene(QObject):
@@ -29,7 +40,7 @@ class Scene(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self.workspace, self.finder = workspace, finder_of(workspace)
-        self.heat = False
+        self.heat, self.is_folded = False, True
         self._cascade: Cascade | None = None
         self._lay_out()
         workspace.history_toggled.connect(self._follow_plan)
@@ -40,6 +51,10 @@ class Scene(QObject):
     def set_heat(self, heat: bool) -> None:
         self.heat = heat
         self._recolour()
+
+    def set_folded(self, is_folded: bool) -> None:
+        self.is_folded = is_folded
+        self._follow_plan()
 
     def follow_theme(self) -> None:
         if self._theme is not theme():
@@ -64,6 +79,28 @@ class Scene(QObject):
         outline, protection = self.workspace.cascade.outline, protection_for(self.workspace.choices)
         edges = outline.opening_end(protection), outline.recent_start(protection)
         return self.now.offset_before(edges[0]), self.now.offset_before(edges[1])
+
+    def turn_sizes(self, position: int) -> tuple[int, int]:
+        """A turn's tokens before and after."""
+        return int(self._turns_before[position]), int(self._turns_after[position])
+
+    def in_view(self) -> tuple[float, float] | None:
+        """The stretch that the conversation has on screen."""
+        shown, now = self.workspace.in_view, self.now
+        drawn = shown.start + np.flatnonzero(now.segment_of[shown.start : shown.stop] >= 0)
+        # History lies apart from the live parts around it, which have the say.
+        live = drawn[now.left[drawn] >= now.origin]
+        drawn = live if len(live) else drawn
+        return (float(now.left[drawn[0]]), float(now.right[drawn[-1]])) if len(drawn) else None
+
+    def in_view_box(self, frame: Frame) -> QRectF:
+        """That stretch on the track, which is empty while the conversation is hidden."""
+        if not (stretch := self.in_view()):
+            return QRectF()
+        x0, x1 = (round(frame.x_px(offset)) for offset in stretch)
+        width = max(x1 - x0, _LEAST_IN_VIEW_PX)
+        left = min((x0 + x1 - width) // 2, frame.x_px(self.now.end) - width)
+        return QRectF(left, frame.track.top(), width, frame.track.height())
 
     def segments_of(self, strip: Strip, flags: Flags) -> Ints:
         """Finds the segments of a set of parts.
@@ -98,30 +135,48 @@ class Scene(QObject):
         self.changed.emit()
 
     def _flags(self, indices: Iterable[int]) -> Flags:
-        return np.append(self.finder.facets.mask_of(indices), [False, False])
+        return self._with_overhead(self.finder.facets.mask_of(indices))
+
+    def _with_overhead(self, by_part: Flags) -> Flags:
+        """Adds the last two entries. The overhead answers for the parts that lie in it."""
+        flags = np.append(by_part, [False, False])
+        flags[OVERHEAD] = by_part[self.now.overhead.parts].any()
+        return flags
 
     def _lay_out(self) -> None:
         workspace, session = self.workspace, self.workspace.session
-        self._laid_out = workspace.weights, workspace.shows_history
-        self.now = NowLayout(workspace.weights, with_history=workspace.shows_history)
+        self._laid_out = workspace.weights, (workspace.shows_history, self.is_folded)
+        self.now = NowLayout(
+            workspace.weights, with_history=workspace.shows_history, is_folded=self.is_folded
+        )
+        self.turns = TurnLayout(self.now, session)
+        self._turns_before = self.turns.outline.tokens_before(workspace.plan)
         self.requests = Requests(session, self.now)
         prompts = [
             part.index for part in session.users_words if part.live or workspace.shows_history
         ]
         self.prompts = np.array(prompts, dtype=np.int64)
+        self.is_prompt = self._flags(prompts)
         self.prompt_offsets = (self.now.left[prompts] + self.now.right[prompts]) / 2
         self._pins: object = None
-        self.selected = self._flags(workspace.selection)
+        self._flag_selection()
         self._recolour()
 
-    def _follow_selection(self) -> None:
+    def _flag_selection(self) -> None:
         self.selected = self._flags(self.workspace.selection)
+        self.selected_turns = self.turns.wholly_in(self.selected)
+
+    def _follow_selection(self) -> None:
+        self._flag_selection()
         self._announce()
 
     def _follow_plan(self) -> None:
         workspace, plan = self.workspace, self.workspace.plan
-        weights, with_history = self._laid_out
-        if workspace.weights is not weights or workspace.shows_history != with_history:
+        weights, switches = self._laid_out
+        if (
+            workspace.weights is not weights
+            or (workspace.shows_history, self.is_folded) != switches
+        ):
             earlier = self.now
             self._lay_out()
             self.extent_changed.emit(earlier)
@@ -134,6 +189,7 @@ class Scene(QObject):
             self.pin_offsets = np.array([mark.middle for mark in self.pin_marks])
             self.pinned = self._flags(workspace.pinned)
         self.after = AfterLayout(self.now, plan)
+        self._turns_after = self.turns.outline.tokens_after(plan)
         is_cut = plan.last_cut != NO_CUT
         share = plan.part_tokens / np.maximum(plan.cascade.original_tokens, 1)
         self.kept_share = np.append(np.where(is_cut, share, 1.0), [1.0, 1.0])
@@ -153,7 +209,7 @@ class Scene(QObject):
     def _light(self) -> None:
         """Dims what a previewed stage, the search or the filters pass over."""
         finder, plan, round_ = self.finder, self.workspace.plan, self.workspace.previewed_round
-        self.found = np.append(finder.hit_counts > 0, [False, False])
+        self.found = self._with_overhead(finder.hit_counts > 0)
         is_lit = np.append(finder.passing, [not finder.filters] * 2)
         if len(finder.hits):
             is_lit &= self.found

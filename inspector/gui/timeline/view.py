@@ -1,5 +1,6 @@
-"""The timeline's gestures, which replace pyqtgraph's own, and its tooltips."""
+"""The timeline's gestures, which replace pyqtgraph's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -18,19 +19,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.analysis.usage import CATEGORY_HINTS
 from inspector.gui.messages.menu import show_message_menu
 from inspector.gui.pins.drag import drag_pin, dragged_pin, drop_pin, is_drag
-from inspector.gui.state.fates import hover_lines
-from inspector.gui.state.workspace import Workspace
-from inspector.gui.timeline.geometry import OVERHEAD, Holds, PinMark
+from inspector.gui.timeline.geometry import OVERHEAD, Holds
+from inspector.gui.timeline.hints import hint_at
 from inspector.gui.timeline.keys import move, wasd_letter
 from inspector.gui.timeline.plot import TimelinePlot
-from inspector.gui.timeline.requests import describe_request
 from inspector.gui.timeline.scene import Scene
+from inspector.gui.turns.selection import show_turn_menu
 from inspector.gui.widgets.builders import tooltip
 from inspector.model import Part
-from inspector.model.labels import counted, one_line
 from inspector.pruning import NOTE
 
 _Modifier = Qt.KeyboardModifier
@@ -39,6 +37,8 @@ _PINCH = Qt.NativeGestureType.ZoomNativeGesture
 
 class _Gesture(Enum):
     SELECT = auto()
+    TURNS = auto()
+    SCROLL = auto()
     PAN = auto()
     PIN = auto()
     EDGE = auto()
@@ -73,6 +73,10 @@ class TimelineView(TimelinePlot):
         edge = self.edge_at(point)
         if button == Qt.MouseButton.MiddleButton or event.modifiers() & _Modifier.ShiftModifier:
             gesture = _Gesture.PAN
+        elif self.is_on_track(point):
+            gesture = _Gesture.SCROLL
+        elif self.turn_at(point) is not None:
+            gesture = _Gesture.TURNS
         elif self.pin_at(point):
             gesture = _Gesture.PIN
         else:
@@ -99,6 +103,12 @@ class TimelineView(TimelinePlot):
                 self._move_edge(press, offset)
             case _Gesture.SELECT:
                 self._select_between(press, offset)
+            case _Gesture.TURNS:
+                low, high = sorted((press.token_offset, offset))
+                positions = self.content.turns.strip.owners_between(low, high).tolist()
+                self._select_turns(positions, press.kept)
+            case _Gesture.SCROLL:
+                self._scroll_to(offset)
             case _Gesture.PIN:
                 self._press = None
                 mark = self.pin_at(QPointF(press.point))
@@ -112,12 +122,13 @@ class TimelineView(TimelinePlot):
         self._show_cursor(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hover(None)
+        self._hover(None, None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.owner_at(event.position()) >= 0:
+        point = event.position()
+        if self.owner_at(point) >= 0 or self.turn_at(point) is not None:
             self.fit_selection()
-        elif not self.request_at(event.position()):
+        elif not self.request_at(point):
             self.fit_all()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -145,6 +156,12 @@ class TimelineView(TimelinePlot):
         mark = self.pin_at(QPointF(event.pos()))
         owner = mark.held[0].index if mark else self.owner_at(QPointF(event.pos()))
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if by_mouse and (position := self.turn_at(QPointF(event.pos()))) is not None:
+            if not self.content.selected_turns[position]:
+                self._select_turns([position])
+            turn = self.content.turns.outline.turns[position]
+            show_turn_menu(self, self._workspace, turn, event.globalPos())
+            return
         if by_mouse and owner >= 0 and owner not in self._workspace.selection:
             self._workspace.select([part.index for part in mark.held] if mark else [owner])
         show_message_menu(self, self._workspace, event.globalPos())
@@ -167,7 +184,7 @@ class TimelineView(TimelinePlot):
         event.setAccepted(dragged_pin(event, self._workspace) is not None)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        target = self._pinnable_at(event.position())
+        target = self.landing_at(event.position())
         self._aim_at(target)
         event.setAccepted(target is not None)
 
@@ -176,33 +193,31 @@ class TimelineView(TimelinePlot):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self._aim_at(None)
-        data, target = dragged_pin(event, self._workspace), self._pinnable_at(event.position())
+        data, target = dragged_pin(event, self._workspace), self.landing_at(event.position())
         if data and target:
             drop_pin(data, target)
             event.acceptProposedAction()
 
-    def _pinnable_at(self, point: QPointF) -> Part | None:
-        owner = self.owner_at(point)
-        return self._workspace.session.parts[owner] if owner >= 0 else None
-
     def _aim_at(self, part: Part | None) -> None:
-        self.drop_target = part.index if part else None
-        self.redraw()
+        if part is not self.drop_target:
+            self.drop_target = part
+            self.redraw()
 
-    def _hover(self, index: int | None) -> None:
-        if index != self.hovered:
-            self.hovered = index
+    def _hover(self, index: int | None, turn: int | None) -> None:
+        if (index, turn) != (self.hovered, self.hovered_turn):
+            self.hovered, self.hovered_turn = index, turn
             self.redraw()
 
     def _show_cursor(self, point: QPointF) -> None:
         shape, mark, owner = Qt.CursorShape.ArrowCursor, self.pin_at(point), self.owner_at(point)
-        self._hover(owner if owner >= 0 and not mark else None)
+        self._hover(owner if owner >= 0 and not mark else None, self.turn_at(point))
+        folds = owner == OVERHEAD and self.content.now.overhead.folded_tokens
         if mark and mark.holds is Holds.MESSAGES:
             shape = Qt.CursorShape.OpenHandCursor
-        elif mark or self.request_at(point):
-            shape = Qt.CursorShape.PointingHandCursor
-        elif self.edge_at(point) is not None:
+        elif not mark and self.edge_at(point) is not None:
             shape = Qt.CursorShape.SplitHCursor
+        elif mark or folds or self.request_at(point) or self.is_on_track(point):
+            shape = Qt.CursorShape.PointingHandCursor
         viewport: QWidget = self.viewport()
         viewport.setCursor(shape)
         if QToolTip.isVisible():
@@ -213,7 +228,11 @@ class TimelineView(TimelinePlot):
     def _click(self, point: QPointF, modifiers: Qt.KeyboardModifier) -> None:
         workspace, mark = self._workspace, self.pin_at(point)
         owner = self.owner_at(point)
-        if mark and mark.passage:
+        if self.is_on_track(point):
+            self._scroll_to(self.frame.token_offset(point.x()))
+        elif (position := self.turn_at(point)) is not None:
+            self._click_turn(position, modifiers)
+        elif mark and mark.passage:
             workspace.go_to_passage(mark.passage)
         elif mark:
             workspace.select(
@@ -223,6 +242,8 @@ class TimelineView(TimelinePlot):
             from inspector.gui.past.moment_dialog import show_context_at
 
             show_context_at(self, workspace, usage)
+        elif owner == OVERHEAD:
+            self.content.set_folded(not self.content.is_folded)
         elif owner < 0:
             workspace.select((), NOTE if owner == NOTE else None)
         elif modifiers & _Modifier.ControlModifier:
@@ -236,10 +257,34 @@ class TimelineView(TimelinePlot):
         else:
             workspace.select([owner])
 
+    def _click_turn(self, position: int, modifiers: Qt.KeyboardModifier) -> None:
+        workspace, outline = self._workspace, self.content.turns.outline
+        current = workspace.current
+        if modifiers & _Modifier.ControlModifier and self.content.selected_turns[position]:
+            workspace.select(workspace.selection.difference(outline.turns[position].span))
+        elif modifiers & _Modifier.ControlModifier:
+            self._select_turns([position], workspace.selection)
+        elif modifiers & _Modifier.ShiftModifier and current is not None and current >= 0:
+            anchor = outline.position_of(current)
+            step = 1 if position >= anchor else -1
+            self._select_turns(range(anchor, position + step, step))
+        else:
+            self._select_turns([position])
+
+    def _select_turns(self, positions: Sequence[int], kept: frozenset[int] = frozenset()) -> None:
+        """Adds whole turns to `kept`, and makes the first one's prompt current."""
+        if turns := [self.content.turns.outline.turns[position] for position in positions]:
+            indices = (part.index for turn in turns for part in turn.parts)
+            self._workspace.select(kept.union(indices), turns[0].head.index)
+
+    def _scroll_to(self, offset: float) -> None:
+        now = self.content.now
+        owner = now.strip.owner_at(min(max(offset, now.start), now.end - 0.5))
+        if owner >= 0 or len(now.live):
+            self._workspace.scroll_requested.emit(owner if owner >= 0 else int(now.live[0]))
+
     def _select_between(self, press: _Press, offset: float) -> None:
-        strip, shift = self.content.now.strip, 0.0
-        if press.point.y() >= self.frame.after.top():
-            strip, shift = self.content.after.strip, self.content.after.shift_at(self.frame.left)
+        strip, shift = self.lane_at(QPointF(press.point))
         low, high = sorted((press.token_offset - shift, offset - shift))
         owners = strip.owners_between(low, high)
         passing = owners[self.content.finder.passing[owners]]
@@ -266,31 +311,3 @@ class TimelineView(TimelinePlot):
                 dragging=press.has_changed,
             )
             press.has_changed = True
-
-
-def hint_at(plot: TimelinePlot, point: QPointF) -> tuple[str, ...]:
-    workspace, owner = plot.content.workspace, plot.owner_at(point)
-    if mark := plot.pin_at(point):
-        return _pin_hint(workspace, mark)
-    if plot.edge_at(point) is not None:
-        return ("Drag to change how much is protected.",)
-    if usage := plot.request_at(point):
-        return describe_request(usage)
-    if owner == OVERHEAD:
-        return (f"{workspace.weights.overhead:,} tokens", CATEGORY_HINTS["overhead"])
-    if owner == NOTE:
-        return ("The context note tells the model what was cut, and quotes pinned text.",)
-    if owner < 0:
-        return ()
-    hits = int(plot.content.finder.hit_counts[owner])
-    lines = hover_lines(workspace, workspace.session.parts[owner])
-    return (*lines, counted(hits, "search hit")) if hits else lines
-
-
-def _pin_hint(workspace: Workspace, mark: PinMark) -> tuple[str, ...]:
-    if mark.passage:
-        return "A pinned passage, quoted in the context note:", one_line(mark.passage.text, 90)
-    lines = hover_lines(workspace, mark.held[0])
-    if mark.holds is Holds.MATCHES:
-        return lines
-    return *lines[:2], "Drag the pin to another message, or off the timeline to remove it."

@@ -1,6 +1,7 @@
 import pytest
 
 from inspector.analysis.turns import turn_outline
+from inspector.analysis.usage import fixed_overhead
 from inspector.pruning.presets import AGGRESSIVE
 from tests.builders import ClaudeLog, assistant, exchange, image, messages_weighed, user
 from tests.support import planned, sample_files, session_of, weighed
@@ -33,7 +34,7 @@ def test_a_command_names_a_turn_only_if_nothing_else_was_typed():
 @pytest.mark.parametrize("path", sample_files(), ids=lambda path: path.name)
 def test_the_turns_add_up_to_the_context(path):
     plan = planned(weighed(path), AGGRESSIVE.choices)
-    outline, overhead = turn_outline(plan.session), plan.cascade.weights.overhead
+    outline, overhead = turn_outline(plan.session), fixed_overhead(plan.cascade.weights).tokens
     assert [part for turn in outline.turns for part in turn.parts] == list(plan.session.live)
     assert overhead + outline.tokens_before(plan).sum() == plan.tokens_before
     assert overhead + outline.tokens_after(plan).sum() + plan.note_tokens == plan.tokens_after

@@ -66,7 +66,7 @@ def test_zoom_is_anchored_at_the_pointer_and_panning_is_clamped(page, qtbot):
     drag(view.viewport(), point, point + QPointF(90, 0), Modifier.ShiftModifier)
     assert view.point_of(part.index).x() == pytest.approx(point.x() + 90, abs=2)
     wheel(view.viewport(), point, 500)
-    assert view.frame.left == 0
+    assert view.frame.left == view.content.now.start
     qtbot.keyClick(view, Key.Key_0)
     assert span(view) == pytest.approx(whole)
 
@@ -84,10 +84,10 @@ def test_keys_step_zoom_and_jump_between_call_and_result(page, qtbot):
 
 def test_the_minimap_draws_and_moves_the_view(page):
     minimap, view = page.timeline.minimap, page.timeline.view
-    drag(minimap, QPoint(300, 9), QPoint(500, 9))
-    expected = [minimap.frame.token_offset(x) for x in (300, 500)]
+    drag(minimap, QPoint(40, 9), QPoint(80, 9))
+    expected = [minimap.frame.token_offset(x) for x in (40, 80)]
     assert [view.frame.left, view.frame.right] == pytest.approx(expected)
-    drag(minimap, QPoint(400, 9), QPoint(600, 9))
+    drag(minimap, QPoint(60, 9), QPoint(100, 9))
     assert view.frame.left == pytest.approx(expected[1])
 
 

@@ -118,6 +118,8 @@ def test_edits_and_the_cut_off_are_told_apart(page):
 
 def test_a_click_on_a_request_opens_the_context_as_it_was(window, page, qtbot):
     view = page.timeline.view
+    assert view.frame.requests.isEmpty()
+    page.arrangement.splitters["timeline"].setSizes([300, 400])
     point = QPointF(view.point_of(13).x(), view.frame.requests.center().y())
     assert view.hover_text(point)[0] == "A request of 4,600 tokens."
     qtbot.mouseClick(view.viewport(), LEFT, pos=point.toPoint())
