@@ -4,18 +4,18 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import column, label
+from inspector.gui.widgets.popup import Popup
 from inspector.pruning import Stage
 
 
-class StageForm(QFrame):
+class StageForm(Popup):
     def __init__(self, parent: QWidget, workspace: Workspace, stage: Stage[Any]) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
+        super().__init__(parent, f"Settings of {stage.title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("look", "card")
         self._workspace, self._stage = workspace, stage
         self.fields: dict[str, QCheckBox | QSpinBox] = {}
         form, settings = QFormLayout(), workspace.choices.settings(stage.name)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from inspector.gui.widgets.actions import Action
 from inspector.gui.widgets.builders import ElidedLabel, column, named
 from inspector.gui.widgets.filter_box import FilterBox
+from inspector.gui.widgets.popup import Popup
 from inspector.gui.widgets.theme import theme
 
 _BELOW_TOP_PX = 70
@@ -33,12 +34,10 @@ def matching(actions: Sequence[Action], query: str) -> list[Action]:
     return sorted(filter(matches, actions), key=rank)
 
 
-class CommandPalette(QDialog):
+class CommandPalette(Popup):
     def __init__(self, parent: QWidget, actions: Sequence[Action]) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
+        super().__init__(parent, "Command palette")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("look", "popup")
-        self.setAccessibleName("Command palette")
         self._parent, self._actions = parent, actions
         self._shown: list[Action] = []
         self.list = named(QTreeWidget(columnCount=3), "Commands")

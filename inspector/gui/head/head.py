@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QWidget
 
 from inspector.analysis.usage import Composition
 from inspector.gui.head.legend import Legend
@@ -21,6 +21,7 @@ from inspector.gui.widgets.builders import (
     row,
     set_look,
 )
+from inspector.gui.widgets.popup import Popup
 from inspector.gui.widgets.theme import icon, theme
 from inspector.model.labels import compact_number
 from inspector.tokens.window import NEAR, describe_point, window_for
@@ -70,8 +71,7 @@ class Head(QWidget):
         """It is made when first asked for, which spares a launch the price table."""
         from inspector.gui.usage.gauge import Gauge
 
-        popup = named(QDialog(self, Qt.WindowType.Popup), DETAILS)
-        set_look(popup, "popup")
+        popup = Popup(self, DETAILS)
         popup.setLayout(layout := column(gauge := Gauge(self._workspace), margin=14))
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         return gauge
