@@ -10,7 +10,7 @@ from inspector.pruning.session_choices import Budget, Choices, Strategy, parse_b
 from inspector.pruning.stages.reason import Effect
 from inspector.pruning.stages.registry import STAGES
 from inspector.pruning.stages.stage import PASS_DESCRIPTIONS, PASS_TITLES, Pass, Stage
-from inspector.pruning.strategies import STRATEGIES, protection_for
+from inspector.pruning.strategies import STRATEGIES, protection_for, schedule_for
 
 __all__ = [
     "NOTE",
@@ -35,4 +35,5 @@ __all__ = [
     "plan_after",
     "preset_behind",
     "protection_for",
+    "schedule_for",
 ]

@@ -35,6 +35,8 @@ class Layout(BaseModel):
     """By the name of a divider, the sizes on either side of it."""
     areas: dict[str, Tabs] = {}
     """By the name of an area."""
+    unfolded: dict[str, tuple[str, ...]] = {}
+    """By the name of a panel, its groups that are unfolded."""
 
     @model_validator(mode="before")
     @classmethod

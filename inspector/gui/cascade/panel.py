@@ -1,13 +1,23 @@
-"""Each stage's saving, where the cascade stopped, and a preview of any stage."""
+"""What each group and stage saves, where the cascade stops, and a walk through any stage's cuts."""
 
+from collections.abc import Collection
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QBrush, QColor
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTreeWidgetItem
 
+from inspector.gui.cascade.cut_stepper import CutStepper
 from inspector.gui.cascade.stage_form import StageForm
-from inspector.gui.cascade.stage_tree import GROUP, NAME, ROW_PX, SAVING, SETTINGS, StageTree
+from inspector.gui.cascade.stage_rows import (
+    GroupRow,
+    Row,
+    StageRow,
+    group_status,
+    saving_words,
+    statuses,
+)
+from inspector.gui.cascade.stage_tree import NAME, SAVING, SETTINGS, StageTree
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import ActionSpec, make_action
 from inspector.gui.widgets.badges import stage_pixmap
@@ -20,230 +30,206 @@ from inspector.gui.widgets.builders import (
     label,
     on_theme_change,
     row,
-    tooltip,
 )
-from inspector.gui.widgets.theme import icon, small_font, theme
-from inspector.model.labels import compact_number
+from inspector.gui.widgets.theme import small_font
 from inspector.pruning import (
     NOTE,
-    PASS_DESCRIPTIONS,
-    PASS_TITLES,
-    STAGES,
     STRATEGIES,
     Cascade,
     Pass,
-    Plan,
-    Round,
+    Stage,
     Strategy,
+    schedule_for,
     user_cuts,
 )
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_HEADER_PX = 22
 
 
 class CascadePanel(QFrame):
+    folding_changed = Signal(tuple)
+    """The names of the groups that are unfolded."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setProperty("look", "card")
         self._workspace = workspace
         self._cascade: Cascade | None = None
-        self._rows: list[tuple[bool, Pass, str]] = []
-        self._shown: dict[int, object] = {}
+        self._listed: tuple[bool, list[Stage[Any]]] | None = None
+        self._unfolded: set[str] = set()
+        self.items: list[StageRow] = []
+        self.groups: dict[Pass, GroupRow] = {}
         self.tree = StageTree()
-        self.back = button("Back to the budget", lambda: workspace.preview(None), "link")
+        self.stepper = CutStepper(workspace, self)
+        self.stop, self.note_size = ElidedLabel("muted"), ElidedLabel("muted")
+        for each in (self.stop, self.note_size):
+            each.setAlignment(_RIGHT)
+        self.about = label(wrap=True)
+        self.about.setFont(small_font())
         self.note = button("Context note", lambda: workspace.select((), NOTE), "link")
-        self.note_size = ElidedLabel("muted")
-        self.note_size.setAlignment(_RIGHT)
         self.note.setToolTip("Show the note that tells the model what was cut")
-        self._hint = label("click to preview, drag to reorder", "muted")
         self.to_cascade = button("Back to the cascade", self._use_cascade)
         self._strategy_words = label(wrap=True)
         self.strategy = framed(
-            column(
-                self._strategy_words,
-                row(self.to_cascade, STRETCH),
-                margin=8,
-            ),
-            "banner",
+            column(self._strategy_words, row(self.to_cascade, STRETCH), margin=8), "banner"
         )
-        self.items: list[QTreeWidgetItem] = []
-        self._headings: list[QTreeWidgetItem] = []
-        self.edits = QTreeWidgetItem()
-        header = row(label("Cascade", "heading"), STRETCH, self._hint, self.back)
-        footer = row(self.note, self.note_size)
-        footer.setStretch(1, 1)
-        self.setLayout(column(header, self.strategy, self.tree, footer, spacing=4, margin=10))
-        self.tree.itemChanged.connect(self._switch)
-        self.tree.itemClicked.connect(self._click)
-        self.tree.itemSelectionChanged.connect(self._preview_selected)
-        self.tree.settings_wanted.connect(lambda item: self._click(item, SETTINGS))
-        self.tree.moved.connect(self._move)
-        for text, rows, key in (("earlier", -1, "Alt+Up"), ("later", 1, "Alt+Down")):
-            move = partial(self.tree.move_current, rows)
-            make_action(self.tree, ActionSpec(f"Run the stage {text}", move, (key,)), local=True)
-        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._lay_out()
+        self._connect_tree()
         workspace.plan_changed.connect(self._refresh)
         on_theme_change(self, self._restyle)
 
-    def open_settings(self, item: QTreeWidgetItem) -> StageForm:
-        stage = self._workspace.cascade.rounds[self.items.index(item)].stage
-        form = StageForm(self, self._workspace, stage)
+    def _lay_out(self) -> None:
+        heading = label("Cascade", "heading")
+        heading.setMinimumHeight(_HEADER_PX)
+        header, footer = row(heading, self.stop, self.stepper), row(self.note, self.note_size)
+        for line in (header, footer):
+            line.setStretch(1, 1)
+        layout = column(header, self.strategy, self.tree, self.about, footer, spacing=3)
+        layout.setContentsMargins(8, 3, 6, 4)
+        self.setLayout(layout)
+
+    def _connect_tree(self) -> None:
+        tree = self.tree
+        tree.itemChanged.connect(self._switch)
+        tree.row_activated.connect(self._activate)
+        tree.itemSelectionChanged.connect(self._choose_selected)
+        tree.itemExpanded.connect(self._note_folding)
+        tree.itemCollapsed.connect(self._note_folding)
+        tree.moved.connect(self._move)
+        for text, rows, key in (("earlier", -1, "Alt+Up"), ("later", 1, "Alt+Down")):
+            move = partial(tree.move_current, rows)
+            make_action(tree, ActionSpec(f"Run the stage {text}", move, (key,)), local=True)
+        tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def unfold(self, names: Collection[str]) -> None:
+        """Unfolds these groups, and folds the rest."""
+        self._unfolded = set(names)
+        with QSignalBlocker(self.tree):
+            for in_pass, group in self.groups.items():
+                group.setExpanded(in_pass in names)
+                group.show_folding()
+
+    def open_settings(self, item: StageRow) -> StageForm:
+        form = StageForm(self, self._workspace, item.stage)
         corner = self.tree.viewport().mapToGlobal(self.tree.visualItemRect(item).bottomRight())
         lowest = self.screen().availableGeometry().bottom() - form.height()
         form.move(QPoint(max(0, corner.x() - form.width()), min(corner.y(), lowest)))
         form.show()
         return form
 
-    def _follow_cascade(self) -> None:
-        cascade = self._cascade = self._workspace.cascade
-        is_cascade = self._workspace.derived.choices.strategy is Strategy.CASCADE
-        rows = [(is_cascade, round_.in_pass, round_.stage.name) for round_ in cascade.rounds]
-        with QSignalBlocker(self.tree):
-            if rows != self._rows or not self.tree.topLevelItemCount():
-                current = dict(zip(self._rows, self.items, strict=True))
-                followed = [key for key, item in current.items() if item is self.tree.currentItem()]
-                self._rows = rows
-                self._fill(adjustable=is_cascade)
-                self._colour()
-                if followed and followed[0] in rows:
-                    self.tree.setCurrentItem(self.items[rows.index(followed[0])])
-            saving = cascade.manual_saving
-            first_cuts = cascade.cuts[: cascade.steps[cascade.first_step].cuts_end]
-            self.edits.setHidden(not any(cut.stage.is_users for cut in first_cuts))
-            self.edits.setText(SAVING, f"{'+' if saving < 0 else '−'}{compact_number(abs(saving))}")
-            self.tree.fit_headings()
-
-    def _fill(self, *, adjustable: bool) -> None:
+    def _list_stages(self) -> None:
+        """Lists the stages that ran, or while tokens are counted, those that will."""
+        workspace = self._workspace
+        choices = workspace.choices if workspace.is_estimate else workspace.derived.choices
+        stages = [stage for stage, _ in schedule_for(choices)]
+        is_cascade = choices.strategy is Strategy.CASCADE
+        if (is_cascade, stages) == self._listed:
+            return
+        self._listed, current = (is_cascade, stages), self.tree.currentItem()
+        followed = current.stage if isinstance(current, StageRow) else None
         self.tree.clear()
-        self.items, self._headings = [], []
-        self.edits = self._add_row(user_cuts.STAGE.title, user_cuts.STAGE.description)
+        self.edits = Row(self.tree, user_cuts.STAGE.title, user_cuts.STAGE.description)
         self.edits.setFlags(Qt.ItemFlag.ItemIsEnabled)
         self.edits.setToolTip(SAVING, "Click to select the edited messages")
-        in_pass = None
-        for round_ in self._workspace.cascade.rounds:
-            if adjustable and round_.in_pass is not in_pass:
-                in_pass = round_.in_pass
-                heading = self._add_row(PASS_TITLES[in_pass], PASS_DESCRIPTIONS[in_pass])
-                heading.setFlags(Qt.ItemFlag.NoItemFlags)
-                heading.setFirstColumnSpanned(True)
-                heading.setFont(NAME, small_font(bold=True))
-                heading.setSizeHint(NAME, QSize(0, ROW_PX - 2))
-                self._headings.append(heading)
-            item = self._add_row(round_.stage.title, round_.stage.description)
-            if adjustable and round_.stage.name in STAGES:
-                item.setData(NAME, GROUP, round_.in_pass.value)
-                item.setToolTip(SETTINGS, "Settings (Enter)")
-            self.items.append(item)
+        passes = dict.fromkeys(stage.in_pass for stage in stages if is_cascade)
+        self.groups = {in_pass: GroupRow(self.tree, in_pass) for in_pass in passes}
+        self.items = [StageRow(self.groups.get(s.in_pass, self.tree), s) for s in stages]
+        self.unfold(self._unfolded)
+        for item in self.items:
+            if item.stage is followed:
+                self.tree.setCurrentItem(item)
 
-    def _add_row(self, title: str, description: str) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(self.tree, [title])
-        item.setSizeHint(NAME, QSize(0, ROW_PX))
-        item.setToolTip(NAME, tooltip(description))
-        item.setTextAlignment(SAVING, _RIGHT)
-        return item
+    def _show_edits(self, cascade: Cascade) -> None:
+        first_cuts = cascade.cuts[: cascade.steps[cascade.first_step].cuts_end]
+        self.edits.setHidden(not any(cut.stage.is_users for cut in first_cuts))
+        self.edits.setText(SAVING, saving_words(cascade.manual_saving))
+        self.edits.setIcon(NAME, stage_pixmap(user_cuts.STAGE.name, faint=False))
+
+    def _show_statuses(self) -> None:
+        stages = [item.stage for item in self.items]
+        found = statuses(self._workspace, stages, adjustable=bool(self.groups))
+        for position, (item, status) in enumerate(zip(self.items, found, strict=True)):
+            item.show_status(status)
+            if item.isSelected() != (position == self._workspace.previewed):
+                item.setSelected(position == self._workspace.previewed)
+        for in_pass, group in self.groups.items():
+            members = zip(stages, found, strict=True)
+            group.show_status(group_status([s for stage, s in members if stage.in_pass is in_pass]))
 
     def _restyle(self) -> None:
-        with QSignalBlocker(self.tree):
-            self._colour()
+        self._cascade = None
+        for item in (*self.items, *self.groups.values()):
+            item.status = None
         self._refresh()
-
-    def _colour(self) -> None:
-        self.edits.setIcon(NAME, stage_pixmap(user_cuts.STAGE.name, faint=False))
-        for heading in self._headings:
-            heading.setForeground(NAME, QColor(theme().muted))
-        for item in filter(_is_adjustable, self.items):
-            item.setIcon(SETTINGS, icon("tune-variant", theme().muted))
-        self._shown.clear()
 
     def _refresh(self) -> None:
         workspace, plan = self._workspace, self._workspace.plan
-        if workspace.cascade is not self._cascade:
-            self._follow_cascade()
-        is_cascade = workspace.choices.strategy is Strategy.CASCADE
         with QSignalBlocker(self.tree):
-            for position, round_ in enumerate(workspace.cascade.rounds):
-                enabled = round_.enabled
-                if _is_adjustable(self.items[position]):
-                    enabled = workspace.choices.settings(round_.stage.name).enabled
-                # Past the previewed stage, the rows go on telling what the budget does.
-                in_preview = workspace.previewed is not None and position <= workspace.previewed
-                basis = plan if in_preview else workspace.budget_plan
-                state = (enabled, basis.saved_in(round_), *self._status(basis, round_))
-                if self._shown.get(position) != state:
-                    self._shown[position] = state
-                    self._show_round(self.items[position], round_, *state)
-                if self.items[position].isSelected() != (position == workspace.previewed):
-                    self.items[position].setSelected(position == workspace.previewed)
-        self.back.setVisible(workspace.previewed is not None)
-        self._hint.setVisible(workspace.previewed is None and is_cascade)
-        self.strategy.setVisible(not is_cascade)
+            if workspace.cascade is not self._cascade or workspace.is_estimate:
+                self._cascade = workspace.cascade
+                self._list_stages()
+                self._show_edits(workspace.cascade)
+            self._show_statuses()
+        stop, is_chosen = workspace.budget_plan.stopped_in, workspace.previewed is not None
+        self.stop.setText(f"stops at “{stop.stage.title}”" if stop and not is_chosen else "")
+        self.about.setText(self._about_chosen())
+        self.stepper.setVisible(is_chosen)
+        self.about.setVisible(is_chosen)
+        self.note.setHidden(is_chosen)
+        self.note_size.setHidden(is_chosen)
+        self.strategy.setVisible(workspace.choices.strategy is not Strategy.CASCADE)
         title = STRATEGIES[workspace.choices.strategy].title
         self._strategy_words.setText(f"“{title}” is applied in place of the cascade.")
         self.note.setEnabled(bool(plan.note_tokens))
         without = "counting…" if workspace.is_estimate else "none: nothing is cut"
         self.note_size.setText(f"+{plan.note_tokens:,} tokens" if plan.note_tokens else without)
 
-    def _status(self, plan: Plan, round_: Round) -> tuple[str, bool]:
-        """The words beside a round, and whether the cascade stops in it."""
-        saved = plan.saved_in(round_)
-        stops_here = round_ is self._workspace.budget_plan.stopped_in
-        if saved:
-            stops_here &= saved == self._workspace.budget_plan.saved_in(round_)
-            stop = "stops here  " if stops_here else ""
-            return f"{stop}−{compact_number(saved)}", stops_here
-        if not round_.enabled:
-            return "off", False
-        return ("not needed" if round_.steps else "nothing to cut"), False
-
-    def _show_round(
-        self,
-        item: QTreeWidgetItem,
-        round_: Round,
-        enabled: bool,
-        saved: int,
-        status: str,
-        stops: bool,
-    ) -> None:
-        colours = theme()
-        if _is_adjustable(item):
-            item.setCheckState(NAME, Qt.CheckState.Checked if enabled else Qt.CheckState.Unchecked)
-        item.setIcon(NAME, stage_pixmap(round_.stage.name, faint=not saved))
-        item.setText(SAVING, status)
-        item.setForeground(NAME, QColor(colours.text if saved else colours.muted))
-        item.setForeground(
-            SAVING,
-            QBrush(QColor(colours.accent if stops else colours.text if saved else colours.muted)),
-        )
+    def _about_chosen(self) -> str:
+        """What the chosen stage does, and whether the preview shows more than the budget takes."""
+        workspace = self._workspace
+        if not (round_ := workspace.previewed_round):
+            return ""
+        taken, offered = workspace.budget_plan.saved_in(round_), workspace.plan.saved_in(round_)
+        if not round_.enabled and not offered:
+            return f"{round_.stage.description} It is switched off."
+        needs = "only some" if taken else "none"
+        remark = f" Your budget needs {needs} of these cuts." if taken != offered else ""
+        return round_.stage.description + remark
 
     def _switch(self, item: QTreeWidgetItem) -> None:
-        stage = self._workspace.cascade.rounds[self.items.index(item)].stage
-        enabled = item.checkState(NAME) == Qt.CheckState.Checked
-        choices = self._workspace.choices.with_setting(stage.name, "enabled", enabled)
-        self._workspace.choose(choices, f"switch {'on' if enabled else 'off'} {stage.title}")
+        rows = [each for each in self.items if item is each or item is each.parent()]
+        enabled, choices = item.checkState(NAME) == Qt.CheckState.Checked, self._workspace.choices
+        for each in rows:
+            choices = choices.with_setting(each.stage.name, "enabled", enabled)
+        self._workspace.choose(choices, f"switch {'on' if enabled else 'off'} {item.text(NAME)}")
 
-    def _click(self, item: QTreeWidgetItem, clicked_column: int) -> None:
+    def _activate(self, item: QTreeWidgetItem, at_column: int) -> None:
         if item is self.edits:
             cuts = self._workspace.cascade.cuts
             self._workspace.select(cut.part for cut in cuts if cut.stage.is_users)
-        elif clicked_column == SETTINGS and _is_adjustable(item):
+        elif isinstance(item, GroupRow):
+            item.setExpanded(not item.isExpanded())
+        elif isinstance(item, StageRow) and item.is_adjustable and at_column == SETTINGS:
             self.open_settings(item)
 
-    def _move(self, item: QTreeWidgetItem, onto: QTreeWidgetItem) -> None:
+    def _note_folding(self) -> None:
+        names = tuple(name.value for name, group in self.groups.items() if group.isExpanded())
+        self.unfold(names)
+        self.folding_changed.emit(names)
+
+    def _move(self, item: StageRow, onto: StageRow) -> None:
         workspace = self._workspace
-        moved, displaced = (workspace.cascade.rounds[self.items.index(i)] for i in (item, onto))
         workspace.preview(None)
-        choices = workspace.choices.with_stage_moved(moved.stage.name, displaced.stage.name)
-        workspace.choose(choices, f"move {moved.stage.title}")
+        choices = workspace.choices.with_stage_moved(item.stage.name, onto.stage.name)
+        workspace.choose(choices, f"move {item.stage.title}")
 
     def _use_cascade(self) -> None:
         self._workspace.preview(None)
         self._workspace.choose(self._workspace.choices.but(strategy=Strategy.CASCADE), "strategy")
 
-    def _preview_selected(self) -> None:
-        selected = self.tree.selectedItems()
-        self._workspace.preview(self.items.index(selected[0]) if selected else None)
-
-
-def _is_adjustable(item: QTreeWidgetItem) -> bool:
-    """Whether the stages may be set and reordered, which another strategy's may not."""
-    return bool(item.data(NAME, GROUP))
+    def _choose_selected(self) -> None:
+        chosen = next((at for at, item in enumerate(self.items) if item.isSelected()), None)
+        if not self._workspace.is_estimate:
+            self._workspace.preview(chosen)
+            self.stepper.go_to_first()

@@ -5,6 +5,7 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QPoint,
     QSize,
     Qt,
     Signal,
@@ -12,35 +13,38 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from inspector.gui.pins.drag import is_drag
 from inspector.gui.widgets.badges import BADGE_PX
 from inspector.gui.widgets.theme import theme
 
 NAME, SAVING, SETTINGS = range(3)
-ROW_PX = 20
-GROUP = Qt.ItemDataRole.UserRole
-"""Rows with the same value in this role can change places."""
+ROW_PX = 22
 
 
 class StageTree(QTreeWidget):
-    settings_wanted = Signal(object)
+    row_activated = Signal(object, int)
+    """A row and a column, for a click beside the row's switch. Enter counts for the last column."""
     moved = Signal(object, object)
     """A row, and the row whose place it is to take."""
 
     def __init__(self) -> None:
         super().__init__()
         self._held: QTreeWidgetItem | None = None
+        self._press = QPoint()
         self._target: QTreeWidgetItem | None = None
         self.setAccessibleName("Stages of the cascade")
         self.setColumnCount(3)
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
+        self.setIndentation(0)
+        self.setExpandsOnDoubleClick(False)
         self.setIconSize(QSize(BADGE_PX, BADGE_PX))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(20)
         self.header().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(SAVING, self.fontMetrics().horizontalAdvance("stops here  −88.8k") + 12)
-        self.setColumnWidth(SETTINGS, 26)
+        self.setColumnWidth(SAVING, self.fontMetrics().horizontalAdvance("not needed") + 8)
+        self.setColumnWidth(SETTINGS, 22)
 
     def clear(self) -> None:
         self._held = self._target = None
@@ -48,29 +52,23 @@ class StageTree(QTreeWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.fit_headings()
+        self._show_selected()
 
-    def fit_headings(self) -> None:
-        """Hides the headings where height is short, since the stages matter more."""
-        rows = [row for row in map(self.topLevelItem, range(self.topLevelItemCount())) if row]
-        headings = [row for row in rows if row.isFirstColumnSpanned()]
-        listed = (row for row in rows if row in headings or not row.isHidden())
-        is_short = sum(row.sizeHint(NAME).height() for row in listed) > self.viewport().height()
-        for heading in headings:
-            heading.setHidden(is_short)
+    def _show_selected(self) -> None:
+        """Keeps the chosen row in view as its description takes room, but not under a press."""
+        for item in [] if self._held else self.selectedItems():
+            self.scrollToItem(item)
 
     def move_current(self, rows: int) -> None:
-        if item := self.currentItem():
-            neighbour = self.topLevelItem(self.indexOfTopLevelItem(item) + rows)
-            if neighbour in self._peers(item):
-                self.moved.emit(item, neighbour)
+        if (item := self.currentItem()) and (peers := self._peers(item)):
+            position = peers.index(item) + rows
+            if 0 <= position < len(peers):
+                self.moved.emit(item, peers[position])
 
     def _peers(self, item: QTreeWidgetItem) -> list[QTreeWidgetItem]:
-        group, rows = (
-            item.data(NAME, GROUP),
-            map(self.topLevelItem, range(self.topLevelItemCount())),
-        )
-        return [row for row in rows if row and group and row.data(NAME, GROUP) == group]
+        """The rows of the item's group, among which it may move."""
+        group = item.parent()
+        return list(filter(None, map(group.child, range(group.childCount())))) if group else []
 
     def selectionCommand(
         self, index: QModelIndex | QPersistentModelIndex, event: QEvent | None = None
@@ -86,19 +84,22 @@ class StageTree(QTreeWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (item := self.currentItem()):
-            self.settings_wanted.emit(item)
+            self.row_activated.emit(item, SETTINGS)
         else:
             super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
         if event.button() == Qt.MouseButton.LeftButton:
-            self._held = self.itemAt(event.position().toPoint())
+            self._press = event.position().toPoint()
+            self._held = self.itemAt(self._press)
+        super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         """Qt's own drag would move the row itself, where only the choices may."""
         peers = self._peers(self._held) if self._held else []
-        if not peers or not event.buttons() & Qt.MouseButton.LeftButton:
+        if not (
+            peers and event.buttons() & Qt.MouseButton.LeftButton and is_drag(self._press, event)
+        ):
             super().mouseMoveEvent(event)
             return
         y_px = event.position().y()
@@ -112,9 +113,16 @@ class StageTree(QTreeWidget):
         self._held = self._target = None
         self.viewport().unsetCursor()
         super().mouseReleaseEvent(event)
+        self._show_selected()
         if held and target:
             self.viewport().update()
             self.moved.emit(held, target)
+        elif held and self._press.x() >= ROW_PX:
+            self.row_activated.emit(held, self.columnAt(self._press.x()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Takes it as one more press, so that a quick second click folds a group again."""
+        self.mousePressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,6 +1,7 @@
 """Where a page's panels lie: its areas and the dividers between them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import cast
 
 from PySide6.QtCore import Qt, Signal
@@ -28,6 +29,8 @@ class Arrangement(QWidget):
     """Its name, and the sizes on either side."""
     tabs_changed = Signal(str, object)
     """The area's name in the layout, and its `Tabs`."""
+    folding_changed = Signal(str, object)
+    """A panel's name, and those of its groups that are unfolded."""
 
     def __init__(self, parent: QWidget, timeline: QWidget, panels: Sequence[Panel]) -> None:
         super().__init__(parent)
@@ -35,6 +38,7 @@ class Arrangement(QWidget):
         self.tabs: dict[Area, PanelTabs] = {}
         self.areas: dict[Area, QWidget] = {}
         self._usual_sizes: dict[str, list[int]] = {}
+        self._unfolders: dict[str, Callable[[Collection[str]], None]] = {}
         self._panels, self._saved = panels, Layout()
         self._home = next(panel for panel in panels if panel.area is Area.MAIN)
         timeline_px = min(timeline.sizeHint().height(), _MOST_TIMELINE_PX)
@@ -70,6 +74,11 @@ class Arrangement(QWidget):
         for widget in own:
             if widget.property("look") == "card":
                 widget.setProperty("look", "")
+            if hasattr(widget, "unfold") and hasattr(widget, "folding_changed"):
+                name = own[widget].name
+                self._unfolders[name] = widget.unfold
+                widget.unfold(self._saved.unfolded.get(name, ()))
+                widget.folding_changed.connect(partial(self.folding_changed.emit, name))
         if len(own) > 1:
             self.tabs[area] = tabs = PanelTabs(area.value, own, self.areas[area])
             (self._main_column if area is Area.MAIN else inside).insertLayout(0, tabs.head)
@@ -105,6 +114,8 @@ class Arrangement(QWidget):
             splitter.setSizes(list(layout.splitters.get(name, self._usual_sizes[name])))
         for area in self.tabs:
             self._restore_tabs(area)
+        for name, unfold in self._unfolders.items():
+            unfold(layout.unfolded.get(name, ()))
 
     def _restore_tabs(self, area: Area) -> None:
         self.blockSignals(True)

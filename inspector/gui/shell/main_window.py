@@ -228,6 +228,7 @@ class MainWindow(QMainWindow):
         if page := tab.page:
             page.arrangement.divider_moved.connect(partial(self._note_layout, "splitters"))
             page.arrangement.tabs_changed.connect(partial(self._note_layout, "areas"))
+            page.arrangement.folding_changed.connect(partial(self._note_layout, "unfolded"))
             page.subagents.run_chosen.connect(self._open_later)
             page.workspace.session_changed.connect(self._describe)
             page.follower.changed.connect(self._describe)

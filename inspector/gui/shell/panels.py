@@ -25,6 +25,7 @@ class Panel(NamedTuple):
     """Gives a widget its tab, its entry and key in the Go menu, and its place in the layout.
 
     If the widget has a `count` and a signal `count_changed(int)`, its tab shows that number.
+    If it has `unfold(names)` and a signal `folding_changed(names)`, the layout keeps its folding.
     """
 
     name: str

@@ -168,6 +168,7 @@ def test_stages_move_by_key_and_by_drag_but_stay_in_their_pass(page):
         return titles
 
     tree, (first, second, *rest) = page.cascade.tree, names()
+    page.cascade.unfold(["whole", "older"])
     tree.setFocus()
     tree.setCurrentItem(page.cascade.items[0])
     QTest.keyClick(tree, Key.Key_Down, ALT)

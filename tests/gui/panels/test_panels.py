@@ -37,7 +37,7 @@ def test_the_preview_follows_the_slider_and_a_drag_undoes_as_one(window, page):
     lowered = workspace.plan.tokens_after
     assert lowered <= slider.value() == page.budget.tokens.value() < before
     assert statuses(page) != stop
-    assert sum("stops here" in status for status in statuses(page)) == 1
+    assert page.cascade.stop.text() == f"stops at “{workspace.plan.cuts[-1].stage.title}”"
     window.undo_action.trigger()
     assert (workspace.plan.tokens_after, window.undo_action.isEnabled()) == (before, False)
     window.redo_action.trigger()
@@ -55,6 +55,7 @@ def test_a_stage_past_the_stop_can_be_previewed(page, qtbot):
     workspace, tree, item = page.workspace, page.cascade.tree, page.cascade.items[6]
     at_budget = workspace.plan.tokens_after
     assert item.text(SAVING) == "not needed"
+    page.cascade.unfold(["older"])
     qtbot.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(item).center())
     assert workspace.plan.tokens_after < at_budget
     assert workspace.plan.cuts[-1].stage.name == "scaffolding"
@@ -65,6 +66,7 @@ def test_a_stage_past_the_stop_can_be_previewed(page, qtbot):
 
 def test_a_stage_is_switched_off_and_tuned(page, qtbot, settle):
     workspace, tree, tidy = page.workspace, page.cascade.tree, page.cascade.items[0]
+    page.cascade.unfold(["whole"])
     qtbot.mouseClick(tree.viewport(), LEFT, pos=QPoint(9, tree.visualItemRect(tidy).center().y()))
     settle()
     assert (tidy.checkState(NAME), tidy.text(SAVING), workspace.previewed) == (

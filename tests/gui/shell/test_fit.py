@@ -10,7 +10,7 @@ from tests.gui.gestures import heavy_parts
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1440, 900)])
-def test_every_stage_shows_without_scrolling(window, page, qtbot, settle, size):
+def test_every_group_of_stages_shows_without_scrolling(window, page, qtbot, settle, size):
     window.resize(*size)
     page.workspace.select([heavy_parts(page)[0].index])
     qtbot.keyClick(page.table, Qt.Key.Key_X)
@@ -18,7 +18,9 @@ def test_every_stage_shows_without_scrolling(window, page, qtbot, settle, size):
     qtbot.wait(0)
     tree, pins = page.cascade.tree, page.keep.pins
     assert not page.cascade.edits.isHidden()
-    assert tree.visualItemRect(page.cascade.items[-1]).bottom() <= tree.viewport().height()
+    last = list(page.cascade.groups.values())[-1]
+    assert 0 < tree.visualItemRect(last).bottom() <= tree.viewport().height()
+    assert page.timeline.height() <= 190
     assert pins.viewport().height() >= 3 * pins.fontMetrics().lineSpacing()
     assert page.table.columnWidth(Column.WHAT) > page.table.width() / 3
 

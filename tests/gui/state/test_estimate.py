@@ -3,12 +3,13 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from inspector.engine import open_session as engine
 from inspector.engine.opened_file import weigh_file
 from inspector.errors import InspectorError
+from inspector.gui.cascade.stage_tree import NAME, SAVING
 from inspector.gui.state import loaded
 from inspector.gui.state.place import Place
 from inspector.model.progress import no_progress
@@ -87,6 +88,17 @@ def test_the_panels_that_saw_an_estimate_take_up_the_exact_sizes(
     settle()
     assert outdated == [True]
     assert estimated.problems.summary.text() == "No problems found in this session."
+
+
+def test_the_stages_are_listed_and_can_be_switched_while_counting(estimated, may_count, settle):
+    panel = estimated.cascade
+    noise, *_, last = panel.groups.values()
+    assert (noise.text(SAVING), last.text(SAVING)) == ("counting…", "off")
+    panel.tree.setCurrentItem(panel.items[1])
+    panel.items[0].setCheckState(NAME, Qt.CheckState.Unchecked)
+    may_count.set()
+    settle()
+    assert [item.text(SAVING)[0] for item in (noise, *panel.items[:2])] == ["−", "o", "−"]
 
 
 def test_an_export_waits_for_the_exact_plan_behind_a_notice(window, estimated, may_count):
