@@ -18,6 +18,8 @@ from inspector.engine.attempts import (
 from inspector.engine.copy_review import review_files
 from inspector.engine.derived import Derived, with_redactions
 from inspector.engine.export import Exported
+from inspector.engine.listing.entries import Entry, entries
+from inspector.engine.listing.text_search import Excerpt, Phrase
 from inspector.engine.open_session import Derivation, OpenSession
 from inspector.engine.opened_file import ChooseFormatError, OpenedFile, read_again, stamp_of
 from inspector.engine.redaction.cleaner import Cleaner
@@ -33,15 +35,19 @@ __all__ = [
     "Cleaner",
     "Derivation",
     "Derived",
+    "Entry",
+    "Excerpt",
     "Exported",
     "Haystack",
     "OpenSession",
     "OpenedFile",
+    "Phrase",
     "ReadOptions",
     "SavedUse",
     "Secret",
     "Start",
     "WayThrough",
+    "entries",
     "is_locked",
     "likely_secrets",
     "lock_clause",

@@ -85,6 +85,19 @@ class AgentFormat(ReadableFormat, Protocol):
     def stored_sessions(self, environment: Environment) -> Iterable[StoredSession]: ...
 
 
+def agent_title(agent: AgentFormat) -> str:
+    """The agent's name, which is its format's unless the format states an `AGENT_TITLE`."""
+    title: str = getattr(agent, "AGENT_TITLE", agent.TITLE)
+    return title
+
+
+@runtime_checkable
+class DatabaseFormat(AgentFormat, Protocol):
+    """The format of an agent whose listed sessions have no files."""
+
+    def stored_texts(self, stored: StoredSession, environment: Environment) -> Iterable[str]: ...
+
+
 @runtime_checkable
 class CompactingFormat(AgentFormat, Protocol):
     """The format of an agent whose compaction point we know."""

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from itertools import takewhile
+from pathlib import Path
 
 _SETTING = re.compile(r"([A-Z_][A-Z0-9_]*)=(.*)", re.DOTALL)
 _PLAIN_ON_WINDOWS = re.compile(r"[\w:/\\.=+-]+", re.ASCII)
@@ -46,6 +47,16 @@ def command_line(arguments: Sequence[str], shell: Shell | None = None) -> str:
     words = list(map(_for_powershell, command))
     # A quoted program would be a mere string.
     return "".join(settings) + " ".join(words if words[0] == command[0] else ["&", *words])
+
+
+def in_folder(folder: str | None, command: str, shell: Shell | None = None) -> str:
+    """Has a command line run in a folder, if there is such a folder."""
+    is_plain = folder and folder.isprintable() and Path(folder).is_absolute()
+    if not (folder and is_plain and os.access(folder, os.X_OK)):
+        return command
+    if (shell or users_shell()) is Shell.POSIX:
+        return f"cd {shlex.quote(folder)} && {command}"
+    return f"cd -LiteralPath {_literal(folder)}; {command}"
 
 
 def _for_powershell(word: str) -> str:

@@ -67,6 +67,15 @@ class OpenTab(BaseModel):
     is_front: bool = False
 
 
+class ListOrder(BaseModel):
+    """How the session list is sorted."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    column: Literal["session", "project", "agent", "changed", "context"] = "changed"
+    descends: bool = True
+
+
 class Preferences(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -76,11 +85,12 @@ class Preferences(BaseModel):
     preset: str = ""
     """The name of the last one chosen, with which a session opens that has no saved choices."""
     open_tabs: tuple[OpenTab, ...] = ()
+    list_order: ListOrder = ListOrder()
 
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, stored: object) -> object:
-        """Reads version 1, which had neither the preset nor the tabs."""
+        """Reads version 1, which had only the recent files and the theme."""
         if isinstance(stored, dict) and stored.get("version") == 1:
             return {**stored, "version": 2}
         return stored

@@ -30,6 +30,7 @@ from inspector.store.agent_sessions import run_import
 from inspector.store.archive import Archive, cut_text_of
 from inspector.store.commands import command_line
 from inspector.store.files import check_target, write_atomically
+from inspector.store.own_copies import note_copy
 
 CopyT = TypeVar("CopyT")
 
@@ -120,6 +121,8 @@ def export_plan(
         with carrying.written(overwrite=overwrite):
             checks += archiving.finish(copy, source, target)
             write_atomically(target, converted if to else file.pieces(), replace=overwrite)
+    if not to:
+        note_copy(session, source, copy, target)
     remarks += archiving_remarks()
     return Exported(target, checks, remarks, command_line(resume) if resume else None)
 
@@ -165,6 +168,7 @@ def install_plan(
         with carrying.written():
             checks += archiving.finish(copy, source, installation.path)
             _install(file, installation, session.working_folder)
+    note_copy(session, source, copy, installation.path)
     if installation.path:
         for name, data in session.source.listing_files(new_id, title).items():
             write_atomically(installation.path.with_name(name), data, replace=False)

@@ -108,4 +108,6 @@ def _expanded(named: str, home: Path) -> Path:
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     # Checkpoints and traces lie beside the transcripts, with a second suffix.
     logs = _agents(environment).glob("*/sessions/*.jsonl")
-    return described(newest_first(p for p in logs if "." not in p.stem), folders.stored_session)
+    found = described(newest_first(p for p in logs if "." not in p.stem), folders.stored_session)
+    # pi's command would not do, and the agent's own needs a key that the transcript lacks.
+    return (replace(stored, resume_arguments=()) for stored in found)

@@ -45,6 +45,8 @@ class StoredSession:
     export_arguments: tuple[str, ...] = ()
     """For a database: the agent's own command that prints the session, after any `NAME=value`."""
     last_request: LastRequest | None = None
+    resume_arguments: tuple[str, ...] = ()
+    """The agent's command that carries on with it, when run in its project."""
 
 
 _Describe = Callable[[Path], StoredSession | None]

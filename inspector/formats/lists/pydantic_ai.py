@@ -15,10 +15,18 @@ from typing import Any
 
 from msgspec import structs
 
-from inspector.formats.kit.agent_folders import Environment, StoredSession, home_of
+from inspector.formats.kit.agent_folders import (
+    Environment,
+    LastRequest,
+    StoredSession,
+    described,
+    home_of,
+    newest_first,
+)
 from inspector.formats.kit.billing import first_count, with_billing
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader, inline_media, seal_length
+from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.list_source import (
     Answers,
     ListSource,
@@ -36,19 +44,23 @@ from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
+    as_list,
     as_object,
     as_text,
     dig,
     dumps,
     parse,
 )
+from inspector.model.labels import one_line
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Media, Presence
 from inspector.model.session import Compaction, Installation, Session, Usage
 
 NAME = "pydantic-ai"
 TITLE = "pydantic-ai"
-_CONTEXT_FILE = "session_context.json"
+AGENT_TITLE = "Rovo Dev"
+_CONTEXT_FILE, _METADATA_FILE = "session_context.json", "metadata.json"
+_RESUME = ("acli", "rovodev", "run", "--restore")
 _ROLES = {"system-prompt": "system", "tool-return": "tool"}
 _URL_TYPES = {
     "image-url": "image/",
@@ -75,14 +87,38 @@ def read(document: Document) -> Session:
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
-    for path in _sessions_folder(environment).glob(f"*/{_CONTEXT_FILE}"):
-        metadata: JsonObject = {}
-        with suppress(OSError, ValueError):
-            metadata = as_object(parse(path.with_name("metadata.json").read_bytes()))
-        title, project = (as_text(metadata.get(key)) or None for key in ("title", "workspace_path"))
-        with suppress(OSError):
-            stat = path.stat()
-            yield StoredSession(path.parent.name, path, stat.st_mtime, stat.st_size, title, project)
+    paths = _sessions_folder(environment).glob(f"*/{_CONTEXT_FILE}")
+    for stored in described(newest_first(paths), _stored):
+        # A session is renamed in this file alone, and many have none.
+        metadata = _object_in(_sessions_folder(environment) / stored.id / _METADATA_FILE)
+        title, project = (as_text(metadata.get(key)) for key in ("title", "workspace_path"))
+        yield replace(stored, title=title or stored.title, project=project or stored.project)
+
+
+def _stored(path: Path) -> StoredSession:
+    body, status = _object_in(path), path.stat()
+    messages = list(map(as_object, as_list(body.get("message_history"))))
+    parts = (part for message in messages for part in blocks_of(message, "parts"))
+    texts = (as_text(p.get("content")) for p in parts if p.get("part_kind") == "user-prompt")
+    typed = (text for text in texts if text.strip() and kind_of_user_text(text) is Kind.USER)
+    usage = next(filter(None, (_usage_of(message, 0) for message in reversed(messages))), None)
+    last = LastRequest(usage.prompt_tokens + usage.output_tokens, usage.model) if usage else None
+    return StoredSession(
+        path.parent.name,
+        path,
+        status.st_mtime,
+        status.st_size,
+        one_line(as_text(body.get("initial_prompt")) or next(typed, ""), 100) or None,
+        as_text(body.get("workspace_path")) or None,
+        last_request=last,
+        resume_arguments=(*_RESUME, path.parent.name),
+    )
+
+
+def _object_in(path: Path) -> JsonObject:
+    with suppress(OSError, ValueError):
+        return as_object(parse(path.read_bytes()))
+    return {}
 
 
 def _sessions_folder(environment: Environment) -> Path:
@@ -209,8 +245,9 @@ class _PydanticAi(ListSource):
             self.followers[index].append(scrubbed(metadata, (*at, "metadata"), added.text))
 
     def described(self, session: Session) -> Session:
-        body = self.found.body
-        return replace(session, working_folder=as_text(body.get("workspace_path")) or None)
+        folder = as_text(self.found.body.get("workspace_path")) or None
+        title = AGENT_TITLE if self._is_rovo else TITLE
+        return replace(session, working_folder=folder, format_title=title)
 
     def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"parts": [_prompt(text)], "kind": "request"}
@@ -284,7 +321,11 @@ class _PydanticAi(ListSource):
         if not self._is_rovo:
             return None
         path = _sessions_folder(environment) / new_id / _CONTEXT_FILE
-        return Installation(path, ("acli", "rovodev", "run", "--restore", new_id))
+        return Installation(path, (*_RESUME, new_id))
+
+    def listing_files(self, new_id: str, title: str) -> Mapping[str, bytes]:
+        fields = {"title": title, "workspace_path": self.found.body.get("workspace_path")}
+        return {_METADATA_FILE: dumps(fields).encode(errors="replace")}
 
 
 def _prompt(text: str) -> JsonObject:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from enum import IntEnum
 from functools import partial
@@ -17,8 +18,9 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QColor
 
+from inspector.engine import Entry, Excerpt, entries
 from inspector.errors import InspectorError
-from inspector.formats.kit.agent_folders import Environment, StoredSession
+from inspector.gui.sessions.text_hits import TextHits
 from inspector.gui.state.place import Place
 from inspector.gui.state.worker import (
     Worker,
@@ -28,7 +30,6 @@ from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
 from inspector.model import Progress
 from inspector.model.labels import compact_number, gist, one_line
-from inspector.store.agent_sessions import Fullness, found_sessions, fullness_of
 from inspector.tokens.window import describe_point
 
 _Role = Qt.ItemDataRole
@@ -46,9 +47,15 @@ class Column(IntEnum):
     CONTEXT = 4
 
 
+EXCERPT, IS_UNDER_SOURCE = _Role.UserRole + 1, _Role.UserRole + 2
+
+
 class Row:
-    def __init__(self, agent: str, stored: StoredSession, fullness: Fullness) -> None:
-        self.agent, self.stored = agent, stored
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.stored, self.agent = entry, entry.stored, entry.agent_title
+        self.source: Row | None = None
+        """For one of our copies, the listed session that it stems from."""
+        stored, fullness, agent = self.stored, entry.fullness, self.agent
         self.title = gist(stored.title or "", 200)
         # This kind of path knows both separators.
         self.project = one_line(PureWindowsPath(stored.project or "").name, 60)
@@ -62,6 +69,9 @@ class Row:
         if self.stored.path is None:
             return Place.in_database(self.stored.export_arguments, self.title)
         return Place(self.stored.path, title=self.title)
+
+    def is_blank(self, column: int) -> bool:
+        return not (self.title, self.project, True, True, self.tokens)[column]
 
     def text(self, column: int) -> str:
         size = compact_number(self.tokens) if self.tokens else "–"
@@ -102,6 +112,30 @@ _SORT_KEYS: dict[int, Callable[[Row], Any]] = {
 }
 
 
+def _link_copies(rows: list[Row]) -> None:
+    """Gives each copy its source. A copy of a copy joins the first source that is listed."""
+    by_key = {key: row for row in rows for key in row.entry.keys}
+    for row in (row for row in rows if row.entry.own_copy):
+        line = [row]
+        while copy := line[-1].entry.own_copy:
+            source = next((by_key[key] for key in copy.source if key in by_key), None)
+            if source is None or source in line:
+                break
+            line.append(source)
+        row.source = line[-1] if len(line) > 1 else None
+
+
+def _grouped(rows: list[Row]) -> list[Row]:
+    """Puts copies under their source, and each such group where its first member was."""
+    present = set(rows)
+    groups: dict[Row, list[Row]] = {}
+    for row in rows:
+        head = row.source if row.source and row.source in present else row
+        group = groups.setdefault(head, [])
+        group.insert(0 if row is head else len(group), row)
+    return [row for group in groups.values() for row in group]
+
+
 def age_of(seconds: float) -> str:
     ages = (f"{int(seconds // length)} {unit} ago" for length, unit in _AGES if seconds >= length)
     return next(ages, "just now")
@@ -120,7 +154,14 @@ class SessionModel(QAbstractTableModel):
         self.shown: list[Row] = []
         self.is_looking = self._must_look_again = False
         self.problem = ""
-        self._words: list[str] = []
+        self.excerpts: dict[Row, Excerpt] = {}
+        self.hits = TextHits(self)
+        self.hits.changed.connect(self._show_hits)
+        self._query = ""
+        self._named: list[Row] = []
+        """The rows whose title, project or agent has the query's words, in order."""
+        self._others: list[Row] = []
+        self._present: set[Row] = set()
         self._column, self._descends = int(Column.CHANGED), True
         self._worker = Worker(self)
         self._batch_found.connect(self._add)
@@ -137,12 +178,16 @@ class SessionModel(QAbstractTableModel):
         self.state_changed.emit()
 
     def search(self, query: str) -> None:
-        self._words = query.casefold().split()
+        self._query = query
         self._arrange()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._column, self._descends = column, order == Qt.SortOrder.DescendingOrder
         self._arrange()
+
+    def place_at(self, position: int) -> Place:
+        row = self.shown[position]
+        return replace(row.place, phrase=self.hits.phrase.text if row in self.excerpts else "")
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.shown)
@@ -151,6 +196,8 @@ class SessionModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == _Role.InitialSortOrderRole and section in (Column.CHANGED, Column.CONTEXT):
+            return Qt.SortOrder.DescendingOrder.value
         is_title = role == _Role.DisplayRole and orientation == Qt.Orientation.Horizontal
         return Column(section).name.capitalize() if is_title else None
 
@@ -164,13 +211,19 @@ class SessionModel(QAbstractTableModel):
             return row.hint(column)
         if role == _Role.ForegroundRole and (column != Column.SESSION or not row.title):
             return QColor(theme().muted)
+        if role == EXCERPT:
+            return self.excerpts.get(row)
+        if role == _Role.AccessibleDescriptionRole:
+            return "".join(self.excerpts.get(row, ()))
+        if role == IS_UNDER_SOURCE:
+            return row.source in self._present
         return row if role == _Role.UserRole else None
 
-    def _find(self, environment: Environment, in_batches: bool, progress: Progress) -> list[Row]:
+    def _find(self, environment: dict[str, str], in_batches: bool, progress: Progress) -> list[Row]:
         rows: list[Row] = []
         sent, due = 0, time.monotonic() + _BATCH_SECONDS
-        for agent, stored in found_sessions(environment):
-            rows.append(Row(agent.TITLE, stored, fullness_of(agent.NAME, stored, environment)))
+        for entry in entries(environment):
+            rows.append(Row(entry))
             if len(rows) == _FIRST_BATCH or time.monotonic() >= due:
                 progress("Looking", 0)
                 if in_batches:
@@ -180,10 +233,12 @@ class SessionModel(QAbstractTableModel):
 
     def _add(self, rows: list[Row]) -> None:
         self.found += rows
+        _link_copies(self.found)
         self._arrange()
 
     def _finish(self, rows: list[Row]) -> None:
         self.found, self.is_looking = rows, False
+        _link_copies(rows)
         self._arrange()
         if self._must_look_again:
             self.look()
@@ -195,11 +250,31 @@ class SessionModel(QAbstractTableModel):
         self._finish(self.found)
 
     def _arrange(self) -> None:
-        rows = self.found
-        for word in self._words:
-            rows = [row for row in rows if word in row.words]
-        newest_first = sorted(rows, key=_SORT_KEYS[Column.CHANGED], reverse=True)
+        """Sorts by the column, newest first among equals, and with blank cells last either way."""
+        rows = sorted(self.found, key=_SORT_KEYS[Column.CHANGED], reverse=True)
+        rows.sort(key=_SORT_KEYS[self._column], reverse=self._descends)
+        rows.sort(key=lambda row: row.is_blank(self._column))
+        self._named = rows
+        for word in self._query.casefold().split():
+            self._named = [row for row in self._named if word in row.words]
+        named = set(self._named)
+        self._others = [row for row in rows if row not in named]
+        self.hits.search(self._query, [row.entry for row in self._others])
+        self._show(self._found_in_text())
+
+    def _found_in_text(self) -> dict[Row, Excerpt]:
+        return {row: found for row in self._others if (found := self.hits.excerpt_of(row.entry))}
+
+    def _show_hits(self) -> None:
+        if (excerpts := self._found_in_text()) != self.excerpts:
+            self._show(excerpts)
+        else:
+            self.state_changed.emit()
+
+    def _show(self, excerpts: dict[Row, Excerpt]) -> None:
+        """Hits in the text come last, so that they push no row from under the pointer."""
         self.beginResetModel()
-        self.shown = sorted(newest_first, key=_SORT_KEYS[self._column], reverse=self._descends)
+        self.excerpts, self.shown = excerpts, _grouped([*self._named, *excerpts])
+        self._present = set(self.shown)
         self.endResetModel()
         self.state_changed.emit()

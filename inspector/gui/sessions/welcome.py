@@ -1,11 +1,19 @@
 """The first screen: the agents' sessions, recent files and samples."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QPushButton,
+    QWidget,
+)
 
 from inspector.bundled import sample_files
 from inspector.formats.registry import READABLE
@@ -27,8 +35,7 @@ from inspector.model.labels import printable
 _FEATURED_SAMPLE = "claude-code"
 _PATH = Qt.ItemDataRole.UserRole
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
-_SIDE_PX = 300
-_RECENT_ROWS = 7
+_SIDE_PX = 260
 _PITCH = (
     "See what fills your agent's context, pin what must survive, "
     "and export a smaller session that it resumes."
@@ -37,6 +44,7 @@ _PITCH = (
 
 class Welcome(QWidget):
     chosen = Signal(object)
+    sorted = Signal(object)
 
     def __init__(self, open_action: QAction) -> None:
         """Leaves the screen empty until it first shows: a launch with a file may not need it."""
@@ -50,40 +58,34 @@ class Welcome(QWidget):
             self._fill()
             self.show_recent(self._recent_files)
             for child in self.findChildren(QWidget, options=_DIRECT):
-                child.show()
+                child.setVisible(not child.isWindow())
+            self._recent_card.setVisible(bool(self._recent_files))
             # Its rows were measured before the style sheet had reached it.
-            self.samples.doItemsLayout()
+            self._title_recent()
             if had_focus:
                 self.setFocus()
 
     def _fill(self) -> None:
         from inspector.gui.sessions.session_list import SessionList
 
-        self.samples, self.recent = self._list("Samples"), self._list("Recent files")
+        self.samples, self.recent = QMenu(self), self._list("Recent files")
         samples = sample_files()
         for known in READABLE.values():
             for path in (path for path in samples if path.name.startswith(f"{known.NAME}-")):
                 story = path.name.split(".")[0].removeprefix(f"{known.NAME}-").replace("-", " ")
-                _add(self.samples, f"{known.TITLE}: {story}", path)
+                self.samples.addAction(f"{known.TITLE}: {story}", partial(self._choose_path, path))
         featured = next(path for path in samples if path.name.startswith(_FEATURED_SAMPLE))
         self.try_button = button("Try a sample", lambda: self._choose_path(featured))
         self.sessions = SessionList(
             button("Try a long coding run", lambda: self._choose_path(featured), "primary")
         )
         self.sessions.chosen.connect(self.chosen)
+        self.sessions.sorted.connect(self.sorted)
         self.sessions.rows.finished.connect(self._title_recent)
         self._recent_card = framed(column(label("Recent", "heading"), self.recent, margin=12))
-        side = QWidget()
-        side.setFixedWidth(_SIDE_PX)
-        samples_card = framed(
-            column(label("Synthetic samples", "heading"), self.samples, margin=12)
-        )
-        cards = column(self._recent_card, samples_card, spacing=12)
-        cards.setStretch(1, 1)
-        side.setLayout(cards)
-        layout = column(
-            self._header(self._open_action), row(self.sessions, side, spacing=12), spacing=18
-        )
+        self._recent_card.setFixedWidth(_SIDE_PX)
+        cards = row(self.sessions, self._recent_card, spacing=12)
+        layout = column(self._header(self._open_action), cards, spacing=18)
         layout.setContentsMargins(24, 18, 24, 0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -107,8 +109,6 @@ class Welcome(QWidget):
             if found.title and (item := by_path.get(str(found.stored.path))):
                 item.setText(directed(found.title))
         self.recent.doItemsLayout()
-        rows = min(self.recent.count(), _RECENT_ROWS)
-        self.recent.setFixedHeight(self.recent.sizeHintForRow(0) * rows + 2)
 
     def _header(self, open_action: QAction) -> QWidget:
         logo, pitch, header = label(), ElidedLabel("muted"), QWidget()
@@ -117,7 +117,10 @@ class Welcome(QWidget):
         words = column(STRETCH, label("Session Inspector", "figure"), pitch, STRETCH, spacing=2)
         opener = button("Open a file…", open_action.trigger)
         opener.setToolTip(f"{open_action.toolTip()}, or drop it on this window")
-        layout = row(logo, words, self.try_button, opener, spacing=12)
+        samples = QPushButton("All samples")
+        samples.setToolTip("A synthetic session in each format")
+        samples.setMenu(self.samples)
+        layout = row(logo, words, self.try_button, samples, opener, spacing=12)
         layout.setStretch(1, 1)
         header.setLayout(layout)
         return header

@@ -75,6 +75,8 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.welcome.chosen.connect(self._open_later)
+        if remembers:
+            self.welcome.sorted.connect(lambda order: change_preferences(list_order=order))
         self._menus.file_chosen.connect(lambda path: self._open_later(Place(path)))
         self.tabs.close_requested.connect(self.close_tab)
         self.status.messageChanged.connect(self._fit_status)
@@ -113,6 +115,7 @@ class MainWindow(QMainWindow):
         if tab.error:
             tab.reload()
         self.tabs.show_tab(tab)
+        tab.go_to_phrase(place.phrase)
 
     def restore_tabs(self, *, to_front: bool = True) -> None:
         """Brings back the tabs of the last use. Each reads its session when it is first shown."""

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QProgressBar, QStackedWidget, QWidget
 
-from inspector.engine import ChooseFormatError, ReadOptions
+from inspector.engine import ChooseFormatError, Phrase, ReadOptions
 from inspector.errors import InspectorError
 from inspector.formats.registry import format_named
 from inspector.gui.shell.session_page import SessionPage
@@ -72,6 +72,13 @@ class SessionTab(QStackedWidget):
     def is_settled(self) -> bool:
         return not self.page.workspace.is_estimate if self.page else self.error is not None
 
+    def go_to_phrase(self, text: str) -> None:
+        """Selects the phrase and searches for it, as soon as the page is there."""
+        self.place = replace(self.place, phrase="" if self.page else text)
+        if self.page and text and (found := Phrase(text).best_in(self.page.workspace.session)):
+            self.page.search.field.setText(found.text if found.text.isprintable() else text)
+            self.page.workspace.go_to_passage(found)
+
     def shut(self) -> None:
         self._stop()
         self.place.release()
@@ -130,6 +137,7 @@ class SessionTab(QStackedWidget):
         page.workspace.counted.connect(self.settled)
         page.workspace.counting_failed.connect(self._show_error)
         self.shown.emit()
+        self.go_to_phrase(self.place.phrase)
         if not page.workspace.is_estimate:
             self.settled.emit()
         # Counting would hold up the first paint.

@@ -19,6 +19,8 @@ class Place:
     """What the user saw it called when they chose it."""
     export_arguments: tuple[str, ...] = ()
     """For a database: the command that fills `path`, which is then ours and only lasts a while."""
+    phrase: str = ""
+    """What the user found it by, and wants to be shown."""
 
     @classmethod
     def in_database(cls, arguments: tuple[str, ...], title: str) -> "Place":

@@ -194,6 +194,20 @@ def test_rovo_devs_counter_is_injected_and_its_copy_has_a_new_id():
     assert edited(session)["id"] == NEW_ID
 
 
+def test_a_rovo_dev_session_is_listed_by_its_context_unless_its_metadata_says_more(tmp_path):
+    def listed():
+        [found] = stored_sessions({"HOME": str(tmp_path)})
+        return found.title, found.project, found.last_request.tokens
+
+    (folder := tmp_path / ".rovodev/sessions/a").mkdir(parents=True)
+    (folder / "session_context.json").write_text(json.dumps(rovo_context()))
+    assert listed() == (TASK["parts"][-1]["content"], "/srv/app", 805)
+    session = session_of(rovo_context())
+    for name, data in session.source.listing_files(NEW_ID, "Named").items():
+        (folder / name).write_bytes(data)
+    assert (listed(), session.format_title) == (("Named", "/srv/app", 805), "Rovo Dev")
+
+
 def test_an_installed_rovo_dev_copy_is_listed(tmp_path):
     environment = {"HOME": str(tmp_path)}
     path = session_of(rovo_context()).source.installation(NEW_ID, environment).path

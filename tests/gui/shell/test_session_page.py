@@ -78,6 +78,6 @@ def test_after_a_launch_with_a_file_the_first_screen_is_made_when_asked_for(styl
     assert window.welcome.try_button.isVisible()
     assert window.welcome.recent.isVisible()
     assert window.welcome.recent.count() == 1
-    recent, samples = window.welcome.recent, window.welcome.samples
-    assert samples.visualItemRect(samples.item(0)).height() == recent.sizeHintForRow(0)
+    recent = window.welcome.recent
+    assert recent.visualItemRect(recent.item(0)).height() == recent.sizeHintForRow(0)
     window.close()

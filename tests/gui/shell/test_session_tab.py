@@ -16,7 +16,7 @@ CHAT = SAMPLES / "openai-chat-data-analysis.json"
 
 
 def test_the_first_screen_offers_every_sample(window, qtbot):
-    assert window.welcome.samples.count() == len(sample_files())
+    assert len(window.welcome.samples.actions()) == len(sample_files())
     with qtbot.waitSignal(window.tab_settled, timeout=60_000):
         qtbot.mouseClick(window.welcome.try_button, LEFT)
     assert window.page.workspace.path == LONG_RUN

@@ -93,11 +93,12 @@ def test_asking_again_during_a_look_finds_what_that_look_missed(look, qtbot, qap
     assert len(rows.shown) == 3
 
 
-def test_an_empty_list_says_why(look, request):
+def test_an_empty_list_says_why(look, request, qtbot):
     assert look().headline.text() == "No agent has left a session here yet"
     request.getfixturevalue("three_sessions")
     sessions = look()
     sessions.search.setText("nothing like it")
+    qtbot.waitUntil(lambda: not sessions.rows.hits.is_searching, timeout=30_000)
     assert (sessions.headline.text(), sessions.headline.isVisible()) == ("No session matches", True)
 
 

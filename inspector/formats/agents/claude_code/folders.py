@@ -91,6 +91,7 @@ def _stored(path: Path) -> StoredSession:
         title_of(titles) or _first_prompt(records_in(lines, b'"user"')),
         next(filter(None, folders), None),
         last_request=_last_request(path),
+        resume_arguments=("claude", "--resume", path.stem),
     )
 
 

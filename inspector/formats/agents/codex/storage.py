@@ -140,6 +140,7 @@ def _stored(path: Path) -> StoredSession | None:
         title or None,
         project or None,
         last_request=_last_request(path),
+        resume_arguments=("codex", "resume", thread_id),
     )
 
 

@@ -84,6 +84,7 @@ def _stored(path: Path) -> StoredSession | None:
         one_line(next(filter(None, prompts), ""), 100) or None,
         as_text(dig(start, ("data", "context", "cwd"))) or None,
         last_request=_last_request(path),
+        resume_arguments=("copilot", f"--resume={path.parent.name}"),
     )
 
 

@@ -138,7 +138,11 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     }
     # Resuming an older chat, or moving a project's folder, leaves a stale twin.
     for stored in once_each(described(newest_first(projects), _stored)):
-        yield replace(stored, project=projects[stored.path] if stored.path else None)
+        project = projects[stored.path] if stored.path else None
+        is_sandboxed = stored.path and stored.path.is_relative_to(_homes(environment)[1])
+        named = ("--resume", stored.id) if project else ("--session-file", str(stored.path))
+        resume = ("gemini", *(["--sandbox"] if is_sandboxed else ()), *named)
+        yield replace(stored, project=project, resume_arguments=resume)
 
 
 def _stored(path: Path) -> StoredSession | None:

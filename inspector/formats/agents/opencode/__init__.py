@@ -5,8 +5,8 @@ one JSON object. `messages` finds what the agent replays, `reader` turns that in
 makes a copy that it imports, and `database` lists what it holds.
 """
 
-from inspector.formats.agents.opencode.database import stored_sessions
+from inspector.formats.agents.opencode.database import stored_sessions, stored_texts
 from inspector.formats.agents.opencode.limits import limits_for
 from inspector.formats.agents.opencode.reader import NAME, TITLE, read, score
 
-__all__ = ["NAME", "TITLE", "limits_for", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "limits_for", "read", "score", "stored_sessions", "stored_texts"]

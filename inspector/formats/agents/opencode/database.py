@@ -19,7 +19,7 @@ from inspector.formats.kit.agent_folders import (
     opened_database,
     records_in,
 )
-from inspector.jsonfile.values import as_count, as_text, dig
+from inspector.jsonfile.values import as_count, as_object, as_text, dig
 
 # An id goes into a command, where it must not be taken for an option.
 _SESSION_ID = re.compile(r"ses\w+", re.ASCII)
@@ -29,6 +29,7 @@ _TOP_LEVEL_SESSIONS = (
 _LAST_MESSAGES = (
     "SELECT CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 8"
 )
+_PARTS = "SELECT CAST(data AS BLOB) FROM part WHERE session_id = ? ORDER BY id"
 _USUAL_NAME = "opencode.db"
 _COUNTS = (("input",), ("output",), ("cache", "read"), ("cache", "write"))
 
@@ -77,11 +78,25 @@ def _sessions_in(database: Path, variables: tuple[str, ...]) -> list[StoredSessi
                 project=as_text(directory) or None,
                 export_arguments=(*variables, *arguments),
                 last_request=_last_request(connection, name),
+                resume_arguments=(*variables, "opencode", "--session", name),
             )
             for name, title, directory, updated_ms in rows
             if (arguments := export_arguments(as_text(name)))
         ]
     return found
+
+
+def stored_texts(stored: StoredSession, environment: Environment) -> Iterator[str]:
+    """The texts of a listed session, to search without an export. What was said comes first."""
+    for path in _databases(environment):
+        rows = []
+        with suppress(sqlite3.Error, OSError), opened_database(path) as connection:
+            rows = connection.execute(_PARTS, (stored.id,)).fetchall()
+        parts = list(records_in(data for (data,) in rows if data))
+        yield from (as_text(part.get("text")) for part in parts)
+        for state in (as_object(part.get("state")) for part in parts):
+            inputs = as_object(state.get("input")).values()
+            yield from map(as_text, (*inputs, state.get("output"), state.get("error")))
 
 
 def _last_request(connection: sqlite3.Connection, session_id: str) -> LastRequest | None:

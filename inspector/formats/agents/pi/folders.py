@@ -92,6 +92,7 @@ def stored_session(path: Path) -> StoredSession | None:
         ),
         as_text(header.get("cwd")) or None,
         last_request=_last_request(path),
+        resume_arguments=("pi", "--session", str(path)),
     )
 
 

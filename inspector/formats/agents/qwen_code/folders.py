@@ -67,6 +67,7 @@ def _stored(path: Path) -> StoredSession | None:
         one_line(next(filter(None, map(title_in, reversed(records))), prompt), 100) or None,
         as_text(records[0].get("cwd")) or None,
         last_request=_last_request(path),
+        resume_arguments=("qwen", "--resume", path.stem),
     )
 
 
