@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from inspector.analysis.turns import turn_outline
 from inspector.analysis.usage.composition import OVERHEAD
 from inspector.analysis.usage.fixed_overhead import OVERHEAD_NAME, UNRECORDED, section_title
 from inspector.model.labels import (
@@ -31,6 +32,7 @@ class Grouping(StrEnum):
     FILE = "file"
     """Leaves out whatever is about no file."""
     KIND = "kind"
+    TURN = "turn"
     MESSAGE = "message"
 
 
@@ -110,7 +112,7 @@ def groups_of(context: Context, grouping: Grouping, *, with_note: bool = False) 
     preamble = context.session.preamble
     for index in context.tokens:
         part = context.session.parts[index]
-        names = list(_names(part, grouping, context.session.working_folder))
+        names = list(_names(part, grouping, context.session))
         if index in preamble and grouping not in (Grouping.FILE, Grouping.MESSAGE):
             names = [(f"{OVERHEAD}:{preamble[index]}", section_title(preamble[index]))]
         for position, (key, name) in enumerate(names):
@@ -143,10 +145,12 @@ def _add_up(group: Group, context: Context, *, counts_reads: bool) -> None:
     group.members.sort(key=lambda member: -member.share_of(context.tokens[member.part.index]))
 
 
-def _names(part: Part, grouping: Grouping, folder: str | None) -> Iterator[tuple[str, str]]:
+def _names(part: Part, grouping: Grouping, session: Session) -> Iterator[tuple[str, str]]:
     """The key and the name of each group that a part belongs to."""
-    tool = part.tool
-    if grouping is Grouping.MESSAGE:
+    tool, folder = part.tool, session.working_folder
+    if grouping is Grouping.TURN:
+        yield _turn_of(part, session)
+    elif grouping is Grouping.MESSAGE:
         yield f"{grouping}:{part.index}", f"#{part.number} {describe(part, folder)}"
     elif grouping is Grouping.FILE:
         paths = (short_path(path, folder) for path in tool.paths) if tool else ()
@@ -156,6 +160,15 @@ def _names(part: Part, grouping: Grouping, folder: str | None) -> Iterator[tuple
         yield f"{grouping}:{tool.name}", one_line(tool.name, _NAME_CHARS)
     else:
         yield f"{Grouping.KIND}:{part.kind}", KIND_NAMES[part.kind]
+
+
+def _turn_of(part: Part, session: Session) -> tuple[str, str]:
+    """A past request may hold what has left the context since, and has no turn any more."""
+    if not part.live:
+        return f"{Grouping.TURN}:history", "No longer in the context"
+    outline = turn_outline(session)
+    turn = outline.turns[outline.position_of(part.index)]
+    return f"{Grouping.TURN}:{turn.number}", turn.label
 
 
 def headline(groups: list[Group], grouping: Grouping, total: int) -> str:

@@ -1,4 +1,4 @@
-"""A treemap and a table of the context by kind, tool and file."""
+"""A treemap and a table of the context by kind, tool, file and turn."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent

@@ -55,7 +55,13 @@ class BreakdownView(QWidget):
 
         return [
             Column("What", lambda group: group.name, picture=lambda group: swatch(group.category)),
-            Column("Use", lambda g: g.remark, "read", colour=remark_colour),
+            Column(
+                "Use",
+                lambda g: g.remark,
+                "read",
+                colour=remark_colour,
+                amount=lambda g: g.reads or g.calls,
+            ),
             Column("Tokens", lambda group: group.tokens, "8888888 "),
             Column("Share", lambda group: group.tokens / self._total, "88888 "),
             Column("After", lambda g: g.tokens_after(self._plan) if self._plan else 0, "888,888"),

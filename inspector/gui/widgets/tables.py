@@ -1,5 +1,6 @@
 """The look of every table, and a sortable one for any rows, described by its columns."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -23,6 +24,7 @@ ROOT = QModelIndex()
 RowT = TypeVar("RowT")
 _Role = Qt.ItemDataRole
 _SWATCH_PX = 12
+_LEADING_NUMBER = re.compile(r"#?([0-9]{1,9}) ")
 
 
 def style_table(table: QTableView, name: str) -> None:
@@ -47,6 +49,16 @@ class Column(Generic[RowT]):
     """Sets the width; without it the column takes what is left."""
     picture: Callable[[RowT], QPixmap | None] | None = None
     colour: Callable[[RowT], str | None] | None = None
+    amount: Callable[[RowT], int] | None = None
+    """Sorts in place of `value`, for a text that tells an amount."""
+
+    def sort_key(self, row: RowT) -> Any:
+        """Texts go without regard to case, and one that opens with a number goes by that."""
+        value = (self.amount or self.value)(row)
+        if not isinstance(value, str):
+            return value
+        number = _LEADING_NUMBER.match(value)
+        return int(number[1]) if number else -1, value.casefold()
 
     @property
     def alignment(self) -> Qt.AlignmentFlag:
@@ -150,9 +162,9 @@ class SortedTable(QTableView, Generic[RowT]):
         return [self.rows[row] for row in sorted({row for rows in ranges for row in rows})]
 
     def show_rows(self, rows: Sequence[RowT]) -> None:
-        value = self._model.columns[self._sorted_by].value
+        key = self._model.columns[self._sorted_by].sort_key
         self._model.beginResetModel()
-        self._model.rows = sorted(rows, key=value, reverse=self._is_descending)
+        self._model.rows = sorted(rows, key=key, reverse=self._is_descending)
         self._model.endResetModel()
 
     def mark(self, row: RowT | None) -> None:
@@ -185,7 +197,7 @@ class SortedTable(QTableView, Generic[RowT]):
 
     def _starts_descending(self, position: int) -> bool:
         column = self._model.columns[position]
-        return column.widest[:1].isdigit() and column.heading != "#"
+        return bool(column.amount) or (column.widest[:1].isdigit() and column.heading != "#")
 
     def _show_order(self) -> None:
         """Qt's own indicator would lie on top of a heading that is set to the right."""

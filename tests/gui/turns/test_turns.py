@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inspector import api
+from inspector.analysis.usage import Grouping
 from inspector.gui.commands.palette import matching
 from inspector.gui.edits.toast import Toast
 from inspector.gui.summaries.dialog import SummaryDialog
@@ -45,6 +46,9 @@ def click(page, number, modifier=PLAIN):
 
 
 def press(page, key, modifier=PLAIN):
+    # A slow plan shows a notice, which takes the activation that keys need.
+    page.window().activateWindow()
+    assert QTest.qWaitForWindowActive(page.window())
     page.go_to(page.turns)
     QTest.keyClick(page.turns.list, key, modifier)
     page.workspace.settle()
@@ -174,3 +178,14 @@ def test_the_outline_shares_the_selection_and_follows_the_reader(page, qtmodelte
     assert workspace.current == part_with(page, "Do f").index
     workspace.set_in_view(range(part_with(page, "Did a").index, part_with(page, "Did b").index))
     assert view.being_read == range(2)
+
+
+def test_the_breakdown_groups_by_turn_and_sorts_amounts_as_amounts(page):
+    page.go_to(page.breakdown)
+    view, rows = page.breakdown.view, page.turns.list.rows
+    view.buttons[Grouping.TURN].click()
+    view.table.sort_by(0)
+    turns = [(group.name, group.tokens) for group in view.table.rows if group.members]
+    assert turns == [(f"{at + 1} Do {name}", rows.before[at]) for at, name in enumerate("abcdef")]
+    view.table.sort_by(1)
+    assert (view.table.rows[0].name, view.table.rows[0].remark) == ("2 Do b", "3 calls")
