@@ -26,6 +26,31 @@ def test_the_samples_are_what_their_script_makes(tmp_path):
     assert made == {}
 
 
+# Stands in for Python, but for the lock. Its pip stays busy until all have come that far.
+PYTHON_WITHOUT_PIP = """#!/bin/sh
+case "$*" in
+*flock*) echo >> arrived; exec "$REAL_PYTHON" "$@" ;;
+*"-m venv"*) echo venv >> done; mkdir -p .venv/bin; cp "$0" .venv/bin/python ;;
+*"pip install"*)
+    for _ in $(seq 300); do [ "$(wc -l < arrived)" -ge 3 ] || sleep 0.1; done
+    echo install >> done ;;
+esac
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+def test_setups_that_start_at_once_install_once(tmp_path):
+    (tmp_path / "scripts").mkdir()
+    setup = shutil.copy(ROOT / "scripts/setup", tmp_path / "scripts")
+    (tmp_path / "pyproject.toml").write_text("[project]")
+    (python := tmp_path / "python").write_text(PYTHON_WITHOUT_PIP)
+    python.chmod(0o755)
+    environment = {**os.environ, "PYTHON": str(python), "REAL_PYTHON": sys.executable}
+    setups = [subprocess.Popen([setup], cwd=tmp_path, env=environment) for _ in range(3)]
+    assert [each.wait(60) for each in setups] == [0, 0, 0]
+    assert (tmp_path / "done").read_text().split() == ["venv", "install"]
+
+
 def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=True)
 
