@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.model.overlay import Drop
 from inspector.pruning.choices.protection import Lock, Outline
 from inspector.pruning.ledger import Filled, Ledger
 from inspector.pruning.note.entries import NoteEntry, Retrieval
@@ -215,6 +216,10 @@ class Cascade:
     @cached_property
     def cut_tokens(self) -> Counts:
         return np.array([cut.tokens_after for cut in self.cuts], dtype=np.int64)
+
+    @cached_property
+    def cut_drops(self) -> NDArray[np.bool_]:
+        return np.array([isinstance(cut.change, Drop) for cut in self.cuts], dtype=bool)
 
     @cached_property
     def original_tokens(self) -> Counts:

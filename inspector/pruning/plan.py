@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inspector.model.overlay import DROP, Change, Insertion, Overlay, Replace, Rewrite, in_order
 from inspector.model.part import Part
@@ -96,6 +97,16 @@ class Plan:
         if self.replaced_note:
             tokens[self.replaced_note.index] = 0
         return tokens
+
+    @cached_property
+    def is_dropped(self) -> NDArray[np.bool_]:
+        """By part index, whether it is live and yet not in the copy."""
+        dropped = np.zeros(len(self.session.parts), dtype=bool)
+        is_cut = self.last_cut != NO_CUT
+        dropped[is_cut] = self.cascade.cut_drops[self.last_cut[is_cut]]
+        if self.replaced_note:
+            dropped[self.replaced_note.index] = True
+        return dropped
 
     @cached_property
     def tokens_in_place(self) -> Counts:

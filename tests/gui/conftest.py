@@ -37,6 +37,17 @@ def open_file(window, qtbot):
 
 
 @pytest.fixture
+def open_table(open_file, qtbot):
+    def run(path):
+        page = open_file(path)
+        page.arrangement.bring_forward(page.table)
+        qtbot.wait(1)
+        return page
+
+    return run
+
+
+@pytest.fixture
 def page(open_file):
     return open_file(LONG_RUN)
 

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QPointF, QTimer
+from PySide6.QtCore import QPointF, QTimer
 
 from inspector.gui.shell.launch import start_application
 from inspector.gui.shell.main_window import MainWindow
@@ -29,7 +29,9 @@ def main(session, report):
         if not (page := window.page):
             return
         targets[:] = targets or heavy_parts(page)[2:5]
-        view, table, dialog = page.timeline.view, page.table, app.activeModalWidget()
+        view, dialog = page.timeline.view, app.activeModalWidget()
+        placed = page.conversation.transcript.scroller.placed
+        row = next(p for p in placed if p.card.parts and p.box.top() > 20 and not p.spot.strip)
         marks = [
             QPointF(view.frame.x_px(m.middle), view.frame.now.top() - 13)
             for m in view.content.pin_marks
@@ -44,8 +46,8 @@ def main(session, report):
                 (p.index, on_screen(view.viewport(), view.point_of(p.index))) for p in targets
             ],
             "row": (
-                table.part_at(QPointF(0, 8)).index,
-                on_screen(table.viewport(), QPoint(12, 12)),
+                row.card.parts[0].index,
+                on_screen(page.conversation.viewport(), row.box.topLeft() + QPointF(-19, 12)),
             ),
             "marks": [on_screen(view.viewport(), mark) for mark in marks],
             "pinned": sorted(page.workspace.pinned),

@@ -1,7 +1,6 @@
 """Five things that a newcomer comes to do, from the first screen on, by mouse and keys alone."""
 
 import json
-import re
 import shlex
 from collections import Counter
 
@@ -13,11 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector import api
 from inspector.engine.opened_file import weigh_file
-from inspector.gui.detail.versions import Version
 from inspector.gui.edits.redact_dialog import RedactDialog
 from inspector.gui.export.dialog import ExportDialog
-from inspector.gui.messages.model import Column
 from inspector.pruning.choices.redactions import MARK
+from tests.gui.conversation.screen import click_button, line_of, screen_text
 from tests.gui.gestures import LEFT, heavy_parts, rule_of
 from tests.store.test_agent_sessions import put
 from tests.support import LONG_RUN, MIDWAY_RULE, as_lines
@@ -122,7 +120,8 @@ def test_find_the_three_biggest_consumers_of_context(user):
     user.click_row(view.table, 1)
     user.press("Return")
     heaviest = max(workspace.session.live, key=lambda part: workspace.weights.tokens[part.index])
-    assert (workspace.current, page.detail.isVisible()) == (heaviest.index, True)
+    assert (workspace.current, page.conversation.isVisible()) == (heaviest.index, True)
+    user.wait(lambda: heaviest.index in workspace.in_view)
 
 
 def test_halve_a_session_keep_a_midway_rule_and_get_the_command_that_resumes_it(
@@ -153,17 +152,16 @@ def test_learn_why_a_message_was_cut_and_get_it_back(user):
     page = user.try_the_sample()
     workspace = page.workspace
     part = next(part for part in heavy_parts(page) if "docker compose logs" in part.tool.target)
-    user.click_row(page.table, page.table.rows.row_of(part.index), Column.WHAT)
+    timeline = page.timeline.view
+    QTest.mouseClick(timeline.viewport(), LEFT, pos=timeline.point_of(part.index).toPoint())
     why = "Dropped: a command from 9 prompts ago (stage: Drop old calls)."
-    assert page.detail.reason.text() == why
-    page.detail.tabs.setCurrentIndex(Version.PRUNED)
-    assert re.search(r"\[pruned: \d calls: .* docker compose logs", page.detail.text.toPlainText())
+    assert why in screen_text(page)
 
-    user.click("Keep", page.detail)
+    click_button(page, line_of(page, part), "Keep")
     user.settle()
     assert workspace.plan.met
     assert page.isAncestorOf(QApplication.focusWidget())
-    assert "stage:" not in page.detail.reason.text()
+    assert why not in screen_text(page)
     copy, _ = user.export()
     assert part.text in live_texts(copy)
 

@@ -61,6 +61,8 @@ class Block:
     cell: Cell | None = None
     breaks: bool = False
     """It does not carry on from the block before it, so no passage runs from one into the other."""
+    share_of: "tuple[Block, int] | None" = None
+    """The longer block that it was divided from, and where in that it starts."""
 
 
 _GUTTER_OR_MARK = re.compile(

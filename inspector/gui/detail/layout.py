@@ -38,6 +38,11 @@ def language_of(part: Part) -> str:
     return tool.paths[0] if tool.paths and is_call == (tool.action is Action.WRITE) else ""
 
 
+def paged_language(part: Part) -> str:
+    """The language of a text that is too long to arrange, which for a call is still its JSON."""
+    return "" if part.kind is Kind.TOOL_CALL else language_of(part)
+
+
 def arranged(part: Part, text: Traced) -> list[Block]:
     """Arranges a text in blocks. It is the part's own, or what pruning leaves of it."""
     language = language_of(part)

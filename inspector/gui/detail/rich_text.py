@@ -23,7 +23,8 @@ from inspector.gui.detail.traced_text import Offsets, Range
 from inspector.gui.widgets.builders import tooltip
 from inspector.gui.widgets.theme import blend, code_font, theme, translucent
 
-_INDENT_PX, _HANGING_PX, _GAP_PX = 22, 14, 7
+_INDENT_PX, _HANGING_PX, _GAP_PX, _LEADING_PX = 22, 14, 7, 3
+_PROSE_LOOKS = (Look.PROSE, Look.ITEM, Look.QUOTE)
 _CODE_LOOKS = (Look.CODE, Look.FENCE, Look.ADDED, Look.REMOVED)
 _HEADING_SCALES = {Look.TITLE: 1.2, Look.HEADING: 1.05}
 
@@ -32,7 +33,7 @@ class Sheet:
     """Blocks as written in a document, and the way between its positions and their text."""
 
     def __init__(self, document: QTextDocument, blocks: Sequence[Block]) -> None:
-        self._cursor, self._blocks = QTextCursor(document), blocks
+        self.document, self._cursor, self._blocks = document, QTextCursor(document), blocks
         self._code_font = code_font()
         self._styles: dict[Look, QTextCharFormat] = {}
         self._positions_by_block: list[Offsets] = []
@@ -98,8 +99,8 @@ class Sheet:
         is_wide = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32) > 0xFFFF
         positions = start + np.concatenate(([0], np.cumsum(1 + is_wide)))
         self._positions_by_block.append(positions)
-        if earlier and (gap_px := _gap_px(earlier, block)):
-            layout.setTopMargin(gap_px)
+        if earlier and (margin_px := gap_px(earlier, block)):
+            layout.setTopMargin(margin_px)
             cursor.setPosition(start)
             cursor.setBlockFormat(layout)
         for span in () if block.language else block.spans:
@@ -153,6 +154,9 @@ def _block_format(block: Block) -> QTextBlockFormat:
         # A wrapped line hangs, so that it is not taken for the next.
         layout.setLeftMargin(layout.leftMargin() + _HANGING_PX)
         layout.setTextIndent(-_HANGING_PX)
+    elif block.look in _PROSE_LOOKS:
+        spacing = QTextBlockFormat.LineHeightTypes.LineDistanceHeight
+        layout.setLineHeight(_LEADING_PX, spacing.value)
     if block.look is Look.ITEM:
         layout.setTextIndent(-_INDENT_PX)
         layout.setTabPositions([QTextOption.Tab(_INDENT_PX, QTextOption.TabType.LeftTab)])
@@ -164,7 +168,8 @@ def _block_format(block: Block) -> QTextBlockFormat:
     return layout
 
 
-def _gap_px(earlier: Block, block: Block) -> int:
+def gap_px(earlier: Block, block: Block) -> int:
+    """The room between two blocks."""
     if block.cell or earlier.cell:
         return 0
     if earlier.look is Look.FIELD or block.look is Look.ITEM:

@@ -36,6 +36,9 @@ _MINIFIED = re.compile(r"^.{1000,}", re.MULTILINE)
 
 def coloured_ranges(block: Block) -> Iterator[tuple[int, int, str]]:
     """Yields each token's range and role, empty if it is plain. The caller may stop at any time."""
+    if block.share_of:
+        yield from _within(*block.share_of, len(block.text))
+        return
     lexer = _lexer_for(re.sub(r"(?s).*[/\\]|(?<=.)[^./\\]+(?=\.\w+$)", "", block.language[-200:]))
     if lexer is None:
         return
@@ -51,6 +54,14 @@ def coloured_ranges(block: Block) -> Iterator[tuple[int, int, str]]:
     for _, token, value in lexer.get_tokens_unprocessed(text + "\n"):
         yield min(start, len(text)), min(start + len(value), len(text)), _role_of(token)
         start += len(value)
+
+
+def _within(whole: Block, offset: int, length: int) -> Iterator[tuple[int, int, str]]:
+    """The whole block is read, since a string or a comment may have begun ahead of the share."""
+    for start, end, role in coloured_ranges(whole):
+        if start >= offset + length:
+            return
+        yield max(start - offset, 0), min(max(end - offset, 0), length), role * (end > offset)
 
 
 @lru_cache(maxsize=256)

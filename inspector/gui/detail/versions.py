@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from inspector.gui.detail.blocks import Block, code, remark, text_of
 from inspector.gui.detail.diffs import cut_blocks, cut_ranges, traced_back
-from inspector.gui.detail.layout import PAGE_CHARS, arranged, language_of
+from inspector.gui.detail.layout import PAGE_CHARS, arranged, paged_language
 from inspector.gui.detail.traced_text import FOREIGN, Range, added, traced
 from inspector.model import Kind, Part
 
@@ -51,12 +51,12 @@ class Showing(NamedTuple):
             return [code(added(text, FOREIGN), "json" if part and not self.page else "")]
         if self.text == part.text:
             source = traced(text, start)
-        elif _is_comparable(part.text, self.text):
+        elif is_comparable(part.text, self.text):
             source = traced_back(traced(part.text), self.text)[start : start + PAGE_CHARS]
         else:
             source = added(text, FOREIGN)
         if self.is_plain or self.pages > 1:
-            return [code(source, "" if self.is_plain else _paged_language(part))]
+            return [code(source, "" if self.is_plain else paged_language(part))]
         return arranged(part, source)
 
     def _why_empty(self) -> str:
@@ -64,34 +64,34 @@ class Showing(NamedTuple):
             return "Nothing is cut, so there is no note."
         if self.text is None:
             return "This message is not in the export."
-        return "The file holds this only in encrypted form." if self.part.sealed_chars else "Empty."
+        return why_blank(self.part)
 
 
 def cut_stretches(part: Part, pruned: str | None) -> list[Range]:
     """The stretches that pruning removes; none if all stays or all goes, as the reason says so."""
-    if pruned is None or pruned == part.text or not _is_comparable(part.text, pruned):
+    if pruned is None or pruned == part.text or not is_comparable(part.text, pruned):
         return []
     stretches = list(cut_ranges(part.text, pruned))
     return [] if stretches == [(0, len(part.text))] else stretches
 
 
-def _is_comparable(*texts: str) -> bool:
+def is_comparable(*texts: str) -> bool:
     return all(
         len(t) <= _MOST_COMPARED_CHARS and t.count("\n") <= _MOST_COMPARED_LINES for t in texts
     )
 
 
-def _paged_language(part: Part) -> str:
-    return "" if part.kind is Kind.TOOL_CALL else language_of(part)
+def why_blank(part: Part) -> str:
+    return "The file holds this only in encrypted form." if part.sealed_chars else "Empty."
 
 
 def _difference(part: Part, pruned: str | None) -> list[Block]:
     if pruned == part.text:
         return [remark("Unchanged.")]
-    if not _is_comparable(part.text, pruned or ""):
+    if not is_comparable(part.text, pruned or ""):
         return [remark("This message is too long to compare. See Original and Pruned.")]
     before, after = traced(part.text), added(pruned or "", FOREIGN)
     if part.kind is Kind.TOOL_CALL:
         # Its input is one line of JSON, which would differ as a whole.
         before, after = (text_of(arranged(part, text)) for text in (before, after))
-    return cut_blocks(before, after, _paged_language(part)) or [remark("Dropped.")]
+    return cut_blocks(before, after, paged_language(part)) or [remark("Dropped.")]

@@ -1,4 +1,4 @@
-"""The context menu of the selected messages, the same in the timeline and the table."""
+"""The context menu of the selected messages, the same in every view."""
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -12,12 +12,17 @@ def show_message_menu(parent: QWidget, workspace: Workspace, where: QPoint) -> N
     if page and workspace.selection:
         menu = QMenu(parent)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        fill_menu(menu, [a for a in actions_of(page, Menu.MESSAGE) if a.isEnabled()])
-        if verbs := [a for a in actions_of(page, Menu.TURN) if a.objectName() and a.isEnabled()]:
-            menu.addSeparator()
-            menu.addMenu("Its turn").addActions(verbs)
+        add_message_entries(menu, page)
         if not menu.isEmpty():
             menu.popup(where)
+
+
+def add_message_entries(menu: QMenu, page: QObject) -> None:
+    """Adds the actions that apply to the selected messages and to their turn."""
+    fill_menu(menu, [a for a in actions_of(page, Menu.MESSAGE) if a.isEnabled()])
+    if verbs := [a for a in actions_of(page, Menu.TURN) if a.objectName() and a.isEnabled()]:
+        menu.addSeparator()
+        menu.addMenu("Its turn").addActions(verbs)
 
 
 def add_message_actions(page: QWidget, workspace: Workspace) -> None:

@@ -6,12 +6,13 @@ from PySide6.QtCore import QByteArray, QMimeData, QPoint, QSize, Qt
 from PySide6.QtGui import QCursor, QDrag, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
-from inspector.gui.pins.pinner import toggle_pin
+from inspector.gui.pins.pinner import add_pins, toggle_pin
+from inspector.gui.state.fates import passages_in
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.badges import pin_pixmap
 from inspector.gui.widgets.builders import on_theme_change, tooltip
 from inspector.model import Part
-from inspector.pruning.choices import anchored_parts, held_parts
+from inspector.pruning.choices import Passage, anchored_parts, held_parts, pin_on_passage
 
 MIME_TYPE = "application/x-session-inspector-pin"
 _DRAG_START_PX = 5
@@ -70,6 +71,14 @@ def drop_pin(data: PinData, target: Part) -> None:
             workspace.go_to(target.index)
 
 
+def drop_pin_on_passage(data: PinData, passage: Passage) -> None:
+    workspace = data.workspace
+    with workspace.as_one_step("pin passage"):
+        workspace.unpin(data.held)
+        if passage not in passages_in(workspace, passage.part):
+            add_pins(workspace, [pin_on_passage(passage)], "pin passage")
+
+
 class PinTray(QPushButton):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Drag to pin")
@@ -80,7 +89,7 @@ class PinTray(QPushButton):
         self.setAccessibleName("Pin the selection")
         self.setToolTip(
             tooltip(
-                "Drag this onto a message in the timeline or the table, to keep it word for word.",
+                "Drag this onto a message or a selected passage, to keep it word for word.",
                 "A click, or P, pins the selection.",
                 "A pin binds this export, not the agent's own later compaction.",
             )

@@ -28,6 +28,8 @@ def finder_of(workspace: Workspace) -> "Finder":
 
 class Finder(QObject):
     changed = Signal()
+    entered = Signal()
+    """Enter in the search field has gone to a hit, so the view in front should take the keys."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -40,6 +42,8 @@ class Finder(QObject):
         self._static = self.facets.passing(self.filters)
         self._worker = Worker(self)
         self._waiting_step = 0
+        self.revision = 0
+        """Grows whenever the hits may have changed."""
         self._narrow()
         workspace.plan_changed.connect(self._follow_plan)
         workspace.history_toggled.connect(self._update)
@@ -60,6 +64,10 @@ class Finder(QObject):
         hit = passage.part.index, passage.start, passage.end
         at = bisect_left(self.hits, hit, key=tuple)
         return at if at < len(self.hits) and tuple(self.hits[at]) == hit else None
+
+    @property
+    def is_on_hit(self) -> bool:
+        return self.position is not None
 
     def stretches_in(self, part: Part, start: int, end: int) -> list[tuple[int, int]]:
         first, last = (bisect_left(self.hits, (part.index, at), key=tuple) for at in (start, end))
@@ -139,6 +147,7 @@ class Finder(QObject):
 
     def _narrow(self) -> None:
         workspace, facets, filters = self._workspace, self.facets, self.filters
+        self.revision += 1
         passing, owners = self._static.copy(), self._all_hits[:, 0]
         if filters.fates:
             fates = [facets.with_fate(f, workspace.plan, workspace.pinned) for f in filters.fates]

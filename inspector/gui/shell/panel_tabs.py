@@ -27,7 +27,8 @@ class PanelTabs(QStackedWidget):
         self._widgets = {panel.name: widget for widget, panel in panels.items()}
         self.bar = named(QTabBar(parent, movable=True, drawBase=False, expanding=False), name)
         self.more = self._more_button()
-        self.head = row(self.bar, self.more, STRETCH, spacing=2)
+        self._corners = {widget: widget.corner for widget in panels if hasattr(widget, "corner")}
+        self.head = row(self.bar, self.more, STRETCH, *self._corners.values(), spacing=2)
         self.more.setVisible(any(panel.is_tucked for panel in panels.values()))
         for widget in panels:
             self.addWidget(widget)
@@ -41,6 +42,10 @@ class PanelTabs(QStackedWidget):
     @property
     def front(self) -> Panel:
         return list(self.panels.values())[self.currentIndex()]
+
+    @property
+    def corners(self) -> list[QWidget]:
+        return list(self._corners.values())
 
     @property
     def state(self) -> Tabs:
@@ -91,6 +96,8 @@ class PanelTabs(QStackedWidget):
         if self.front.name not in self._names():
             self._add_tab(self.front.name)
         self.bar.setCurrentIndex(self._names().index(self.front.name))
+        for widget, corner in self._corners.items():
+            corner.setVisible(widget is self.currentWidget())
         self.rearranged.emit()
 
     def _show_count(self, widget: QWidget, _count: int) -> None:

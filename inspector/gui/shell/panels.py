@@ -26,6 +26,7 @@ class Panel(NamedTuple):
 
     If the widget has a `count` and a signal `count_changed(int)`, its tab shows that number.
     If it has `unfold(names)` and a signal `folding_changed(names)`, the layout keeps its folding.
+    A control that it has as `corner` stands beside the tabs while it is in front.
     """
 
     name: str
@@ -50,7 +51,8 @@ class Panel(NamedTuple):
 TURNS, MAIN, DETAIL, CASCADE, KEEP = Area
 _tucked = partial(Panel, is_tucked=True)
 PANELS = [
-    Panel("table", "Messages", "Ctrl+1", MAIN, ".messages.table:MessageTable", has_detail=True),
+    Panel("conversation", "Conversation", "Ctrl+1", MAIN, ".conversation.view:ConversationView"),
+    Panel("table", "Table", "Ctrl+Shift+M", MAIN, ".messages.table:MessageTable", has_detail=True),
     Panel("turns", "Turns", "Ctrl+Shift+L", TURNS, ".turns.panel:TurnsPanel"),
     Panel("cascade", "Cascade", "Ctrl+G", CASCADE, ".cascade.panel:CascadePanel"),
     Panel("detail", "Detail", "Ctrl+D", DETAIL, ".detail.pane:DetailPane"),

@@ -198,7 +198,7 @@ class SessionPage(QWidget):
         areas = self.arrangement.areas
         order_tab_stops(
             *(self.conversations, self.budget, self.head.details, self.export_button, self.head),
-            *(self.timeline, self.tabs.bar, self.tabs.more, *beside_tabs),
+            *(self.timeline, self.tabs.bar, self.tabs.more, *self.tabs.corners, *beside_tabs),
             *(areas[area] for area in Area),
         )
 

@@ -14,14 +14,20 @@ from inspector.gui.widgets.theme import theme
 from inspector.model.part import Kind, Media, Part
 from inspector.pruning.text.lines import head_and_tail, without_gutters
 from tests.builders import assistant, exchange, image, listing, messages_weighed, user
+from tests.support import LONG_RUN
 
 
 @pytest.fixture
-def open_messages(open_file, tmp_path):
+def page(open_table):
+    return open_table(LONG_RUN)
+
+
+@pytest.fixture
+def open_messages(open_table, tmp_path):
     def run(*messages):
         path = tmp_path / "session.json"
         path.write_text(json.dumps({"messages": [user("task"), *messages]}))
-        return open_file(path)
+        return open_table(path)
 
     return run
 

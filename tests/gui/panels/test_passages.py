@@ -36,7 +36,7 @@ EDIT = {"file_path": "a.py", "old_string": "same\nold = 1", "new_string": 'same\
 
 
 @pytest.fixture
-def page(open_file, tmp_path):
+def page(open_table, tmp_path):
     messages = [
         user("task"),
         *exchange("a", AWKWARD),
@@ -47,7 +47,7 @@ def page(open_file, tmp_path):
     ]
     path = tmp_path / "session.json"
     path.write_text(json.dumps({"messages": messages}))
-    return open_file(path)
+    return open_table(path)
 
 
 def select(page, index, first, last=None):

@@ -58,12 +58,12 @@ def test_every_panel_is_a_key_away_and_fits_a_small_screen(window, page, qtbot):
     window.resize(1280, 720)
     page.notices.add("A warning")
     keys = zip(
-        "1234567890DGBL",
+        ["1", "Shift+M", *"234567890DGBL"],
         (*panels_of(page), page.detail, page.cascade, page.budget, page.timeline),
         strict=True,
     )
     for key, panel in keys:
-        qtbot.keyClick(window.focusWidget(), key.lower(), CONTROL)
+        qtbot.keySequence(window.focusWidget(), f"Ctrl+{key}")
         qtbot.wait(0)
         assert panel.isVisible()
         assert panel.isAncestorOf(window.focusWidget()), key

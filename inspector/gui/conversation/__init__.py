@@ -1,0 +1,1 @@
+"""The main view: one scrolling transcript, with the cuts shown in place."""

@@ -1,0 +1,251 @@
+"""The conversation's rows, as arrays, since each move of the slider works them out anew. No Qt.
+
+A row is named by a key, which sorts as the rows do and means the same under every plan.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inspector.analysis.turns import OutlinedTurn, turn_outline
+from inspector.model import Kind, Part, Session
+from inspector.pruning import Plan
+
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+SPOKEN = (Kind.USER, Kind.ASSISTANT)
+_SLOTS = 8
+_LINE_PX, _PX_PER_CHAR, _MOST_FOLDED_CHARS, _MOST_GUESSED_PX = 28, 0.3, 8000, 1_000_000
+
+
+class Slot(IntEnum):
+    """What a row holds. Rows at one part's index come in this order."""
+
+    OVERHEAD = 0
+    NOTE = 1
+    TRAIL = 2
+    """Trail lines that stand by themselves."""
+    HEADING = 3
+    RUN = 4
+    """Dropped rows that follow each other, with the trail line that replaces them."""
+    PART = 5
+    """A message, or a call with its result."""
+
+
+def key_of(index: int, slot: Slot = Slot.PART) -> int:
+    return index * _SLOTS + slot
+
+
+def index_of(key: int) -> int:
+    return key // _SLOTS
+
+
+def slot_of(key: int) -> Slot:
+    return Slot(key % _SLOTS)
+
+
+class Skeleton:
+    """What the rows owe to the session alone."""
+
+    def __init__(self, session: Session, shows_history: bool) -> None:
+        self.session, self.shows_history = session, shows_history
+        self.outline, parts = turn_outline(session), session.parts
+        shown = parts if shows_history else session.live
+        self.shown = np.array([part.index for part in shown], dtype=np.int64)
+        self.lead_of = np.arange(len(parts))
+        """By part index, the part that its row starts with."""
+        self.lead_of[self.shown] = [self._lead(part) for part in shown]
+        self.leads = self.shown[self.lead_of[self.shown] == self.shown]
+        self.chars = np.zeros(len(parts), dtype=np.int64)
+        self.chars[self.shown] = [len(part.text) for part in shown]
+        self.row_chars = np.bincount(self.lead_of, self.chars, len(parts))
+        self.is_spoken = self.mask_of(part.index for part in shown if part.kind in SPOKEN)
+        self.is_call = self.mask_of(part.index for part in shown if part.kind is Kind.TOOL_CALL)
+        self.is_live = self.mask_of(part.index for part in session.live)
+        starts = [turn.span.start for turn in self.outline.turns if turn.number]
+        self.turn_starts = np.array(starts, dtype=np.int64)
+        self.opens_turn = np.diff(self.turn_starts.searchsorted(self.leads, "right"), prepend=0) > 0
+
+    def mask_of(self, indices: Iterable[int]) -> Mask:
+        mask = np.zeros(len(self.session.parts), dtype=bool)
+        mask[np.fromiter(indices, dtype=np.int64)] = True
+        return mask
+
+    def turn_at(self, index: int) -> OutlinedTurn:
+        return self.outline.turns[self.outline.position_of(index)]
+
+    def members(self, lead: int) -> list[Part]:
+        pair = self.session.pair_of(self.session.parts[lead])
+        return [part for part in pair if self.lead_of[part.index] == lead]
+
+    def _lead(self, part: Part) -> int:
+        if part.call is None or part.kind in SPOKEN:
+            return part.index
+        call = self.session.parts[part.call]
+        is_with_call = call.kind is Kind.TOOL_CALL and (call.live or self.shows_history)
+        return call.index if is_with_call else part.index
+
+
+class Rows:
+    """The rows of the session, with what a plan drops folded away.
+
+    `opened` and `listed` hold the leads of the open rows, and of rows whose run is open. `found`
+    marks the parts with a search hit, which show even within a folded run.
+    """
+
+    def __init__(
+        self, skeleton: Skeleton, plan: Plan, opened: set[int], listed: set[int], found: Mask
+    ) -> None:
+        self.skeleton, self.plan, leads = skeleton, plan, skeleton.leads
+        stays = np.zeros(len(skeleton.lead_of), dtype=bool)
+        stays[skeleton.lead_of[skeleton.shown[~plan.is_dropped[skeleton.shown]]]] = True
+        gone = ~stays[leads]
+        opens_run = gone & (skeleton.opens_turn | np.diff(gone, prepend=False))
+        self._gone_leads, run_of_gone = leads[gone], np.cumsum(opens_run)[gone] - 1
+        self._run_of = np.full(len(stays) + 1, -1)
+        """By lead. The extra entry is for a line that has no last member."""
+        self._run_of[self._gone_leads] = run_of_gone
+        self._run_starts = np.append(np.flatnonzero(opens_run[gone]), gone.sum())
+        last_members = np.array([line.last_member for line in plan.lines], dtype=np.int64)
+        self._run_of_line = self._run_of[np.append(skeleton.lead_of, -1)[last_members]]
+        self._places = np.array([line.before for line in plan.lines], dtype=np.int64)
+        self._is_folding = self._runs_among(self._run_of_line) | (np.diff(self._run_starts) > 1)
+        self._is_listed = self._runs_among(self._run_of[list(opened | listed)])
+        hidden = skeleton.mask_of(())
+        hidden[self._gone_leads] = (self._is_folding & ~self._is_listed)[run_of_gone]
+        hidden[skeleton.lead_of[found]] = False
+        self._arrange(
+            leads[~hidden[leads]],
+            np.where(
+                skeleton.mask_of(opened),
+                skeleton.row_chars,
+                np.minimum(skeleton.chars, _MOST_FOLDED_CHARS) * (skeleton.is_spoken & stays),
+            ),
+            skeleton.turn_starts * _SLOTS + Slot.HEADING,
+            leads[opens_run][self._is_folding] * _SLOTS + Slot.RUN,
+        )
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __contains__(self, key: int) -> bool:
+        return bool(len(self)) and self.key_at(self.position_of(key)) == key
+
+    def key_at(self, position: int) -> int:
+        return int(self.keys[position])
+
+    def position_of(self, key: int) -> int:
+        """A row's position, or that of the row after it, or else that of the last."""
+        return min(int(self.keys.searchsorted(key)), len(self) - 1)
+
+    def beside(self, key: int, direction: int) -> int | None:
+        position = self.position_of(key) + direction
+        return self.key_at(position) if 0 <= position < len(self) else None
+
+    def nearest(self, key: int) -> int:
+        """The row itself, or the one that has taken it in, or the next."""
+        if key not in self and slot_of(key) in (Slot.PART, Slot.RUN):
+            lead = int(self.skeleton.lead_of[min(index_of(key), len(self.skeleton.lead_of) - 1)])
+            run = self.run_around(lead)
+            key = key_of(lead) if key_of(lead) in self or run is None else run
+        return self.key_at(self.position_of(key))
+
+    def run_around(self, lead: int) -> int | None:
+        """The key of the run that a row folds into."""
+        run = self._run_of[lead]
+        if run < 0 or not self._is_folding[run]:
+            return None
+        return key_of(int(self._gone_leads[self._run_starts[run]]), Slot.RUN)
+
+    def is_gone(self, lead: int) -> bool:
+        return bool(self._run_of[lead] >= 0)
+
+    def is_listed(self, key: int) -> bool:
+        return bool(self._is_listed[self._run_of[index_of(key)]])
+
+    def leads_in(self, key: int) -> Ints:
+        """The rows that a run holds."""
+        run = self._run_of[index_of(key)]
+        leads: Ints = self._gone_leads[self._run_starts[run] : self._run_starts[run + 1]]
+        return leads
+
+    def indices_in(self, key: int) -> Ints:
+        """The parts that a row stands for."""
+        skeleton, index = self.skeleton, index_of(key)
+        match slot_of(key):
+            case Slot.PART:
+                return np.array([part.index for part in self.parts_in(key)], dtype=np.int64)
+            case Slot.RUN:
+                leads = self.leads_in(key)
+                later = skeleton.lead_of[index:]
+                is_inside: Mask = (later >= index) & (later <= leads[-1]) & skeleton.is_live[index:]
+                return np.flatnonzero(is_inside) + index
+            case Slot.HEADING:
+                span = skeleton.turn_at(index).span
+                return np.add(np.flatnonzero(skeleton.is_live[span.start : span.stop]), span.start)
+        return np.zeros(0, dtype=np.int64)
+
+    def parts_in(self, key: int) -> list[Part]:
+        return self.skeleton.members(index_of(key))
+
+    def lines_in(self, key: int) -> list[int]:
+        """The positions in the plan of the trail lines that a row shows."""
+        if slot_of(key) is Slot.RUN:
+            is_shown = self._run_of_line == self._run_of[index_of(key)]
+        else:
+            is_shown = (self._run_of_line < 0) & (self._places == index_of(key))
+        return list(map(int, np.flatnonzero(is_shown)))
+
+    @property
+    def note_key(self) -> int:
+        return key_of(self.plan.cascade.note_before, Slot.NOTE)
+
+    def _runs_among(self, runs: Ints) -> Mask:
+        return np.bincount(runs[runs >= 0], minlength=len(self._run_starts) - 1) > 0
+
+    def _arrange(self, leads: Ints, chars: NDArray[np.number], *others: Ints) -> None:
+        lines = np.unique(self._places[self._run_of_line < 0]) * _SLOTS + Slot.TRAIL
+        note = np.array([self.note_key] if self.plan.steps_taken else [], dtype=np.int64)
+        keys = np.concatenate((leads * _SLOTS + Slot.PART, lines, note, *others))
+        order = np.argsort(keys, kind="stable")
+        heights = np.full(len(keys), float(_LINE_PX))
+        heights[: len(leads)] += np.minimum(chars[leads] * _PX_PER_CHAR, _MOST_GUESSED_PX)
+        self.keys: Ints = keys[order]
+        self.guessed_tops = np.concatenate(([0], np.cumsum(heights[order])))
+        """In pixels, with one more entry for the end. Only the scroll bar relies on them."""
+
+
+class SentRows(Rows):
+    """The rows of the copy: each part that stays, with the note and the trail in their places."""
+
+    def __init__(self, skeleton: Skeleton, plan: Plan) -> None:
+        self.skeleton, self.plan = skeleton, plan
+        self._places = np.array([line.before for line in plan.lines], dtype=np.int64)
+        self._run_of_line = np.full(len(plan.lines), -1)
+        self._run_of = np.full(len(skeleton.lead_of), -1)
+        share = plan.part_tokens / np.maximum(plan.cascade.original_tokens, 1)
+        overhead = [key_of(0, Slot.OVERHEAD)] if plan.cascade.weights.overhead else []
+        self._arrange(
+            np.flatnonzero(skeleton.is_live & ~plan.is_dropped),
+            skeleton.chars * share,
+            np.array(overhead, dtype=np.int64),
+        )
+
+    def nearest(self, key: int) -> int:
+        if key not in self and index_of(key) < len(self.plan.session.parts):
+            line = self.plan.line_for(self.plan.session.parts[index_of(key)])
+            key = key_of(line.before, Slot.TRAIL) if line else key
+        return self.key_at(self.position_of(key))
+
+    def indices_in(self, key: int) -> Ints:
+        if slot_of(key) is not Slot.TRAIL:
+            return super().indices_in(key)
+        spans = (self.plan.lines[at].span for at in self.lines_in(key))
+        under = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+        return np.compress(self.plan.is_dropped[under], under)
+
+    def parts_in(self, key: int) -> list[Part]:
+        return [self.plan.session.parts[index_of(key)]]
