@@ -7,8 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QWidget
 
-from inspector.analysis.usage import Composition
-from inspector.gui.head.legend import Legend
+from inspector.analysis.usage import CATEGORY_NAMES, Composition
 from inspector.gui.head.notices import Notices
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
@@ -20,6 +19,7 @@ from inspector.gui.widgets.builders import (
     on_theme_change,
     row,
     set_look,
+    tooltip,
 )
 from inspector.gui.widgets.popup import Popup
 from inspector.gui.widgets.theme import icon, theme
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from inspector.gui.usage.gauge import Gauge
 
 DETAILS = "Size, window and cost"
+_MOST_KINDS = 3
 
 
 class Head(QWidget):
@@ -41,7 +42,7 @@ class Head(QWidget):
         """For the preset and the budget, which are made once the timeline is on screen."""
         self.figure, self.saving = ElidedLabel("total"), ElidedLabel("muted")
         self.details = self._details_button()
-        self.legend, self.compaction = Legend(), label()
+        self.filling, self.compaction = label(), label()
         self.indicators = row(spacing=10)
         """For small signs of state, ahead of Export."""
         self.export_button = button("Export…", export.trigger, "primary")
@@ -56,8 +57,8 @@ class Head(QWidget):
         )
         self.controls.addStretch()
         first.setStretch(0, 1)
-        second = row(self.legend, notices.line, spacing=14)
-        second.setAlignment(self.legend, Qt.AlignmentFlag.AlignTop)
+        second = row(self.filling, notices.line, spacing=8)
+        second.setAlignment(self.filling, Qt.AlignmentFlag.AlignTop)
         second.setStretch(1, 1)
         for line in (second, notices):
             line.setContentsMargins(4, 0, 2, 0)
@@ -101,6 +102,14 @@ class Head(QWidget):
         made.setFixedSize(inside.sizeHint())
         return made
 
+    def _show_filling(self, sizes: dict[str, int]) -> None:
+        total, kinds = sum(sizes.values()) or 1, sorted(sizes, key=lambda kind: -sizes[kind])
+        shares = [f"{CATEGORY_NAMES[kind].lower()} {sizes[kind] / total:.0%}" for kind in kinds]
+        self.filling.setText(f"Filled by {', '.join(shares[:_MOST_KINDS]) or 'nothing'}.")
+        self.filling.setToolTip(
+            tooltip(*(f"{CATEGORY_NAMES[kind]}: {sizes[kind]:,} tokens" for kind in kinds))
+        )
+
     def _refresh(self) -> None:
         workspace, plan, weights = self._workspace, self._workspace.plan, self._workspace.weights
         before, after = plan.tokens_before, plan.tokens_after
@@ -112,7 +121,7 @@ class Head(QWidget):
         )
         if weights is not self._weights:
             self._weights = weights
-            self.legend.show_sizes(Composition(weights).now)
+            self._show_filling(Composition(weights).now)
         window = window_for(weights, workspace.choices.window)
         point = window.compacts_at(before)
         agent, size = workspace.session.format_title, compact_number(point) if point else None

@@ -1,7 +1,5 @@
 """What the user should know about this preview and this file, above the timeline."""
 
-from itertools import accumulate
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QPushButton, QSizePolicy, QWidget
 
@@ -10,13 +8,18 @@ from inspector.analysis.losses import overridden_locks
 from inspector.gui.head.outcome import outcome_of
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.widgets.builders import STRETCH, button, column, named, row, set_look
+from inspector.gui.widgets.builders import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    named,
+    row,
+    set_look,
+)
 from inspector.gui.widgets.sentence import Sentence
 from inspector.model.labels import counted, printable
 from inspector.pruning import Cascade
-
-# About three lines. The warnings past them are a click away.
-_MOST_WARNING_CHARS = 450
 
 
 class Notices(QFrame):
@@ -28,15 +31,15 @@ class Notices(QFrame):
         super().__init__(parent)
         self._workspace, self._follower = workspace, follower
         self._problems = list(warnings)
-        self.line, self.warnings = Sentence(), Sentence("warning")
+        self.line, self.warnings = Sentence(), ElidedLabel("warning")
         self._dismissed: set[str] = set()
         self._cascade: Cascade | None = None
         self._counting = "Counting tokens"
         self.dismiss = button("Dismiss", self._dismiss, "link")
         self.repair = QPushButton()
-        self.more = button("", self._show_all, "link")
-        layout = row(self.repair, self.warnings, self.more, self.dismiss, STRETCH, spacing=12)
-        layout.setStretch(1, 1)
+        self.more = button("Read all…", self._show_all, "link")
+        layout = row(self.warnings, self.repair, self.more, self.dismiss, STRETCH, spacing=12)
+        layout.setStretch(0, 1)
         for link in (self.repair, self.more, self.dismiss):
             link.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(layout)
@@ -97,14 +100,10 @@ class Notices(QFrame):
         warnings = self._all_warnings()
         # One that has gone is news again if it comes back.
         self._dismissed.intersection_update(warnings)
-        fresh = [each for each in warnings if each not in self._dismissed]
-        lengths = accumulate(map(len, fresh))
-        shown = max(1, sum(length <= _MOST_WARNING_CHARS for length in lengths))
-        self.warnings.setText(text := " ".join(fresh[:shown]))
-        self.more.setText(f"{len(fresh) - shown:,} more…")
-        self.more.setVisible(len(fresh) > shown)
-        self.warnings.setVisible(bool(text))
-        self.dismiss.setVisible(bool(text))
+        text = " ".join(each for each in warnings if each not in self._dismissed)
+        self.warnings.setText(text)
+        for widget in (self.warnings, self.more, self.dismiss):
+            widget.setVisible(bool(text))
         remaining = self._workspace.derived.repaired.remaining
         stopping = sum(fix.is_needed_to_resume for fix in remaining)
         alarm = f"{counted(stopping, 'problem')} may stop the copy from resuming. Repair…"

@@ -64,7 +64,8 @@ class PanelTabs(QStackedWidget):
             self.bar.removeTab(0)
         for name in names:
             self._add_tab(name)
-        front = saved.front if saved.front in names else names[0]
+        # A tucked panel was opened for one session, and is no first screen for the next.
+        front = saved.front if saved.front in usual else next(n for n in names if n in usual)
         self.bar.setCurrentIndex(names.index(front))
         self.bar.blockSignals(False)
         self.setCurrentWidget(self._widgets[front])

@@ -74,3 +74,11 @@ def test_a_new_session_opens_with_the_last_preset_and_a_known_one_with_its_own(
 def test_a_last_preset_that_was_deleted_gives_way_to_the_default(open_file, files):
     change_preferences(preset="gone")
     assert open_file(files[0]).budget.preset.currentText() == "Moderate"
+
+
+def test_a_tucked_panel_keeps_its_tab_but_is_no_first_screen(open_file, files):
+    page = open_file(files[0])
+    first = page.tabs.front
+    page.go_to(page.replay)
+    tabs = open_file(files[1]).tabs
+    assert (tabs.front, "replay" in tabs.state.order) == (first, True)

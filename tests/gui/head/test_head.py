@@ -1,0 +1,46 @@
+"""The first screen says what fills the context, what will go, and how to carry on."""
+
+from collections import Counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
+
+from inspector.pruning import Budget
+
+
+def shown_text(window):
+    return " ".join(label.text() for label in window.findChildren(QLabel) if label.isVisible())
+
+
+def test_the_head_answers_the_three_questions(page):
+    workspace, by_kind = page.workspace, Counter()
+    for part in workspace.session.live:
+        by_kind[part.kind] += workspace.weights.tokens[part.index]
+    share = by_kind["tool_result"] / workspace.weights.total
+    assert page.head.filling.text().startswith(f"Filled by tool result {share:.0%}, ")
+    cut = sum(workspace.plan.text_of(part) != part.text for part in workspace.session.live)
+    assert page.notices.line.text() == (
+        f"{cut} messages will be cut: mostly tool output, none of your own words. "
+        "Export a copy to carry on."
+    )
+    workspace.choose(workspace.choices.but(budget=Budget(share=1)), "budget")
+    assert page.notices.line.text().startswith("It fits as it is")
+
+
+def test_prices_and_the_scale_factor_are_one_click_away(window, page, qtbot):
+    assert not {"$", "×"} & set(shown_text(window))
+    qtbot.mouseClick(page.head.details, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: {"$", "×"} <= set(shown_text(window)), timeout=60_000)
+    qtbot.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Escape)
+    assert not page.head.gauge.isVisible()
+
+
+def test_many_warnings_take_one_line_and_can_be_read_in_full(page, qtbot):
+    warnings = [f"<b>Warning {number} " + "of some length " * 20 for number in range(5)]
+    for warning in warnings:
+        page.notices.add(warning)
+    qtbot.wait(0)
+    assert page.notices.height() < 2 * page.fontMetrics().height()
+    page.notices.more.click()
+    text = page.notices.findChild(QPlainTextEdit).toPlainText()
+    assert all(warning in text for warning in warnings)
