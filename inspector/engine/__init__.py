@@ -26,7 +26,7 @@ from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.secrets import Secret, likely_secrets
 from inspector.engine.starting_choices import SavedUse, Start, settings_for
-from inspector.engine.turn_edits import spared_parts, what_stays, with_turn_edit
+from inspector.engine.turn_edits import parts_to_summarise, spared_parts, what_stays, with_turn_edit
 from inspector.jsonfile.document import ReadOptions
 
 __all__ = [
@@ -52,6 +52,7 @@ __all__ = [
     "likely_secrets",
     "lock_clause",
     "numbers_of",
+    "parts_to_summarise",
     "read_again",
     "restored",
     "review_files",

@@ -12,7 +12,7 @@ from inspector.pruning.cascade import Cascade
 from inspector.pruning.choices.edits import DELETIONS, Edit, EditKind, part_at, place_of
 from inspector.pruning.choices.protection import Lock
 from inspector.pruning.session_choices import Choices
-from inspector.pruning.turn_cuts import LAYERS_TAKEN
+from inspector.pruning.turn_cuts import LAYERS_TAKEN, answered_prompts
 
 _LOCK_NOUNS = {
     Lock.OPENING: "the protected opening",
@@ -66,6 +66,12 @@ def _unsummarised(session: Session, choices: Choices, parts: Sequence[Part]) -> 
         if rest := tuple(place for place, part in found if not part or part.index not in indices):
             summaries.append(summary.model_copy(update={"anchors": rest}))
     return choices.but(summaries=tuple(summaries))
+
+
+def parts_to_summarise(cascade: Cascade, turns: Sequence[OutlinedTurn]) -> list[Part]:
+    """The turns' parts, less the prompt of any protected responses."""
+    staying = set(answered_prompts(cascade.weights.session, cascade.locks))
+    return [part for turn in turns for part in turn.parts if part.index not in staying]
 
 
 def spared_parts(cascade: Cascade, turns: Sequence[OutlinedTurn], kind: EditKind) -> list[Part]:

@@ -61,7 +61,7 @@ def brief_path(path: str, folder: str | None, limit: int) -> str:
     is_from_root = not steps[0] or steps[0].endswith(":")
     if len(short) <= (limit // 2 if is_from_root else limit) or len(steps) < 3:
         return short
-    endings = (f"…/{'/'.join(steps[-count:])}" for count in (3, 2))
+    endings = (f"…/{'/'.join(steps[-count:])}" for count in (3, 2) if steps[-count])
     return next((ending for ending in endings if len(ending) <= limit), f"…/{steps[-1]}")
 
 

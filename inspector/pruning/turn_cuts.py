@@ -6,7 +6,8 @@ passes over whatever is pinned, protected or still in force.
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from inspector.model.labels import one_line
+from inspector.jsonfile.values import dumps
+from inspector.model.labels import gist, one_line
 from inspector.model.layers import Layer
 from inspector.model.open_work import closed_work_in
 from inspector.model.part import Kind, Part
@@ -28,6 +29,8 @@ _WORDS = {
     EditKind.REDUCE: "you reduced its turn to prompt and answer",
     EditKind.DROP_TURN: "you dropped its turn",
 }
+_KEEP_PROMPTS = (EditKind.KEEP, EditKind.REDUCE)
+_PROMPT_CHARS = 50
 
 
 def suggestions(draft: Draft, choices: Choices, locks: Mapping[int, Lock]) -> Iterator[Suggestion]:
@@ -35,8 +38,10 @@ def suggestions(draft: Draft, choices: Choices, locks: Mapping[int, Lock]) -> It
     session = draft.session
     for summary in choices.summaries:
         author = f", written by {one_line(summary.written_by, 60)}" if summary.written_by else ""
-        entries = [NoteEntry(Section.SUMMARY, f"In place of some turns{author}:", summary.text)]
-        for group in _groups(draft, parts_at(session, summary.anchors)):
+        span = parts_at(session, summary.anchors)
+        heading = f"In place of some turns{_where(draft, choices, span)}{author}:"
+        entries = [NoteEntry(Section.SUMMARY, heading, summary.text)]
+        for group in _groups(draft, span):
             yield summarising(group, "replaced by your summary", entries)
             entries = []
     kinds = {
@@ -47,7 +52,7 @@ def suggestions(draft: Draft, choices: Choices, locks: Mapping[int, Lock]) -> It
     }
     if not kinds:
         return
-    for index in _answered_prompts(session, locks):
+    for index in answered_prompts(session, locks):
         kinds.pop(index, None)
     for lead in _needed_endings(session, (kinds.keys() - draft.held) | draft.dropped):
         for part in session.pair_of(session.parts[lead]):
@@ -59,6 +64,17 @@ def suggestions(draft: Draft, choices: Choices, locks: Mapping[int, Lock]) -> It
 
 def edited_parts(session: Session, choices: Choices, kind: EditKind) -> list[Part]:
     return parts_at(session, (edit.anchor for edit in choices.edits if edit.kind is kind))
+
+
+def _where(draft: Draft, choices: Choices, span: Sequence[Part]) -> str:
+    """Places a summary, which stands in the note, by the next prompt that the user left alone."""
+    session, last = draft.session, max((part.index for part in span), default=0)
+    places = [edit.anchor for edit in choices.edits if edit.kind not in _KEEP_PROMPTS]
+    places += [place for summary in choices.summaries for place in summary.anchors]
+    gone = draft.dropped | {part.index for part in parts_at(session, places)}
+    later = (p for p in session.live if p.kind is Kind.USER and p.index > last)
+    words = next((gist(p.text, _PROMPT_CHARS) for p in later if p.index not in gone), "")
+    return f" ahead of the prompt {dumps(words)}" if words else ""
 
 
 def _groups(draft: Draft, parts: Sequence[Part]) -> Iterator[list[Part]]:
@@ -81,7 +97,7 @@ def _groups(draft: Draft, parts: Sequence[Part]) -> Iterator[list[Part]]:
             yield group
 
 
-def _answered_prompts(session: Session, locks: Mapping[int, Lock]) -> Iterator[int]:
+def answered_prompts(session: Session, locks: Mapping[int, Lock]) -> Iterator[int]:
     """The prompts of protected recent responses, which would seem to answer an earlier one."""
     for turn in session.turns:
         if locks.get(turn.parts[-1].index) is Lock.RECENT:

@@ -29,6 +29,7 @@ _CALLS_SINCE = 15
 # A few files, such as a manifest, are read for every task.
 _MOST_READ_AGAIN = 1 / 3
 _LEAST_TOKENS = 2000
+_WHY_LATEST = "It ends in a commit. It is the latest work, so its files may be needed again."
 _UNSETTLED = (TurnState.UNDECIDED, TurnState.EDITED)
 
 
@@ -37,11 +38,14 @@ class FinishedWork(NamedTuple):
     """Those of its turns in the outline."""
     why: str
     """A sentence."""
+    is_latest: bool
+    """No call follows it, so only its commit speaks for it. Such work is often taken up again."""
 
 
 class Reducible(NamedTuple):
     turns: tuple[OutlinedTurn, ...]
     why: str
+    is_latest: bool
     tokens: int
     saving: int
     """About how many of those tokens go if the turns are reduced, whatever the budget."""
@@ -82,8 +86,8 @@ def finished_work(session: Session) -> tuple[FinishedWork, ...]:
         pending = _uncommitted(works[earlier[-1].positions.stop if earlier else 0 : start])
         is_tail = bool(pending if work.is_committed else pending & changed)
         if start <= end and not is_tail and (work.is_committed or changed):
-            why = _why(work.is_committed, len(changed))
-            found = [*earlier, FinishedWork(range(start, end + 1), why)]
+            why = _why(work.is_committed, len(changed)) if calls_since else _WHY_LATEST
+            found = [*earlier, FinishedWork(range(start, end + 1), why, not calls_since)]
     return tuple(found)
 
 
@@ -95,10 +99,12 @@ def worth_reducing(cascade: Cascade, states: Sequence[TurnState]) -> list[Reduci
         left = (at for at in work.positions if states[at] in _UNSETTLED)
         turns = tuple(outline.turns[at] for at in left)
         indices = [part.index for turn in turns for part in turn.parts]
+        indices = [index for index in indices if index not in session.preamble]
         evidence = (index for index in indices if session.layers[index] is Layer.EVIDENCE)
         saving = sum(sizes[index] for index in evidence if index not in cascade.locks)
         if saving >= _LEAST_TOKENS:
-            found.append(Reducible(turns, work.why, sum(sizes[i] for i in indices), saving))
+            tokens = sum(sizes[index] for index in indices)
+            found.append(Reducible(turns, work.why, work.is_latest, tokens, saving))
     return found
 
 

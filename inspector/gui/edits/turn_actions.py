@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.turns import turn_outline
+from inspector.analysis.turns import OutlinedTurn, turn_outline
 from inspector.gui.edits.editor import Editor
 from inspector.gui.edits.turn_editor import TurnEditor
 from inspector.gui.state.workspace import Workspace
@@ -74,10 +74,13 @@ def add_turn_actions(
     def has_finished() -> bool:
         return bool(standing_of(workspace).finished)
 
+    def left_behind() -> list[OutlinedTurn]:
+        found = standing_of(workspace).finished
+        return [turn for work in found if not work.is_latest for turn in work.turns]
+
     def reduce_finished() -> None:
         workspace.settle()
-        found = standing_of(workspace).finished
-        if turns := [turn for work in found for turn in work.turns]:
+        if turns := left_behind():
             turn_editor.edit(EditKind.REDUCE, turns)
 
     for spec in (
@@ -93,8 +96,8 @@ def add_turn_actions(
         ActionSpec(
             "Reduce &all finished work",
             reduce_finished,
-            hint="Reduce every turn that looks finished to its prompt and answer",
-            applies=has_finished,
+            hint="Reduce every turn that looks finished, but not the latest work",
+            applies=lambda: bool(left_behind()),
         ),
     ):
         make_action(page, spec._replace(menu=Menu.TURN))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from inspector.analysis.turns import OutlinedTurn, TurnState, named_turns
+from inspector.engine import parts_to_summarise
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.turns.selection import states_of
 from inspector.model import Part
@@ -32,7 +33,7 @@ class Scope:
 
 def scopes_of_turns(workspace: Workspace, turns: Sequence[OutlinedTurn]) -> list[Scope]:
     """As `scopes_of`. A turn that was kept whole gives way, as it does to the other verbs."""
-    parts = [part for turn in turns for part in turn.parts]
+    parts = parts_to_summarise(workspace.cascade, turns) or turns[0].parts
     name = f"{named_turns(turns).capitalize()},"
     is_kept = TurnState.KEPT in states_of(workspace, turns)
     return scopes_of(workspace, parts, name, even_if_kept=is_kept)

@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from inspector.analysis.turns import Reducible, TurnState, named_turns
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.turns.selection import Verb, act_on_turns, select_turns, turn_action
+from inspector.gui.turns.selection import Verb, act_on_turns, select_turns, standing_of, turn_action
 from inspector.gui.turns.turn_list import TurnList
 from inspector.gui.widgets.builders import (
     STRETCH,
     ElidedLabel,
     button,
     column,
+    framed,
     named,
     row,
     tooltip,
@@ -39,12 +40,12 @@ class TurnsPanel(QWidget):
         self.reduce_finished = named(
             button("Reduce", self._reduce_finished), "Reduce finished work"
         )
-        self._offer = QWidget()
         words = column(self.finished, self.saving, spacing=0)
-        self._offer.setLayout(offer := row(words, self.reduce_finished, margin=4, spacing=4))
+        self._offer = framed(offer := row(words, self.reduce_finished, margin=5, spacing=4))
         offer.setStretch(0, 1)
         self.finished.setMinimumWidth(1)
-        self.saving.setFont(small_font())
+        for widget in (self.saving, self.reduce_finished):
+            widget.setFont(small_font())
         self.buttons = {verb: self._button(verb) for verb in Verb}
         self.verbs = QWidget()
         self.verbs.setLayout(row(*self.buttons.values(), STRETCH, spacing=0))
@@ -69,13 +70,15 @@ class TurnsPanel(QWidget):
         rows, chosen = self.list.rows, [index.row() for index in self.list.selectedIndexes()]
         self._show_verbs({rows.states[at] for at in chosen})
         near = (rows.finished[at] for at in chosen if at in rows.finished)
-        largest = max(rows.finished.values(), key=lambda work: work.saving, default=None)
-        self._offered = work = next(near, largest)
+        found = standing_of(self._workspace).finished
+        best = max(found, key=lambda work: (not work.is_latest, work.saving), default=None)
+        self._offered = work = next(near, best)
         self._offer.setVisible(work is not None)
         if work:
             turns, saving = named_turns(work.turns).capitalize(), compact_number(work.saving)
-            self.finished.setText(f"{turns} look{'s' * (len(work.turns) == 1)} finished")
-            self.saving.setText(f"Reducing saves {saving} of {compact_number(work.tokens)}")
+            verb, rest = ("end", "in a commit") if work.is_latest else ("look", "finished")
+            self.finished.setText(f"{turns} {verb}{'s' * (len(work.turns) == 1)} {rest}")
+            self.saving.setText(f"Saves {saving} of {compact_number(work.tokens)}")
             about = "The saving is of the session as it is. The budget may cut part of it anyway."
             for widget in (self._offer, self.saving):
                 widget.setToolTip(tooltip(work.why, about))

@@ -53,13 +53,16 @@ class TurnModel(QAbstractListModel):
             turn.label,
             f"{self.before[at]:,} tokens now, and {self.after[at]:,} in the copy.",
             f"{self.states[at].capitalize()} by you." if self.states[at] else "",
-            f"It looks finished. {self.finished[at].why}" if at in self.finished else "",
+            self.finished[at].why if at in self.finished else "",
         )
         return tooltip(*lines) if role == _Role.ToolTipRole else " ".join(filter(None, lines))
 
     def sizes_text(self, at: int) -> str:
         before, after = compact_number(self.before[at]), compact_number(self.after[at])
         return before if before == after else f"{before} → {after}"
+
+    def ends_finished_work(self, at: int) -> bool:
+        return self.finished.get(at + 1) is not self.finished[at]
 
     def _follow_plan(self) -> None:
         if (outline := turn_outline(self._workspace.session)) is not self.outline:
@@ -168,7 +171,7 @@ class _TurnDelegate(QStyledItemDelegate):
         turn, state, box = rows.outline.turns[at], rows.states[at], QRect(option.rect)
         painter.save()
         self._paint_ground(painter, option, at)
-        box.adjust(_EDGE_PX + 2, _PADDING_PX, -_PADDING_PX, -_PADDING_PX)
+        box.adjust(_EDGE_PX + 2, _PADDING_PX, -_EDGE_PX - _PADDING_PX, -_PADDING_PX)
         number_px = metrics.horizontalAdvance("8" * len(str(rows.rowCount())))
         painter.setPen(QColor(colours.accent if at in self._view.being_read else colours.muted))
         number = QRect(box.left(), box.top(), number_px, metrics.height())
@@ -195,6 +198,9 @@ class _TurnDelegate(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(translucent(colours.accent, 0.6))
             painter.drawRect(box.adjusted(0, 0, -1, -1))
+        if at in self._view.rows.finished:
+            height_px = box.height() - _PADDING_PX * self._view.rows.ends_finished_work(at)
+            painter.fillRect(box.right() - 1, box.top(), 2, height_px, QColor(colours.good))
         if at in self._view.being_read:
             painter.fillRect(box.left(), box.top(), _EDGE_PX, box.height(), QColor(colours.accent))
 
@@ -212,7 +218,9 @@ class _TurnDelegate(QStyledItemDelegate):
         sizes = rows.sizes_text(at)
         painter.drawText(box, _Align.AlignLeft, sizes)
         box.setLeft(box.left() + painter.fontMetrics().horizontalAdvance(sizes) + 6)
-        word = "✓ finished" if at in rows.finished else rows.states[at].value
-        painter.setPen(QColor(colours.good if at in rows.finished else colours.accent))
+        word, ink = rows.states[at].value, colours.accent
+        if not word and (work := rows.finished.get(at)) and rows.ends_finished_work(at):
+            word, ink = "committed" if work.is_latest else "finished", colours.good
+        painter.setPen(QColor(ink))
         word = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideRight, box.width())
         painter.drawText(box, _Align.AlignRight, word)

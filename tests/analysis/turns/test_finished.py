@@ -89,6 +89,11 @@ def test_without_a_commit_only_much_other_work_shows_that_it_is_over():
     assert finished(turn(edit("a.py")), turn(*(read("b.py") for _ in range(20)))) == [[1]]
 
 
+def test_the_latest_work_is_told_from_what_was_left_behind():
+    turns = turn(edit("a.py"), commit()), turn(edit("b.py"), commit()), turn()
+    assert [work.is_latest for work in finished_work(weights_of(*turns).session)] == [False, True]
+
+
 def test_only_work_that_holds_enough_is_pointed_out_with_its_size():
     rest = turn(*(run(f"echo {n}") for n in range(7)))
     weights = weights_of(turn(edit("a.py"), commit()), turn(read("b.py", 400), commit()), rest)

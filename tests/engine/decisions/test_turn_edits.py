@@ -5,7 +5,7 @@ import pytest
 
 from inspector import api
 from inspector.analysis.turns import turn_outline, turn_states
-from inspector.engine import restored, what_stays
+from inspector.engine import parts_to_summarise, restored, what_stays
 from inspector.engine.opened_file import weigh_file
 from inspector.model.layers import Layer
 from inspector.pruning.choices.edits import EditKind
@@ -106,6 +106,18 @@ def test_protected_responses_keep_their_prompt(desk, tmp_path):
     desk.choose(protection=Protection(recent_responses=1)).edit_turns(DROP_TURN, 4)
     line = "[pruned: 2 calls: read d.py; ran make d]"
     assert between(desk, "Did c", "Did d", tmp_path) == ["Do d", line]
+
+
+def test_a_summary_says_where_it_belongs_and_leaves_protected_responses_their_prompt(desk):
+    def summarised(number, text):
+        parts = parts_to_summarise(desk.cascade, [turn_outline(desk.session).turns[number - 1]])
+        span = replaceable(desk.cascade, desk.choices, parts)
+        return desk.choose(with_summary(desk.session, desk.choices, span, text, None)).plan
+
+    desk.choose(protection=Protection(recent_responses=1)).edit(EditKind.DROP, desk.part("Do c"))
+    assert 'ahead of the prompt "Do d":' in summarised(2, "B was done.").note.text
+    plan = summarised(4, "D was begun.")
+    assert [plan.text_of(desk.part(text)) for text in ("Do d", "source of d")] == ["Do d", None]
 
 
 def test_one_decision_replaces_another_and_each_can_be_taken_back(desk):
