@@ -208,12 +208,12 @@ class Media:
 
 
 class Shortened(Struct, frozen=True):
-    """What an agent sends in place of an old output that its file still holds whole."""
+    """What the model gets in place of an old text that the file still holds whole."""
 
     text: str
-    """What it keeps of the output."""
+    """What is kept of it."""
     wording_tokens: int
-    """Its own words around that, in o200k tokens."""
+    """The agent's own words around that, in o200k tokens."""
 
 
 class Part(Struct, frozen=True, dict=True):

@@ -189,7 +189,7 @@ def weigh_on(scales: Scales, session: Session, progress: Progress = no_progress)
 
 def _as_last_recorded(scales: Scales, session: Session, progress: Progress) -> Weights | None:
     """Weighs a session with no output shortened, if its last request was large enough for that."""
-    if not session.usage or not any(map(_is_shortened, session.live)):
+    if not session.usage or not any(part.tool for part in filter(_is_shortened, session.live)):
         return None
     last = session.usage[-1]
     held = (part for part in session.live if part.index < last.before)

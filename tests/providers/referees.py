@@ -41,7 +41,7 @@ def judge_claude(messages):
         running -= answered
         running |= {block["tool_use_id"] for block in results if block.get("status") == "running"}
         awaited = {block["id"] for block in blocks if block["type"] == "tool_use"}
-        assert any("thinking" not in block["type"] for block in blocks)
+        assert any("thinking" not in b["type"] and b["type"] != "fallback" for b in blocks)
         for block in blocks:
             assert "caller" not in block or block["caller"]["tool_id"] in on_server
             assert (

@@ -167,6 +167,9 @@ def claude_script(n, earlier=()):
     )
 
 
+FALLBACK = typed("fallback", **{"from": {"model": "a"}, "to": {"model": "b"}})
+
+
 def claude_server_tools(n, earlier=()):
     contents = {
         "advisor": typed("advisor_result", text=output(n)),
@@ -183,7 +186,7 @@ def claude_server_tools(n, earlier=()):
     yield user(text(f"Use your own tools for {n}."))
     yield assistant(
         *blocks,
-        typed("fallback", **{"from": {"model": "a"}, "to": {"model": "b"}}),
+        FALLBACK,
         typed("mcp_tool_use", id=n, name="ask", server_name="wiki", input={}),
         typed("mcp_tool_result", tool_use_id=n, content=[text(output(n))]),
         text(f"Tools {n} are done."),
@@ -211,7 +214,7 @@ def claude_running(n, earlier=()):
 def claude_system(n, earlier=()):
     tool = {"tool": typed("tool_reference", name="bash")}
     yield user(text(f"Mind the budget in {n}."))
-    yield {"role": "system", "content": f"Budget note {n}."}
+    yield {"role": "system", "content": f"Budget note {n}.", "clear_at": "next_user_message"}
     yield assistant(use(n))
     yield user(result(n))
     changes = [typed("tool_removal", **tool), typed("tool_addition", **tool)]

@@ -147,7 +147,7 @@ def test_the_scenes_hold_every_field_of_a_part_in_googles_sdk():
 # The types that are kept or dropped whole, as Other. Each of the rest is read as what it is.
 OPAQUE = {
     "claude": {
-        *("container_upload", "fallback", "mcp_tool_listing", "search_result", "tool_reference"),
+        *("container_upload", "mcp_tool_listing", "search_result", "tool_reference"),
         *("browser_state", "document", "compaction"),
     },
     "responses": {

@@ -17,6 +17,7 @@ from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.presets import LIGHT
 from inspector.pruning.runner import run_cascade
 from inspector.tokens.weights import weigh
+from tests.builders import think
 from tests.formats.lists.copies import edited, part_with
 from tests.formats.rewrites import written
 from tests.providers import scenes
@@ -233,3 +234,28 @@ def test_geminis_tools_become_json_schema():
         {"type": "object", "properties": {}},
     ]
     assert "tool definitions without a JSON schema (1)" in copy.remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("clear_at", "later", "counts"),
+    [
+        ("next_user_message", [DONE, GO], False),
+        ("next_user_message", [assistant(use("a")), user(result("a"))], False),
+        ("next_user_message", [DONE], True),
+        ("never", [DONE, GO], True),
+    ],
+)
+def test_an_expired_system_message_is_sent_but_not_counted(clear_at, later, counts):
+    messages = [GO, {"role": "system", "content": "word " * 5000, "clear_at": clear_at}, *later]
+    session = session_of({"system": "Be.", "messages": messages})
+    assert (weigh(session).total > 5000) == counts
+    assert json.loads(written(session))["messages"] == messages
+
+
+def test_the_mark_of_a_fallback_is_not_counted_and_stays_as_long_as_its_message():
+    reply = assistant(think("One"), text("Well"), scenes.FALLBACK, think("Two"), text("So"))
+    session = session_of([GO, reply, GO, DONE])
+    assert [part.text for part in session.live[1:5]] == ["One", "Well", "Two", "So"]
+    copy = json.loads(written(session, {2: DROP}))
+    assert copy[1] == assistant(think("One"), scenes.FALLBACK, think("Two"), text("So"))
+    assert json.loads(written(session, dict.fromkeys(range(1, 5), DROP))) == [GO, GO, DONE]

@@ -132,7 +132,8 @@ class ContentReader:
             # Later calls and changes refer to the tools that it defines.
             kind = Kind.SYSTEM if self.origin.role in _SYSTEM_ROLES else Kind.UNKNOWN
             self.builder.add(self.origin, kind, dumps(value), Slot(holders), fixed=True)
-        else:
+        # No model sees a fallback's mark, and it must stay in place as long as its message does.
+        elif block_type != "fallback":
             self._opaque(value, path)
         if block_type in CITABLE_BLOCKS:
             self.builder.citable.add(block, self.builder.parts[-1])

@@ -6,6 +6,7 @@ Traps: results must open the user message that follows their calls; a blank text
 """
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 
 from inspector.formats.dialects.plain_turns import NO_OUTPUT, Call, Content, PlainTurns
@@ -23,7 +24,7 @@ from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
 from inspector.jsonfile.values import JsonObject, JsonPath, as_object, as_text, dig
 from inspector.model.faults import Provider
-from inspector.model.part import Media, Placement
+from inspector.model.part import Media, Placement, Shortened
 from inspector.model.session import Session, Written
 
 NAME = "anthropic-messages"
@@ -81,6 +82,15 @@ class _AnthropicMessages(RoleMessages):
         if message["role"] == "system" and any(part.role != "system" for part in parts):
             for index in range(first, len(parts)):
                 self.builder.revise(index, placement=Placement.AHEAD_OF_RESPONSE)
+        if message.get("clear_at") == "next_user_message" and int(path[-1]) < self._last_user:
+            # It has expired, but must still be sent, and in a valid place.
+            for index in (index for index in range(first, len(parts)) if not parts[index].fixed):
+                self.builder.revise(index, shortened=Shortened("", 0))
+
+    @cached_property
+    def _last_user(self) -> int:
+        roles = (as_object(message).get("role") for message in self.found.messages)
+        return max((at for at, role in enumerate(roles) if role == "user"), default=-1)
 
     def user_message(self, text: str, message_id: str) -> JsonObject:
         return {"role": "user", "content": [{"type": "text", "text": text}]}

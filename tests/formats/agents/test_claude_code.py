@@ -3,11 +3,15 @@ from dataclasses import replace
 
 import pytest
 
+from inspector.analysis.faults.structure import find_faults
 from inspector.formats.agents.claude_code import stored_sessions
+from inspector.model.overlay import DROP
 from inspector.model.part import Kind, Presence
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.tokens.weights import weigh
 from tests.builders import SESSION_ID, ClaudeLog, call, log_lines, result, think
+from tests.formats import rewrites
+from tests.providers.scenes import FALLBACK
 from tests.support import LONG_RUN, planned, unpruned, weighed
 
 NEW_ID = "99999999-8888-4777-8666-555555555555"
@@ -276,3 +280,28 @@ def test_stored_sessions_have_a_title_and_a_project(tmp_path):
         "Fix the login",
         "/home/dev/app",
     )
+
+
+@pytest.mark.parametrize("first_result_is_on_path", [True, False])
+def test_a_running_calls_later_results_are_kept_where_they_arrived(first_result_is_on_path):
+    def of_build(text, status):
+        return {"type": "tool_result", "tool_use_id": "x", "content": text, "status": status}
+
+    log = ClaudeLog().user("u").assistant("a1", call("x"), response="a")
+    log.assistant("a2", call("y"), response="a")
+    log.user("rx", of_build("started", "running"), parent="a2" if first_result_is_on_path else "a1")
+    log.user("ry", result("y"), parent="rx" if first_result_is_on_path else "a2")
+    log.assistant("waiting").user("late", of_build("built", "completed")).assistant("end")
+    assert log.live()[3:] == ["started", "done", "waiting", "built", "end"]
+    assert find_faults(log.session()) == []
+    assert b'"built"' in rewrites.written(log.session())
+    log.user("again", of_build("once more", "completed"))
+    assert [fault.kind for fault in find_faults(log.session())] == ["orphan_result"]
+
+
+def test_the_line_that_marks_a_fallback_goes_only_with_its_response():
+    log = ClaudeLog().user("u").assistant("mark", FALLBACK, response="a")
+    session = log.assistant("reply", response="a").user("more").assistant("end").session()
+    assert log.live() == ["u", "reply", "more", "end"]
+    assert b'"fallback"' in rewrites.written(session)
+    assert b'"fallback"' not in rewrites.written(session, {1: DROP})

@@ -214,7 +214,9 @@ class Chain:
             if position not in on_path and self.response_ids[position]:
                 lines.setdefault(self.response_ids[position], []).append(position)
             for call in self._result_ids[position]:
-                results[call] = position
+                # A running call's later results stay where they arrived.
+                if not (call in results and _is_running(self.blocks[results[call]], call)):
+                    results[call] = position
         live: list[int] = []
         for run in self._runs(path):
             missing = lines.pop(self.response_ids[run[0]], [])
@@ -251,6 +253,10 @@ def _call_ids(blocks: list[JsonObject]) -> list[str]:
 
 def _result_ids(blocks: list[JsonObject]) -> list[str]:
     return [as_text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"]
+
+
+def _is_running(blocks: list[JsonObject], call: str) -> bool:
+    return any(b.get("tool_use_id") == call and b.get("status") == "running" for b in blocks)
 
 
 def _seconds(record: JsonObject) -> float | None:

@@ -5,7 +5,12 @@ import sys
 from msgspec import Struct
 
 from inspector.formats.agents.claude_code.attachments import attachment_type
-from inspector.formats.agents.claude_code.chain import is_boundary, is_linked, response_id
+from inspector.formats.agents.claude_code.chain import (
+    blocks_of,
+    is_boundary,
+    is_linked,
+    response_id,
+)
 from inspector.jsonfile.values import JsonObject, as_object, as_text, dig
 
 SYNTHETIC_MODEL = "<synthetic>"
@@ -23,6 +28,8 @@ class Envelope(Struct, frozen=True, gc=False):
     is_from_a_program: bool
     has_usage: bool
     is_synthetic: bool
+    is_handover: bool
+    """It only marks where another model took over the response."""
     is_goal_met: bool | None
     """None unless the record tells of a goal."""
     display_copies: tuple[str, ...]
@@ -45,6 +52,7 @@ def envelope_of(record: JsonObject) -> Envelope:
         is_from_a_program=as_text(record.get("entrypoint")).startswith("sdk"),
         has_usage=bool(message.get("usage")),
         is_synthetic=message.get("model") == SYNTHETIC_MODEL,
+        is_handover=[block.get("type") for block in blocks_of(record)] == ["fallback"],
         is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
         started_call=as_text(record.get("toolUseId")) if record_type == "call-started" else "",
         display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),

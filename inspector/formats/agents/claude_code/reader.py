@@ -43,6 +43,7 @@ TITLE = "Claude Code"
 _REFUSALS = ("user-rejected", "permission-rule", "automode-blocked")
 _OLDER_MODEL = re.compile(r"claude-(?:3|[a-z]+-4)")
 _THINKING = ("thinking", "redacted_thinking")
+_NO_CONTENT = (*_THINKING, "fallback")
 
 
 def score(document: Document) -> int:
@@ -181,16 +182,17 @@ class _Reader:
         last = next(filter(None, (responses[at] for at in reversed(self.chain.live))), "")
         unsent: set[tuple[int, int]] = set()
         calls: dict[str, tuple[int, int]] = {}
-        answered: set[str] = set()
+        answered: dict[str, object] = {}
         for position in self.chain.live:
             for number, block in enumerate(self.chain.blocks[position]):
                 if (block_type := block.get("type")) not in ("tool_use", "tool_result"):
                     continue
                 call_id = as_text(block.get("tool_use_id") or block.get("id"))
+                is_open = answered.get(call_id, "running") == "running"
                 if block_type == "tool_use" and call_id not in calls:
                     calls[call_id] = (position, number)
-                elif block_type == "tool_result" and call_id in calls and call_id not in answered:
-                    answered.add(call_id)
+                elif block_type == "tool_result" and call_id in calls and is_open:
+                    answered[call_id] = block.get("status")
                 else:
                     unsent.add((position, number))
         unanswered = (place for call_id, place in calls.items() if call_id not in answered)
@@ -212,7 +214,8 @@ class _Reader:
                 if as_text(block.get("text")).strip():
                     return True
             elif (
-                block.get("type") not in _THINKING and (position, number) not in self.unsent_blocks
+                block.get("type") not in _NO_CONTENT
+                and (position, number) not in self.unsent_blocks
             ):
                 return True
         return isinstance(dig(self.chain.records[position], ("message", "content")), str)

@@ -88,9 +88,19 @@ class _Copy:
             if (copies := self.envelopes[position].display_copies) and self._survives(position):
                 for key in copies:
                     self.patch.delete((position, key))
+        self._drop_lone_handovers()
         self._replace_usage()
         self._end_early()
         self.open_goal = self._has_open_goal()
+
+    def _drop_lone_handovers(self) -> None:
+        """Drops the marks of a fallback from the responses of which nothing else stays."""
+        lines = [(at, self.envelopes[at]) for at in self.source.chain]
+        if handovers := [(at, line) for at, line in lines if line.is_handover]:
+            kept = {e.response for at, e in lines if not e.is_handover and self._survives(at)}
+            for position, line in handovers:
+                if line.response not in kept:
+                    self.patch.delete((position,))
 
     def _end_early(self) -> None:
         """Drops the records that follow a cut-off.
