@@ -45,11 +45,14 @@ class Usage(Struct, frozen=True):
     one_hour_write_tokens: int = 0
     """The share of the cache writes that is kept for an hour, at a higher price."""
     web_searches: int = 0
-    """Searches that the provider ran, each for a fee."""
+    file_searches: int = 0
+    """Both are searches that the provider ran, each for a fee."""
     sent_at: float | None = None
     """In seconds since 1970."""
     speed: str = ""
     service_tier: str = ""
+    region: str = ""
+    """Where the request was restricted to run, which can cost more."""
     other_iterations: "tuple[Usage, ...]" = ()
     """Further passes that the provider billed. The figures above are the last, the context's."""
     inherited: bool = False

@@ -16,7 +16,7 @@ from inspector.analysis.usage.cache_break import cache_break
 from inspector.model import Usage
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.sharing import html_report
-from tests.builders import ClaudeLog, call, log_lines, result
+from tests.builders import ClaudeLog, assistant, call, log_lines, result, user
 from tests.formats.agents import codex_records as codex
 from tests.formats.agents import test_opencode as opencode
 from tests.formats.agents import test_pi as pi
@@ -53,6 +53,10 @@ def writes(short, long):
         ("claude-opus-4-6", LARGE | {"speed": "fast"}, 3.15),
         ("claude-opus-4-8", LARGE | {"speed": "fast"}, 1.05),
         ("claude-opus-4-6", LARGE | {"service_tier": "batch"}, 0.2625),
+        ("claude-opus-4-6", LARGE | {"inference_geo": "global"}, 0.525),
+        ("claude-opus-4-6", LARGE | {"inference_geo": "us"}, 0.5775),
+        ("claude-opus-4-8", LARGE | {"inference_geo": "us", "speed": "fast"}, 1.155),
+        ("claude-opus-4-6", LARGE | {"server_tool_use": {"web_fetch_requests": 3}}, 0.525),
         ("claude-opus-4-6", LARGE | {"server_tool_use": {"web_search_requests": 3}}, 0.555),
         (
             "claude-opus-4-6",
@@ -308,3 +312,42 @@ def test_an_opencode_fork_pays_only_for_its_own_requests():
     old, new = opencode.reply("a", prompt=100, **before), opencode.reply("b", prompt=200, **after)
     found = totals(opencode.export(opencode.user("u"), old, opencode.user("v"), new, **forked))
     assert (found.input_tokens, found.inherited_requests) == (200, 1)
+
+
+@pytest.mark.parametrize(
+    ("category", "output", "cost"), [("cyber", 0, 0.525), ("bio", 0, 1.525), ("cyber", 100, 1.53)]
+)
+def test_an_attempt_that_was_declined_before_any_output_is_billed_by_its_cause(
+    category, output, cost
+):
+    first = LARGE | {"type": "message", "model": "claude-fable-5", "output_tokens": output}
+    usage = LARGE | {"iterations": [first, LARGE | {"type": "fallback_message"}]}
+    mark = {
+        "type": "fallback",
+        "from": {"model": "claude-fable-5"},
+        "trigger": {"category": category},
+    }
+    log = ClaudeLog("claude-opus-4-8").user("u").assistant("mark", mark, response="a")
+    assert totals(log.assistant("a", usage=usage).session()).cost == pytest.approx(cost)
+    reply = assistant(mark, "a") | {"model": log.model, "usage": usage}
+    assert totals(session_of([user("u"), reply])).cost == pytest.approx(cost)
+
+
+def test_a_search_in_openais_files_has_a_fee():
+    search = {"type": "file_search_call", "id": "fs_1", "queries": ["a"], "status": "completed"}
+    reply = {"type": "message", "role": "assistant", "content": "a"}
+    body = {"model": "gpt-5.5", "input": "u", "output": [search, reply], "usage": LARGE}
+    assert totals(session_of(body)).cost == pytest.approx(0.53 + 0.0025)
+
+
+@pytest.mark.parametrize(
+    ("model", "fee"), [("gemini-2.5-pro", 0.035), ("gemini-3.1-pro-preview", 2 * 0.014)]
+)
+def test_geminis_grounding_has_a_fee_for_the_prompt_or_for_each_query(model, fee):
+    def cost(*queries):
+        response = {"usageMetadata": {"promptTokenCount": 1000}}
+        response["candidates"] = [{"groundingMetadata": {"webSearchQueries": queries}}]
+        contents = [{"role": "user", "parts": [{"text": "u"}]}]
+        return totals(session_of({"model": model, "contents": contents, "response": response})).cost
+
+    assert cost("a", "b") - cost() == pytest.approx(fee)

@@ -17,9 +17,10 @@ from inspector.model.session import Usage
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
-_STANDARD = ("", "standard", "default", "auto", "on_demand")
+_STANDARD = ("", "standard", "default", "auto", "on_demand", "unspecified")
 # The library lacks the fast mode of these, which Anthropic has withdrawn.
 _FAST_MODE_FACTORS = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
+_US_ONLY_FACTOR = 1.1
 _BEDROCK_NAME = re.compile(r"(?:[a-z-]+\.){1,2}([a-z].*?)(?:-v\d+(?::\d+)?)?")
 _LONGEST_NAME = 300
 
@@ -37,6 +38,7 @@ class Rates(NamedTuple):
     speed: str = ""
     service_tier: str = ""
     caches_for_an_hour: bool = False
+    region: str = ""
 
     @classmethod
     def after(cls, model: str | None, recorded: Sequence[Usage]) -> "Rates":
@@ -44,7 +46,7 @@ class Rates(NamedTuple):
         latest = recorded[-1] if recorded else Usage(0, 0)
         writer = next((usage for usage in reversed(recorded) if usage.cache_write_tokens), latest)
         for_an_hour = writer.one_hour_write_tokens * 2 > writer.cache_write_tokens
-        return cls(model, latest.speed, latest.service_tier, for_an_hour)
+        return cls(model, latest.speed, latest.service_tier, for_an_hour, latest.region)
 
     def price(self, prompt: int, cached: int, output: int = 0) -> float | None:
         """The list price of a request. What is not read from the cache is written to it."""
@@ -57,6 +59,7 @@ class Rates(NamedTuple):
             one_hour_write_tokens=prompt - cached if self.caches_for_an_hour else 0,
             speed=self.speed,
             service_tier=self.service_tier,
+            region=self.region,
         )
         return list_price(usage, self.model) if self.model else None
 
@@ -68,7 +71,7 @@ def list_price(usage: Usage, model: str) -> float | None:
 
 def price_of(usage: Usage, model: str) -> Price | None:
     """What a request costs at its own date, speed and tier, with all of its iterations."""
-    terms = {"sent_at": usage.sent_at, "service_tier": usage.service_tier}
+    terms = {"sent_at": usage.sent_at, "service_tier": usage.service_tier, "region": usage.region}
     prices = [_price_of_iteration(usage, model)]
     for other in usage.other_iterations:
         # An advisor is another model, which the request's speed does not apply to.
@@ -96,6 +99,7 @@ def _price_of_iteration(usage: Usage, name: str) -> Price | None:
         cache_write_1h_tokens=min(usage.one_hour_write_tokens, written),
         output_tokens=usage.output_tokens,
         web_searches=usage.web_searches,
+        storage_searches=usage.file_searches,
     )
     terms = _special_terms(usage)
     date = datetime.fromtimestamp(usage.sent_at, UTC) if usage.sent_at else datetime.now(UTC)
@@ -107,12 +111,12 @@ def _price_of_iteration(usage: Usage, name: str) -> Price | None:
         genai_request_timestamp=max(date, listed_from or date),
         price_context=terms,
     )
-    dollars = float(price.total_price)
-    if not terms or listed_from:
-        return Price(dollars)
-    if usage.speed == "fast" and (factor := _FAST_MODE_FACTORS.get(model.id)):
-        return Price(dollars + (factor - 1) * float(price.input_price + price.output_price))
-    return Price(dollars, lacks_rate=True)
+    is_listed = bool(listed_from or not terms)
+    own_rate = _FAST_MODE_FACTORS.get(model.id) if usage.speed == "fast" and not is_listed else None
+    factor = (own_rate or 1) * (_US_ONLY_FACTOR if usage.region == "us" else 1)
+    # The factors are on tokens, and not on the fees of tools.
+    surcharge = (factor - 1) * float(price.input_price + price.output_price)
+    return Price(float(price.total_price) + surcharge, lacks_rate=not (is_listed or own_rate))
 
 
 def _special_terms(usage: Usage) -> dict[str, str]:

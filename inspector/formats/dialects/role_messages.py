@@ -5,6 +5,7 @@ Agents hand these straight to the provider, so they get no key of ours, except i
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -15,7 +16,7 @@ from inspector.formats.kit.billing import with_billing
 from inspector.formats.kit.builder import Origin, Slot
 from inspector.formats.kit.content import ContentReader
 from inspector.formats.kit.list_source import ListSource, UsageEstimate, is_emptied, put
-from inspector.formats.kit.message_list import MessageList, keys_in
+from inspector.formats.kit.message_list import MessageList, blocks_of, keys_in
 from inspector.formats.kit.text_tools import (
     link_text_results,
     mark_stray_results,
@@ -172,7 +173,8 @@ class RoleMessages(ListSource):
         for path in _USAGE_PATHS:
             figures = as_object(dig(holder, path))
             if figures.keys() & {"prompt_tokens", "input_tokens", "prompt"}:
-                read = _cline_usage if path == _CLINE_USAGE else read_usage
+                read_own = partial(read_usage, blocks=blocks_of(holder))
+                read = _cline_usage if path == _CLINE_USAGE else read_own
                 self._usage_paths[position] = path
                 if usage := read(figures, first, _model_in(holder)):
                     usage = with_billing(usage, as_object(dig(holder, path[:-1])), holder)

@@ -21,8 +21,8 @@ _ONE_HOUR_WRITES: tuple[JsonPath, ...] = (
 _WEB_SEARCHES: tuple[JsonPath, ...] = (
     ("server_tool_use", "web_search_requests"),
     ("details", "web_search_requests"),
-    ("web_searches",),
 )
+_BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _TIMES = ("timestamp", "created", "created_at", "createTime", "ts")
 # The years 2020 to 2100. Anything else is a placeholder or damage.
 _FIRST_SECOND, _LAST_SECOND = 1_577_836_800, 4_102_444_800
@@ -38,6 +38,7 @@ def with_billing(usage: Usage, *holders: JsonObject) -> Usage:
             web_searches=usage.web_searches or first_count(holder, _WEB_SEARCHES),
             speed=usage.speed or as_text(holder.get("speed")),
             service_tier=usage.service_tier or as_text(holder.get("service_tier")),
+            region=usage.region or as_text(holder.get("inference_geo")),
             sent_at=usage.sent_at or _time_in(holder),
         )
     return usage
@@ -55,6 +56,25 @@ def web_searches_in(items: Iterable[JsonObject]) -> int:
     """The Responses items that carry a search's fee. Opening a page or finding in it has none."""
     calls = (item for item in items if item.get("type") == "web_search_call")
     return sum(dig(call, ("action", "type")) in ("search", None) for call in calls)
+
+
+def billed_attempts(steps: list[JsonObject], blocks: Iterable[JsonObject]) -> list[JsonObject]:
+    """The iterations of a request that fell back to another model, less those that are free.
+
+    `blocks` are the response's. A refusal ahead of any output is billed only for some causes.
+    """
+    declined = [
+        dig(block, ("from", "model"))
+        for block in blocks
+        if dig(block, ("trigger", "category")) in _BILLED_REFUSALS
+    ]
+    return [
+        step
+        for step in steps
+        if step.get("type") != "message"
+        or step.get("output_tokens")
+        or step.get("model") in declined
+    ]
 
 
 def epoch_seconds(value: Any) -> float | None:

@@ -1,12 +1,12 @@
 """Reads what a file records of each request, and makes the estimate that replaces it in a copy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import structs
 
-from inspector.formats.kit.billing import first_count, with_billing
+from inspector.formats.kit.billing import billed_attempts, first_count, with_billing
 from inspector.formats.kit.builder import Origin
 from inspector.jsonfile.values import (
     JsonObject,
@@ -41,9 +41,16 @@ _CACHE_WRITES: tuple[JsonPath, ...] = (
 
 
 def read_usage(
-    value: Any, before: int, model: str | None = None, *around: JsonObject
+    value: Any,
+    before: int,
+    model: str | None = None,
+    *around: JsonObject,
+    blocks: Iterable[JsonObject] = (),
 ) -> Usage | None:
-    """Reads a provider's own usage. `around` are objects that may hold its date and tier."""
+    """Reads a provider's own usage. `around` are objects that may hold its date and tier.
+
+    `blocks` are those of the response, and are looked at only after a fallback.
+    """
     if not (fields := as_object(value)):
         return None
     steps = list(map(as_object, as_list(fields.get("iterations"))))
@@ -51,6 +58,8 @@ def read_usage(
     usage = _tokens_in(last or fields, before, model, estimated_scale(fields))
     if not usage.prompt_tokens:
         return None
+    if last and last["type"] == "fallback_message":
+        steps = billed_attempts(steps, blocks)
     if others := [step for step in steps if step is not last]:
         passes = (with_billing(_tokens_in(s, before, as_text(s.get("model"))), s) for s in others)
         usage = structs.replace(usage, other_iterations=tuple(passes))

@@ -17,7 +17,7 @@ from msgspec import structs
 
 from inspector.formats.kit.builder import Origin
 from inspector.formats.kit.list_source import Answers, ListSource, UsageEstimate, call_id_of
-from inspector.formats.kit.message_list import MessageList
+from inspector.formats.kit.message_list import MessageList, blocks_of
 from inspector.formats.kit.usage import read_usage, usage_like
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.patcher import Patch
@@ -121,7 +121,8 @@ class _Stream(ListSource):
             self.model = model
         if position != lines[-1]:
             return
-        if usage := read_usage(message.get("usage"), start, model, event):
+        blocks = (b for at in lines for b in blocks_of(as_object(self._events[at].get("message"))))
+        if usage := read_usage(message.get("usage"), start, model, event, blocks=blocks):
             if rest := self._late_output.get(position):
                 late = Usage(start, 0, rest, model=usage.model, sent_at=usage.sent_at)
                 usage = structs.replace(usage, other_iterations=(*usage.other_iterations, late))

@@ -20,6 +20,7 @@ from inspector.formats.dialects.gemini_parts import (
     spelled,
     text_of,
 )
+from inspector.formats.kit.billing import epoch_seconds
 from inspector.formats.kit.builder import Origin
 from inspector.formats.kit.copy_edits import place_within
 from inspector.formats.kit.message_list import is_list_of
@@ -110,8 +111,8 @@ def read(document: Document) -> Session:
     _hold_step_signatures(gemini)
     model = as_text(body.get("model") or record.get("model")).removeprefix("models/") or _FAMILY
     usage_path = _usage_path(record, path[:1])
-    figures = as_object(dig(document.values, usage_path)) if usage_path else {}
-    usage = _usage(figures, len(gemini.builder.parts), model)
+    response = as_object(dig(document.values, usage_path[:-1])) if usage_path else {}
+    usage = _usage(response, len(gemini.builder.parts), model)
     gemini.builder.finish()
     return Session(
         format=NAME,
@@ -190,12 +191,28 @@ def _usage_path(record: JsonObject, record_path: JsonPath) -> JsonPath | None:
     return None
 
 
-def _usage(figures: JsonObject, before: int, model: str) -> Usage:
+def _usage(response: JsonObject, before: int, model: str) -> Usage:
+    figures = as_object(member(response, "usageMetadata"))
     prompt, cached, answer, thoughts = (
         as_count(member(figures, f"{name}TokenCount"))
         for name in ("prompt", "cachedContent", "candidates", "thoughts")
     )
-    return Usage(before, prompt, answer + thoughts, estimated_scale(figures), cached, model=model)
+    first = as_object(dig(response, ("candidates", 0)))
+    queries = as_list(member(as_object(member(first, "groundingMetadata")), "webSearchQueries"))
+    searches, scale = sum(map(bool, queries)), estimated_scale(figures)
+    traffic = as_text(member(figures, "trafficType")).partition("ON_DEMAND_")[2]
+    return Usage(
+        before,
+        prompt,
+        answer + thoughts,
+        scale,
+        cached,
+        model=model,
+        # Gemini 2 charges for a grounded prompt, and later models for each query.
+        web_searches=min(searches, 1) if "gemini-2" in model else searches,
+        sent_at=epoch_seconds(member(response, "createTime")),
+        service_tier=(traffic or as_text(member(figures, "serviceTier"))).lower(),
+    )
 
 
 @dataclass(frozen=True, slots=True)

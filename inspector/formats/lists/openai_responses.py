@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
+from msgspec import structs
+
 from inspector.errors import InspectorError
 from inspector.formats.dialects.responses_edits import (
     bereft_of_reasoning,
@@ -129,9 +131,11 @@ def _usage(builder: PartBuilder, holder: Holder, model: str | None) -> tuple[Usa
         usage = read_usage(recorded, next(output, len(builder.parts)), model)
     if usage is None:
         return ()
-    written = (as_object(item) for path, item in holder.items if path[:-1] == holder.output_path)
+    written = [as_object(item) for path, item in holder.items if path[:-1] == holder.output_path]
     terms = {key: holder.field(key)[1] for key in ("created_at", "service_tier")}
-    return (with_billing(usage, terms, {"web_searches": web_searches_in(written)}),)
+    in_files = sum(item.get("type") == "file_search_call" for item in written)
+    usage = structs.replace(usage, web_searches=web_searches_in(written), file_searches=in_files)
+    return (with_billing(usage, terms),)
 
 
 def _continues_on_server(holder: Holder) -> bool:

@@ -1,6 +1,7 @@
 """Turns a Claude Code log into parts, marking what the agent would send on resume."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from msgspec import structs
@@ -281,7 +282,8 @@ class _Reader:
             return
         self.noted, record = noted, self.chain.records[position]
         before = requests[response].before if response in requests else len(self.builder.parts)
-        if usage := read_usage(message.get("usage"), before, as_text(message.get("model"))):
+        figures, model = message.get("usage"), as_text(message.get("model"))
+        if usage := read_usage(figures, before, model, blocks=self._blocks_of(response)):
             # A fork that gives a record its own id keeps the old one beside it.
             maker = as_text(record.get("requestSessionId") or record.get("sessionId"))
             is_parents = maker not in ("", self.id)
@@ -291,6 +293,10 @@ class _Reader:
                 inherited="forkedFrom" in record or (is_parents and self.id is not None),
                 response_id=response,
             )
+
+    def _blocks_of(self, response: str) -> Iterator[JsonObject]:
+        for name, blocks in zip(self.chain.response_ids, self.chain.blocks, strict=True):
+            yield from blocks if name == response else ()
 
     def _paid_history(self) -> tuple[Usage, ...]:
         """The usage of the requests that are not part of the live conversation.
