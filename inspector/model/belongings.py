@@ -24,7 +24,7 @@ class Folder:
     root: Path
     """The agent's own folder, which may be a link. Nothing below it may."""
     name: str
-    """The way from there to the original's folder."""
+    """The way from there to the original's folder, or to a single file."""
     new: Path
     is_cited: bool = False
     """Results give the paths of its files."""
@@ -32,6 +32,10 @@ class Folder:
     """The agent may write its files back into the project, so a redaction cannot mark them."""
     needs_installing: bool = True
     """False when the agent also finds it for a copy that is resumed by its path."""
+    without: tuple[str, ...] = ()
+    """The names in the folder that do not go along."""
+    ids: tuple[str, str] | None = None
+    """The original's id and the copy's, where the agent checks the one that its JSON files name."""
 
     @property
     def old(self) -> Path:

@@ -18,6 +18,7 @@ from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.choices.pins import pin_on
 from tests.builders import SESSION_ID, ClaudeLog, call, result, think
 from tests.engine.decisions.support import SECRET, Desk
+from tests.formats.agents import copilot_events as copilot
 from tests.formats.rewrites import NEW_ID
 from tests.support import SAMPLES, as_lines, unpruned
 
@@ -307,3 +308,33 @@ def test_rows_are_taken_back_when_the_copy_cannot_be_written(throw_away_home, tm
     with pytest.raises(InspectorError, match="Cannot write"):
         api.prune(goals.source, install=True)
     assert goals.rows() == {goals.old_id: "Mend it"}
+
+
+@pytest.mark.parametrize("redact", [[], [SECRET]], ids=["plain", "redacted"])
+def test_a_database_that_its_agent_has_open_is_copied_whole(redact, throw_away_home):
+    folder = throw_away_home / ".copilot/session-state" / copilot.SESSION_ID
+    source = write(folder / "events.jsonl", copilot.log(copilot.prompt(SECRET), copilot.reply("b")))
+    write(folder / "workspace.yaml", f"id: {copilot.SESSION_ID}")
+    write(folder / "files/notes.txt", "Notes")
+    with closing(sqlite3.connect(folder / "session.db", isolation_level=None)) as database:
+        database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE todos (title, rank)")
+        database.execute("INSERT INTO todos VALUES (?, 7)", (f"Rotate {SECRET}",))
+        copy = Path(api.prune(source, install=True, redact=redact).output).parent
+    files = files_under(copy)
+    assert files.keys() == {"events.jsonl", "workspace.yaml", "files/notes.txt", "session.db"}
+    assert copy.name.encode() in files["workspace.yaml"]
+    assert (SECRET.encode() in files["session.db"]) == (not redact)
+    with closing(sqlite3.connect(copy / "session.db")) as database:
+        [(title, rank)] = database.execute("SELECT * FROM todos")
+    assert (title[:7], rank) == ("Rotate ", 7)
+
+
+def test_a_qwen_code_copy_has_its_to_do_list_plan_and_checkpoints(throw_away_home):
+    source, home = SAMPLES / "qwen-code-incident.jsonl", throw_away_home / ".qwen"
+    old = weigh_file(source).session.id
+    names = ("todos/{}.json", "plans/{}.md", "file-history/{}/3f2a@v1")
+    for name in names:
+        write(home / name.format(old), json.dumps({"sessionId": old}))
+    new = Path(api.prune(source, install=True).output).stem
+    named = [json.loads((home / name.format(new)).read_text())["sessionId"] for name in names]
+    assert named == [new, old, old]

@@ -2,15 +2,17 @@
 
 import os
 import re
+import sqlite3
 import stat
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from inspector import limits
+from inspector.engine.export.carried_database import SIDE_FILES, database_image, is_database
 from inspector.engine.export.carried_text import UnredactableError, redacted
 from inspector.model.belongings import Folder
 from inspector.pruning.choices.redactions import Scrubber
@@ -25,11 +27,11 @@ _FILE_NAME = r"[\w-]+(?:\.\w+)*"
 class _File:
     old: Path
     new: Path
-    redacted: bytes | None
+    changed: bytes | None
 
     def pieces(self) -> Iterator[bytes]:
-        if self.redacted is not None:
-            yield self.redacted
+        if self.changed is not None:
+            yield self.changed
             return
         with self.old.open("rb") as file:
             yield from iter(partial(file.read, limits.MIB), b"")
@@ -55,8 +57,8 @@ class CarriedFiles:
             if old.name.partition(".")[0].removeprefix("agent-") in deleted:
                 continue
             try:
-                self._files[name] = _File(old, folder.new / name, self._redacted(old, scrubber))
-            except (OSError, UnredactableError):
+                self._files[name] = _File(old, folder.new / name, self._changed(old, scrubber))
+            except (OSError, sqlite3.Error, UnredactableError):
                 self.left_out += 1
         # Whatever leads up to the folder, since the agent's home may have moved.
         ending = r"[/\\]".join(map(re.escape, folder.old.parts[-2:]))
@@ -65,18 +67,21 @@ class CarriedFiles:
     def __bool__(self) -> bool:
         return bool(self._files)
 
-    def _redacted(self, path: Path, scrubber: Scrubber) -> bytes | None:
-        """The file without the redacted values; None when it can be copied as it is."""
-        with path.open("rb") as file:
-            text = file.read().decode(errors="surrogateescape") if scrubber.forms else ""
+    def _changed(self, path: Path, scrubber: Scrubber) -> bytes | None:
+        """The file with the copy's id and no redacted value; None when it can go as it is."""
         if scrubber.holds(str(path.relative_to(self.folder.old))):
             raise UnredactableError
-        clean = redacted(text, scrubber, is_json=path.suffix in (".json", ".jsonl"))
-        if clean == text:
-            return None
-        if self.folder.is_verbatim or "\0" in text:
+        if is_database(path) and not self.folder.is_verbatim:
+            return database_image(path, scrubber)
+        is_json = path.suffix in (".json", ".jsonl")
+        ids = self.folder.ids if is_json else None
+        with path.open("rb") as file:
+            text = file.read().decode(errors="surrogateescape") if scrubber.forms or ids else ""
+        clean = redacted(text, scrubber, is_json=is_json)
+        if clean != text and (self.folder.is_verbatim or "\0" in text):
             raise UnredactableError
-        return clean.encode(errors="surrogateescape")
+        clean = clean.replace(*ids) if ids else clean
+        return None if clean == text else clean.encode(errors="surrogateescape")
 
     def repointed(self, text: str) -> str:
         """The text with each path of a carried file leading to its copy."""
@@ -111,11 +116,13 @@ def _ordinary_files(folder: Folder) -> Iterator[Path]:
     old, real = folder.old, os.path.realpath
     if Path(real(old)) != Path(real(folder.root), folder.name) or real(old) == real(folder.new):
         return
-    for parent, _, names in os.walk(old):
-        for path in (Path(parent, name) for name in sorted(names) if not name.endswith(".lock")):
-            with suppress(OSError):
-                if stat.S_ISREG(path.lstat().st_mode):
-                    yield path
+    below = (Path(parent, name) for parent, _, names in os.walk(old) for name in sorted(names))
+    for path in chain([old], below):
+        is_left = any(name in folder.without for name in path.relative_to(old).parts[:1])
+        with suppress(OSError):
+            is_passing = path.name.endswith((".lock", ".hold", *SIDE_FILES))
+            if not (is_left or is_passing) and stat.S_ISREG(path.lstat().st_mode):
+                yield path
 
 
 def _remove(path: Path) -> None:

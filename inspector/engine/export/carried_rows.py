@@ -5,6 +5,7 @@ from collections.abc import Container
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
+from inspector.engine.export.carried_database import quoted
 from inspector.engine.export.carried_text import UnredactableError, redacted
 from inspector.errors import InspectorError
 from inspector.formats.kit.agent_folders import opened_database
@@ -56,7 +57,7 @@ class CarriedRows:
         try:
             with closing(sqlite3.connect(self.rows.database)) as database, database:
                 for table, row in self._added:
-                    columns = ", ".join(_quoted(column) for column in row)
+                    columns = ", ".join(quoted(column) for column in row)
                     insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})"
                     database.execute(insert, tuple(row.values()))
         except sqlite3.Error as error:
@@ -78,7 +79,3 @@ class CarriedRows:
                     database.execute(
                         f"DELETE FROM {table} WHERE {column} = ?", (self.rows.rename(old),)
                     )
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -16,6 +16,7 @@ from inspector.model.part import Kind, Part
 _LONGEST_ERROR = 4000
 _ANTHROPIC_PLACE = re.compile(r"\bmessages\.(\d{1,6})\b(?:\.content\.(\d{1,6}))?")
 _OPENAI_PLACE = re.compile(r"\binput\[(\d{1,6})\](?:\.(\w+))?")
+_CHAT_PLACE = re.compile(r"\bmessages\[(\d{1,6})\](?:\.tool_calls\[(\d{1,6})\])?")
 _GEMINI_PLACE = re.compile(r"\bcontents\[(\d{1,6})\](?:\.parts\[(\d{1,6})\])?")
 _ID = re.compile(r"[\w-]{8,}")
 # By a word of the error, the parts that it can be about. The first that occurs counts.
@@ -56,6 +57,8 @@ def closing_error(
         provider, named = Provider.ANTHROPIC, _in_turns(found, text, live, system_messages)
     elif found := _OPENAI_PLACE.search(text):
         provider, named = Provider.OPENAI, _in_items(found, live) if is_item_list else None
+    elif found := _CHAT_PLACE.search(text):
+        named = _in_chat(found, live)
     elif found := _GEMINI_PLACE.search(text):
         named = _in_turns(found, text, live, system_messages)
     words = set(_ID.findall(text))
@@ -85,6 +88,26 @@ def _in_items(place: re.Match[str], live: list[Part]) -> Part | None:
     if place[2] in ("id", "content"):
         candidates.sort(key=lambda part: part.oddity is None)
     return next(filter(_ITEM_FIELDS.get(place[2]), candidates), None)
+
+
+def _in_chat(place: re.Match[str], live: list[Part]) -> Part | None:
+    """In Chat Completions each result is a message, and so is the system prompt."""
+    sent = (part for part in live if part.kind is not Kind.SYSTEM)
+    messages = [list(message) for _, message in groupby(sent, _chat_message_key)]
+    position = int(place[1]) - 1
+    if place[2] is None:
+        return messages[position][0] if 0 <= position < len(messages) else None
+    # What the agent adds to the request moves a message on, so the nearest ahead is the likeliest.
+    for message in reversed(messages[: position + 1]):
+        if calls := [part for part in message if part.kind is Kind.TOOL_CALL]:
+            return calls[min(int(place[2]), len(calls) - 1)]
+    return None
+
+
+def _chat_message_key(part: Part) -> object:
+    if part.response is not None:
+        return part.response
+    return ("result", part.call) if part.tool else part.id.rpartition(".")[0]
 
 
 def _in_turns(

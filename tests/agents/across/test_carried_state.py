@@ -12,7 +12,7 @@ import pytest
 from inspector import api
 from inspector.engine.export import delivery
 from inspector.engine.opened_file import weigh_file
-from inspector.formats.agents import gemini_cli, opencode
+from inspector.formats.agents import copilot_cli, gemini_cli, opencode, qwen_code
 from tests.agents import test_opencode
 from tests.agents.harness.anthropic_request import sent_blocks
 from tests.agents.harness.resume import resume
@@ -166,3 +166,43 @@ def test_opencode_finds_its_to_do_list_and_its_subagent(home, tmp_path, monkeypa
         "MOCK_OK",
         "And the tests",
     ]
+
+
+def test_qwen_code_finds_its_to_do_list_and_its_subagent(home, tmp_path):
+    job = {"settings": {"tools": {"todoWrite": {"enabled": True}}}}
+    todo = {"id": "1", "content": "Write the docs", "status": "pending"}
+    task = {"description": "Survey", "prompt": "List the modules", "run_in_background": False}
+    calls = [("todo_write", {"todos": [todo]}), ("agent", task)]
+    resume("qwen", tmp_path, arguments=["--allowed-tools", "agent"], calls=calls, **job)
+    [original] = qwen_code.stored_sessions({"HOME": str(home)})
+    report = api.prune(original.path, install=True)
+    for path in list(home.rglob(f"{original.id}*")):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    [run] = weigh_file(Path(report.output)).session.subagent_runs
+    assert "List the modules" in run.file().read_text()
+    arguments = report.resume_command.split()[1:]
+    *_, last = resume("qwen", tmp_path, arguments=arguments, calls=calls[:1], **job)
+    assert "already up to date" in json.dumps(last["messages"][-2:])
+
+
+def test_copilot_cli_finds_its_to_do_list_and_its_plan(home, tmp_path):
+    def sql(query):
+        return [("sql", {"description": "To-dos", "query": query})]
+
+    calls = sql("INSERT INTO todos (id, title) VALUES ('docs', 'Write the docs')")
+    resume("copilot", tmp_path, arguments=[], calls=calls)
+    [original] = copilot_cli.stored_sessions({"HOME": str(home)})
+    original.path.with_name("plan.md").write_text("Begin with the index.")
+    report = api.prune(original.path, install=True)
+    shutil.rmtree(original.path.parent)
+
+    plan = Path(report.output).with_name("plan.md")
+    calls = [*sql("SELECT title FROM todos"), ("view", {"path": str(plan)})]
+    first, *_, last = resume(
+        "copilot", tmp_path, arguments=report.resume_command.split()[1:], calls=calls
+    )
+    assert f"Session folder: {plan.parent}" in json.dumps(first["messages"])
+    todos, read = [m["content"] for m in last["messages"] if m["role"] == "tool"][-2:]
+    assert "Write the docs" in todos
+    assert "Begin with the index." in read

@@ -6,7 +6,7 @@ import pytest
 
 from inspector import api
 from inspector.engine.opened_file import weigh_file
-from inspector.formats.agents import claude_code, gemini_cli, pi
+from inspector.formats.agents import claude_code, copilot_cli, gemini_cli, pi, qwen_code
 from tests.agents import test_opencode
 from tests.agents.harness.resume import resume
 from tests.agents.test_codex import Codex
@@ -101,6 +101,20 @@ def by_pi(folder, again, **job):
     return requests, newest(pi, folder).path
 
 
+def by_qwen(folder, again, **job):
+    arguments = ["--continue"] if again else []
+    calls = [("read_file", {"file_path": str(folder / "project/a.txt")})]
+    requests = resume("qwen", folder, arguments=arguments, calls=calls, **job)
+    return requests, newest(qwen_code, folder).path
+
+
+def by_copilot(folder, again, **job):
+    arguments = ["--resume", newest(copilot_cli, folder).id] if again else []
+    calls = [("view", {"path": str(folder / "project/a.txt")})]
+    requests = resume("copilot", folder, arguments=arguments, calls=calls, **job)
+    return requests, newest(copilot_cli, folder).path
+
+
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "project").mkdir()
@@ -109,7 +123,8 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "turn", [by_claude, by_newer_claude, by_codex, by_gemini, by_opencode, by_pi]
+    "turn",
+    [by_claude, by_newer_claude, by_codex, by_gemini, by_opencode, by_pi, by_qwen, by_copilot],
 )
 def test_a_fresh_log_has_no_warning_and_no_fault(turn, folder):
     for again in (False, True):
@@ -139,11 +154,15 @@ def place_of_last_call(request):
     if "input" in request:
         calls = [n for n, item in enumerate(request["input"]) if "arguments" in item]
         return f"Invalid 'input[{calls[-1]}].name'"
+    if calls := [n for n, message in enumerate(request["messages"]) if message.get("tool_calls")]:
+        return f"Invalid 'messages[{calls[-1]}].tool_calls[0].function.name'"
     calls = [n for n, message in enumerate(request["messages"]) if '"input"' in json.dumps(message)]
     return f"messages.{calls[-1]}.content.0.tool_use.name: Invalid"
 
 
-@pytest.mark.parametrize("turn", [by_claude, by_newer_claude, by_codex, by_opencode, by_pi])
+@pytest.mark.parametrize(
+    "turn", [by_claude, by_newer_claude, by_codex, by_opencode, by_pi, by_qwen, by_copilot]
+)
 def test_a_refusal_is_shown_with_the_message_that_it_names(turn, folder):
     turn(folder, False)
     refusal = place_of_last_call(turn(folder, True)[0][-1])

@@ -1,4 +1,4 @@
-"""Drives Copilot CLI in the sandbox. The job gives its `arguments`, and perhaps a `window`."""
+"""Drives Copilot CLI in the sandbox. The job gives `arguments`, `window` and `variables`."""
 
 from tests.agents.harness.chat_mock import respond
 from tests.agents.harness.sandbox import PROMPT
@@ -21,4 +21,4 @@ def run(box):
         "XDG_CACHE_HOME": str(box.packages / "copilot/cache"),
         "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": str(box.job.get("window", 1_000_000)),
     }
-    return box.run(command, environment)
+    return box.run(command, environment | box.job.get("variables", {}))

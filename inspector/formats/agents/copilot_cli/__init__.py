@@ -6,6 +6,7 @@ package describes the events in `schemas/session-events.schema.json`.
 """
 
 from inspector.formats.agents.copilot_cli.folders import stored_sessions
+from inspector.formats.agents.copilot_cli.limits import limits_for
 from inspector.formats.agents.copilot_cli.reader import NAME, TITLE, is_passed_over, read, score
 
-__all__ = ["NAME", "TITLE", "is_passed_over", "read", "score", "stored_sessions"]
+__all__ = ["NAME", "TITLE", "is_passed_over", "limits_for", "read", "score", "stored_sessions"]

@@ -8,6 +8,7 @@ START, PROMPT, REPLY = "session.start", "user.message", "assistant.message"
 CALL_START, RESULT = "tool.execution_start", "tool.execution_complete"
 USAGE, ASSET = "session.usage_record", "session.binary_asset"
 COMPACTION, CLEARING = "session.compaction_complete", "session.context_cleared"
+ERROR = "session.error"
 SKILL_TEXT = "skill.context_delivered"
 NOTICES = ("system.notification", SKILL_TEXT, "session.mode_notice_delivered")
 """Their `content` is sent on the user's side."""

@@ -23,6 +23,7 @@ from inspector.formats.kit.agent_folders import (
     records_in,
 )
 from inspector.jsonfile.values import as_count, as_object, as_text, dig
+from inspector.model.belongings import Destination, Folder
 from inspector.model.labels import one_line
 from inspector.model.session import Installation
 
@@ -30,6 +31,8 @@ WORKSPACE_FILE = "workspace.yaml"
 _LOG_FILE = "events.jsonl"
 # A name over several lines is the first prompt, which the log has too.
 _NAME = re.compile(r"^name: ([^|>\n].*)", re.MULTILINE)
+_BESIDE_THE_LOG = {"plan.md": "plan", "session.db": "to-do list", "checkpoints": "checkpoints"}
+_SNAPSHOTS = "rewind-file-snapshots"
 
 
 def _sessions(environment: Environment) -> Path:
@@ -39,6 +42,21 @@ def _sessions(environment: Environment) -> Path:
 def installation_of(new_id: str, environment: Environment) -> Installation:
     path = _sessions(environment) / new_id / _LOG_FILE
     return Installation(path, ("copilot", f"--resume={new_id}"))
+
+
+def belongings_of(destination: Destination) -> Iterator[Folder]:
+    """All that lies in a session's folder. Its subagents' messages are in the log itself."""
+    old, target = destination.source.parent, destination.target
+    if not target or destination.source.name != _LOG_FILE or not (old / WORKSPACE_FILE).is_file():
+        return
+    root, new = old.parent, _sessions(destination.environment) / destination.new_id
+    for name, what in _BESIDE_THE_LOG.items():
+        yield Folder(what, root, f"{old.name}/{name}", new / name)
+    # Their index has paths into the session's folder, and a rewind must not touch the original's.
+    snapshots, ids = f"{old.name}/{_SNAPSHOTS}", (old.name, new.name)
+    yield Folder("checkpoints", root, snapshots, new / _SNAPSHOTS, is_verbatim=True, ids=ids)
+    named = (_LOG_FILE, WORKSPACE_FILE, _SNAPSHOTS, *_BESIDE_THE_LOG)
+    yield Folder("session files", root, old.name, new, without=named)
 
 
 def workspace_of(new_id: str, working_folder: str, title: str) -> bytes:

@@ -8,9 +8,11 @@ from inspector.formats.agents.copilot_cli import events
 from inspector.formats.agents.copilot_cli.events import data_of, type_of
 from inspector.formats.agents.copilot_cli.replay import Replay, Step
 from inspector.formats.agents.copilot_cli.writer import CopilotSource
+from inspector.formats.kit.billing import with_billing
 from inspector.formats.kit.builder import Origin, PartBuilder, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_media
+from inspector.formats.kit.provider_errors import closing_error
 from inspector.formats.kit.usage import Requests, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import (
@@ -29,6 +31,7 @@ from inspector.model.session import Compaction, Session, Usage
 NAME = "copilot-cli"
 TITLE = "Copilot CLI"
 _RECORDS_PROBED = 200
+_FAILED_REQUESTS = ("query", "context_limit", "rate_limit", "quota")
 # Up to this length, what the agent puts around a prompt is counted but not shown: mostly the time.
 _LONGEST_WRAPPING = 400
 _WRAPPING_CHARS_PER_TOKEN = 3
@@ -68,7 +71,21 @@ def read(document: Document) -> Session:
         compactions=tuple(reader.compactions),
         file_faults=() if source.start else (Fault(FaultKind.BAD_RECORD, what, line=1),),
         usual_preamble_tokens=10_000,
+        closing_error=closing_error(_last_error(replay), source.builder.parts),
     )
+
+
+def _last_error(replay: Replay) -> str:
+    for event in (each for each in reversed(replay.events) if not events.is_subagents(each)):
+        if type_of(event) in (events.REPLY, events.COMPACTION, events.CLEARING):
+            break
+        # The agent reports its own troubles, such as a failed hook, under the same type.
+        data = data_of(event)
+        if type_of(event) == events.ERROR and (
+            data.get("statusCode") or data.get("errorType") in _FAILED_REQUESTS
+        ):
+            return as_text(data.get("message"))
+    return ""
 
 
 class _Reader:
@@ -104,21 +121,20 @@ class _Reader:
                 self.builder.add(origin, Kind.SYSTEM, text, Slot(((position,),)))
             elif kind == events.USAGE and is_own:
                 self.file_usage()
-                self.waiting_usage = as_object(data.get("usage"))
+                self.waiting_usage = event
             elif kind == events.USAGE:
-                self.requests.add(
-                    self._usage(as_object(data.get("usage"))), describes_context=False
-                )
+                self.requests.add(self._usage(event), describes_context=False)
             elif kind == "session.model_change" and is_own:
                 self.model = as_text(data.get("newModel")) or self.model
 
     def file_usage(self, *, describes_context: bool = False) -> None:
-        figures, self.waiting_usage = self.waiting_usage, {}
-        self.requests.add(self._usage(figures), describes_context=describes_context)
-        self.window = as_count(figures.get("maxPromptTokens")) or self.window
+        event, self.waiting_usage = self.waiting_usage, {}
+        self.requests.add(self._usage(event), describes_context=describes_context)
+        self.window = as_count(dig(event, ("data", "usage", "maxPromptTokens"))) or self.window
 
-    def _usage(self, figures: JsonObject) -> Usage:
-        return Usage(
+    def _usage(self, event: JsonObject) -> Usage:
+        figures = as_object(data_of(event).get("usage"))
+        usage = Usage(
             before=len(self.builder.parts),
             prompt_tokens=as_count(figures.get("inputTokens")),
             output_tokens=as_count(figures.get("outputTokens")),
@@ -127,6 +143,7 @@ class _Reader:
             cache_write_tokens=as_count(figures.get("cacheWriteTokens")),
             model=as_text(figures.get("model")) or None,
         )
+        return with_billing(usage, figures, event)
 
     def _prompt(self, origin: Origin, position: int, data: JsonObject) -> None:
         if compaction := self.replay.compactions.get(position):

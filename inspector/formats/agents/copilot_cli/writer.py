@@ -1,6 +1,6 @@
 """Writes a copy that Copilot CLI resumes: the live events in the order sent, under a new id."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import IO
@@ -15,6 +15,7 @@ from inspector.formats.kit.text_copies import twinned
 from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import patched_record
 from inspector.jsonfile.values import JsonObject, as_text, dig, dumps
+from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import Replace, Rewrite
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Installation, Source
@@ -25,7 +26,7 @@ _OF_A_TURN = ("assistant.", "tool.", "abort", "session.task_complete")
 _LEFT_BEHIND = (
     *("permission.", "hook.", "external_tool.", "assistant.reasoning", "subagent.started"),
     *("subagent.completed", "subagent.failed", "session.usage_", "session.compaction_"),
-    *("session.truncation", "session.shutdown", "session.resume", events.START),
+    *("session.truncation", "session.shutdown", "session.resume", events.ERROR, events.START),
 )
 _SHOWN_OF_A_RESULT = (
     *(("result", key) for key in ("detailedContent", "contents", "structuredContent")),
@@ -57,6 +58,9 @@ class CopilotSource(Source):
 
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         return folders.installation_of(new_id, environment)
+
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        return folders.belongings_of(destination)
 
     def listing_files(self, new_id: str, title: str) -> Mapping[str, bytes]:
         return {folders.WORKSPACE_FILE: folders.workspace_of(new_id, self.working_folder, title)}

@@ -19,6 +19,7 @@ from inspector.formats.kit.agent_folders import (
     records_in,
 )
 from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
+from inspector.model.belongings import Destination, Folder
 from inspector.model.labels import one_line
 from inspector.model.session import Installation
 
@@ -34,9 +35,35 @@ def settings_folder(environment: Environment) -> Path:
     return _expanded(environment.get("QWEN_HOME") or "~/.qwen", environment)
 
 
-def _projects(environment: Environment) -> Path:
+def _runtime_folder(environment: Environment) -> Path:
     named = environment.get("QWEN_RUNTIME_DIR")
-    return (_expanded(named, environment) if named else settings_folder(environment)) / "projects"
+    return _expanded(named, environment) if named else settings_folder(environment)
+
+
+def _projects(environment: Environment) -> Path:
+    return _runtime_folder(environment) / "projects"
+
+
+def subagents_folder(chat: Path | None) -> Path | None:
+    """Where the runs of a listed chat's subagents lie."""
+    is_listed = chat and chat.absolute().parent.name == "chats" and is_plain_id(chat.stem)
+    return chat.absolute().parents[1] / "subagents" / chat.stem if chat and is_listed else None
+
+
+def belongings_of(destination: Destination, old_id: str) -> Iterator[Folder]:
+    """What the agent keeps under a session's id. Large outputs lie in one folder for all."""
+    new_id, environment = destination.new_id, destination.environment
+    if not is_plain_id(old_id):
+        return
+    home, ids = settings_folder(environment), (old_id, new_id)
+    todos, plans = _runtime_folder(environment) / "todos", home / "plans"
+    yield Folder("to-do list", todos, f"{old_id}.json", todos / f"{new_id}.json", ids=ids)
+    yield Folder("plan", plans, f"{old_id}.md", plans / f"{new_id}.md")
+    history = home / "file-history"
+    yield Folder("file checkpoints", history, old_id, history / new_id, is_verbatim=True)
+    if (old := subagents_folder(destination.source)) and (target := destination.target):
+        new = target.parent.parent / "subagents" / new_id
+        yield Folder("subagents", old.parent, old.name, new, is_cited=True, ids=ids)
 
 
 def installation_of(working_folder: str, new_id: str, environment: Environment) -> Installation:

@@ -4,6 +4,9 @@ Traps: the envelope is Claude Code's, but a message holds `parts`; a `system` re
 sent, though it is a link in the chain; a compression's messages lie inside its own record.
 """
 
+from collections.abc import Iterator
+from pathlib import Path
+
 from inspector.formats.agents.qwen_code.chain import (
     COMPRESSED_HISTORY,
     MESSAGE_TYPES,
@@ -12,15 +15,18 @@ from inspector.formats.agents.qwen_code.chain import (
     is_record,
     title_in,
 )
-from inspector.formats.agents.qwen_code.folders import tokens_of
+from inspector.formats.agents.qwen_code.folders import subagents_folder, tokens_of
 from inspector.formats.agents.qwen_code.writer import QwenSource
 from inspector.formats.dialects.gemini_parts import GeminiParts, located
+from inspector.formats.kit.agent_folders import is_plain_id
+from inspector.formats.kit.billing import with_billing
 from inspector.formats.kit.builder import Origin
+from inspector.formats.kit.provider_errors import closing_error
 from inspector.formats.kit.usage import Requests, estimated_scale
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import JsonObject, JsonPath, as_count, as_object, as_text, dig
-from inspector.model.part import Kind, Part, Presence
-from inspector.model.session import Compaction, Session, Usage
+from inspector.model.part import Action, Kind, Part, Presence
+from inspector.model.session import Compaction, Session, SubagentRun, Usage
 
 NAME = "qwen-code"
 TITLE = "Qwen Code"
@@ -49,11 +55,14 @@ def read(document: Document) -> Session:
     first = chain.values[chain.path[0]] if chain.path else {}
     replies = (chain.values[at] for at in reversed(chain.path))
     last = next((record for record in replies if record["type"] == "assistant"), {})
+    folder = subagents_folder(document.options.path)
     return Session(
         format=NAME,
         format_title=TITLE,
         parts=tuple(reader.gemini.builder.parts),
-        source=QwenSource(chain, reader.gemini, as_text(first.get("cwd"))),
+        source=QwenSource(
+            chain, reader.gemini, as_text(first.get("cwd")), as_text(first.get("sessionId"))
+        ),
         id=as_text(first.get("sessionId")) or None,
         run_id=as_text(first.get("agentId")) or None,
         model=as_text(last.get("model")) or None,
@@ -66,7 +75,34 @@ def read(document: Document) -> Session:
         file_faults=tuple(chain.file_faults),
         usual_preamble_tokens=13_000,
         is_cut_off=bool(chain.file_faults),
+        closing_error=closing_error(_last_error(chain), reader.parts),
+        subagent_runs=tuple(_subagent_runs(reader.parts, folder)),
+        subagent_folder=folder,
+        subagent_pattern="agent-*.jsonl",
     )
+
+
+def _last_error(chain: Chain) -> str:
+    """The error of the last request, which only the agent's telemetry records."""
+    for record in (chain.values[at] for at in reversed(chain.path)):
+        if record["type"] == "assistant" or is_compression(record):
+            break
+        event = as_object(dig(record, ("systemPayload", "uiEvent")))
+        # The requests of subagents and of side tasks are named otherwise.
+        is_own = "########" in as_text(event.get("prompt_id")) and not event.get("subagent_name")
+        if is_own and event.get("event.name") == "qwen-code.api_error":
+            return as_text(event.get("error_message") or event.get("error"))
+    return ""
+
+
+def _subagent_runs(parts: list[Part], folder: Path | None) -> Iterator[SubagentRun]:
+    """The runs whose files are named for the calls that started them."""
+    for part in parts if folder else ():
+        tool = part.tool if part.kind is Kind.TOOL_CALL else None
+        if tool and tool.action is Action.SUBAGENT and is_plain_id(tool.call_id):
+            run = SubagentRun(part.index, folder, (f"agent-*-{tool.call_id}.jsonl",))
+            if run.file():
+                yield run
 
 
 class _Reader:
@@ -117,5 +153,8 @@ class _Reader:
                 estimated_at_scale=estimated_scale(figures),
                 cached_tokens=as_count(figures.get("cachedContentTokenCount")),
                 model=as_text(record.get("model")) or None,
+                inherited="forkedFrom" in record,
             )
-            self.requests.add(usage, describes_context=presence is Presence.LIVE)
+            self.requests.add(
+                with_billing(usage, record), describes_context=presence is Presence.LIVE
+            )

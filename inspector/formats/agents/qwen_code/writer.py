@@ -1,23 +1,25 @@
 """Writes a copy that Qwen Code resumes: the live branch alone, relinked under a new id."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import IO
 
 from inspector.formats.agents.qwen_code.chain import Chain, title_in
-from inspector.formats.agents.qwen_code.folders import installation_of
+from inspector.formats.agents.qwen_code.folders import belongings_of, installation_of
 from inspector.formats.dialects.gemini_parts import GeminiParts, failed_response, member
 from inspector.formats.kit.copy_edits import fresh_ids, place_within
 from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.usage import closing_estimate, estimate_mark, history_remarks
 from inspector.jsonfile.patcher import patched_record
-from inspector.jsonfile.values import JsonObject, JsonPath, as_object, dig, dumps
+from inspector.jsonfile.values import JsonObject, JsonPath, as_list, as_object, as_text, dig, dumps
+from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import Rewrite
 from inspector.model.part import Presence
 from inspector.model.session import Installation, Source
 
-# These repeat calls and replies, or point at records and backups that only the original has.
-_LEFT_BEHIND = ("ui_telemetry", "turn_result", "branch_checkpoint", "file_history_snapshot")
+# These repeat calls and replies, or point at records that only the original has.
+_LEFT_BEHIND = ("ui_telemetry", "turn_result", "branch_checkpoint")
+_SNAPSHOTS = ("systemPayload", "snapshots")
 _ENVELOPE = ("timestamp", "cwd", "version", "gitBranch")
 
 
@@ -26,6 +28,7 @@ class QwenSource(Source):
     chain: Chain
     gemini: GeminiParts
     working_folder: str
+    id: str
 
     def raw(self, index: int) -> str:
         return dumps(self.chain.records.value_at(self.message_of(index)), indent=True)
@@ -39,6 +42,9 @@ class QwenSource(Source):
 
     def installation(self, new_id: str, environment: Mapping[str, str]) -> Installation:
         return installation_of(self.working_folder, new_id, environment)
+
+    def belongings(self, destination: Destination) -> Iterable[Belonging]:
+        return belongings_of(destination, self.id)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
         _Copy(self, rewrite, file).write()
@@ -92,6 +98,11 @@ class _Copy:
         for key, value in self._links(record["uuid"]).items():
             if record.get(key, "") != value:
                 patch.set((key,), value)
+        # The agent passes over a checkpoint whose prompt belongs to another session.
+        for number, snapshot in enumerate(as_list(dig(record, _SNAPSHOTS))):
+            _, mark, turn = as_text(dig(snapshot, ("promptId",))).partition("#")
+            if mark:
+                patch.set((*_SNAPSHOTS, number, "promptId"), self.rewrite.new_id + mark + turn)
         self.file.write(patched_record(self.chain.records[position], patch) + b"\n")
 
     def _add(self, records: list[JsonObject], neighbour: int) -> None:
