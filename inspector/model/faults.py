@@ -32,6 +32,8 @@ class FaultKind(StrEnum):
     WRONG_MEDIA_TYPE = "wrong_media_type"
     EMPTY_MEDIA = "empty_media"
     UNREADABLE_IMAGE = "unreadable_image"
+    UNREADABLE_DOCUMENT = "unreadable_document"
+    MEDIA_IN_ERROR = "media_in_error"
     EMPTY_ERROR = "empty_error"
     BAD_CALL_ID = "bad_call_id"
     BAD_ITEM_ID = "bad_item_id"

@@ -190,6 +190,10 @@ class Media:
     """The length of its base64. None when the file may only point at it."""
     is_raster: bool = field(default=False, compare=False)
     """Its bytes open as those of a PNG, JPEG, GIF or WebP do."""
+    is_locked: bool = field(default=False, compare=False)
+    """It is a PDF that opens only with a password."""
+    is_in_error: bool = field(default=False, compare=False)
+    """It lies in a result that the file flags as failed."""
 
     @property
     def is_recording(self) -> bool:

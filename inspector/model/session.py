@@ -197,6 +197,8 @@ class Session:
     """Whose rules hold when the file names no model."""
     adapts_call_ids: bool = False
     """The agent respells the call ids that a provider would refuse."""
+    adapts_failed_results: bool = False
+    """The agent sends a failed result that holds media in a form that a provider takes."""
     closing_error: ClosingError | None = None
     resends_reasoning: bool = False
     """The agent has old reasoning kept in context even on models that would discard it."""

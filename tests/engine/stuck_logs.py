@@ -1,7 +1,10 @@
 """Synthetic logs that a provider refuses for ever, each for one item."""
 
 import base64
+import io
 import json
+
+import pypdf
 
 from tests.builders import ClaudeLog, call, image, result
 from tests.formats.agents import codex_records as codex
@@ -27,6 +30,14 @@ def pdf(pages):
     data = base64.b64encode(text.encode()).decode()
     source = {"type": "base64", "media_type": "application/pdf", "data": data}
     return {"type": "document", "source": source}
+
+
+def locked_pdf():
+    writer, file = pypdf.PdfWriter(), io.BytesIO()
+    writer.add_blank_page(9, 9)
+    writer.encrypt("secret")
+    writer.write(file)
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def claude_log(content="done", call_id="toolu_1", *, failed=False, model="claude-sonnet-4-5"):
@@ -55,6 +66,8 @@ def answered(call_id="call_1", **fields):
 
 
 _SVG = base64.b64encode(b"<svg xmlns='http://www.w3.org/2000/svg'/>").decode()
+_LOCKED = locked_pdf()
+_URL = f"data:image/png;base64,{image(8, 8)['source']['data']}"
 _PATCH = {"type": "custom_tool_call", "call_id": "c", "name": "apply_patch", "input": "x"}
 _THOUGHT = [{"type": "reasoning_text", "text": "Plain thought"}]
 _NO_IMAGE = {"type": "input_image", "image_url": "data:image/png;base64,"}
@@ -71,6 +84,14 @@ CLAUDE = {
     "foreign id": ("bad_call_id", claude_log(call_id="functions.Bash:0"), "functions.Bash:0"),
     "empty error": ("empty_error", claude_log("", failed=True), '"content": ""'),
     "error of no blocks": ("empty_error", claude_log([], failed=True), '"content": []'),
+    "no pdf": ("unreadable_document", claude_log([declared(pdf(1), data=_SVG)]), _SVG),
+    "locked pdf": ("unreadable_document", claude_log([declared(pdf(1), data=_LOCKED)]), _LOCKED),
+    "address for data": ("unreadable_image", claude_log([declared(image(8, 8), data=_URL)]), _URL),
+    "no name": (
+        "bad_tool_name",
+        ClaudeLog().user("Go").assistant("a", call("c", name="")).user("r", result("c")),
+        '"name": ""',
+    ),
     "long pdf": ("too_many_pages", claude_log([pdf(101)]), pdf(101)["source"]["data"]),
 }
 CODEX = {

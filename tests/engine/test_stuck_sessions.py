@@ -8,7 +8,7 @@ import pytest
 from inspector import api
 from inspector.engine.export.verification import hold_against_plan, previewed_content
 from inspector.errors import InspectorError
-from tests.builders import ClaudeLog, assistant, call, exchange, image, result, user
+from tests.builders import ClaudeLog, assistant, call, exchange, image, result, text, think, user
 from tests.engine import stuck_logs as stuck
 from tests.formats.agents import codex_records as codex
 from tests.support import as_lines, corpus_files, unpruned, weighed
@@ -244,3 +244,29 @@ _OF_ITEMS = {
 @pytest.mark.parametrize("path", corpus_files())
 def test_no_real_file_has_a_refused_item(path):
     assert _OF_ITEMS.isdisjoint(kinds(path))
+
+
+def test_a_failed_result_may_hold_only_text_unless_the_agent_sees_to_that(saved):
+    content = [text("Timed out"), image(8, 8)]
+    assert kinds(saved(stuck.claude_log(content, failed=True))) == []
+    assert kinds(saved({"messages": [user("Go"), *exchange("c", content)]})) == []
+    path = saved({"messages": [user("Go"), *exchange("c", content, failed=True)]})
+    assert kinds(path) == ["media_in_error"]
+    [mended] = repaired(path)[0]["messages"][-1]["content"]
+    assert [block["type"] for block in mended["content"]] == ["text", "text"]
+
+
+def test_an_input_that_is_no_object_is_put_into_one(saved):
+    messages = [user("Go"), assistant(call("c") | {"input": "ls -l"}), user(result("c"))]
+    path = saved({"messages": messages})
+    assert kinds(path) == ["bad_arguments"]
+    assert repaired(path)[0]["messages"][1]["content"][0]["input"] == {"input": "ls -l"}
+
+
+def test_thinking_that_was_never_signed_is_a_fault_once_the_provider_has_refused_it(saved):
+    log = ClaudeLog().user("Go").assistant("a", think("Hm", signature=""), "Done").user("More")
+    assert kinds(saved(log)) == []
+    error = "API Error: 400 messages.1.content.0: Invalid `signature` in `thinking` block"
+    path = saved(log.assistant("e", error, model="<synthetic>", isApiErrorMessage=True))
+    assert kinds(path) == ["unsigned_reasoning"]
+    assert "Hm" not in json.dumps(repaired(path))

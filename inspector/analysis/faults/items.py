@@ -50,7 +50,7 @@ def item_flaws(session: Session) -> tuple[Flaw, ...]:
     flaws: list[Flaw] = []
     for part in session.live:
         if part.media:
-            flaws += _media_flaws(part, part.media, provider)
+            flaws += _media_flaws(session, part, part.media, provider)
         elif provider and part.kind is Kind.TOOL_CALL and part.tool and part.tool.call_id:
             flaws += _call_flaws(session, part, part.tool, provider)
         elif provider is Provider.ANTHROPIC and part.kind is Kind.ERROR:
@@ -81,13 +81,22 @@ def oversized_image(part: Part, image: Media, longest_px: int, among: str = "") 
     return without_media(part, FaultKind.OVERSIZED_IMAGE, what, placeholder)
 
 
-def _media_flaws(part: Part, media: Media, provider: Provider | None) -> Iterator[Flaw]:
+def _media_flaws(
+    session: Session, part: Part, media: Media, provider: Provider | None
+) -> Iterator[Flaw]:
     stated, found = media.stated_type, media.mime_type
     if media.data_chars == 0:
         what = f"{'a document' if media.pages else 'an image'} with no data"
         yield without_media(part, FaultKind.EMPTY_MEDIA, f"is {what}", what)
-    elif media.pages or provider is not Provider.ANTHROPIC:
+    elif provider is not Provider.ANTHROPIC:
         return
+    elif media.is_in_error and not session.adapts_failed_results:
+        what = "lies in a failed result, which may hold only text"
+        yield without_media(part, FaultKind.MEDIA_IN_ERROR, what, "media in a failed result")
+    elif media.pages:
+        if media.is_locked or (media.data_chars and stated == "application/pdf" and not found):
+            what = "is a PDF that needs a password" if found else "is sent as a PDF, but is none"
+            yield without_media(part, FaultKind.UNREADABLE_DOCUMENT, what, "an unreadable document")
     elif media.data_chars and not media.is_raster:
         what = "is sent as an image, but is no PNG, JPEG, GIF or WebP"
         yield without_media(part, FaultKind.UNREADABLE_IMAGE, what, "an unreadable image")
@@ -117,8 +126,13 @@ def _call_flaws(session: Session, call: Part, tool: ToolUse, provider: Provider)
             "Give the call and its result a valid id",
             Correction(Field.CALL_ID, call_id, _plain_id(call_id)),
         )
-    if len(name) > _LONGEST_NAME[provider] or (is_openai and _NOT_PLAIN.search(name)):
-        plain = _NOT_PLAIN.sub("_", name)[:64]
+    is_nameless = not name and call.editable
+    if (
+        is_nameless
+        or len(name) > _LONGEST_NAME[provider]
+        or (is_openai and _NOT_PLAIN.search(name))
+    ):
+        plain = _NOT_PLAIN.sub("_", name)[:64] or "unnamed"
         yield corrected(
             FaultKind.BAD_TOOL_NAME,
             f"calls a tool named {name[:40]!r}, a name that {provider} refuses",
@@ -127,6 +141,14 @@ def _call_flaws(session: Session, call: Part, tool: ToolUse, provider: Provider)
         )
     if is_openai and call.editable and len(call.text) > _LONGEST_KEY and call.text[0] == "{":
         yield from _argument_flaws(call)
+    # Agents and libraries wrap such an input themselves.
+    is_native = (
+        session.is_sent_as_it_is and session.usual_provider is provider is Provider.ANTHROPIC
+    )
+    if is_native and call.editable and not call.text.startswith("{"):
+        what, remedy = "has an input that is no object", "Put it into one"
+        changes: dict[int, Change] = {call.index: Replace(f'{{"input":{call.text}}}')}
+        yield Flaw(call, FaultKind.BAD_ARGUMENTS, what, remedy, changes)
 
 
 def _hash(text: str) -> str:

@@ -102,7 +102,9 @@ def _repeated_ids(session: Session) -> Iterator[tuple[FaultKind, Part]]:
 
 def _unsigned_reasoning(session: Session) -> Iterator[tuple[FaultKind, Part]]:
     blocks = [part for part in session.live if part.kind is Kind.REASONING]
-    if profile_for(session.model).is_claude and any(part.sealed_chars for part in blocks):
+    # A proxy may sign nothing and want nothing signed, so it takes a signature or an error to tell.
+    is_refused = session.closing_error and "signature" in session.closing_error.text
+    if profile_for(session.model).is_claude and (is_refused or any(p.sealed_chars for p in blocks)):
         yield from ((FaultKind.UNSIGNED_REASONING, p) for p in blocks if not p.sealed_chars)
 
 

@@ -254,6 +254,8 @@ class ContentReader:
         tool, call = None, None
         if self.answers is not None:
             tool, call = self.builder.call_for(self.origin, self.answers)
+        if media and self.failed:
+            media = replace(media, is_in_error=True)
         self.builder.add(self.origin, kind, text, slot, tool=tool, call=call, media=media)
 
 
@@ -291,6 +293,9 @@ def described_media(block: JsonObject) -> tuple[str, Media] | None:
     source = as_object(block.get("source"))
     if source.get("type") == "base64" and not as_text(source.get("data")):
         media = replace(media, data_chars=0)
+    elif source.get("type") == "base64" and payload.startswith("data:"):
+        # This field takes bare base64, so the provider cannot decode it.
+        media = replace(media, is_raster=False)
     elif source.get("type") == "base64" and media.data_chars is None:
         media = replace(media, data_chars=len(payload))
     elif "" in (block.get("data"), block.get("base64")) and not media.content:

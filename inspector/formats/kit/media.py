@@ -57,17 +57,23 @@ def inline_image(data: str, stated_type: str = "", *, detail: str = "") -> tuple
 def inline_document(data: str, stated_type: str = "") -> tuple[str, Media]:
     encoded = _base64_of(data)
     content = _decode(encoded)
-    pages = max(1, _pages_in(content))
+    pages, is_locked = _pages_in(content)
     media = Media(pages=pages, unread=data, stated_type=stated_type)
     if content.startswith(b"%PDF"):
-        media = Media(pages=pages, mime_type="application/pdf", content=encoded)
+        media = Media(
+            pages=pages, mime_type="application/pdf", content=encoded, is_locked=is_locked
+        )
     if media.content or _DATA_URL.match(data):
         media = replace(media, data_chars=len(encoded))
     return f"Document, about {counted(pages, 'page')} {_fingerprint(data)}", media
 
 
-def _pages_in(content: bytes) -> int:
-    """The pages of a PDF. In one that cannot be parsed, those that show in its bytes."""
+def _pages_in(content: bytes) -> tuple[int, bool]:
+    """The pages of a PDF, and whether it needs a password.
+
+    In one that cannot be parsed, they are those that show in its bytes.
+    """
+    is_locked = False
     if b"%PDF" in content[:1024]:
         # It is slow to import, and few sessions hold a document.
         import pypdf
@@ -75,9 +81,11 @@ def _pages_in(content: bytes) -> int:
         logging.getLogger("pypdf").setLevel(logging.CRITICAL)
         # A damaged file raises errors of every kind.
         with suppress(Exception):
-            if pages := len(pypdf.PdfReader(io.BytesIO(content)).pages):
-                return min(pages, _MOST_PAGES)
-    return len(_PDF_PAGE.findall(content))
+            reader = pypdf.PdfReader(io.BytesIO(content))
+            is_locked = reader.is_encrypted and not reader.decrypt("")
+            if pages := len(reader.pages):
+                return min(pages, _MOST_PAGES), is_locked
+    return max(1, len(_PDF_PAGE.findall(content))), is_locked
 
 
 def _size_px(header: bytes) -> tuple[int, int]:

@@ -156,6 +156,7 @@ class _Stream(ListSource):
             resends_reasoning=True,
             usual_preamble_tokens=20_000,
             omits_prompts=True,
+            adapts_failed_results=True,
         )
 
     def user_message(self, text: str, message_id: str) -> JsonObject:

@@ -155,6 +155,7 @@ class _Reader:
             runs_bash_on_windows=True,
             usual_preamble_tokens=20_000,
             is_cut_off=chain.is_cut_off,
+            adapts_failed_results=True,
             usual_provider=Provider.ANTHROPIC,
             closing_error=self._closing_error(),
         )

@@ -5,6 +5,7 @@ ids are two ids joined by `|`; thinking keeps its signature only for the model t
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from msgspec import structs
@@ -114,7 +115,7 @@ class _Reader:
                 self._message(origin, as_object(entry.get("message")), (position, "message"))
             case "custom_message":
                 self._content(origin, entry, (position,), Kind.INJECTED)
-            case "compaction":
+            case "compaction" | "reset":
                 self.compactions.append(
                     Compaction(first, as_count(entry.get("tokensBefore")) or None)
                 )
@@ -199,6 +200,7 @@ class _Reader:
                     text, media = inline_image(
                         as_text(block.get("data")), as_text(block.get("mimeType"))
                     )
+                    media = replace(media, is_in_error=message.get("isError") is True)
                     other, slot = Kind.MEDIA, Slot(holders, holders[-1], Spelling.TEXT_BLOCK)
                 self.builder.add(origin, other, text, slot, tool=tool, call=call, media=media)
 
