@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +24,13 @@ def export_path(arguments: Sequence[str]) -> Path:
     """Where the window keeps a session that it has fetched, for as long as its tab is open."""
     folder = user_cache_path("session-inspector", appauthor=False) / "exports"
     command = split_variables(arguments)[1]
-    return folder / f"{command[0]}-{command[-1]}.json"
+    return folder / f"{_agent_in(command)}-{command[-1]}.json"
+
+
+def _agent_in(command: Sequence[str]) -> str:
+    """An agent that has no such command is served by a module of ours, which bears its name."""
+    is_ours = command[0] == sys.executable and "-m" in command
+    return command[command.index("-m") + 1].rpartition(".")[2] if is_ours else command[0]
 
 
 def run_export(arguments: Sequence[str], progress: Progress) -> None:
@@ -32,10 +39,10 @@ def run_export(arguments: Sequence[str], progress: Progress) -> None:
 
 
 def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
-    """Runs the agent's own export command."""
+    """Runs a session's export command."""
     advice = f"Run “{command_line(arguments)} > session.json”, and open that file."
     variables, arguments = split_variables(arguments)
-    refusal = f"Cannot read this session from {arguments[0]}'s database"
+    refusal = f"Cannot read this session from {_agent_in(arguments)}'s database"
     program = shutil.which(arguments[0])
     if program is None:
         raise InspectorError(f"{refusal}: {arguments[0]} is not on the PATH. {advice}")
@@ -49,7 +56,7 @@ def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
                 stderr=errors,
                 env=os.environ | variables,
             )
-            status = _status_of(process, f"Asking {arguments[0]} for the session", progress)
+            status = _status_of(process, f"Asking {_agent_in(arguments)} for the session", progress)
             output.seek(0)
             errors.seek(0)
             data, said = output.read(), errors.read().decode(errors="replace")

@@ -21,7 +21,7 @@ from inspector.engine.export.verification import (
     verify_redaction,
 )
 from inspector.errors import InspectorError
-from inspector.formats.registry import conversion_named
+from inspector.formats.registry import AGENTS, conversion_named
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
@@ -51,11 +51,12 @@ def new_session_id() -> str:
 def kept_name(session: Session, source: Path, new_id: str, to: str | None = None) -> str:
     """The source's name, unless the format ties it to the id. A copy is never compressed."""
     plain = Path(source.name.removesuffix(".gz").removesuffix(".zst"))
+    suffix = ".jsonl" if session.is_one_record_to_a_line else ".json"
     if source == STANDARD_INPUT or not plain.name:
-        plain = Path("session.jsonl" if session.is_one_record_to_a_line else "session.json")
+        plain = Path(f"session{suffix}")
     elif not plain.suffix and not source.exists():
         # A session from a database has its id for a path.
-        plain = plain.with_suffix(".json")
+        plain = plain.with_suffix(suffix)
     if to:
         return plain.stem + conversion_named(to).suffix
     return session.source.required_name(new_id) or plain.name
@@ -151,6 +152,8 @@ def install_plan(
     installation = session.source.installation(new_id, os.environ)
     if installation is None:
         reason = f"{session.format_title} belongs to no agent that lists sessions"
+        if session.format in AGENTS:
+            reason = f"this version of {session.format_title} takes no session from outside"
         raise InspectorError(f"Cannot install {source}: {reason}; export it to a file instead.")
     progress("Writing", 0)
     belongings = belongings_of(plan, source, installation.path, new_id)

@@ -43,7 +43,7 @@ class StoredSession:
     title: str | None = None
     project: str | None = None
     export_arguments: tuple[str, ...] = ()
-    """For a database: the agent's own command that prints the session, after any `NAME=value`."""
+    """For a database: the command that prints the session, after any `NAME=value`."""
     last_request: LastRequest | None = None
     resume_arguments: tuple[str, ...] = ()
     """The agent's command that carries on with it, when run in its project."""

@@ -1,6 +1,7 @@
 """Each real agent leaves a session alone just below the point that we state, and not just above."""
 
 import json
+import os
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.agents.test_codex import Codex
 from tests.agents.test_opencode import importing_and_resuming
 from tests.formats.agents import full_sessions as full
 from tests.formats.agents.full_sessions import put
+from tests.support import session_of
 
 pytestmark = pytest.mark.agent
 both_sides = pytest.mark.parametrize("offset", [-1500, 1500], ids=["below", "above"])
@@ -123,4 +125,47 @@ def test_opencode(has_input_limit, offset, home, tmp_path):
     point = point_of(put(path, full.opencode_export(50_000, project)))
     put(path, full.opencode_export(point + offset, project))
     requests = resume("opencode", tmp_path, commands=importing_and_resuming(path))
+    assert (len(requests) > 1) == (offset > 0)
+
+
+def installed(data):
+    """Puts a session where its agent lists it, and gives the arguments that resume it."""
+    session = session_of(data)
+    installation = session.source.installation(session.id, os.environ)
+    put(installation.path, data.decode())
+    return installation.resume_arguments[1:]
+
+
+@both_sides
+@pytest.mark.parametrize("settings", [{}, {"context": {"autoCompactThreshold": 0.5}}])
+def test_qwen_code(settings, offset, home, tmp_path):
+    put(home / ".qwen/settings.json", settings)
+    project, job = tmp_path / "project", {"window": 400_000, "settings": settings}
+    point = point_of(put(tmp_path / "log.jsonl", full.qwen_log(50_000, 400_000, project).decode()))
+    arguments = installed(full.qwen_log(point + offset, 400_000, project))
+    assert (len(resume("qwen", tmp_path, arguments=arguments, **job)) > 1) == (offset > 0)
+
+
+@both_sides
+@pytest.mark.parametrize("variables", [{}, {"COPILOT_BACKGROUND_COMPACTION_THRESHOLD": "0.5"}])
+def test_copilot_cli(variables, offset, home, tmp_path, monkeypatch):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    point = point_of(put(tmp_path / "log.jsonl", full.copilot_log(1000, 100_000).decode()))
+    log = full.copilot_log(point + offset - full.COPILOT_PREAMBLE, 100_000, tmp_path / "project")
+    job = {"window": 100_000, "model": "mock", "variables": variables}
+    assert (len(resume("copilot", tmp_path, arguments=installed(log), **job)) > 1) == (offset > 0)
+
+
+@both_sides
+@pytest.mark.parametrize("settings", [{}, {"compaction": {"reserveTokens": 300_000}}])
+def test_openclaw(settings, offset, home, tmp_path):
+    def log(tokens):
+        return full.pi_log(tokens, tmp_path / "project", "claude-sonnet-4-6", agent="openclaw")
+
+    put(home / ".openclaw/openclaw.json", {"agents": {"defaults": settings}})
+    point = point_of(put(tmp_path / "log.jsonl", log(50_000).decode()))
+    # The harness gives its own message.
+    arguments = installed(log(point + offset))[:-2]
+    requests = resume("openclaw", tmp_path, arguments=arguments, settings=settings)
     assert (len(requests) > 1) == (offset > 0)

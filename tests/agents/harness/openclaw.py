@@ -1,4 +1,4 @@
-"""Drives OpenClaw in the sandbox, without its gateway. The job gives its `arguments`."""
+"""Drives OpenClaw in the sandbox, without its gateway. The job gives `arguments` and `settings`."""
 
 import json
 
@@ -19,7 +19,7 @@ def run(box):
         "models": {
             "providers": {"anthropic": provider | {"models": [model | {"reasoning": True}]}}
         },
-        "agents": {"defaults": defaults | {"skipBootstrap": True}},
+        "agents": {"defaults": defaults | {"skipBootstrap": True} | box.job.get("settings", {})},
         "plugins": {"enabled": False},
         "update": {"checkOnStart": False},
     }

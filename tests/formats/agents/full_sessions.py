@@ -3,10 +3,11 @@
 import json
 
 from tests.builders import ClaudeLog, call, log_lines, result
-from tests.formats.agents import codex_records
+from tests.formats.agents import codex_records, copilot_events
 from tests.support import SAMPLES, as_lines
 
 OPENING_TOKENS = 15_000
+COPILOT_PREAMBLE = 10_400
 
 
 def put(path, settings):
@@ -57,8 +58,26 @@ def gemini_chat(tokens):
     return as_lines([header, *(message | {"timestamp": time} for message in messages)])
 
 
-def pi_log(tokens, folder, model="claude-haiku-4-5", provider="anthropic"):
-    entries = list(map(json.loads, (SAMPLES / "pi-incident.jsonl").read_bytes().splitlines()))
+def copilot_log(words, window, folder="/work"):
+    """The agent counts the text itself, and a word is a token."""
+    figures = {"model": "mock", "inputTokens": words + COPILOT_PREAMBLE, "maxPromptTokens": window}
+    usage = copilot_events.event("session.usage_record", usage=figures)
+    prompt, reply = copilot_events.prompt, copilot_events.reply
+    events = (prompt("a"), reply("b"), prompt("word " * words), reply("c"), prompt("d"), usage)
+    return copilot_events.log(*events, reply("e"), cwd=str(folder))
+
+
+def qwen_log(tokens, window, folder):
+    lines = (SAMPLES / "qwen-code-incident.jsonl").read_bytes().splitlines()
+    records = [json.loads(line) | {"cwd": str(folder)} for line in lines]
+    last = [record for record in records if record["type"] == "assistant"][-1]
+    last["usageMetadata"] = {"promptTokenCount": tokens, "totalTokenCount": tokens}
+    last["contextWindowSize"] = window
+    return as_lines(records)
+
+
+def pi_log(tokens, folder, model="claude-haiku-4-5", provider="anthropic", agent="pi"):
+    entries = list(map(json.loads, (SAMPLES / f"{agent}-incident.jsonl").read_bytes().splitlines()))
     entries[0]["cwd"] = str(folder)
     replies = [e["message"] for e in entries if e.get("message", {}).get("role") == "assistant"]
     for reply in replies:

@@ -192,3 +192,50 @@ def test_the_list_leaves_out_history_that_the_file_has_lost(throw_away_home):
     folder.mkdir(parents=True)
     ClaudeLog().user("carry on", parent="gone").assistant("done", usage=196_000).saved(folder)
     assert 20_000 <= api.list_sessions()[0].context_tokens < 21_000
+
+
+@pytest.mark.parametrize(
+    ("model", "defaults", "window", "is_newer", "expected"),
+    [
+        ("openai/gpt-5.5", {}, None, False, (272_000, 252_000)),
+        ("own/mock", {}, 200_000, False, (200_000, 180_000)),
+        ("own/mock", {"contextTokens": 100_000}, 200_000, False, (200_000, 80_000)),
+        ("own/mock", {"compaction": {"reserveTokensFloor": 0}}, 200_000, False, (200_000, 183_616)),
+        ("own/mock", {}, 32_768, False, (32_768, 12_768)),
+        ("own/mock", {}, 32_768, True, (32_768, 24_576)),
+    ],
+)
+def test_openclaw(model, defaults, window, is_newer, expected, throw_away_home, tmp_path):
+    models = {"providers": {"own": {"models": [{"id": "mock", "contextWindow": window}]}}}
+    state = throw_away_home / ".openclaw"
+    put(state / "openclaw.json", {"agents": {"defaults": defaults}, "models": models})
+    if is_newer:
+        put(state / "agents/main/agent/openclaw-agent.sqlite", "")
+    provider, name = model.split("/")
+    log = full.pi_log(5000, tmp_path, name, provider, "openclaw")
+    assert limits(saved(tmp_path, log)) == expected
+
+
+def test_the_list_gives_each_agents_own_point(throw_away_home, tmp_path):
+    logs = {
+        ".claude/projects/a/a.jsonl": as_lines(full.claude_log(50_000, "claude-opus-5-6").records),
+        ".codex/sessions/2026/03/01/rollout-a.jsonl": as_lines(full.codex_rollout(5000)),
+        ".gemini/tmp/a/chats/session-a.jsonl": (SAMPLES / "gemini-cli-incident.jsonl").read_bytes(),
+        ".pi/agent/sessions/a/a.jsonl": full.pi_log(50_000, tmp_path),
+        ".openclaw/agents/main/sessions/a.jsonl": full.pi_log(50_000, tmp_path, agent="openclaw"),
+        ".qwen/projects/a/chats/a.jsonl": full.qwen_log(50_000, 400_000, tmp_path),
+        ".copilot/session-state/a/events.jsonl": full.copilot_log(1000, 100_000),
+    }
+    for name, data in logs.items():
+        put(throw_away_home / name, data.decode())
+    listed = api.list_sessions()
+    assert {each.agent: each.compacts_at for each in listed} == {
+        "claude-code": 367_000,
+        "codex": 244_800,
+        "gemini-cli": 524_288,
+        "pi": 183_616,
+        "openclaw": 180_000,
+        "qwen-code": 340_000,
+        "copilot-cli": 80_000,
+    }
+    assert all((each.window, each.compacts_at) == limits(each.file) for each in listed)

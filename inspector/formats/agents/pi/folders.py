@@ -1,7 +1,7 @@
 """Where pi keeps sessions: `~/.pi/agent/sessions/--<working folder>--/<time>_<id>.jsonl`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -87,18 +87,18 @@ def stored_session(path: Path) -> StoredSession | None:
         path,
         status.st_mtime,
         status.st_size,
-        _title(
+        title_in(
             [*records_in(lines, b'"user"'), *records_in(lines_holding(path, b'"session_info"'))]
         ),
         as_text(header.get("cwd")) or None,
-        last_request=_last_request(path),
+        last_request=last_request_in(lines_from_end(path)),
         resume_arguments=("pi", "--session", str(path)),
     )
 
 
-def _last_request(path: Path) -> LastRequest | None:
-    for entry in records_in(lines_from_end(path), b'"usage"', b'"compaction"'):
-        if entry.get("type") == "compaction":
+def last_request_in(last_lines: Iterable[bytes]) -> LastRequest | None:
+    for entry in records_in(last_lines, b'"usage"', b'"compaction"', b'"reset"'):
+        if entry.get("type") in ("compaction", "reset"):
             return None
         figures = as_object(dig(entry, ("message", "usage")))
         tokens = sum(
@@ -110,7 +110,7 @@ def _last_request(path: Path) -> LastRequest | None:
     return None
 
 
-def _title(entries: list[JsonObject]) -> str | None:
+def title_in(entries: list[JsonObject]) -> str | None:
     names = (e.get("name") for e in reversed(entries) if e.get("type") == "session_info")
     prompt = next((dig(e, ("message", "content")) for e in entries if role_of(e) == "user"), None)
     text = as_text(next(names, None)) or as_text(prompt) or as_text(dig(prompt, (0, "text")))

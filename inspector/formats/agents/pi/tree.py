@@ -35,6 +35,9 @@ class Tree:
     Entries are named by their position in the document.
     """
 
+    boundaries: tuple[str, ...] = ("compaction",)
+    """The types of the entries ahead of which only what they keep is sent."""
+
     def __init__(self, document: Document) -> None:
         self.records = document.records.copy()
         self.entries = [as_object(value) for value in document.values]
@@ -50,7 +53,7 @@ class Tree:
         self._by_id = {name: at for name, at in named if name}
         self.is_cut_off = False
         self.path = self._path_to_leaf() if self.is_linked else self.body
-        compactions = [at for at in self.path if self.entries[at].get("type") == "compaction"]
+        compactions = [at for at in self.path if self.entries[at].get("type") in self.boundaries]
         self.compaction = compactions[-1] if compactions else None
         self.kept, self.recent = self._split_at_compaction()
         self._on_path, self._sent = set(self.path), {*self.kept, *self.recent, self.compaction}

@@ -25,8 +25,8 @@ from inspector.model.session import Installation, Source
 
 _ID_DIGITS = 8
 _FIGURES = ("input", "output", "cacheRead", "cacheWrite")
-# Edits are already applied, and spending belongs to the original.
-_LEFT_BEHIND = ("context_edit", "usage")
+# Edits and OpenClaw's resets are already applied, and spending belongs to the original.
+_LEFT_BEHIND = ("context_edit", "reset", "usage")
 
 
 def bare_call_id(holder: JsonObject, key: str) -> str:
