@@ -269,3 +269,59 @@ def test_a_file_that_opens_with_a_summary_is_warned_of_until_a_note_states_the_t
     stated = ROOMY.but(pins=(Pin(kind=PinKind.TASK, note="Port the job."),))
     assert len(forgotten_by(unpruned(weights)).task_warnings) == 1
     assert forgotten_by(planned(weights, stated)).task_warnings == ()
+
+
+def missed_of(*messages):
+    weights = messages_weighed(user("Go"), assistant("Yes"), *messages)
+    return [lost.text for lost in forgotten_by(trimmed(weights)).missed]
+
+
+def delegated(errand, subject="callers"):
+    return exchange(errand, prose(subject, 60), "Task", description=errand, prompt="Go")
+
+
+@pytest.mark.parametrize(
+    ("errand", "lasts"),
+    [
+        ("Review the queue", True),
+        ("Find why the export stalls", True),
+        ("Find the config files", False),
+        ("Implement the retry", False),
+        ("Phase 2: the worker", False),
+    ],
+)
+def test_a_chores_report_is_missed_only_until_the_agent_has_answered(errand, lasts):
+    assert missed_of(user("On"), *delegated(errand)) == [errand]
+    assert missed_of(user("On"), *delegated(errand), assistant("Done.")) == [errand] * lasts
+
+
+@pytest.mark.parametrize(("changed", "is_missed"), [("src/queue.py", False), ("src/db.py", True)])
+def test_a_report_on_files_that_were_changed_since_is_not_missed(changed, is_missed):
+    edit = exchange("e", "ok", "Edit", file_path=changed, old_string="x", new_string="y")
+    missed = missed_of(user("On"), *delegated("Map it", "queue.py"), *edit, assistant("Done."))
+    assert ("Map it" in missed) == is_missed
+
+
+def test_a_review_comes_before_a_survey():
+    reports = *delegated("Review the queue"), *delegated("Map the callers", "calls")
+    assert missed_of(user("On"), *reports) == ["Review the queue", "Map the callers"]
+
+
+def test_only_the_skill_in_use_is_missed():
+    skills = [m for n in ("plan", "build") for m in exchange(n, prose(n, 30), "Skill", skill=n)]
+    assert missed_of(user("On"), *skills, assistant("Done.")) == ["build"]
+    later = user("Next"), assistant("Done."), user("Next"), assistant("Done.")
+    assert missed_of(user("On"), *skills, assistant("Done."), *later) == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_missed"),
+    [("Two designs fit.", True), ("All six tests pass.", False), ("Wait, that is wrong.", False)],
+)
+def test_progress_and_thinking_aloud_are_no_explanation(opening, is_missed):
+    remark = assistant(f"{opening}\n{prose('rows', 30)}", call("a", command="ls"))
+    assert len(missed_of(user("On"), remark, user(result("a")), assistant("Done."))) == is_missed
+
+
+def test_the_text_of_a_pull_request_is_no_changed_file():
+    assert missed_of(*exchange("w", "ok", "Write", file_path="pr-body.md", content="x")) == []

@@ -7,9 +7,9 @@ from inspector.analysis.losses.suggestions import possible_pins, suggested_pins
 from inspector.api import prune
 from inspector.pruning.choices.pins import Pin, pin_on
 from inspector.pruning.note.open_errors import open_errors
-from inspector.pruning.presets import MODERATE
+from inspector.pruning.presets import AGGRESSIVE, MODERATE
 from inspector.pruning.session_choices import Budget, Strategy
-from tests.builders import assistant, exchange, log_lines, messages_weighed, user
+from tests.builders import assistant, call, exchange, log_lines, messages_weighed, result, user
 from tests.support import planned, unpruned
 
 RULE = "Never push to main."
@@ -44,10 +44,11 @@ def test_only_what_the_choices_would_lose_is_suggested():
     assert suggested(weights, TRIMMING.but(pins=(pin_on([rule.part]),))) == []
 
 
-def test_a_ticket_whose_address_stays_is_not_suggested():
+@pytest.mark.parametrize(("ticket", "is_lost"), [("issue #46", False), ("issue #4", True)])
+def test_a_ticket_whose_address_stays_is_not_suggested(ticket, is_lost):
     opening = user("Fix https://example.com/o/r/issues/46"), assistant("Yes")
-    weights = messages_weighed(*opening, user("Close issue #46 and issue #4."), *work("a", 30))
-    assert suggested(weights, TRIMMING) == ["issue #4"]
+    weights = messages_weighed(*opening, user(f"Close {ticket}."), *work("a", 30))
+    assert suggested(weights, TRIMMING) == [ticket] * is_lost
 
 
 def test_accepted_pins_push_no_other_rule_out(tmp_path):
@@ -81,6 +82,14 @@ def test_accepted_pins_push_no_other_rule_out(tmp_path):
         "The footer should not have a shadow.",
         "Find the cause, do not guess.",
         "Let's use the script to fill the table.",
+        "let's switch to tabs",
+        "In the header, use the short name instead of the id.",
+        "This report must fit on one page.",
+        "Do 2, don't post a comment.",
+        "It hangs no matter what I try.",
+        "A customer saw the dialog come up twice in one morning without touching the keyboard.",
+        "Is that part of OPS-12?",
+        "Leave a comment and mention OPS-12.",
     ],
 )
 def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
@@ -99,9 +108,15 @@ def test_words_that_mean_nothing_alone_or_later_are_not_suggested(said):
         "Make sure you don't edit the lock file.",
         "Make sure it builds, and don't touch the schema.",
         "Don't print the token, because the logs are public.",
+        "When you change the generated client under the api folder, do not reformat it.",
+        "Carry on, only stop if a test fails.",
+        "Do separate commits for each module.",
+        "Keep backwards compatibility with the old files.",
+        "I'd rather we vendor the parser.",
+        "I'm fine breaking the old flags.",
     ],
 )
-def test_a_plain_rule_is_suggested(rule):
+def test_a_plain_rule_or_choice_is_suggested(rule):
     assert possible(user(rule), assistant("Yes")) == [rule]
 
 
@@ -201,3 +216,78 @@ def test_what_says_nothing_alone_or_is_not_the_users_own_is_not_suggested(said):
 def test_of_a_long_pasted_document_only_the_standing_rules_are_suggested():
     document = f"Do not look for bugs in any file.\n\n{'The job is slow. ' * 90}\n\n{RULE}"
     assert possible(user("Go"), assistant("Hm"), user(document), assistant("End")) == [RULE]
+
+
+def test_a_rule_is_quoted_without_the_go_ahead_before_it():
+    assert possible(user("ok, let's add it, never push to main")) == ["never push to main"]
+
+
+def chat(turns):
+    return [m for n in range(turns) for m in (user(f"Now step {n}"), assistant("Yes"))]
+
+
+@pytest.mark.parametrize(
+    ("rule", "lasts"),
+    [
+        ("The label must wrap at the edge.", False),
+        ("Each label must wrap at the edge.", True),
+        ("The API must stay compatible.", True),
+        ("Do not touch the billing module.", True),
+        ("No toques la base de datos.", True),
+    ],
+)
+def test_a_requirement_of_one_request_lapses_and_a_rule_does_not(rule, lasts):
+    assert possible(user(rule), assistant("Yes"), *chat(1)) == [rule]
+    assert possible(user(rule), assistant("Yes"), *chat(9)) == [rule] * lasts
+
+
+def test_only_the_newest_ticket_that_was_given_as_work_is_suggested():
+    said = user("Fix OPS-11."), assistant("Yes"), user("Now work on OPS-12, which OPS-13 blocks.")
+    viewed = exchange("a", "ok", command="gh issue view 63")
+    assert possible(*said, *viewed, assistant("It is much like issue #63.")) == ["OPS-12"]
+
+
+OLD_FAILURE = "The failure in `test_upload` is pre-existing, since it needs a bucket."
+
+
+@pytest.mark.parametrize(
+    ("remark", "is_pitfall"),
+    [
+        (OLD_FAILURE, True),
+        ("The `sync` test is flaky and fails one time in ten.", True),
+        ("The replica does not support `VACUUM`, so I skip it there.", True),
+        ("Those failures are pre-existing.", False),
+        ("Let me check whether the `sync` failure is pre-existing.", False),
+        ("There are 0 errors, and the `any` warnings are pre-existing.", False),
+        ("I fixed the pre-existing `sync` failure too.", False),
+        ("The `load` helper does not accept a path. I will add that.", False),
+        ("It does not support `VACUUM`.", False),
+    ],
+)
+def test_what_the_agent_learnt_the_hard_way_is_suggested(remark, is_pitfall):
+    assert possible(user("Go"), assistant(remark)) == [remark] * is_pitfall
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_lost"), [("Done.", True), ("Done, but for one pre-existing failure.", False)]
+)
+def test_a_pitfall_is_suggested_once_and_only_if_no_answer_retells_it(answer, is_lost):
+    def remark(name, text):
+        return assistant(text, call(name, command="ls")), user(result(name))
+
+    remarks = *remark("x", "The `upload` errors are pre-existing."), *remark("y", OLD_FAILURE)
+    weights = messages_weighed(user("Go"), *remarks, *work("a", 30), assistant(answer))
+    choices = AGGRESSIVE.choices.but(budget=Budget(share=0.15))
+    found = suggested_pins(planned(weights, choices))
+    assert [lost.text for lost in found] == [OLD_FAILURE] * is_lost
+    assert suggested(weights, choices.but(pins=tuple(lost.pin() for lost in found))) == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "command", "is_suggested"),
+    [("Bash", "pytest", True), ("Bash", "git merge x", False), ("mcp__db__query", "x", False)],
+)
+def test_a_failure_that_was_worked_around_is_not_suggested(tool, command, is_suggested):
+    failing = exchange("a", FAILED, tool, failed=True, command=command)
+    edit = exchange("e", "ok", "Write", file_path="a.py", content="x")
+    assert possible(user("Go"), *failing, *edit) == [FAILED] * is_suggested

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.remains import MOST_OF_IT, Remains
 from inspector.analysis.losses.task import could_state_a_task
-from inspector.analysis.losses.titles import about_call, in_part, title_of
+from inspector.analysis.losses.titles import about_call, in_part, says_it_is_done, title_of
 from inspector.model.conversation import Turn
 from inspector.model.labels import target_of
 from inspector.model.layers import Layer
@@ -23,6 +23,7 @@ _LEAST_ATTACHED_CHARS = 300
 """Shorter text is what a harness wraps around an attachment."""
 _NAMED_CHARS = 24
 _ALL_OF_IT = 0.95
+_MUSING = re.compile(r"\A(?:I see|I notice|Actually|Hm+)\b|(?:\A|[.\n]\s*)(?:But w|W)ait\b")
 _QUESTION = re.compile(r"[?\uff1f](?:\s|\Z)")
 
 
@@ -42,7 +43,8 @@ def lost_discussions(remains: Remains) -> list[Lost]:
 def _weight_of(lost: Lost, turn: Turn) -> float:
     chars = sum(len(part.text) for part in lost.messages)
     was_asked = any(_QUESTION.search(prompt.text[:2000]) for prompt in turn.prompts)
-    return math.log(min(chars, 6000)) + was_asked / 2 - _changes_files(turn)
+    is_account = _changes_files(turn) + says_it_is_done(lost.part.text)
+    return math.log(min(chars, 6000)) + was_asked / 2 - is_account
 
 
 def _changes_files(turn: Turn) -> bool:
@@ -101,7 +103,8 @@ def _is_weighty_reply(part: Part, least_answer: int, remains: Remains) -> bool:
     least = least_answer if is_answer else _LEAST_EXPLANATION_CHARS
     is_prose = part.kind is Kind.ASSISTANT and not part.text.startswith("{")
     finishes = part.kind is Kind.TOOL_CALL and is_answer
-    return (is_prose or finishes) and len(part.text) >= least
+    is_progress = not is_answer and (says_it_is_done(part.text) or _MUSING.search(part.text))
+    return (is_prose or finishes) and len(part.text) >= least and not is_progress
 
 
 def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:

@@ -12,9 +12,10 @@ from inspector.analysis.losses.dialogue import (
 from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.names import lost_files, lost_identifiers, standing
 from inspector.analysis.losses.remains import Remains
+from inspector.analysis.losses.reports import lost_reports
 from inspector.analysis.losses.suggestions import lost_findings
 from inspector.analysis.losses.task import TaskWarning, task_warnings
-from inspector.analysis.losses.work import lost_changes, lost_guidance, lost_reports
+from inspector.analysis.losses.work import lost_changes, lost_guidance
 from inspector.model.part import Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.plan import Plan
@@ -90,7 +91,7 @@ def _missed(remains: Remains, findings: list[Lost], warnings: Iterable[TaskWarni
     passages = [
         lost
         for lost in findings
-        if lost.loss in (LossKind.DECISION, LossKind.ERROR)
+        if lost.loss in (LossKind.DECISION, LossKind.ERROR, LossKind.PITFALL)
         and lost.part.live
         and lost.part.index not in covered
     ]

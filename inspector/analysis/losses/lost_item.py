@@ -19,6 +19,7 @@ class LossKind(StrEnum):
     ATTACHMENT = "attachment"
     REPORT = "report"
     ERROR = "error"
+    PITFALL = "pitfall"
     INSTRUCTIONS = "instructions"
     CHANGE = "change"
     FILE = "file"
@@ -35,6 +36,7 @@ _PIN_KINDS = {
     LossKind.ERROR: PinKind.TASK,
     LossKind.DISCUSSION: PinKind.DECISION,
     LossKind.DECISION: PinKind.DECISION,
+    LossKind.PITFALL: PinKind.DECISION,
     LossKind.REPORT: PinKind.DECISION,
 }
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from inspector.analysis.losses.text_index import TextIndex
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
+from inspector.model.session import Session
 from inspector.pruning.note.pin_entries import as_quoted
 from inspector.pruning.plan import Plan
 from inspector.pruning.user_cuts import is_deletion
@@ -82,6 +83,10 @@ class Remains:
     @cached_property
     def _quoted(self) -> TextIndex:
         return TextIndex(self._added, self._progress)
+
+
+def turns_since(part: Part, session: Session) -> int:
+    return sum(turn.parts[0].index > part.index for turn in session.turns)
 
 
 def spellings(text: str) -> set[str]:

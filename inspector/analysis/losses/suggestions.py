@@ -1,7 +1,8 @@
-"""The rules, decisions, open errors and tickets that a copy would lose without a pin."""
+"""The rules, decisions, open errors, pitfalls and tickets that a copy would lose without a pin."""
 
 from inspector.analysis.losses.lasting_findings import lasting_findings
 from inspector.analysis.losses.lost_item import LossKind, Lost
+from inspector.analysis.losses.pitfalls import is_retold, pitfalls_in
 from inspector.analysis.losses.remains import Remains
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.note.findings import Finding, Topic
@@ -23,11 +24,12 @@ def suggested_pins(plan: Plan) -> list[Lost]:
 
 
 def lost_findings(remains: Remains) -> list[Lost]:
-    return [
-        lost
-        for lost in possible_pins(remains)
-        if not (remains.is_whole(lost.part) or any(map(remains.hold, _wordings_of(lost))))
-    ]
+    return [lost for lost in possible_pins(remains) if not _is_kept(lost, remains)]
+
+
+def _is_kept(lost: Lost, remains: Remains) -> bool:
+    is_held = remains.is_whole(lost.part) or any(map(remains.hold, _wordings_of(lost)))
+    return is_held or is_retold(lost, remains)
 
 
 def _wordings_of(lost: Lost) -> list[str]:
@@ -39,13 +41,15 @@ def _wordings_of(lost: Lost) -> list[str]:
 
 
 def possible_pins(remains: Remains) -> list[Lost]:
-    """The surest first, then by topic, then the newest."""
+    """The sure findings, the pitfalls, then the other findings; each by topic, newest first."""
     topics = list(_SORTS)
     findings = sorted(
         lasting_findings(remains.session),
         key=lambda f: (not _is_sure(f), topics.index(f.topic), -f.strength, -f.passage.part.index),
     )
-    return [_as_lost(f) for f in findings if f.passage.part.index not in remains.deleted]
+    found, sure = list(map(_as_lost, findings)), sum(map(_is_sure, findings))
+    found[sure:sure] = pitfalls_in(remains.session)
+    return [lost for lost in found if lost.part.index not in remains.deleted]
 
 
 def _is_sure(finding: Finding) -> bool:

@@ -17,6 +17,15 @@ _FOLDERS = re.compile(r"(?<![\w:/.~])(?:/[^/\s]{1,80}){2,12}/")
 _MARKUP = re.compile(
     r"^<[a-z][\w-]{2,40}(?: [^<>\n]{1,200})?>|</[a-z][\w-]{2,40}>|^#{1,6} |\*\*|^---$", re.MULTILINE
 )
+_DONE = re.compile(
+    r"\W*(?:(?:excellent|perfect|great|good|ok|okay)\W+)?(?:"
+    r"(?:done|fixed|implemented|added|updated|committed|pushed|merged|addressed|applied|launched"
+    r"|zero|clean)\b|I(?:'ve| have)? (?:fixed|implemented|added|updated|addressed|made|applied)\b"
+    r"|(?:all|both|everything|(?:the )?(?:implementation|changes|build|tests?|phase))\b"
+    r"[^.:\n]{0,60}?\b(?:done|completed?|pass(?:es|ed|ing)?|green|clean|works?|resolved|verified|fixed"
+    r"|addressed|implemented)\b)",
+    re.IGNORECASE,
+)
 _SELF_EXPLAINING = (Action.QUESTION, Action.SUBAGENT, Action.SKILL, Action.PLAN, Action.TODO)
 
 
@@ -32,7 +41,13 @@ def title_of(text: str) -> str:
 def headline_of(text: str) -> str:
     """The first line of a text that has something to say."""
     lines = _FIELD.sub("", text[:_READ_CHARS]).splitlines()
-    return title_of(next((line for line in lines if _MARKUP.sub("", line).strip()), text))
+    plain = (line for line in lines if _MARKUP.sub("", line).strip()[:1] not in ("", "{"))
+    return title_of(next(plain, text))
+
+
+def says_it_is_done(text: str) -> bool:
+    """Whether a text opens as an account of finished work, whose result is in the files."""
+    return _DONE.match(text) is not None
 
 
 def in_part(what: str, share_left: float) -> str:

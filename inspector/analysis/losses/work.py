@@ -1,24 +1,18 @@
-"""What the agent had gathered and done: reports, plans, instructions and changed files."""
+"""What the agent had in hand and had done: plans, instructions and changed files."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from inspector.analysis.losses.lost_item import LossKind, Lost
 from inspector.analysis.losses.remains import MOST_OF_IT, Remains
-from inspector.analysis.losses.titles import about_call, headline_of, in_part, title_of
+from inspector.analysis.losses.titles import about_call, in_part, title_of
 from inspector.model.labels import short_path
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose
 
-_LEAST_REPORT_CHARS = 1500
-"""A shorter one mostly says that a task has started or ended."""
-_LEAST_SENT_CHARS = 3000
-"""For what ends no task, such as a teammate's message or the user's own command."""
-_NOTICE_CHARS = 200
-_TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
 _LEAST_INSTRUCTIONS_CHARS = 500
+_MOST_TURNS_OF_A_SKILL = 2
 _LEAST_CHANGE_CHARS, _LEAST_SHARE_OF_CHANGES = 1500, 0.03
 """For a smaller change, a mention of the file is enough."""
 _TEST = re.compile(r"(?:\b|_)(?:test|spec)s?(?:\b|_)", re.IGNORECASE)
@@ -28,43 +22,20 @@ _SCRIPT_RUN = re.compile(
     r"\b(?:python[\d.]*|node|bash|sh|pytest)(?: -\w+)* (?:\./)?([\w.-]+)(?!\S)"
 )
 _COMMAND_CHARS = 20_000
-_SCRATCH = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev)/|\$|.*\\Temp\\")
-
-
-def lost_reports(remains: Remains) -> list[Lost]:
-    """The reports that a copy loses, the weightiest first: long, and lately received."""
-    session = remains.session
-    weighed = []
-    notices = " ".join(p.text[:_NOTICE_CHARS] for p in session.live if p.purpose is Purpose.REPORT)
-    for group in session.pairs_of(filter(_is_report, remains.cut_parts)):
-        report, tool = [part for part in group if _is_report(part)], group[0].tool
-        chars = sum(len(part.text) for part in report)
-        if chars < _LEAST_REPORT_CHARS or (share := remains.share_of(report)) >= MOST_OF_IT:
-            continue
-        if tool and not _TASK_ID.fullmatch(tool.target):
-            what, about = "A subagent's report", about_call(group[0], session)
-        elif tool and tool.target in notices:
-            # It fetches the report that the task's notification holds too.
-            continue
-        elif tool or report[0].steps:
-            what, about = "A background task's report", headline_of(report[0].text)
-        elif chars >= _LEAST_SENT_CHARS:
-            what, about = "A report that was sent to the agent", headline_of(report[0].text)
-        else:
-            continue
-        lost = Lost(LossKind.REPORT, about, report[0], in_part(what, share), group)
-        weighed.append((math.log(chars) + report[0].index / len(session.parts), lost))
-    return [lost for _, lost in sorted(weighed, key=lambda each: -each[0])]
-
-
-def _is_report(part: Part) -> bool:
-    is_subagents = part.tool is not None and part.tool.action is Action.SUBAGENT
-    return part.purpose is Purpose.REPORT or (is_subagents and part.kind is Kind.TOOL_RESULT)
+_SCRATCH = re.compile(
+    r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev)/|\$|.*\\Temp\\"
+    r"|(?i:(?:.*/)?\.?(?:pr|commit)[-_](?:body|description|message|msg|editmsg)(?:\.md|\.txt)?\Z)"
+)
 
 
 def lost_guidance(remains: Remains) -> Iterator[Lost]:
-    """Open work, the agent's own summary, and instructions; the latest first."""
+    """Open work, the agent's own summary, and instructions; the latest first.
+
+    A skill guides one piece of work, so only the newest is missed, and not for long.
+    """
     session = remains.session
+    lately = (part for turn in session.turns[-_MOST_TURNS_OF_A_SKILL:] for part in turn.parts)
+    loaded = [part.lead for part in lately if _is_skill(part)]
     guiding = (
         part
         for part in reversed(remains.cut_parts)
@@ -75,7 +46,9 @@ def lost_guidance(remains: Remains) -> Iterator[Lost]:
         body = max(group, key=lambda part: len(part.text))
         loss, what = _sort_of(group[0], session.layers[body.index])
         is_slight = loss is LossKind.INSTRUCTIONS and (
-            body.kind is Kind.TOOL_CALL or len(body.text) < _LEAST_INSTRUCTIONS_CHARS
+            body.kind is Kind.TOOL_CALL
+            or len(body.text) < _LEAST_INSTRUCTIONS_CHARS
+            or (_is_skill(body) and body.lead not in loaded[-1:])
         )
         if not is_slight and (share := remains.share_of([body])) < MOST_OF_IT:
             about = (
@@ -84,6 +57,10 @@ def lost_guidance(remains: Remains) -> Iterator[Lost]:
                 else title_of(_skill_in(body) or body.text)
             )
             yield Lost(loss, about, body, in_part(what, share), group)
+
+
+def _is_skill(part: Part) -> bool:
+    return part.tool.action is Action.SKILL if part.tool else bool(_skill_in(part))
 
 
 def _skill_in(part: Part) -> str:
@@ -97,9 +74,7 @@ def _sort_of(part: Part, layer: Layer) -> tuple[LossKind, str]:
     if part.kind is Kind.SUMMARY:
         return LossKind.SUMMARY, "The agent's summary of earlier work"
     if layer is Layer.INSTRUCTIONS:
-        return LossKind.INSTRUCTIONS, "A loaded skill" if action or _skill_in(
-            part
-        ) else "Loaded instructions"
+        return LossKind.INSTRUCTIONS, "A loaded skill" if _is_skill(part) else "Loaded instructions"
     if action in (Action.PLAN, Action.WRITE) or part.purpose is Purpose.PLAN:
         return LossKind.OPEN_WORK, "The plan"
     if action is Action.TODO or part.purpose is Purpose.TODO:
@@ -129,7 +104,9 @@ def lost_changes(remains: Remains) -> list[Lost]:
     least = max(_LEAST_CHANGE_CHARS, sum(weights.values()) * _LEAST_SHARE_OF_CHANGES)
     return [
         Lost(LossKind.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
-        for path, file in sorted(unseen.items(), key=lambda item: -weights[item[0]])
+        for path, file in sorted(
+            unseen.items(), key=lambda item: (bool(_TEST.search(item[0])), -weights[item[0]])
+        )
         if weights[path] >= least or path not in named
     ]
 

@@ -18,6 +18,7 @@ _LOOKS = {
     LossKind.ATTACHMENT: ("paperclip", "accent"),
     LossKind.REPORT: ("file-document-outline", "accent"),
     LossKind.ERROR: ("alert-circle-outline", "bad"),
+    LossKind.PITFALL: ("lightbulb-outline", "warning"),
     LossKind.INSTRUCTIONS: ("book-open-outline", "accent"),
     LossKind.CHANGE: ("file-edit-outline", "muted"),
     LossKind.FILE: ("file-outline", "muted"),

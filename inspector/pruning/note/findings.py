@@ -17,6 +17,7 @@ from inspector.pruning.text.cues import (
     LIMITING,
     is_about_one_step,
     is_decision,
+    leads_to_work,
     may_hold_a_decision,
     rule_strength,
 )
@@ -100,7 +101,11 @@ def _spans_in(text: str, is_users: bool) -> tuple[tuple[Topic, int, int, int], .
         elif is_decision(words, heading, by_user=is_users and not in_document):
             spans.append((Topic.DECISION, start, end, 1 + is_users))
         tickets = _TICKET.finditer(text, start, end) if has_number else ()
-        spans += [(Topic.TICKET, *ticket.span(), 1 + is_users) for ticket in tickets]
+        spans += [
+            (Topic.TICKET, *ticket.span(), 1 + is_users)
+            for ticket in tickets
+            if leads_to_work(text[start : ticket.start()], by_user=is_users)
+        ]
     return tuple(spans)
 
 

@@ -1,4 +1,4 @@
-"""The wording that marks a sentence as a standing rule or as a decision."""
+"""The wording that marks a sentence as a rule or a decision, and a ticket as the work in hand."""
 
 import re
 
@@ -8,7 +8,7 @@ _FLAGS = re.IGNORECASE
 
 _STANDING = re.compile(
     rf"{_CLAUSE}(?:never(?! mind)|always)\s(?!\w+ed\b|\w+[^s]s\b|\w+:)\w"
-    r"|\b(?:from now on|going forward|at all times|under no circumstances|no matter what"
+    r"|\b(?:from now on|going forward|at all times|under no circumstances|no matter what(?! i )"
     r"|(?:should|must|shall) (?:never|always)|can never"
     r"|must not|mustn't|is forbidden|not allowed to)\b"
     r"|\A(?:important|critical|rule|constraint|requirement|remember)\s*[:!,]"
@@ -24,6 +24,8 @@ _LIMITING = re.compile(
     r"\s(?!know|think|worry|see|have|understand|care|want to|seem|work|exist|match)\w"
     rf"|{_CLAUSE}(?:avoid|make sure(?! it| th(?:ey|at it))|be sure to|no (?:new|more|extra) \w+"
     r"|only (?:use|edit|change|touch|modify|run)"
+    r"|only (?:stop|ask) (?:if|when)|keep (?:it )?backwards?.compatib\w+"
+    r"|commit after (?:each|every)|(?:do|make) (?:individual|separate|small|atomic|meaningful) commits"
     r"|use only|stick (?:to|with)|stop \w+ing|prefer)\b"
     r"|\b(?:must(?! (?:have|'ve) \w+(?:ed|en)\b)|should(?: not|n't)"
     r"|you (?:may not|may only|can only)"
@@ -68,6 +70,9 @@ _DECIDING_STEMS = (
 )  # fmt: skip
 _USER_DECIDING = re.compile(
     rf"{_CLAUSE}(?:use|keep|switch to)\b.{{1,120}}\b(?:instead of|rather than|, not)\b"
+    r"|\bi(?:'d| would) (?:rather|prefer) (?:we|to|that we) \w"
+    r"|\bi(?:'m| am) (?:fine|ok|okay) (?:with )?(?:changing|breaking|dropping|losing) (?!it|th[ia])"
+    r"|\b(?:no need (?:for|to keep)|(?:do not|don't) (?:need|care about)) backwards?.compat"
     r"|\b(?:let'?s|we'll|we will) (?:use|switch to)\s"
     r"(?!it\b|th(?:is|at)\b|.{0,60}\b(?:branch|to (?!avoid|keep|prevent)\w+)\b)",
     _FLAGS,
@@ -101,7 +106,16 @@ _RECURRING = re.compile(
     r"|without asking)\b",
     _FLAGS,
 )
+_GIVES_WORK = re.compile(
+    r"\b(?:fix|implement|address|close|resolve|finish|review|see|start|continue|tackle|do|pick up"
+    r"|work(?:ing)? on|look (?:at|into)) (?:\w+ ){0,2}\Z",
+    re.IGNORECASE,
+)
+_DELIVERS = re.compile(
+    r"\b(?:open(?:ed)?|created|filed|pushed(?: \w+)? to) (?:a |the |draft )*[*\[]*\Z", re.IGNORECASE
+)
 _QUESTION = re.compile(r"[?\uff1f][\"')]*\Z")
+_LEAD_CHARS = 60
 
 STANDING, LIMITING = 2, 1
 
@@ -146,6 +160,14 @@ def is_decision(words: str, heading: str, *, by_user: bool) -> bool:
         or (_DECISIONS_HEADING.fullmatch(heading) and (by_user or gives_reason(words)))
         or (by_user and _USER_DECIDING.search(words))
     )
+
+
+def leads_to_work(lead: str, *, by_user: bool) -> bool:
+    """Whether the words ahead of a ticket's id give it as work, or say that work went to it.
+
+    An id that is only mentioned says nothing when it is quoted alone.
+    """
+    return bool((_GIVES_WORK if by_user else _DELIVERS).search(lead[-_LEAD_CHARS:]))
 
 
 def _is_statement(words: str) -> bool:

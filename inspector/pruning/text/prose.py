@@ -96,12 +96,12 @@ def sentences_in(text: str) -> Iterator[Sentence]:
                 yield Sentence(start, start + len(sentence), words, under, start > document_start)
 
 
-def is_template(text: str) -> bool:
+def is_template(text: str, least_signs: int = _LEAST_TEMPLATE_SIGNS) -> bool:
     """Whether it is a stored prompt, such as a command expands to, which some logs do not mark."""
     if len(text) < _LEAST_TEMPLATE_CHARS or not _DOCUMENT_HEADING.search(text):
         return False
     signs = {found.lastgroup for found in _TEMPLATE_SIGN.finditer(text, 0, _MOST_CHARS)}
-    return len(signs) >= _LEAST_TEMPLATE_SIGNS
+    return len(signs) >= least_signs
 
 
 def _own_text(text: str) -> str:

@@ -141,7 +141,7 @@ def test_a_decision_is_found_in_a_reply_that_has_no_other_cue(decision):
 def test_decisions_and_tickets():
     messages = [
         user("Fix OPS-412 in UTF-16 with SHA-256. Use Redis instead of files."),
-        assistant("I'll look. We decided to keep the queue. See PR #88 and OPS-412."),
+        assistant("I'll look. We decided to keep the queue. Opened PR #88 for OPS-412."),
     ]
     assert found(Topic.DECISION, *messages) == [
         "Use Redis instead of files.",
