@@ -4,6 +4,7 @@ from inspector.analysis.losses.forgotten import forgotten_by
 from inspector.analysis.losses.forgotten_report import forgotten_lines, forgotten_report
 from inspector.analysis.losses.lost_item import LossKind
 from inspector.analysis.losses.suggestions import suggested_pins
+from inspector.analysis.losses.titles import title_of
 from inspector.engine.export.verification import previewed_content
 from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
@@ -325,3 +326,22 @@ def test_progress_and_thinking_aloud_are_no_explanation(opening, is_missed):
 
 def test_the_text_of_a_pull_request_is_no_changed_file():
     assert missed_of(*exchange("w", "ok", "Write", file_path="pr-body.md", content="x")) == []
+
+
+def test_a_report_that_lists_its_changes_is_a_chores():
+    account = f"## Changes made\n{prose('rows', 60)}"
+    report = exchange("r", account, "Task", description="The worker", prompt="Go")
+    assert missed_of(user("On"), *report, assistant("Done.")) == []
+
+
+def test_a_long_path_is_titled_by_its_end():
+    path = "/home/ann/projects/billing/services/export/queue.py"
+    weights = messages_weighed(
+        user("Go"), assistant("Yes"), *exchange("w", "ok", "Write", file_path=path, content="x")
+    )
+    (lost,) = forgotten_by(trimmed(weights)).missed
+    assert (lost.text, lost.title) == (path, "…/services/export/queue.py")
+
+
+def test_an_attached_file_is_titled_by_its_name():
+    assert title_of("<path>/home/ann/app/queue.py</path>\nimport os").startswith("…/queue.py")

@@ -12,7 +12,7 @@ from inspector.model.conversation import Turn
 from inspector.model.labels import target_of
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part
-from inspector.pruning.text.prose import sentences_in
+from inspector.pruning.text.prose import is_template, sentences_in
 
 _LEAST_ANSWER_CHARS = 600
 """A shorter one mostly says that something was done."""
@@ -73,7 +73,7 @@ def _discussion_in(turn: Turn, remains: Remains) -> Iterator[Lost]:
         yield Lost(LossKind.DISCUSSION, title_of(request.text), request, what, messages)
     elif longest:
         is_answer = remains.session.layers[longest.index] is Layer.ANSWER
-        if telling and is_answer:
+        if telling and is_answer and not is_template(telling[-1].text, least_signs=1):
             what, about = "The answer to this", telling[-1]
         else:
             what, about = "An answer" if is_answer else "An explanation", longest

@@ -60,6 +60,7 @@ _CONDITION = re.compile(
 _GO_AHEAD = re.compile(
     r"(?:(?:ok|okay|yes|yeah|(?:just )?keep going|go ahead|let'?s [^,]{1,25}), )+", re.IGNORECASE
 )
+_PROVISO = re.compile(r"(?:[,;]| but| and) (?:please )?(?:do not|don['\u2019]?t) ", re.IGNORECASE)
 _OPENING_WORDS = 9
 _REQUIREMENT = re.compile(
     r"(?<!\bwe )(?<!\byou )\b(?:must|should)\b(?! (?:stay|remain))|\w{5}, (?:do not|don't) .*,",
@@ -119,7 +120,9 @@ def _lasts(finding: Finding, session: Session) -> bool:
 def _leads_its_sentence(rule: str) -> bool:
     """Whether the sentence is there to limit. Late in a story, the same words only tell of it."""
     words = _CONDITION.sub("", rule).split()
-    return len(words) <= _OPENING_WORDS or _is_a_rule(" ".join(words[:_OPENING_WORDS]))
+    if len(words) <= _OPENING_WORDS or _PROVISO.search(rule):
+        return True
+    return _is_a_rule(" ".join(words[:_OPENING_WORDS]))
 
 
 def _holds_up_work(failure: Part, session: Session) -> bool:

@@ -3,9 +3,12 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from inspector.model.labels import brief_path
 from inspector.model.part import Part
 from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.pins import Pin, PinKind, pin_on, pin_on_passage
+
+_PATH_CHARS = 36
 
 
 class LossKind(StrEnum):
@@ -53,6 +56,12 @@ class Lost(NamedTuple):
     """What a pin must hold, when it is more than a passage."""
     start: int | None = None
     """Where the text lies in the part, if that is known already."""
+
+    @property
+    def title(self) -> str:
+        """The text, but a long path by its last steps, since a line is cut at its end."""
+        is_path = self.loss in (LossKind.CHANGE, LossKind.FILE)
+        return brief_path(self.text, None, _PATH_CHARS) if is_path else self.text
 
     @property
     def passage(self) -> Passage | None:

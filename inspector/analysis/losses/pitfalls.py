@@ -26,7 +26,8 @@ _LIMIT = re.compile(
 _STEMS = ("existing", "flaky", "related to", "also fail", "already fail", "t support", "t allow",
           "t accept", "t auto-")  # fmt: skip
 _UNSETTLED = re.compile(
-    r"\b(?:let me|whether|if|may|might|maybe|likely|probably|seems?|claims?|yet|currently"
+    r"\AI(?:'m| am|'ll| will) |\b(?:let me"
+    r"|whether|if|may|might|maybe|likely|probably|seems?|claims?|yet|currently"
     r"|warnings?|fix(?:ed|es|ing)?|not (?:a )?(?:pre-?existing|flaky))\b",
     re.IGNORECASE,
 )

@@ -21,8 +21,13 @@ _TASK_ID = re.compile(r"[\w-]*\d[\w-]*")
 _CHORE = re.compile(
     r"\W*(?:(?:phase|step|task|wave|batch) \d|(?:implement|(?:re)?write|fix|add|create|build|update"
     r"|upgrade|migrate|refactor|remove|rename|apply|commit|execute|run|find|locate|read|list|get"
-    r"|fetch|search|check|verify)\b(?! (?:why|out|bugs|(?:the )?(?:root )?cause)\b))",
+    r"|fetch|search|check|verify|validate)\b(?! (?:why|out|bugs|(?:the )?(?:root )?cause)\b))",
     re.IGNORECASE,
+)
+_CHANGES_MADE = re.compile(
+    r"\b(?:changes (?:made|applied)|files (?:modified|created)|summary of (?:all |the )?changes"
+    r"|what (?:I|was) (?:changed|done))\W*$",
+    re.IGNORECASE | re.MULTILINE,
 )
 _JUDGEMENT = re.compile(r"\b(?:review|research|audit|investigat|design|compar)", re.IGNORECASE)
 _FILE_NAME = re.compile(r"(?<![\w-])[\w-]{1,80}+\.[a-z]{1,5}\b(?![.(]\w|\()")
@@ -47,7 +52,7 @@ def lost_reports(remains: Remains) -> list[Lost]:
     }
 
     def has_served(lost: Lost) -> bool:
-        is_chore = _CHORE.match(lost.text) or says_it_is_done(lost.text)
+        is_chore = _is_chore(lost.text, lost.part)
         return lost.part.index < served_before and bool(
             is_chore or _is_outdated(lost.part, last_changes, session)
         )
@@ -108,6 +113,12 @@ def _errands_in(session: Session) -> dict[str, Part]:
 def _is_report(part: Part) -> bool:
     is_subagents = part.tool is not None and part.tool.action is Action.SUBAGENT
     return part.purpose is Purpose.REPORT or (is_subagents and part.kind is Kind.TOOL_RESULT)
+
+
+def _is_chore(errand: str, report: Part) -> bool:
+    if _CHORE.match(errand) or says_it_is_done(errand):
+        return True
+    return not _JUDGEMENT.search(errand) and bool(_CHANGES_MADE.search(report.text, 0, _READ_CHARS))
 
 
 def _is_outdated(report: Part, last_changes: Mapping[str, int], session: Session) -> bool:

@@ -13,7 +13,7 @@ _READ_CHARS = 2000
 _FIELD = re.compile(r"^<((?!command-|path)[a-z][\w-]{1,40})>\S*</\1>$", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6} (.+?):?\n(?=\n?.)", re.MULTILINE)
 _LINK = re.compile(r"\[([^\]\n]{1,80})\]\([^)\s]{1,300}\)")
-_FOLDERS = re.compile(r"(?<![\w:/.~])(?:/[^/\s]{1,80}){2,12}/")
+_FOLDERS = re.compile(r"(?<![\w:/.~<])(?:/[^/<\s]{1,80}){2,12}/")
 _MARKUP = re.compile(
     r"^<[a-z][\w-]{2,40}(?: [^<>\n]{1,200})?>|</[a-z][\w-]{2,40}>|^#{1,6} |\*\*|^---$", re.MULTILINE
 )

@@ -15,8 +15,8 @@ _LEAST_INSTRUCTIONS_CHARS = 500
 _MOST_TURNS_OF_A_SKILL = 2
 _LEAST_CHANGE_CHARS, _LEAST_SHARE_OF_CHANGES = 1500, 0.03
 """For a smaller change, a mention of the file is enough."""
-_TEST = re.compile(r"(?:\b|_)(?:test|spec)s?(?:\b|_)", re.IGNORECASE)
-_TEST_DISCOUNT = 4
+_BULK = re.compile(r"(?:\b|_)(?:test|spec)s?(?:\b|_)|\.(?:svg|lock|snap)\Z", re.IGNORECASE)
+_BULK_DISCOUNT = 4
 _REMOVAL = re.compile(r"\brm ([^;&|\n]+)")
 _SCRIPT_RUN = re.compile(
     r"\b(?:python[\d.]*|node|bash|sh|pytest)(?: -\w+)* (?:\./)?([\w.-]+)(?!\S)"
@@ -105,7 +105,7 @@ def lost_changes(remains: Remains) -> list[Lost]:
     return [
         Lost(LossKind.CHANGE, path, file.calls[-1], _change_called(file), (*file.calls,))
         for path, file in sorted(
-            unseen.items(), key=lambda item: (bool(_TEST.search(item[0])), -weights[item[0]])
+            unseen.items(), key=lambda item: (bool(_BULK.search(item[0])), -weights[item[0]])
         )
         if weights[path] >= least or path not in named
     ]
@@ -114,9 +114,9 @@ def lost_changes(remains: Remains) -> list[Lost]:
 def _weight_of(path: str, file: _Changes) -> float:
     """How much the loss of a file's changes matters.
 
-    A test is long, and says less than what it tests.
+    A test, a drawing or a lock file is long, and says less than the code.
     """
-    return file.chars / (_TEST_DISCOUNT if _TEST.search(path) else 1)
+    return file.chars / (_BULK_DISCOUNT if _BULK.search(path) else 1)
 
 
 def _change_called(file: _Changes) -> str:

@@ -31,9 +31,9 @@ def lost_row(workspace: Workspace, lost: Lost) -> Row:
     text, place = without_escapes(lost.text), place_of(lost.part)
     icon, ink = _LOOKS[lost.loss]
     return Row(
-        one_line(text, TITLE_CHARS),
+        one_line(without_escapes(lost.title), TITLE_CHARS),
         lost.what and f"{lost.what} · {place}",
-        aside=place,
+        aside="" if lost.what else place,
         icon=icon,
         ink=ink,
         hint=(one_line(text, HINT_CHARS), " · ".join(filter(None, (lost.what, place)))),

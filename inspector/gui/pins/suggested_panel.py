@@ -1,4 +1,4 @@
-"""The rules, decisions, open errors and tickets that the export would lose without a pin."""
+"""The sentences and tickets that the export would lose without a pin."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -17,8 +17,8 @@ from inspector.model.labels import compact_number
 
 _LOOKING = "Looking…"
 _NOTHING = (
-    "Nothing needs a pin. Your rules, decisions, open errors and tickets show here when the export"
-    " would lose them."
+    "Nothing needs a pin. Rules, decisions, open errors, pitfalls and tickets show here when the"
+    " export would lose them."
 )
 
 

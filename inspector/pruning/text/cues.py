@@ -25,7 +25,8 @@ _LIMITING = re.compile(
     rf"|{_CLAUSE}(?:avoid|make sure(?! it| th(?:ey|at it))|be sure to|no (?:new|more|extra) \w+"
     r"|only (?:use|edit|change|touch|modify|run)"
     r"|only (?:stop|ask) (?:if|when)|keep (?:it )?backwards?.compatib\w+"
-    r"|commit after (?:each|every)|(?:do|make) (?:individual|separate|small|atomic|meaningful) commits"
+    r"|commit after (?:each|every)"
+    r"|(?:do|make) (?:individual|separate|small|atomic|meaningful) commits"
     r"|use only|stick (?:to|with)|stop \w+ing|prefer)\b"
     r"|\b(?:must(?! (?:have|'ve) \w+(?:ed|en)\b)|should(?: not|n't)"
     r"|you (?:may not|may only|can only)"
@@ -108,14 +109,14 @@ _RECURRING = re.compile(
 )
 _GIVES_WORK = re.compile(
     r"\b(?:fix|implement|address|close|resolve|finish|review|see|start|continue|tackle|do|pick up"
-    r"|work(?:ing)? on|look (?:at|into)) (?:\w+ ){0,2}\Z",
+    r"|work(?:ing)? on|look (?:at|into)) (?:\w+ ){0,2}\Z"
+    r"|\A(?:please )?(?:add|build|fix|implement|migrate|port|write)\b.*(?: for | in |\()\Z",
     re.IGNORECASE,
 )
 _DELIVERS = re.compile(
     r"\b(?:open(?:ed)?|created|filed|pushed(?: \w+)? to) (?:a |the |draft )*[*\[]*\Z", re.IGNORECASE
 )
 _QUESTION = re.compile(r"[?\uff1f][\"')]*\Z")
-_LEAD_CHARS = 60
 
 STANDING, LIMITING = 2, 1
 
@@ -167,7 +168,7 @@ def leads_to_work(lead: str, *, by_user: bool) -> bool:
 
     An id that is only mentioned says nothing when it is quoted alone.
     """
-    return bool((_GIVES_WORK if by_user else _DELIVERS).search(lead[-_LEAD_CHARS:]))
+    return bool((_GIVES_WORK if by_user else _DELIVERS).search(lead))
 
 
 def _is_statement(words: str) -> bool:
