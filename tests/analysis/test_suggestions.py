@@ -181,6 +181,11 @@ def test_a_check_is_settled_by_another_way_of_running_it(later, is_open):
     assert errors(*failing, *exchange("b", "ok", command=later)) == [FAILED] * is_open
 
 
+def test_an_option_called_format_settles_no_lint():
+    failing = exchange("a", FAILED, failed=True, command="make lint")
+    assert errors(*failing, *exchange("b", "ok", command="sips -s format png a.svg")) == [FAILED]
+
+
 def test_a_run_that_never_started_settles_nothing():
     failing = exchange("a", FAILED, failed=True, command="pytest -x")
     slip = exchange("b", "sh: pytest: command not found", failed=True, command="pytest")

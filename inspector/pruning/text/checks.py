@@ -15,6 +15,7 @@ _FILE = re.compile(r"\.\w{1,4}\Z")
 _ALL_CHECKS = re.compile(r"\b(?:check|verify|ci)\b")
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
 _QUOTED = re.compile(r"""(?<!c )(?:"[^"]*"|'[^']*')""")
+_FORMAT_OPTION = re.compile(r" -\w format(?!\S)")
 _NO_CHECKERS = frozenset({"git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod"})
 _WRAPPER = re.compile(r"\w+=.*|-.*|\d+s?|sudo|env|time|timeout|bash|sh|zsh|npx|uvx?|run|exec")
 _LOOKING = re.compile(
@@ -57,6 +58,7 @@ def _working_steps(command: str) -> Iterator[list[str]]:
     """The words of each step that does more than look, without wrappers and options."""
     line = command[:_COMMAND_CHARS]
     line = line[: inline.start()] if (inline := _INLINE_CODE.search(line)) else line
+    line = _FORMAT_OPTION.sub("", line)
     for step in _SEPARATOR.split(_QUOTED.sub("", line.partition("<<")[0])):
         words = [w for word in step.split() if not _WRAPPER.fullmatch(w := word.strip("'\"()"))]
         if words and not only_looks(words):
