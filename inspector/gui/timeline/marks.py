@@ -112,11 +112,13 @@ class MarkPainter(Canvas):
         if plan.budget is None:
             return
         x = self.frame.x_px(plan.budget + self.shift)
-        colour = QColor(self.colours.text if plan.met else self.colours.warning)
+        # A preview stops short of the budget on purpose.
+        is_met = plan.met or self.workspace.previewed is not None
+        colour = QColor(self.colours.text if is_met else self.colours.warning)
         self.painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine))
         self.painter.drawLine(QPointF(x, row.top() - 4), QPointF(x, row.bottom() + 2))
         text_x = max(x, self.frame.x_px(plan.tokens_after + self.shift)) + 8
-        over = "" if plan.met else f", over by {compact_number(plan.tokens_after - plan.budget)}"
+        over = "" if is_met else f", over by {compact_number(plan.tokens_after - plan.budget)}"
         box = QRectF(text_x, row.top(), max(0, row.right() - text_x), row.height())
         budget = f"Budget {compact_number(plan.budget)}"
         # A figure that is cut short reads as another figure.

@@ -54,6 +54,10 @@ class TimelinePanel(QFrame):
         self.heat.toggled.connect(lambda: self.legend.update())
         self._refresh()
 
+    def sizeHint(self) -> QSize:
+        """As low as it can be, to leave the window to the conversation."""
+        return self.minimumSizeHint()
+
     def _refresh(self) -> None:
         session = self._workspace.session
         self.history.setEnabled(len(session.parts) > len(session.live))

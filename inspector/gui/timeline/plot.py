@@ -23,7 +23,7 @@ from inspector.model.labels import compact_number
 
 _GUTTER_PX = 42
 _NARROWEST_VIEW_TOKENS = 50
-_LEAST_HEIGHT_PX = 136
+_LEAST_HEIGHT_PX = 140
 _GRAB_PX = 7
 _PROMPT_PULL_PX = 14
 _SLIVER_PX = 14

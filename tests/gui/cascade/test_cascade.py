@@ -86,6 +86,16 @@ def open_settings(page, qtbot, position):
     press(qtbot, Key.Key_Return)
 
 
+def test_a_stage_is_tuned_by_keyboard_alone_and_the_keys_work_afterwards(page, qtbot):
+    workspace = page.workspace
+    before = workspace.choices.settings("trim").over_tokens
+    open_settings(page, qtbot, 3)
+    for key in (Key.Key_Up, Key.Key_Escape, Key.Key_P):
+        press(qtbot, key)
+    assert workspace.choices.settings("trim").over_tokens == before + 1
+    assert workspace.current in workspace.pinned
+
+
 @pytest.mark.parametrize(
     "show",
     [
