@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QColor, QImage
 
+from inspector.analysis.turns import TurnState
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.bands import band_image, faded, packed, part_colours, rgb
@@ -21,6 +22,7 @@ from inspector.gui.timeline.geometry import (
     pin_marks,
 )
 from inspector.gui.timeline.requests import Requests
+from inspector.gui.turns.selection import standing_of
 from inspector.gui.widgets.badges import BADGE_NAMES, VETO, stage_colour, stage_number
 from inspector.gui.widgets.theme import theme
 from inspector.pruning import NO_CUT, Cascade, protection_for
@@ -83,6 +85,13 @@ class Scene(QObject):
     def turn_sizes(self, position: int) -> tuple[int, int]:
         """A turn's tokens before and after."""
         return int(self._turns_before[position]), int(self._turns_after[position])
+
+    def turn_state(self, position: int) -> TurnState:
+        """What the user has decided about a turn."""
+        # Most sessions open without any decision, and their first paint is spared the work.
+        asked = self.workspace.derived.asked
+        is_any = asked.edits or asked.summaries or asked.ends_after
+        return standing_of(self.workspace).states[position] if is_any else TurnState.UNDECIDED
 
     def in_view(self) -> tuple[float, float] | None:
         """The stretch that the conversation has on screen."""

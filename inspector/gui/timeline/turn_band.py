@@ -60,10 +60,12 @@ class TurnPainter(Canvas):
         self.text(box.adjusted(_PADDING_PX, 0, 0, 0), number)
         before, after = self.scene.turn_sizes(position)
         sizes = compact_number(before) + (f" → {compact_number(after)}" if after != before else "")
+        if state := self.scene.turn_state(position):
+            sizes = f"{state} · {sizes}"
         sizes_px = self.width_px(sizes) + _PADDING_PX
         if title_px - sizes_px >= _LEAST_TITLE_BESIDE_SIZES_PX:
             self.text(box.adjusted(box.width() - sizes_px, 0, 0, 0), sizes)
             title_px -= sizes_px
-        painter.setPen(QColor(self.colours.text))
+        painter.setPen(QColor(self.colours.muted if state.is_cut else self.colours.text))
         left = box.left() + number_px + 2 * _PADDING_PX
         self.text(QRectF(left, box.top(), title_px, box.height()), turn.title)

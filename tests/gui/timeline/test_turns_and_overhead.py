@@ -70,7 +70,7 @@ def test_turns_are_selected_by_click_and_by_drag(page, qtbot):
     assert page.workspace.selection == parts_of(1, 2, 3)
 
 
-def test_a_run_of_turns_is_reduced_from_the_bands_menu(page, settle):
+def test_a_run_of_turns_is_reduced_from_the_bands_menu(page, settle, written):
     view, workspace = page.timeline.view, page.workspace
     workspace.choose(workspace.choices.but(budget={"share": 1}), "budget")
     drag(view.viewport(), on_turn(view, 2), on_turn(view, 3))
@@ -84,6 +84,7 @@ def test_a_run_of_turns_is_reduced_from_the_bands_menu(page, settle):
     settle()
     gone = {part.index for part in workspace.session.live if workspace.plan.text_of(part) is None}
     assert gone == {8, 9, 10, 11, 14, 15, 16, 17}
+    assert sum(text.startswith("reduced · ") for text in written()) == 2
 
 
 def test_the_overhead_is_folded_until_it_is_clicked(page, qtbot, written):
