@@ -1,6 +1,6 @@
 """One row of controls and figures, above one line that says what fills it and what will go."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
@@ -38,6 +38,8 @@ class Head(QWidget):
         super().__init__()
         self._workspace = workspace
         self._weights: object = None
+        # It reads every recorded request, and each move of the slider asks.
+        self._window_for = lru_cache(maxsize=1)(window_for)
         self.controls = row()
         """For the preset and the budget, which are made once the timeline is on screen."""
         self.figure, self.saving = ElidedLabel("total"), ElidedLabel("muted")
@@ -122,7 +124,7 @@ class Head(QWidget):
         if weights is not self._weights:
             self._weights = weights
             self._show_filling(Composition(weights).now)
-        window = window_for(weights, workspace.choices.window)
+        window = self._window_for(weights, workspace.choices.window)
         point = window.compacts_at(before)
         agent, size = workspace.session.format_title, compact_number(point) if point else None
         self.compaction.setText(describe_point(agent, size, window.point_source))
