@@ -8,6 +8,7 @@ from inspector.gui.cascade.stage_tree import NAME, SAVING
 from inspector.model.labels import compact_number
 from inspector.pruning import Pass
 from inspector.store.window_settings import Layout, load_settings
+from tests.builders import ClaudeLog, call, log_lines, result
 from tests.gui.gestures import LEFT
 from tests.support import LONG_RUN
 
@@ -72,6 +73,25 @@ def test_a_chosen_stage_says_what_it_does_and_leads_through_all_its_cuts(page, q
     assert panel.stepper.position.text() == f"Cut {total} of {total}"
     press(qtbot, Key.Key_Escape)
     assert (workspace.previewed, panel.about.isVisible()) == (None, False)
+
+
+def test_calls_made_at_once_are_visited_with_their_results(open_file, tmp_path):
+    log = (
+        ClaudeLog()
+        .user("p")
+        .assistant(
+            "a", call("x"), call("y", "TodoWrite", todos=[{"content": "Ship", "status": "pending"}])
+        )
+    )
+    log.user("r", result("x", log_lines(20)), result("y"))
+    for n in range(8):
+        log.assistant(f"a{n}").user(f"p{n}")
+    page = open_file(log.saved(tmp_path))
+    page.cascade.tree.setCurrentItem(next(i for i in page.cascade.items if i.stage.name == "thin"))
+    assert (page.workspace.selection, page.cascade.stepper.position.text()) == (
+        {1, 3},
+        "Cut 1 of 1",
+    )
 
 
 def test_a_preview_past_the_budget_says_so(page):
