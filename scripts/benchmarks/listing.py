@@ -4,14 +4,30 @@ import sys
 import time
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
 
+from inspector.gui.sessions.session_list import SessionList
 from inspector.gui.sessions.session_model import Column
 from inspector.gui.shell.launch import start_application
 from inspector.gui.shell.main_window import MainWindow
 from scripts.agent_homes import fill_home
 from scripts.own_home import throw_away_home
+
+
+def print_text_search(sessions: SessionList, paths: list[Path]) -> None:
+    """Searches for a phrase that no session holds, beside only reading the files."""
+    cpu = time.process_time()
+    for path in paths:
+        path.read_bytes()
+    reading, cpu = time.process_time() - cpu, time.process_time()
+    sessions.search.setText("the heron is blue")
+    while sessions.rows.hits.is_searching:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    searching = time.process_time() - cpu
+    print(f"text search {searching:.2f} s of CPU, {searching / reading:.1f} times reading alone")
 
 
 def main(count: int) -> None:
@@ -50,6 +66,7 @@ def main(count: int) -> None:
             change()
             window.repaint()
             print(f"{name} and repaint {(time.process_time() - cpu) * 1000:.0f} ms of CPU")
+        print_text_search(sessions, list(home.rglob("*.jsonl")))
         window.close()
 
 

@@ -18,7 +18,13 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from inspector.analysis.turns import TurnState, turn_outline
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.turns.selection import select_turns, selected_turns, show_turn_menu, standing_of
+from inspector.gui.turns.selection import (
+    Standing,
+    select_turns,
+    selected_turns,
+    show_turn_menu,
+    standing_of,
+)
 from inspector.gui.widgets.builders import directed, named, tooltip
 from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import small_font, theme, translucent
@@ -34,6 +40,7 @@ class TurnModel(QAbstractListModel):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self._workspace = workspace
+        self._standing: Standing | None = None
         self.outline = turn_outline(workspace.session)
         self._measure()
         workspace.plan_changed.connect(self._follow_plan)
@@ -74,12 +81,13 @@ class TurnModel(QAbstractListModel):
             self._measure()
 
     def _measure(self) -> None:
-        workspace, position_of = self._workspace, self.outline.position_of
-        self.before: list[int] = self.outline.tokens_before(workspace.plan).tolist()
-        self.after: list[int] = self.outline.tokens_after(workspace.plan).tolist()
-        self.largest = max((1, *self.before))
-        self.states, found = standing_of(workspace)
-        self.finished = {position_of(t.head.index): work for work in found for t in work.turns}
+        plan, standing = self._workspace.plan, standing_of(self._workspace)
+        self.after: list[int] = self.outline.tokens_after(plan).tolist()
+        if standing is not self._standing:
+            self._standing, self.states, at = standing, standing.states, self.outline.position_of
+            self.before: list[int] = self.outline.tokens_before(plan).tolist()
+            self.largest = max((1, *self.before))
+            self.finished = {at(t.head.index): w for w in standing.finished for t in w.turns}
 
 
 class TurnList(QListView):
@@ -102,7 +110,8 @@ class TurnList(QListView):
         self.activated.connect(self._publish_selection)
         workspace.selection_changed.connect(self._follow_selection)
         workspace.in_view_changed.connect(self._follow_reading)
-        workspace.plan_changed.connect(self.viewport().update)
+        workspace.plan_changed.connect(self._follow_plan)
+        self._follow_plan()
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here."""
@@ -126,6 +135,14 @@ class TurnList(QListView):
         if current:
             self._workspace.reveal_requested.emit(current.head.index)
             self._workspace.scroll_requested.emit(current.head.index)
+
+    def _follow_plan(self) -> None:
+        """Hides an opening that holds nothing but the fixed overhead."""
+        if turns := self.rows.outline.turns:
+            is_empty = not (turns[0].number or self.rows.before[0])
+            if is_empty != self.isRowHidden(0):
+                self.setRowHidden(0, is_empty)
+        self.viewport().update()
 
     def _follow_selection(self) -> None:
         workspace, outline = self._workspace, self.rows.outline
@@ -195,9 +212,6 @@ class _TurnDelegate(QStyledItemDelegate):
             painter.fillRect(box, QColor(colours.selection))
         elif option.state & QStyle.StateFlag.State_MouseOver:
             painter.fillRect(box, QColor(colours.raised))
-        if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(translucent(colours.accent, 0.6))
-            painter.drawRect(box.adjusted(0, 0, -1, -1))
         if at in self._view.rows.finished:
             height_px = box.height() - _PADDING_PX * self._view.rows.ends_finished_work(at)
             painter.fillRect(box.right() - 1, box.top(), 2, height_px, QColor(colours.good))

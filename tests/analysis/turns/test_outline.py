@@ -38,3 +38,9 @@ def test_the_turns_add_up_to_the_context(path):
     assert [part for turn in outline.turns for part in turn.parts] == list(plan.session.live)
     assert overhead + outline.tokens_before(plan).sum() == plan.tokens_before
     assert overhead + outline.tokens_after(plan).sum() + plan.note_tokens == plan.tokens_after
+
+
+def test_a_title_has_no_marks_of_markdown():
+    prompt = user("## Mend **all** of [a.py](src/a.py) and `src/**/*.py`")
+    [turn] = turn_outline(messages_weighed(prompt, assistant("Done")).session).turns
+    assert turn.title == "Mend all of a.py and src/**/*.py"
