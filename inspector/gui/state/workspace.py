@@ -7,11 +7,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from inspector.analysis.turns import finished_work
 from inspector.engine import Derivation, Derived, OpenedFile
 from inspector.errors import InspectorError
 from inspector.gui.state.loaded import Loaded
 from inspector.gui.state.worker import Worker, close_workers
-from inspector.model import Part, Session
+from inspector.model import Part, Progress, Session
 from inspector.pruning import Cascade, Choices, Round, plan_after
 from inspector.pruning.choices import (
     Passage,
@@ -297,7 +298,7 @@ class Workspace(QObject):
 
     def _start(self, work: Derivation, take: Callable[[Derived], None]) -> None:
         self._error = None
-        self._worker.start(work, take, self._report)
+        self._worker.start(partial(_with_finished_work, work), take, self._report)
 
     def _report_counting(self, step: str, share: float) -> None:
         if self.is_estimate:
@@ -371,6 +372,13 @@ class Workspace(QObject):
         self.problem.emit(str(error))
         if self.is_estimate:
             self.counting_failed.emit(error)
+
+
+def _with_finished_work(work: Derivation, progress: Progress) -> Derived:
+    """Also looks for finished work, which is remembered, so that the window's thread need not."""
+    derived = work(progress)
+    finished_work(derived.cascade.weights.session)
+    return derived
 
 
 def same_part(session: Session, part: Part) -> Part | None:

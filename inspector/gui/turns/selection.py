@@ -45,7 +45,8 @@ def standing_of(workspace: Workspace) -> Standing:
     """What the user has decided about the turns, and which look finished. It is quick to ask."""
     if (cascade := workspace.cascade) not in _standings:
         states = turn_states(workspace.session, workspace.derived.asked)
-        _standings[cascade] = Standing(states, worth_reducing(cascade, states))
+        finished = [] if workspace.is_estimate else worth_reducing(cascade, states)
+        _standings[cascade] = Standing(states, finished)
     return _standings[cascade]
 
 
