@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QFrame
 
 from inspector.gui.timeline.frame import STAGE_ROW_PX, Frame
 from inspector.gui.timeline.geometry import NOTHING, NowLayout, PinMark, Strip
-from inspector.gui.timeline.landing import LandingPainter
-from inspector.gui.timeline.lanes import LanePainter
-from inspector.gui.timeline.marks import MarkPainter
+from inspector.gui.timeline.painting.landing import LandingPainter
+from inspector.gui.timeline.painting.lanes import LanePainter
+from inspector.gui.timeline.painting.marks import MarkPainter
+from inspector.gui.timeline.painting.turn_band import TurnPainter
 from inspector.gui.timeline.scene import Scene
-from inspector.gui.timeline.turn_band import TurnPainter
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme
 from inspector.model import Part, Usage

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from inspector.gui.pins.drag import PinData
 from inspector.gui.timeline.bands import rgb
-from inspector.gui.timeline.canvas import Canvas
+from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.theme import theme
 from inspector.pruning.session_choices import Budget
 from tests.builders import ClaudeLog, log_lines

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QDragEnterEvent, QDragMoveE
 from PySide6.QtWidgets import QApplication, QMenu
 
 from inspector.gui.pins.drag import PinData
-from inspector.gui.timeline.canvas import Canvas
+from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.theme import theme
 from inspector.model.labels import compact_number
 from tests.builders import ClaudeLog, call, log_lines, result

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from inspector.gui.timeline.bands import column_segments, image_of, packed, rgb, runs
-from inspector.gui.timeline.canvas import Canvas
+from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.theme import blend, translucent
 from inspector.model.labels import compact_number
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.timeline.canvas import Canvas
+from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.badges import draw_pin
 from inspector.gui.widgets.theme import ink_on
 from inspector.model import Part

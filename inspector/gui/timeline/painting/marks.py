@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from inspector.gui.timeline.canvas import Canvas
 from inspector.gui.timeline.geometry import Holds
+from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.badges import draw_pin, prompt_pixmap
 from inspector.gui.widgets.theme import icon, translucent
 from inspector.model.labels import compact_number, counted

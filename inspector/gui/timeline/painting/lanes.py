@@ -12,9 +12,9 @@ from inspector.gui.timeline.bands import (
     runs,
     widened,
 )
-from inspector.gui.timeline.canvas import Canvas
 from inspector.gui.timeline.frame import STAGE_ROW_PX
 from inspector.gui.timeline.geometry import OVERHEAD, Strip
+from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.badges import BADGE_NAMES, draw_stage_sign, stage_colour
 from inspector.gui.widgets.theme import blend, ink_on
 from inspector.model.labels import compact_number, describe

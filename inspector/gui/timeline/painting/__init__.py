@@ -1,0 +1,1 @@
+"""The painters of the timeline's rows and of what stands over them."""
