@@ -16,6 +16,7 @@ from inspector.pruning.stages.stage import Pass, Stage
 from inspector.pruning.steps import Cut as Cut
 from inspector.pruning.steps import Step
 from inspector.pruning.trail.runs import TrailLine
+from inspector.pruning.user_cuts import TURNS
 from inspector.tokens.weights import Weights
 from inspector.tokens.window import NEAR, Window, window_for
 
@@ -73,6 +74,8 @@ class Cascade:
     lines: tuple[TrailLine, ...]
     """Every wording of the trail's lines that any step gives."""
     chosen_window: int | None = None
+    with_whole_turns: "Cascade | None" = None
+    """The cascade if the user had not reduced, summarised or dropped the turns that they have."""
 
     @cached_property
     def agents_window(self) -> Window | None:
@@ -137,11 +140,21 @@ class Cascade:
         return int(self._lowest_so_far[-1])
 
     def tokens_for(self, budget: Budget) -> int:
-        """A preset takes its share of what the user's own edits leave, so that those add to it."""
-        if not budget.cut:
-            return budget.tokens_of(self.weights.total)
-        left = self.weights.total - max(0, self.manual_saving)
-        return self._clear_of_compaction(budget.tokens_of(left, self.floor))
+        """A preset's target falls by what it would have kept of the turns that the user took out.
+
+        So those make the copy smaller, and the other turns neither pay for them nor fill the room.
+        """
+        tokens = budget.tokens_of(self.weights.total, self.floor)
+        if budget.cut and (usual := self.with_whole_turns):
+            target = usual.tokens_for(budget)
+            step = usual.steps[usual.steps_to_fit(target)]
+            left = {cut.part: cut.tokens_after for cut in usual.cuts[: step.cuts_end]}
+            first = self.steps[self.first_step]
+            taken = (cut.part for cut in self.cuts[: first.cuts_end] if cut.stage is TURNS)
+            freed = sum(left.get(index, self.weights.tokens[index]) for index in taken)
+            summaries = self.weights.scaled(max(0, first.note_counted - step.note_counted))
+            tokens = max(self.floor, target - freed + summaries)
+        return self._clear_of_compaction(tokens) if budget.cut else tokens
 
     def _clear_of_compaction(self, target: int) -> int:
         """Moves a preset's target, so that the agent does not compact the copy straight away.

@@ -1,5 +1,6 @@
 """Runs the stages. They only suggest; this widens, rejects and prices what they suggest."""
 
+from dataclasses import replace
 from typing import Any
 
 from inspector.model.layers import Layer
@@ -8,7 +9,7 @@ from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning import turn_cuts, user_cuts
 from inspector.pruning.cascade import Cascade, Round, most_tokens_after
-from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.edits import TURN_EDITS, EditKind
 from inspector.pruning.choices.pins import held_parts
 from inspector.pruning.choices.protection import Lock, locks_for, outline_of
 from inspector.pruning.companions import widened, with_ended_work
@@ -43,7 +44,12 @@ def run_cascade(
     With `only_for`, it leaves out the last steps, which a plan for that budget cannot need.
     """
     budget = only_for.tokens_of(weights.total) if only_for and not only_for.cut else None
-    return _Runner(weights, choices, retrieval).run(progress, budget)
+    cascade = _Runner(weights, choices, retrieval).run(progress, budget)
+    edits = tuple(edit for edit in choices.edits if edit.kind not in TURN_EDITS)
+    if budget is not None or (len(edits) == len(choices.edits) and not choices.summaries):
+        return cascade
+    whole = _Runner(weights, choices.but(edits=edits, summaries=()), retrieval).run(progress, None)
+    return replace(cascade, with_whole_turns=whole)
 
 
 def empty_cascade(weights: Weights, choices: Choices) -> Cascade:

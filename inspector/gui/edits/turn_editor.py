@@ -79,7 +79,7 @@ class TurnEditor:
         if len(selected) < sum(len(turn.parts) for turn in turns):
             return f"Drop only the prompt{'s' * (len(selected) > 1)}", delete
         further = self._further(EditKind.DROP_TURN, turns)
-        return further if further[1] else ("Leave no line or archive", delete)
+        return further if further[1] else ("Delete with no line or archive", delete)
 
     def _further(self, kind: EditKind, turns: Sequence[OutlinedTurn]) -> _Offer:
         """Offers to move the edge of the protection that held some of it back. Pins stay."""

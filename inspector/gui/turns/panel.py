@@ -47,9 +47,8 @@ class TurnsPanel(QWidget):
         for widget in (self.saving, self.reduce_finished):
             widget.setFont(small_font())
         self.buttons = {verb: self._button(verb) for verb in Verb}
-        self.verbs = QWidget()
-        self.verbs.setLayout(row(*self.buttons.values(), STRETCH, spacing=0))
-        self.setLayout(column(self.list, self._offer, self.verbs, spacing=2))
+        self._verbs = row(*self.buttons.values(), STRETCH, spacing=0)
+        self.setLayout(column(self.list, self._offer, self._verbs, spacing=2))
         self.setFocusProxy(self.list)
         workspace.selection_changed.connect(self._refresh)
         workspace.plan_changed.connect(self._refresh)
@@ -84,11 +83,14 @@ class TurnsPanel(QWidget):
                 widget.setToolTip(tooltip(work.why, about))
 
     def _show_verbs(self, states: set[TurnState]) -> None:
-        """Restore takes the place of the verb that has been done, so that the row stays short."""
+        """Restore takes the place of the verb that has been done, so that no other moves there."""
         hidden = _DONE_BY.get(next(iter(states))) if len(states) == 1 else None
+        restore, place = self.buttons[Verb.RESTORE], list(Verb).index(hidden or Verb.RESTORE)
+        if self._verbs.indexOf(restore) != place:
+            self._verbs.removeWidget(restore)
+            self._verbs.insertWidget(place, restore)
         for verb, made in self.buttons.items():
-            is_shown = any(states) if verb is Verb.RESTORE else verb is not hidden
-            made.setVisible(is_shown)
+            made.setVisible(any(states) if verb is Verb.RESTORE else verb is not hidden)
             made.setEnabled(bool(states))
             if not made.toolTip() and (action := turn_action(self._workspace, verb)):
                 made.setToolTip(action.toolTip())

@@ -141,12 +141,14 @@ def test_a_kept_turn_outlasts_any_budget_and_a_kept_call_its_reduced_turn(desk):
     assert desk.plan.text_of(desk.part("source of c")) is None
 
 
-@pytest.mark.parametrize("number", [1, 4, 8])
-def test_under_a_preset_the_copy_gets_smaller(tmp_path, number):
-    messages = (message for name in "abcdefghij" for message in turn(name))
+@pytest.mark.parametrize("last", [7, 9])
+def test_under_a_preset_the_copy_gets_smaller_and_the_latest_work_does_not_pay(tmp_path, last):
+    messages = (message for name in "abcdefghijkl" for message in turn(name))
     desk = desk_of(tmp_path, *messages, choices=MODERATE.choices)
-    before, size = desk.plan.tokens_after, desk.plan.tokens_before // 10
-    assert desk.edit_turns(REDUCE, number).plan.tokens_after < before - size // 4
+    before, size, latest = desk.plan, desk.plan.tokens_before // 12, desk.part("source of j")
+    after = desk.edit_turns(REDUCE, *range(1, last + 1)).plan
+    assert after.tokens_after < before.tokens_after - size // 2
+    assert after.text_of(latest) == before.text_of(latest) == latest.text
 
 
 def test_a_copy_with_lines_can_have_its_turn_dropped(desk, tmp_path):
