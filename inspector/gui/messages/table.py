@@ -1,6 +1,7 @@
-"""The message table: it shares the workspace's selection, and takes and gives pins."""
+"""The message table, for sorting and filtering. It shares the selection, and takes pins."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QPointF, Qt
@@ -24,6 +25,7 @@ from inspector.gui.messages.model import Column, MessageModel
 from inspector.gui.pins.drag import drag_pin, dragged_pin, drop_pin, is_drag, parts_of_pin_on
 from inspector.gui.search.filter_menu import describe_filters
 from inspector.gui.state.workspace import Workspace
+from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.tables import Index, style_table
 from inspector.gui.widgets.theme import theme
 from inspector.model import Part
@@ -31,9 +33,9 @@ from inspector.model import Part
 _WIDEST = {
     Column.PIN: "n",
     Column.KIND: "m  Tool result",
-    Column.TOKENS: "888,888",
-    Column.AFTER: "88,888",
-    Column.FATE: "mm protected",
+    Column.TOKENS: "↓ Tokens",
+    Column.AFTER: "↓ 88,888",
+    Column.FATE: "mm output dropped",
 }
 _SCROLL_MARGIN_PX = 10
 _NARROW_EMS = 60
@@ -45,7 +47,7 @@ class MessageTable(QTableView):
         self._workspace = workspace
         self._syncing = False
         self._current_id: str | None = None
-        self._top_index = 0
+        self._top_index: int | None = None
         self._pressed_pin: tuple[QPoint, Part] | None = None
         self.rows = MessageModel(workspace, self)
         self._delegate = MessageDelegate(workspace, self.rows, self)
@@ -54,11 +56,21 @@ class MessageTable(QTableView):
         style_table(self, "Messages")
         # The header would ask the model about every selected row each time that it is painted.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.rows, self))
+        self.horizontalHeader().setSectionsClickable(True)
+        self.horizontalHeader().sectionClicked.connect(self._sort_by)
+        finder = self.rows.finder
+        finder.views.append(self)
+        for text, direction, shift in (("Next hit", 1, ""), ("Previous hit", -1, "Shift+")):
+            keys = f"{shift}Return", f"{shift}Enter"
+            make_action(self, ActionSpec(text, partial(finder.step, direction), keys), local=True)
         self.setAcceptDrops(True)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setSectionResizeMode(Column.WHAT, QHeaderView.ResizeMode.Stretch)
         for column, text in _WIDEST.items():
             self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(text) + 14)
+        for column in Column:
+            name = f"Sort by {column.name.lower()}"
+            make_action(self, ActionSpec(name, partial(self._sort_by, column), menu=Menu.VIEW))
         self._fit_numbers()
         self.selectionModel().selectionChanged.connect(self._publish_selection)
         workspace.selection_changed.connect(self._follow_selection)
@@ -69,6 +81,10 @@ class MessageTable(QTableView):
     def part_at(self, point: QPointF) -> Part | None:
         row = self.rowAt(int(point.y()))
         return self.rows.part(row) if row >= 0 else None
+
+    def _sort_by(self, section: int) -> None:
+        self.rows.sort_by(Column(section))
+        self.scrollToTop()
 
     def _publish_selection(self) -> None:
         if self._syncing:
@@ -119,13 +135,14 @@ class MessageTable(QTableView):
     def _remember_top(self) -> None:
         # The first whole row: at the end of the list, the one at the top edge is only a sliver.
         row = self.verticalScrollBar().value()
-        self._top_index = self.rows.part(row).index if 0 < row < self.rows.rowCount() else 0
+        self._top_index = self.rows.part(row).index if 0 < row < self.rows.rowCount() else None
 
     def _follow_rows(self) -> None:
         self._fit_numbers()
         self._show_selection()
         self.updateGeometries()
-        self.verticalScrollBar().setValue(self.rows.row_of(self._top_index))
+        top = 0 if self._top_index is None else self.rows.row_of(self._top_index)
+        self.verticalScrollBar().setValue(top)
 
     def _fit_numbers(self) -> None:
         widest = "8" * len(str(len(self._workspace.session.parts)))

@@ -80,7 +80,9 @@ class SearchBar(QWidget):
         # One width, or the budget's slider would move under the pointer with each count.
         self.setFixedWidth(_WIDTH_PX)
         self.field.textChanged.connect(self._search)
-        self.field.stepped.connect(self.finder.step)
+        self.field.stepped.connect(self.finder.enter)
+        self.finder.entered.connect(self._leave)
+        self.finder.dismissed.connect(self.field.clear)
         self.field.left.connect(self._leave)
         self.finder.changed.connect(self._refresh)
         workspace.passage_changed.connect(self._refresh)
@@ -134,8 +136,9 @@ class SearchBar(QWidget):
         self.field.selectAll()
 
     def _leave(self) -> None:
+        """Gives the keys to the view of the messages that is in front, so that P pins the hit."""
         if isinstance(page := self._workspace.parent(), QWidget):
-            page.setFocus()
+            next((view for view in self.finder.views if view.isVisible()), page).setFocus()
 
     def _search(self) -> None:
         self._patience.start()

@@ -1,10 +1,11 @@
-"""The search and the filters of one workspace, which its timeline, table and detail pane share."""
+"""The search and the filters of one workspace, which all its views share."""
 
 from bisect import bisect_left, bisect_right
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from inspector.errors import InspectorError
 from inspector.gui.search.filters import Facets, Filters
@@ -29,7 +30,9 @@ def finder_of(workspace: Workspace) -> "Finder":
 class Finder(QObject):
     changed = Signal()
     entered = Signal()
-    """Enter in the search field has gone to a hit, so the view in front should take the keys."""
+    """Enter in the search field has gone to a hit."""
+    dismissed = Signal()
+    """Asks the search field to empty itself."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -41,7 +44,9 @@ class Finder(QObject):
         """The hits are still those of an earlier query."""
         self._static = self.facets.passing(self.filters)
         self._worker = Worker(self)
-        self._waiting_step = 0
+        self._waiting_step, self._is_entering = 0, False
+        self.views: list[QWidget] = []
+        """Those that take the keys from the search field, and step on with Enter."""
         self.revision = 0
         """Grows whenever the hits may have changed."""
         self._narrow()
@@ -77,6 +82,7 @@ class Finder(QObject):
         if query == self.query:
             return
         self.query, self._waiting_step, self.is_stale = query, 0, True
+        self._is_entering = False
         if query.text:
             self._start(PAUSE_MS)
         else:
@@ -87,12 +93,19 @@ class Finder(QObject):
         self.filters, self._static = filters, self.facets.passing(filters)
         self._update()
 
+    def enter(self, direction: int) -> None:
+        """Steps from the search field."""
+        self._is_entering = True
+        self.step(direction)
+
     def step(self, direction: int) -> None:
         """Goes to the next or the previous hit from what is selected, and round the end."""
         workspace, passage = self._workspace, self._workspace.passage
         if self.is_searching:
             self._waiting_step = direction
-        elif len(self.hits):
+            return
+        is_entering, self._is_entering = self._is_entering, False
+        if len(self.hits):
             here = (
                 (passage.part.index, passage.start, passage.end)
                 if passage
@@ -104,6 +117,8 @@ class Finder(QObject):
                 at = bisect_left(self.hits, here, key=tuple) - 1
             index, start, end = self.hits[at % len(self.hits)].tolist()
             workspace.go_to_passage(Passage(workspace.session.parts[index], start, end))
+            if is_entering:
+                self.entered.emit()
 
     def _start(self, after_ms: int = 0) -> None:
         search = partial(find_hits, self._workspace.session.parts, self.query)

@@ -8,6 +8,7 @@ from inspector.gui.messages.menu import add_message_actions
 from inspector.gui.past.actions import add_past_actions
 from inspector.gui.pins.actions import add_pin_actions
 from inspector.gui.reports.actions import add_report_actions
+from inspector.gui.search.finder import finder_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.summaries.actions import add_summary_actions
 from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, make_action, refresh_actions
@@ -26,7 +27,9 @@ class PageActions(QObject):
             add_report_actions,
         ):
             add(page, workspace)
-        clear = ActionSpec("Leave the preview or deselect", self._clear, ("Esc",), menu=Menu.EDIT)
+        clear = ActionSpec(
+            "Leave the search or the preview, or deselect", self._clear, ("Esc",), menu=Menu.EDIT
+        )
         make_action(page, clear, local=True)
         workspace.selection_changed.connect(self._refresh_actions)
         workspace.passage_changed.connect(self._refresh_actions)
@@ -43,6 +46,10 @@ class PageActions(QObject):
             refresh_actions(self._conditional)
 
     def _clear(self) -> None:
+        finder = finder_of(self._workspace)
+        if finder.is_on_hit or (finder.query.text and not self._workspace.selection):
+            finder.dismissed.emit()
+            return
         if self._workspace.previewed is None:
             self._workspace.select(())
         self._workspace.preview(None)

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
 
 from inspector.engine import opened_file
@@ -28,8 +28,8 @@ def make_log():
 
 
 @pytest.fixture
-def page(open_file, tmp_path):
-    return open_file(make_log().saved(tmp_path))
+def page(open_table, tmp_path):
+    return open_table(make_log().saved(tmp_path))
 
 
 @pytest.fixture
@@ -90,7 +90,29 @@ def test_keys_open_the_search_step_through_hits_and_leave(page, search, qtbot):
     qtbot.keyClick(field, Key.Key_Escape)
     assert (field.text(), len(page.search.finder.hits)) == ("", 0)
     assert workspace.selection
-    assert page.timeline.view.hasFocus()
+    assert page.table.hasFocus()
+
+
+def test_the_table_sorts_by_a_click_and_keeps_the_selection(page, qtbot):
+    workspace, header = page.workspace, page.table.horizontalHeader()
+
+    def click(column):
+        point = QPoint(header.sectionViewportPosition(column) + 12, 8)
+        qtbot.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=point)
+
+    live, tokens = list(workspace.session.live), workspace.weights.tokens
+    workspace.go_to(live[4].index)
+    click(Column.TOKENS)
+    assert listed(page) == sorted(live, key=lambda part: -tokens[part.index])
+    [selected] = page.table.selectionModel().selectedRows()
+    assert page.table.rows.part(selected.row()) is live[4]
+    click(Column.TOKENS)
+    assert listed(page) == sorted(live, key=lambda part: tokens[part.index])
+    click(Column.AFTER)
+    workspace.choose(workspace.choices.but(budget=Budget(share=0.8)), "budget")
+    assert listed(page) == sorted(live, key=lambda part: -workspace.plan.part_tokens[part.index])
+    click(Column.NUMBER)
+    assert listed(page) == live
 
 
 def test_hits_in_history_are_counted_apart_until_it_is_shown(page, search):
