@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from inspector.bundled import bundled_folder
-from inspector.gui.detail.versions import Version
 from inspector.gui.shell.main_window import MainWindow
 from inspector.gui.shell.session_page import SessionPage
 from inspector.model.part import Kind
@@ -24,7 +23,6 @@ def arrange(page: SessionPage) -> None:
     workspace.settle()
     dropped = (parts for parts in workspace.plan.trail_spans.values() if len(parts) > 6)
     workspace.go_to(max(next(dropped), key=lambda part: tokens[part.index]).index)
-    page.detail.tabs.setCurrentIndex(Version.PRUNED)
 
 
 def save(window: MainWindow, name: str) -> None:

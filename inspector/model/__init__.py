@@ -4,7 +4,7 @@ They open no file themselves, but a `Source` writes copies and `Media` may read 
 """
 
 from inspector.model.layers import Layer
-from inspector.model.part import OUTPUT_KINDS, Action, Kind, Media, Part, Presence
+from inspector.model.part import OUTPUT_KINDS, Action, Kind, Media, Part, Presence, Purpose
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session, SubagentRun, Usage
 
@@ -17,6 +17,7 @@ __all__ = [
     "Part",
     "Presence",
     "Progress",
+    "Purpose",
     "Session",
     "SubagentRun",
     "Usage",

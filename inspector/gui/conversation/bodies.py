@@ -10,7 +10,7 @@ from inspector.gui.conversation.rows import SPOKEN
 from inspector.gui.conversation.strips import Picture, Strip, Text
 from inspector.gui.detail.blocks import Block, Look, Span, Style, code, remark
 from inspector.gui.detail.diffs import traced_back
-from inspector.gui.detail.layout import PAGE_CHARS, arranged, paged_language
+from inspector.gui.detail.layout import PAGE_CHARS, arranged, line_changes, paged_language
 from inspector.gui.detail.pictures import decoded
 from inspector.gui.detail.traced_text import FOREIGN, Range, added, traced
 from inspector.gui.detail.versions import cut_stretches, is_comparable, why_blank
@@ -56,6 +56,7 @@ class Bodies:
     def __init__(self) -> None:
         self._bodies: OrderedDict[Hashable, Body] = OrderedDict()
         self._pictures: OrderedDict[Hashable, Section] = OrderedDict()
+        self._changes: OrderedDict[Hashable, tuple[int, int]] = OrderedDict()
         self._cuts: OrderedDict[Hashable, list[Range]] = OrderedDict()
 
     def rendered(self, part: Part) -> Section:
@@ -70,9 +71,9 @@ class Bodies:
         """Exactly this text, which is the part's own or what a cut leaves of it."""
         return self._body((part.index, text), part, lambda: _plain(part, text))
 
-    def added(self, text: str, look: Look) -> Body:
-        """Text that the copy gains."""
-        return self._body((look, text), None, lambda: PlainPieces(text, look, is_own=False))
+    def added(self, text: str) -> Body:
+        """Text that the copy gains, as the model gets it."""
+        return self._body((None, text), None, lambda: PlainPieces(text, Look.CODE, is_own=False))
 
     def remark(self, text: str) -> Body:
         return self._body(text, None, lambda: pieces_of([remark(text)]))
@@ -84,6 +85,9 @@ class Bodies:
     def cut_from(self, part: Part, pruned: str | None) -> list[Range]:
         key = part.index, pruned
         return _remembered(self._cuts, _MOST_BODIES, key, lambda: cut_stretches(part, pruned))
+
+    def line_changes(self, call: Part) -> tuple[int, int]:
+        return _remembered(self._changes, _MOST_BODIES, call.index, lambda: line_changes(call))
 
     def _body(self, key: Hashable, part: Part | None, make: Callable[[], Pieces]) -> Body:
         return _remembered(self._bodies, _MOST_BODIES, key, lambda: Body(make(), part))

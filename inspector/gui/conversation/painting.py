@@ -89,7 +89,8 @@ class Painting:
         painter, colours = self._painter, self._colours
         fill, edge = QColor(colours.card), QColor(Qt.GlobalColor.transparent)
         if card.frame is Frame.PROMPT:
-            fill = blend(colours.raised, colours.categories[Kind.USER], 0.11)
+            fill = blend(colours.raised, colours.categories[Kind.USER], 0.06)
+            edge = translucent(colours.categories[Kind.USER], 0.3)
         elif card.frame is Frame.PANEL:
             edge = QColor(colours.border)
         elif card.frame is Frame.CUT or (is_hovered and card.is_indented):
@@ -102,7 +103,7 @@ class Painting:
         if key == self._attention.aimed_at and not self._attention.aims_at_passage:
             fill, edge = blend(fill, colours.pin, 0.2), QColor(colours.pin)
         if edge.alpha() or fill != QColor(colours.card):
-            room = 0.5 if card.frame is Frame.NONE else 2.5
+            room = 2.5 if card.frame in (Frame.PROMPT, Frame.CUT) else 0.5
             top = 8.5 if slot_of(key) is Slot.HEADING else room
             painter.setPen(QPen(edge, 1))
             painter.setBrush(fill)

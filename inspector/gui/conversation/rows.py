@@ -5,12 +5,13 @@ A row is named by a key, which sorts as the rows do and means the same under eve
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inspector.analysis.turns import OutlinedTurn, turn_outline
-from inspector.model import Kind, Part, Session
+from inspector.model import Kind, Layer, Part, Purpose, Session
 from inspector.pruning import Plan
 
 Ints = NDArray[np.int64]
@@ -30,9 +31,18 @@ class Slot(IntEnum):
     """Trail lines that stand by themselves."""
     HEADING = 3
     RUN = 4
-    """Dropped rows that follow each other, with the trail line that replaces them."""
+    """Rows of one `Lot` that follow each other, folded to one line."""
     PART = 5
     """A message, or a call with its result."""
+
+
+class Lot(IntEnum):
+    """Why a row may fold into a run."""
+
+    NONE = 0
+    DROPPED = 1
+    OVERHEAD = 2
+    INJECTED = 3
 
 
 def key_of(index: int, slot: Slot = Slot.PART) -> int:
@@ -62,8 +72,15 @@ class Skeleton:
         self.chars = np.zeros(len(parts), dtype=np.int64)
         self.chars[self.shown] = [len(part.text) for part in shown]
         self.row_chars = np.bincount(self.lead_of, self.chars, len(parts))
-        self.is_spoken = self.mask_of(part.index for part in shown if part.kind in SPOKEN)
-        self.is_call = self.mask_of(part.index for part in shown if part.kind is Kind.TOOL_CALL)
+        kinds = np.full(len(parts), "", dtype=object)
+        kinds[self.shown] = [part.kind.value for part in shown]
+        self.is_spoken = (kinds == Kind.USER.value) | (kinds == Kind.ASSISTANT.value)
+        self.is_call = kinds == Kind.TOOL_CALL.value
+        self.lots = np.zeros(len(parts), dtype=np.int64)
+        """By part index, while it is not dropped."""
+        injected = (parts[index] for index in np.flatnonzero(kinds == Kind.INJECTED.value))
+        self.lots[[part.index for part in injected if _is_aside(session, part)]] = Lot.INJECTED
+        self.lots[list(session.preamble)] = Lot.OVERHEAD
         self.is_live = self.mask_of(part.index for part in session.live)
         starts = [turn.span.start for turn in self.outline.turns if turn.number]
         self.turn_starts = np.array(starts, dtype=np.int64)
@@ -89,6 +106,16 @@ class Skeleton:
         return call.index if is_with_call else part.index
 
 
+def _is_aside(session: Session, part: Part) -> bool:
+    """Whether injected text is beside the conversation, as a report or an attachment is not."""
+    layer = session.layers[part.index]
+    return (
+        part.live
+        and layer in (Layer.EVIDENCE, Layer.INSTRUCTIONS)
+        and part.purpose is not Purpose.REPORT
+    )
+
+
 class Rows:
     """The rows of the session, with what a plan drops folded away.
 
@@ -102,20 +129,24 @@ class Rows:
         self.skeleton, self.plan, leads = skeleton, plan, skeleton.leads
         stays = np.zeros(len(skeleton.lead_of), dtype=bool)
         stays[skeleton.lead_of[skeleton.shown[~plan.is_dropped[skeleton.shown]]]] = True
-        gone = ~stays[leads]
-        opens_run = gone & (skeleton.opens_turn | np.diff(gone, prepend=False))
-        self._gone_leads, run_of_gone = leads[gone], np.cumsum(opens_run)[gone] - 1
+        self._lots = np.where(stays, skeleton.lots, Lot.DROPPED)
+        in_run = self._lots[leads] != Lot.NONE
+        opens_run = in_run & (skeleton.opens_turn | (np.diff(self._lots[leads], prepend=0) != 0))
+        self._run_leads, run_of_each = leads[in_run], np.cumsum(opens_run)[in_run] - 1
         self._run_of = np.full(len(stays) + 1, -1)
-        """By lead. The extra entry is for a line that has no last member."""
-        self._run_of[self._gone_leads] = run_of_gone
-        self._run_starts = np.append(np.flatnonzero(opens_run[gone]), gone.sum())
+        """By lead. The extra entry is for a line that has no dropped row to stand at."""
+        self._run_of[self._run_leads] = run_of_each
+        self._run_starts = np.append(np.flatnonzero(opens_run[in_run]), in_run.sum())
         last_members = np.array([line.last_member for line in plan.lines], dtype=np.int64)
-        self._run_of_line = self._run_of[np.append(skeleton.lead_of, -1)[last_members]]
+        last_leads = skeleton.lead_of[last_members]
+        self._run_of_line = self._run_of[
+            np.where(stays[last_leads] | (last_members < 0), -1, last_leads)
+        ]
         self._places = np.array([line.before for line in plan.lines], dtype=np.int64)
         self._is_folding = self._runs_among(self._run_of_line) | (np.diff(self._run_starts) > 1)
         self._is_listed = self._runs_among(self._run_of[list(opened | listed)])
         hidden = skeleton.mask_of(())
-        hidden[self._gone_leads] = (self._is_folding & ~self._is_listed)[run_of_gone]
+        hidden[self._run_leads] = (self._is_folding & ~self._is_listed)[run_of_each]
         hidden[skeleton.lead_of[found]] = False
         self._arrange(
             leads[~hidden[leads]],
@@ -158,10 +189,13 @@ class Rows:
         run = self._run_of[lead]
         if run < 0 or not self._is_folding[run]:
             return None
-        return key_of(int(self._gone_leads[self._run_starts[run]]), Slot.RUN)
+        return key_of(int(self._run_leads[self._run_starts[run]]), Slot.RUN)
+
+    def lot_of(self, lead: int) -> Lot:
+        return Lot(self._lots[lead])
 
     def is_gone(self, lead: int) -> bool:
-        return bool(self._run_of[lead] >= 0)
+        return self.lot_of(lead) is Lot.DROPPED
 
     def is_listed(self, key: int) -> bool:
         return bool(self._is_listed[self._run_of[index_of(key)]])
@@ -169,7 +203,7 @@ class Rows:
     def leads_in(self, key: int) -> Ints:
         """The rows that a run holds."""
         run = self._run_of[index_of(key)]
-        leads: Ints = self._gone_leads[self._run_starts[run] : self._run_starts[run + 1]]
+        leads: Ints = self._run_leads[self._run_starts[run] : self._run_starts[run + 1]]
         return leads
 
     def indices_in(self, key: int) -> Ints:
@@ -179,10 +213,7 @@ class Rows:
             case Slot.PART:
                 return np.array([part.index for part in self.parts_in(key)], dtype=np.int64)
             case Slot.RUN:
-                leads = self.leads_in(key)
-                later = skeleton.lead_of[index:]
-                is_inside: Mask = (later >= index) & (later <= leads[-1]) & skeleton.is_live[index:]
-                return np.flatnonzero(is_inside) + index
+                return np.flatnonzero(self._run_by_part == self._run_of[index])
             case Slot.HEADING:
                 span = skeleton.turn_at(index).span
                 return np.add(np.flatnonzero(skeleton.is_live[span.start : span.stop]), span.start)
@@ -202,6 +233,10 @@ class Rows:
     @property
     def note_key(self) -> int:
         return key_of(self.plan.cascade.note_before, Slot.NOTE)
+
+    @cached_property
+    def _run_by_part(self) -> Ints:
+        return np.where(self.skeleton.is_live, self._run_of[self.skeleton.lead_of], -1)
 
     def _runs_among(self, runs: Ints) -> Mask:
         return np.bincount(runs[runs >= 0], minlength=len(self._run_starts) - 1) > 0
@@ -225,7 +260,7 @@ class SentRows(Rows):
         self.skeleton, self.plan = skeleton, plan
         self._places = np.array([line.before for line in plan.lines], dtype=np.int64)
         self._run_of_line = np.full(len(plan.lines), -1)
-        self._run_of = np.full(len(skeleton.lead_of), -1)
+        self._run_of, self._lots = np.full(len(skeleton.lots), -1), np.zeros_like(skeleton.lots)
         share = plan.part_tokens / np.maximum(plan.cascade.original_tokens, 1)
         overhead = [key_of(0, Slot.OVERHEAD)] if plan.cascade.weights.overhead else []
         self._arrange(

@@ -15,7 +15,6 @@ from inspector.gui.conversation.transcript import Transcript
 from inspector.gui.state.workspace import Workspace
 from inspector.model import Part
 from inspector.pruning import NOTE
-from inspector.pruning.choices import Passage
 
 
 class Selector(QObject):
@@ -29,10 +28,9 @@ class Selector(QObject):
         self._range_start: int | None = None
         self._is_publishing = False
         self._to_reveal = workspace.current
-        self._session = workspace.session
-        self._revealed_stretch: tuple[object, ...] | None = None
-        workspace.selection_changed.connect(self._follow_selection)
-        workspace.passage_changed.connect(self._follow_passage)
+        self._followed: tuple[object, ...] = ()
+        workspace.selection_changed.connect(self._follow)
+        workspace.passage_changed.connect(self._follow)
         workspace.reveal_requested.connect(self._ask_to_reveal)
 
     @property
@@ -202,25 +200,20 @@ class Selector(QObject):
         if own is not None:
             workspace.reveal_requested.emit(own)
         self._is_publishing = False
+        self._transcript.moved()
+
+    def _follow(self) -> None:
+        """Reveals a new choice. The same one is announced again each time that the file grows."""
+        workspace, earlier = self._workspace, self._followed
+        current, passage = workspace.current, workspace.passage
+        part_id = current if current in (None, NOTE) else workspace.session.parts[current or 0].id
+        self._followed = part_id, len(workspace.selection), passage and passage[1:]
+        if self._is_publishing:
+            return
+        self._chosen = self._range_start = self.attention.highlight = None
+        if self._followed[:2] != earlier[:2] or (passage and self._followed != earlier):
+            self._to_reveal = passage.part.index if passage else current
         self.changed.emit()
-
-    def _follow_selection(self) -> None:
-        """Reveals a new choice, and not the same one again each time that the file grows."""
-        if not self._is_publishing:
-            self._chosen = self._range_start = self.attention.highlight = None
-            is_carried, self._session = self._session, self._workspace.session
-            if is_carried is self._session:
-                self._to_reveal = self._workspace.current
-            self.changed.emit()
-
-    def _follow_passage(self) -> None:
-        passage: Passage | None = self._workspace.passage
-        if not self._is_publishing:
-            self.attention.highlight = None
-            if passage and passage[1:] != self._revealed_stretch:
-                self._to_reveal = passage.part.index
-            self.changed.emit()
-        self._revealed_stretch = passage and passage[1:]
 
     def _ask_to_reveal(self, index: int) -> None:
         if not self._is_publishing:

@@ -29,8 +29,8 @@ from inspector.gui.widgets.builders import directed
 from inspector.gui.widgets.theme import code_font, icon, small_font, theme, translucent
 from inspector.model import Part
 
-_ICON_PX, _SPACE_PX, _BUTTON_PADDING_PX = 16, 8, 7
-_LEAST_TITLE_SHARE = 0.5
+_ICON_PX, _SCISSORS_PX, _SPACE_PX, _BUTTON_PADDING_PX = 16, 12, 8, 7
+_LEAST_TITLE_SHARE = 0.55
 _MOST_PICTURE_PX = 320
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -94,6 +94,8 @@ class Line(Strip):
     buttons: list[Button] = field(default_factory=list)
     is_faint: bool = False
     is_ruled: bool = False
+    is_cut: bool = False
+    """Scissors stand ahead of its reason."""
     part: Part | None = None
 
     def __post_init__(self) -> None:
@@ -146,9 +148,12 @@ class Line(Strip):
 
     def _paint_words(self, painter: QPainter, room: QRectF) -> None:
         colours = theme()
-        ink = colours.muted if self.is_faint else colours.text
-        room.setLeft(room.left() + _write(painter, room, Words(self.name, ink), self._bold))
+        ink, face = (colours.muted, self._usual) if self.is_faint else (colours.text, self._bold)
+        if self.is_faint and self.title and self.name:
+            face = self._bold
+        room.setLeft(room.left() + _write(painter, room, Words(self.name, ink), face))
         wanted = self._small.metrics.horizontalAdvance(self.reason.text) if self.reason else 0
+        wanted += _SCISSORS_PX + 3 if self.is_cut else 0
         most = max(room.width() - wanted - 2 * _SPACE_PX, room.width() * _LEAST_TITLE_SHARE)
         for_title = QRectF(room.left(), room.top(), most if wanted else room.width(), room.height())
         title = Words(self.title, colours.muted if self.name else ink)
@@ -156,16 +161,20 @@ class Line(Strip):
         if self.reason:
             if self.name or self.title:
                 room.setLeft(max(room.left(), room.right() - wanted - 1))
+            if self.is_cut and room.width() > _SCISSORS_PX:
+                _draw_sign(painter, room, "content-cut", colours.warning, _SCISSORS_PX)
             _write(painter, room, self.reason, self._small)
         elif self.is_ruled and room.width() > 0:
             rule = QRectF(room.left(), round(room.center().y()), room.width(), 1)
             painter.fillRect(rule, QColor(colours.border))
 
 
-def _draw_sign(painter: QPainter, room: QRectF, name: str, colour: str) -> None:
-    top = round(room.center().y() - _ICON_PX / 2)
-    icon(name, colour).paint(painter, round(room.left()), top, _ICON_PX, _ICON_PX)
-    room.setLeft(room.left() + _ICON_PX + 3)
+def _draw_sign(
+    painter: QPainter, room: QRectF, name: str, colour: str, side_px: int = _ICON_PX
+) -> None:
+    top = round(room.center().y() - side_px / 2)
+    icon(name, colour).paint(painter, round(room.left()), top, side_px, side_px)
+    room.setLeft(room.left() + side_px + 3)
 
 
 def _write(painter: QPainter, room: QRectF, words: Words, face: _Face) -> float:

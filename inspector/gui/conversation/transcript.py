@@ -108,7 +108,7 @@ class Transcript(QObject):
             self.moved()
 
     def moved(self) -> None:
-        """Call it after moving the scroller."""
+        """Call it when the reader has scrolled or chosen a row, so that this place is held."""
         self._is_holding = False
         self.changed.emit()
 
@@ -219,7 +219,8 @@ class Transcript(QObject):
 
     def _rebuild(self) -> None:
         workspace, scroller, earlier = self._workspace, self._scroller, self._skeleton
-        if not self._is_holding and not scroller.is_at_start and (best := self._worth_holding()):
+        is_at_top = scroller.is_at_start and not workspace.selection
+        if not (self._is_holding or is_at_top) and (best := self._worth_holding()):
             self._hold(best.spot, best.box.top())
         follows_end = scroller.is_at_end and not scroller.is_at_start
         session = workspace.session

@@ -76,7 +76,7 @@ class ConversationView(QAbstractScrollArea):
         transcript.changed.connect(self._changed)
         selector.changed.connect(self._changed)
         workspace.scroll_requested.connect(self._scroll_to)
-        finder_of(workspace).entered.connect(self._take_focus)
+        finder_of(workspace).views.append(self)
         self.pointer.commanded.connect(self._command)
         on_theme_change(self, transcript.restyle)
 
@@ -167,16 +167,12 @@ class ConversationView(QAbstractScrollArea):
         self.selector.forget_reveal()
         self.transcript.scroll_to(index)
 
-    def _take_focus(self) -> None:
-        if self.isVisible():
-            self.setFocus()
-
     def _command(self, key: int, command: str) -> None:
         if slot_of(key) is Slot.HEADING:
             act_on_turns(self._workspace, [self._turn_of(key)], Verb(command))
         elif page := self._workspace.parent():
             for action in actions_of(page, Menu.MESSAGE):
-                if action.property("recovers") == command:
+                if command in (action.property("recovers"), action.objectName()):
                     action.trigger()
 
     def _turn_of(self, key: int) -> OutlinedTurn:

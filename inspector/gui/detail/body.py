@@ -1,6 +1,7 @@
 """The lower part of the detail pane: the views of the current message, and its passage."""
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QSpinBox, QStackedWidget, QTabBar, QWidget
 
 from inspector.errors import InspectorError
@@ -30,7 +31,6 @@ from inspector.pruning.choices import Passage
 NO_PASSAGE = (
     "This selection is not one stretch of the message. Select it in Original, as plain text (M)."
 )
-_NOTE_DELAY_MS = 120
 _HINTS = {
     Version.ORIGINAL: "The message as it is now, with what is cut from it shaded (1)",
     Version.PRUNED: "The message as it will be exported (2)",
@@ -58,8 +58,6 @@ class DetailBody(QWidget):
         self._revealed: Part | None = None
         """Shown as plain text while it is current, for the sake of a passage."""
         self._is_publishing = False
-        self._note_timer = QTimer(self, singleShot=True, interval=_NOTE_DELAY_MS)
-        self._note_timer.timeout.connect(self._refresh_now)
         self.tabs = named(QTabBar(drawBase=False, expanding=False), "View")
         self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 8px; }")
         for view in Version:
@@ -79,11 +77,11 @@ class DetailBody(QWidget):
         self.page = named(QSpinBox(prefix="Page ", minimum=1), "Page")
         self.text, self.picture = TextView(), Picture()
         self.complaint = label(NO_PASSAGE, "warning", wrap=True)
-        self._stack, self._bar = QStackedWidget(), QWidget()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.text)
         self._stack.addWidget(self.picture)
-        self._bar.setLayout(row(self.tabs, STRETCH, tool_button(self.plain), spacing=2))
-        layout = column(self._bar, self._stack, self.complaint, self.page, spacing=3)
+        bar = row(self.tabs, STRETCH, tool_button(self.plain), spacing=2)
+        layout = column(bar, self._stack, self.complaint, self.page, spacing=3)
         layout.setStretchFactor(self._stack, 1)
         layout.setAlignment(self.page, Qt.AlignmentFlag.AlignRight)
         self.setLayout(layout)
@@ -103,19 +101,16 @@ class DetailBody(QWidget):
         spec = ActionSpec(name, lambda: self.tabs.setCurrentIndex(view), (key,), menu=Menu.VIEW)
         make_action(self, spec)
 
-    def refresh(self) -> None:
-        part = current_part(self._workspace)
-        if part is None and self._showing and self._showing.part is None:
-            # The note changes at each move of the slider, and is too long to lay out that often.
-            self._note_timer.start()
-        else:
-            self._refresh_now()
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        self._follow_passage()
 
-    def _refresh_now(self) -> None:
-        part = current_part(self._workspace)
+    def refresh(self) -> None:
+        """While hidden it lays out nothing, which would slow each step through the conversation."""
+        if not self.isVisible() or (part := current_part(self._workspace)) is None:
+            return
         if not _is_same(part, self._revealed):
             self._revealed = None
-        self._bar.setVisible(part is not None)
         self._show(self._wanted(part))
         self._mark()
 
@@ -126,16 +121,12 @@ class DetailBody(QWidget):
         self._showing = None
         self.refresh()
 
-    def _wanted(self, part: Part | None) -> Showing:
+    def _wanted(self, part: Part) -> Showing:
         workspace, view = self._workspace, Version(self.tabs.currentIndex())
-        if part is None:
-            note = workspace.plan.note
-            showing = Showing(None, Version.ORIGINAL, note.text if note else None)
-        else:
-            is_plain = self.plain.isChecked() or _is_same(part, self._revealed)
-            showing = Showing(part, view, self._text_in(view, part), is_plain)
-            if view is Version.PRUNED and (line := workspace.plan.line_for(part)):
-                showing = showing._replace(trail_line=line.text)
+        is_plain = self.plain.isChecked() or _is_same(part, self._revealed)
+        showing = Showing(part, view, self._text_in(view, part), is_plain)
+        if view is Version.PRUNED and (line := workspace.plan.line_for(part)):
+            showing = showing._replace(trail_line=line.text)
         earlier = self._showing
         stays = earlier and earlier.view is showing.view and _is_same(earlier.part, part)
         return showing._replace(page=min(self.page.value(), showing.pages) - 1 if stays else 0)
@@ -168,7 +159,7 @@ class DetailBody(QWidget):
         self.complaint.hide()
         part, blocks = showing.part, showing.blocks()
         shown: QWidget = self.text
-        if part and part.media and showing.view is Version.ORIGINAL and not showing.is_plain:
+        if part.media and showing.view is Version.ORIGINAL and not showing.is_plain:
             try:
                 self.picture.show_image(decoded(part.media))
                 shown = self.picture
@@ -184,7 +175,7 @@ class DetailBody(QWidget):
 
     def _mark(self) -> None:
         workspace, showing, colours = self._workspace, self._showing, theme()
-        if showing is None or showing.part is None:
+        if showing is None:
             return
         part, pruned = showing.part, workspace.plan.text_of(showing.part)
         state = pruned, workspace.choices.pins
@@ -218,7 +209,7 @@ class DetailBody(QWidget):
 
     def _follow_passage(self) -> None:
         passage = self._workspace.passage
-        if self._is_publishing:
+        if self._is_publishing or not self.isVisible():
             return
         if passage is None or passage.part is not current_part(self._workspace):
             if self.text.selected_stretch():

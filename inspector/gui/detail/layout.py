@@ -1,11 +1,12 @@
 """Chooses how to show a message: as Markdown, code, a diff, fields, or the text as it is."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from inspector.gui.detail.blocks import MOST_BLOCKS, Block, Look, Span, Style, code
-from inspector.gui.detail.diffs import edit_blocks, is_patch, patch_blocks
+from inspector.gui.detail.diffs import edit_blocks, hunks, is_patch, patch_blocks
 from inspector.gui.detail.json_text import indented, is_json, is_string, members, unquoted
 from inspector.gui.detail.traced_text import Traced, added, displayable, joined
 from inspector.model import OUTPUT_KINDS, Action, Kind, Part
@@ -25,6 +26,7 @@ _PREAMBLE = re.compile(r"(?:[A-Z].{1,300}\n){1,7}?Output:\n")
 _OLD_KEY = re.compile(r"old_?(?:str(?:ing)?|text|source)|search", re.IGNORECASE)
 _NEW_KEY = re.compile(r"new_?(?:str(?:ing)?|text|source)|replace", re.IGNORECASE)
 _PATH_KEY = re.compile("path$|^workdir$", re.IGNORECASE)
+_PATCH_SIGN = re.compile(r"^(?!\+\+\+ |--- )[+-]", re.MULTILINE)
 _COMMAND_KEYS = ("command", "cmd", "keystrokes")
 _PROSE_KEYS = ("prompt", "plan", "thought", "result", "message")
 
@@ -53,6 +55,33 @@ def arranged(part: Part, text: Traced) -> list[Block]:
     if part.kind is Kind.UNKNOWN:
         return [_json(text) if is_json(text.text) else code(text)]
     return _prose(text, is_markdown=part.kind in _ALWAYS_MARKDOWN)
+
+
+def line_changes(call: Part) -> tuple[int, int]:
+    """How many lines an edit or a patch adds and removes; none for a very long one."""
+    if not call.tool or call.tool.action is not Action.WRITE or len(call.text) > _MOST_PARSED_CHARS:
+        return 0, 0
+    counts = list(_changes_in(json.loads(call.text) if is_json(call.text) else call.text))
+    return sum(added for added, _ in counts), sum(removed for _, removed in counts)
+
+
+def _changes_in(value: object, depth: int = 0) -> Iterator[tuple[int, int]]:
+    if isinstance(value, str) and is_patch(value):
+        signs = _PATCH_SIGN.findall(value)
+        yield signs.count("+"), signs.count("-")
+    elif isinstance(value, dict | list) and depth < _DEEPEST_FIELDS:
+        fields = value if isinstance(value, dict) else {}
+        old, new = (
+            next((v for k, v in fields.items() if name.fullmatch(k) and isinstance(v, str)), None)
+            for name in (_OLD_KEY, _NEW_KEY)
+        )
+        if old is not None and new is not None:
+            before, after = (text.split("\n") if text else [] for text in (old, new))
+            changed = (hunk for hunk in hunks(before, after) if not hunk.is_same)
+            yield from ((len(after[hunk.new]), len(before[hunk.old])) for hunk in changed)
+        else:
+            for inner in fields.values() or value:
+                yield from _changes_in(inner, depth + 1)
 
 
 def _prose(text: Traced, *, is_markdown: bool) -> list[Block]:

@@ -23,8 +23,6 @@ from inspector.gui.widgets.theme import theme
 from inspector.model import Part
 from inspector.model.labels import KIND_NAMES, counted, describe, printable
 
-_ABOUT_NOTE = "The one text that an export adds. Select a message to see what happens to it."
-
 
 class DetailPane(QFrame):
     def __init__(self, workspace: Workspace) -> None:
@@ -50,6 +48,7 @@ class DetailPane(QFrame):
         layout = column(heading, facts, self.reason, self.body, spacing=2)
         layout.setContentsMargins(10, 8, 6, 6)
         layout.setStretchFactor(self.body, 1)
+        layout.addStretch()
         self.setLayout(layout)
         workspace.selection_changed.connect(self._refresh)
         workspace.plan_changed.connect(self._refresh)
@@ -73,11 +72,10 @@ class DetailPane(QFrame):
         if part := current_part(self._workspace):
             self._show_part(part)
         else:
-            tokens = self._workspace.plan.note_tokens
-            facts = f"{tokens:,} tokens, placed after the opening" if tokens else ""
-            self._show_heading("Context note", facts, _ABOUT_NOTE)
+            self._show_heading("", "", "Select a message to see it, and what happens to it.")
             self.partner.hide()
             self._remedy_bar.hide()
+        self.body.setVisible(part is not None)
         self.body.refresh()
 
     def _show_part(self, part: Part) -> None:

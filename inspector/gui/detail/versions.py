@@ -11,6 +11,7 @@ from inspector.model import Kind, Part
 
 # Past these, comparing a message with its pruned text would stall the window.
 _MOST_COMPARED_CHARS, _MOST_COMPARED_LINES = 2 * PAGE_CHARS, 4000
+_NOT_EXPORTED = "This message is not in the export."
 
 
 class Version(IntEnum):
@@ -23,8 +24,7 @@ class Version(IntEnum):
 class Showing(NamedTuple):
     """All that decides what the pane's text is."""
 
-    part: Part | None
-    """None for the new context note."""
+    part: Part
     view: Version
     text: str | None
     """The part's own, its pruned text (None when it is dropped), or its JSON."""
@@ -39,16 +39,16 @@ class Showing(NamedTuple):
 
     def blocks(self) -> list[Block]:
         part, start = self.part, self.page * PAGE_CHARS
-        if part and self.view is Version.DIFF:
+        if self.view is Version.DIFF:
             return _difference(part, self.text)
         if self.trail_line:
-            told = remark("This message is not in the export. In its place, the model reads:")
+            told = remark(f"{_NOT_EXPORTED} In its place, the model reads:")
             return [told, code(added(self.trail_line, FOREIGN), "")]
         if not self.text:
-            return [remark(self._why_empty())]
+            return [remark(_NOT_EXPORTED if self.text is None else why_blank(part))]
         text = self.text[start : start + PAGE_CHARS]
-        if part is None or self.view is Version.RAW:
-            return [code(added(text, FOREIGN), "json" if part and not self.page else "")]
+        if self.view is Version.RAW:
+            return [code(added(text, FOREIGN), "" if self.page else "json")]
         if self.text == part.text:
             source = traced(text, start)
         elif is_comparable(part.text, self.text):
@@ -58,13 +58,6 @@ class Showing(NamedTuple):
         if self.is_plain or self.pages > 1:
             return [code(source, "" if self.is_plain else paged_language(part))]
         return arranged(part, source)
-
-    def _why_empty(self) -> str:
-        if self.part is None:
-            return "Nothing is cut, so there is no note."
-        if self.text is None:
-            return "This message is not in the export."
-        return why_blank(self.part)
 
 
 def cut_stretches(part: Part, pruned: str | None) -> list[Range]:

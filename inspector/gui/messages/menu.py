@@ -3,8 +3,12 @@
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from inspector.gui.state.fates import fate_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import ActionSpec, Menu, actions_of, fill_menu, make_action
+
+GO_TO_CAUSE = "Go there"
+"""The `objectName` of the action that follows a reason such as "read again at #97"."""
 
 
 def show_message_menu(parent: QWidget, workspace: Workspace, where: QPoint) -> None:
@@ -46,6 +50,21 @@ def add_message_actions(page: QWidget, workspace: Workspace) -> None:
         ),
     ):
         make_action(page, spec)
+
+    def cause() -> int | None:
+        current = workspace.current
+        pair = workspace.session.pair_of(workspace.session.parts[current]) if current else ()
+        causes = (fate_of(workspace, part).points_at for part in pair if workspace.selection)
+        return next((index for index in causes if index is not None), None)
+
+    follow = ActionSpec(
+        "Go to what makes it needless",
+        lambda: workspace.go_to(cause() or 0),
+        ("G",),
+        menu=Menu.MESSAGE,
+        applies=lambda: cause() is not None,
+    )
+    make_action(page, follow).setObjectName(GO_TO_CAUSE)
 
 
 def go_to_partner(workspace: Workspace) -> None:

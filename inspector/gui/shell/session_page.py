@@ -29,6 +29,7 @@ from inspector.gui.widgets.builders import (
     tool_button,
 )
 from inspector.model.labels import one_line
+from inspector.pruning import NOTE
 
 
 class SessionPage(QWidget):
@@ -182,6 +183,7 @@ class SessionPage(QWidget):
         self.follow = make_action(self, follow)
         self.follow.setChecked(True)
         self.workspace.reveal_requested.connect(self.arrangement.show_messages)
+        self.workspace.selection_changed.connect(self._show_note)
         self.notices.repair.clicked.connect(lambda: self.go_to(self.panel("problems")))
         if self.workspace.selection:
             self.workspace.selection_changed.emit()
@@ -201,6 +203,10 @@ class SessionPage(QWidget):
             *(self.timeline, self.tabs.bar, self.tabs.more, *self.tabs.corners, *beside_tabs),
             *(areas[area] for area in Area),
         )
+
+    def _show_note(self) -> None:
+        if self.workspace.current == NOTE:
+            self.arrangement.bring_forward(self.panel("conversation"))
 
     def _enlarge(self, enlarged: bool) -> None:
         for widget in self._hidden_by_enlarging:

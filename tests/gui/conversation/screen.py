@@ -1,7 +1,9 @@
 """Reads the conversation as it is laid out on screen, and points at what it shows."""
 
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from inspector.gui.conversation.strips import Line, Text
 from tests.gui.gestures import LEFT, PLAIN
@@ -49,3 +51,15 @@ def line_of(page, part):
     """The first line of the row that shows a part."""
     lines = (placed for placed in on_screen(page) if isinstance(placed.strip, Line))
     return next(placed for placed in lines if part in placed.card.parts)
+
+
+def press(*keys):
+    for key in keys:
+        QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
+        QApplication.processEvents()
+
+
+def shaded(page, colour):
+    """How many pixels of the conversation have a colour."""
+    picture = page.conversation.viewport().grab().toImage()
+    return memoryview(picture.constBits()).cast("I").tolist().count(QColor(colour).rgb())

@@ -95,6 +95,7 @@ def test_a_preset_keeps_the_pins(page, qtbot, settle):
 
 
 def test_the_detail_pane_has_four_views_and_the_reason(page):
+    page.go_to(page.table)
     page.budget.tokens.setValue(150_000)
     cut = next(cut for cut in page.workspace.plan.cuts if cut.reason.words == "read again")
     part = page.workspace.session.parts[cut.part]

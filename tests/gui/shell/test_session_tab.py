@@ -8,6 +8,7 @@ from inspector.engine import open_session
 from inspector.formats.lists import anthropic_messages, openai_chat
 from inspector.store.window_settings import Preferences, load_settings
 from tests.builders import assistant, call, result, user
+from tests.gui.conversation.screen import screen_text
 from tests.gui.gestures import LEFT, drop, rule_of
 from tests.store.support import choices_path
 from tests.support import LONG_RUN, SAMPLES, as_lines, sample_files
@@ -120,6 +121,8 @@ def test_session_text_is_never_markup(window, open_file, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps({"model": markup, "messages": messages}))
     page = open_file(tmp_path / "a.json")
     page.workspace.go_to(0)
+    assert '<img src="/etc/hostname"><b>List<int>' in screen_text(page)
+    page.go_to(page.table)
     assert page.detail.text.toPlainText().startswith('<img src="/etc/hostname"><b>List<int>')
     labels = [label for label in window.findChildren(QLabel) if "<img" in label.text()]
     assert {label.textFormat().name for label in labels} == {"PlainText"}
