@@ -13,27 +13,30 @@ from inspector.gui.shell.session_page import SessionPage
 from scripts.staging import pause, staged
 
 SETTLING_TURNS = 12
+Clock = Callable[[], float]
 
 
-def frame_times_ms(act: Callable[[int], object], count: int) -> list[float]:
+def frame_times_ms(
+    act: Callable[[int], object], count: int, clock: Clock = time.perf_counter
+) -> list[float]:
     times = []
     for step in range(count):
         pause(5)
-        start = time.perf_counter()
+        start = clock()
         act(step)
         # Qt lays out one level of widgets in each turn, and may paint again after the last.
         for _ in range(SETTLING_TURNS):
             QApplication.processEvents()
-        times.append((time.perf_counter() - start) * 1000)
+        times.append((clock() - start) * 1000)
     return sorted(times)
 
 
-def empty_plot_ms(page: SessionPage) -> list[float]:
+def empty_plot_ms(page: SessionPage, clock: Clock = time.perf_counter) -> list[float]:
     plot = pg.PlotWidget()
     plot.resize(page.timeline.view.size())
     plot.show()
     pause(200)
-    times = frame_times_ms(lambda step: plot.setXRange(step, step + 100), 100)
+    times = frame_times_ms(lambda step: plot.setXRange(step, step + 100), 100, clock)
     plot.close()
     return times
 
@@ -64,7 +67,10 @@ def measure(page: SessionPage, pins: int) -> dict[str, list[float]]:
 def report_frames(path: Path, *, pins: int) -> None:
     with staged(path) as (_, page):
         print(f"  {len(page.workspace.session.live):,} live parts")
-        times = measure(page, pins)
+        report_times(measure(page, pins))
+
+
+def report_times(times: dict[str, list[float]]) -> None:
     baseline = statistics.median(times["empty plot, pan"])
     for name, sorted_ms in times.items():
         median, slow = statistics.median(sorted_ms), sorted_ms[len(sorted_ms) * 95 // 100]

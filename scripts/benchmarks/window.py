@@ -1,7 +1,8 @@
 """Times the window beside its baselines: scripts/bench window [CASE or FILE...]
 
-The cases are launch, large, line, slider and pan, all by default. Each writes a synthetic log,
-in another format if that is added, as in large-opencode.
+The cases are launch, large, line, slider, pan and conversation, all by default. Each writes a
+synthetic log, in another format if that is added, as in large-opencode. On a busy machine,
+conversation_cpu gives the CPU time of the window's thread in place of the wall time.
 A file is timed for its launch, its stalls and its frames.
 """
 
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from scripts.benchmarks.conversation import report_conversation
 from scripts.benchmarks.frames import report_frames
 from scripts.benchmarks.synthetic_agents import retold
 from scripts.benchmarks.synthetic_logs import Shape, write_log
@@ -32,6 +34,7 @@ records = list(map(orjson.loads, data.splitlines() if is_log else [data]))
 print(time.perf_counter() - began)
 """
 _WORK = ("load", "timeline", "page", "count", "budget", "search", "export")
+_CONVERSATION = Shape(85, line_mb=10)
 _MILESTONES = {"timeline": "a timeline", "page": "every panel", "count": "exact counts"}
 
 
@@ -90,6 +93,7 @@ def parse_seconds(path: Path) -> float:
 def report_file(path: Path) -> None:
     report_launch(path)
     report_frames(path, pins=20)
+    report_conversation(path)
 
 
 CASES: dict[str, tuple[Shape, Callable[[Path], None]]] = {
@@ -98,6 +102,8 @@ CASES: dict[str, tuple[Shape, Callable[[Path], None]]] = {
     "line": (Shape(0.3, line_mb=50), report_large),
     "slider": (Shape(32, scale=0.1), partial(report_frames, pins=0)),
     "pan": (Shape(150, scale=0.05), partial(report_frames, pins=0)),
+    "conversation": (_CONVERSATION, report_conversation),
+    "conversation_cpu": (_CONVERSATION, partial(report_conversation, clock=time.thread_time)),
 }
 
 
