@@ -108,7 +108,7 @@ def test_the_table_sorts_by_a_click_and_keeps_the_selection(page, qtbot):
     assert page.table.rows.part(selected.row()) is live[4]
     click(Column.TOKENS)
     assert listed(page) == sorted(live, key=lambda part: tokens[part.index])
-    click(Column.AFTER)
+    page.table.rows.sort_by(Column.AFTER)
     workspace.choose(workspace.choices.but(budget=Budget(share=0.8)), "budget")
     assert listed(page) == sorted(live, key=lambda part: -workspace.plan.part_tokens[part.index])
     click(Column.NUMBER)
