@@ -65,6 +65,8 @@ class ReadOptions:
     """Which one to read, from 0, in a file that holds several."""
     relink: bool = False
     """Bridge broken parent links, so that the history behind them is live again."""
+    leaf: str | None = None
+    """The record at which a running agent stands. After a rewind, its file does not tell."""
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """Finds the records that Claude Code replays on resume, in the order that it sends them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
@@ -59,8 +60,12 @@ class Chain:
         self._main_set = set(self._main)
         self.is_cut_off = False
         self._parents = [self._by_uuid.get(as_text(r.get("parentUuid"))) for r in self.records]
+        self._boundaries = [at for at in self._main if is_boundary(self.records[at])]
+        self._relink_kept_results()
         self._splice_preserved()
-        path = self._path_to(self._leaf()) if self._main else []
+        stated = self._by_uuid.get(document.options.leaf or "")
+        leaf = self._with_followers(stated) if stated is not None else None
+        path = self._path_to(self._leaf() if leaf is None else leaf) if self._main else []
         self._root = path[0] if path else 0
         self.live = self._with_parallel_results(path)
 
@@ -88,7 +93,7 @@ class Chain:
             if marker.get("explicit"):
                 return named
             # A compaction after the marker starts a new root, which no link leads to.
-            later_roots = [at for at in self._main if at > named and is_boundary(self.records[at])]
+            later_roots = [at for at in self._boundaries if at > named]
             candidates = sorted(self._descendants([named, *later_roots]))
         candidates = [
             at for at in candidates if self.records[at]["type"] != "progress"
@@ -97,6 +102,15 @@ class Chain:
         # Records can be written out of order; and one in a circle has a child but no leaf.
         below = self._descendants([candidates[-1]]).intersection(candidates) - parents
         return max(below, default=candidates[-1])
+
+    def _with_followers(self, position: int) -> int:
+        """The last of the records that the agent attached to a message."""
+        for later in (at for at in self._main if at > position):
+            record = self.records[later]
+            is_attached = record["type"] not in MESSAGE_TYPES or record.get("isMeta")
+            if is_attached and self._parents[later] == position:
+                position = later
+        return position
 
     def _descendants(self, roots: list[int]) -> set[int]:
         children: dict[int | None, list[int]] = {}
@@ -162,14 +176,29 @@ class Chain:
         close = [(t, at) for at, t in others if t is not None and 0 <= time - t <= _BRIDGED_SECONDS]
         return max(close)[1] if close else None
 
+    def _relink_kept_results(self) -> None:
+        """Links in the results that a plug-in's compaction kept.
+
+        They are written again after its boundary, but still name the old line of their call.
+        """
+        for boundary, end in pairwise((*self._boundaries, len(self.records))):
+            calls: set[str] = set()
+            stretch = self._main[bisect_left(self._main, boundary) : bisect_left(self._main, end)]
+            for earlier, position in pairwise(stretch):
+                calls.update(_call_ids(self.blocks[earlier]))
+                parent = self._parents[position]
+                is_behind = parent is None or parent < boundary
+                if is_behind and not calls.isdisjoint(self._result_ids[position]):
+                    self._parents[position] = earlier
+
     def _splice_preserved(self) -> None:
         """Puts the messages that a compaction kept into the chain.
 
         Messages that a compaction kept lie before its boundary but follow its summary.
         """
-        boundary = next((at for at in reversed(self._main) if is_boundary(self.records[at])), None)
-        if boundary is None:
+        if not self._boundaries:
             return
+        boundary = self._boundaries[-1]
         metadata = as_object(self.records[boundary].get("compactMetadata"))
         kept = as_object(metadata.get("preservedMessages") or metadata.get("preservedSegment"))
         preserved = [at for at in self._preserved(kept) if at < boundary]
@@ -210,7 +239,11 @@ class Chain:
             return path
         lines: dict[str, list[int]] = {}
         results: dict[str, int] = {}
-        for position in (*self._main, *path):
+        # A plug-in's compaction repeats the ids of what it keeps, on the far side of its boundary.
+        start = min(path) if is_boundary(self.records[path[0]]) else 0
+        last = max(path)
+        end = next((at for at in self._boundaries if at > last), len(self.records))
+        for position in (*(at for at in self._main if start <= at < end), *path):
             if position not in on_path and self.response_ids[position]:
                 lines.setdefault(self.response_ids[position], []).append(position)
             for call in self._result_ids[position]:
