@@ -38,7 +38,7 @@ from inspector.api.pins import ListedPin, PinReport, pin
 from inspector.api.prune_file import prune
 from inspector.api.replay_file import replay
 from inspector.errors import InspectorError, UsageError
-from inspector.live import ReplayedRequest, ReplayReport, RunTotals
+from inspector.live.replay import ReplayedRequest, ReplayReport, RunTotals
 from inspector.store.agent_sessions import ListedSession
 from inspector.summarising.endpoint import Endpoint
 

@@ -10,10 +10,10 @@ from inspector.engine import OpenSession
 from inspector.errors import UsageError
 from inspector.formats.message_objects import Codec, codec_for, dumped_messages, loaded_messages
 from inspector.jsonfile.document import ReadOptions
-from inspector.live import AGGRESSIVENESS, PRESERVE_RECENT, Policy
-from inspector.live.history import Batch, Messages, Meter, batch_between
-from inspector.live.policy import Trigger
-from inspector.live.tool import RETRIEVAL, ToolApi, tool_schema
+from inspector.live.loop.history import Batch, Messages, Meter, batch_between
+from inspector.live.loop.tool import RETRIEVAL, ToolApi, tool_schema
+from inspector.live.policy import Policy
+from inspector.live.trigger import AGGRESSIVENESS, PRESERVE_RECENT, Trigger
 from inspector.model.report import Report
 from inspector.model.session import Session
 from inspector.pruning.plan import Plan

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from inspector.analysis.reports import session_warnings
 from inspector.api.files import FilePath, open_conversation
 from inspector.api.keep import Keep, pins_for
-from inspector.live import (
+from inspector.live.replay import (
     AGGRESSIVENESS,
     PRESERVE_RECENT,
     Policy,

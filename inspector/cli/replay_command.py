@@ -11,7 +11,7 @@ from inspector.api.replay_file import replay
 from inspector.cli import options, terminal
 from inspector.cli.outcomes import Status, for_each, with_folders_opened
 from inspector.errors import UsageError
-from inspector.live import (
+from inspector.live.replay import (
     AGGRESSIVENESS,
     ASSUMPTIONS,
     PRESERVE_RECENT,

@@ -15,13 +15,21 @@ from inspector.engine.attempts import (
     with_edit,
     without_lost_edits,
 )
+from inspector.engine.caches import weigh_for_pruning
 from inspector.engine.copy_review import review_files
 from inspector.engine.derived import Derived, with_redactions
 from inspector.engine.export import Exported
 from inspector.engine.listing.entries import Entry, entries
 from inspector.engine.listing.text_search import Excerpt, Phrase
 from inspector.engine.open_session import Derivation, OpenSession
-from inspector.engine.opened_file import ChooseFormatError, OpenedFile, read_again, stamp_of
+from inspector.engine.opened_file import (
+    ChooseFormatError,
+    OpenedFile,
+    open_bytes,
+    open_file,
+    read_again,
+    stamp_of,
+)
 from inspector.engine.redaction.cleaner import Cleaner
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.secrets import Secret, likely_secrets
@@ -52,6 +60,8 @@ __all__ = [
     "likely_secrets",
     "lock_clause",
     "numbers_of",
+    "open_bytes",
+    "open_file",
     "parts_to_summarise",
     "read_again",
     "restored",
@@ -61,6 +71,7 @@ __all__ = [
     "stamp_of",
     "text_to_rewrite",
     "way_through",
+    "weigh_for_pruning",
     "what_stays",
     "with_edit",
     "with_redactions",

@@ -218,7 +218,8 @@ def unapplied_edits(cascade: Cascade, choices: Choices) -> Iterator[str]:
     session, draft = cascade.weights.session, _untouched_draft(cascade)
     if choices.ends_after and part_at(session, choices.ends_after) is None:
         yield "The message that ended the session changed or left the context, so it runs on."
-    places = [edit.anchor for edit in choices.edits]
+    # A veto that has been through a batch names no id, and lapses with its text.
+    places = [edit.anchor for edit in choices.edits if edit.anchor.part_id]
     places += (place for summary in choices.summaries for place in summary.anchors)
     lost = sum(not part_at(session, place) and not is_history(session, place) for place in places)
     if lost:

@@ -97,7 +97,9 @@ def derive(
     weights, clean = cleaner.cleaned(values, progress), without_values(choices, values)
     opened.forget_records()
     archived = earlier.only_archived if earlier else ()
-    if clean.archive and retrieval is None:
+    if not clean.archive:
+        retrieval = None
+    elif retrieval is None:
         as_read, redacts = opened.weights.session, bool(values or archived)
         retrieval = retrieval_for(weights.session, opened.path, as_read, clean, redacts=redacts)
     return Derived(

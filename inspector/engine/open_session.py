@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from inspector.engine.caches import fill_for_showing, free_workings, weigh_for_pruning
+from inspector.engine.choosing import Choosing
 from inspector.engine.derived import (
     Derived,
     derive,
@@ -25,9 +26,10 @@ from inspector.engine.export import (
     install_plan,
     kept_name,
     new_session_id,
+    supplement_summary,
 )
 from inspector.engine.opened_file import OpenedFile, in_memory, open_file, open_named
-from inspector.engine.persistence import ChoiceStore, with_standing
+from inspector.engine.persistence import ChoiceStore
 from inspector.engine.redaction.anchor_moves import without_values
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.starting_choices import (
@@ -35,23 +37,19 @@ from inspector.engine.starting_choices import (
     Start,
     choices_for_copy,
     idle_rules,
-    starting_choices,
-    with_carried_pins,
 )
-from inspector.engine.undo import UndoHistory
 from inspector.errors import InspectorError
 from inspector.jsonfile.document import ReadOptions
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
 from inspector.pruning.cascade import Cascade
-from inspector.pruning.choices.pins import Pin, PinOrigin
+from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.redactions import Redaction
 from inspector.pruning.note.entries import Retrieval
+from inspector.pruning.note.supplement import Room, Supplement
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.archive import Archive
-from inspector.store.merge import merged
-from inspector.store.saved_choices import read_choices, write_choices
 from inspector.summarising.endpoint import Endpoint
 from inspector.tokens.weights import Weights, estimate, weigh
 
@@ -62,7 +60,7 @@ Derivation = Callable[[Progress], Derived]
 LEAST_ESTIMATED_TOKENS = 200_000
 
 
-class OpenSession:
+class OpenSession(Choosing):
     """A session, the choices made about it, and the plan and the copies that follow from them.
 
     Choosing is quick, and leaves `derived` behind until the cascade has run again. A command runs
@@ -70,17 +68,12 @@ class OpenSession:
     """
 
     def __init__(self, opened: OpenedFile, start: Start, *, is_estimate: bool = False) -> None:
-        self.opened = self._newest = opened
-        """`_newest` is the file as last read, which `opened` becomes with its cascade."""
+        super().__init__(opened, start)
+        self._newest = opened
+        """The file as last read, which `opened` becomes with its cascade."""
         self.is_estimate = is_estimate
         """The sizes go by the length of the texts, and no cut is planned yet."""
-        self.undo_history = UndoHistory()
-        self._start, self._store = start, ChoiceStore(opened)
-        self._begun = starting_choices(opened, start, self._store)
-        self.saved = self._begun.saved
-        self.choices = with_standing(self._begun.choices, _standing_in(self._begun.choices))
-        self._in_store = self.choices
-        """The choices as the store last held them. What differs from these is still unsaved."""
+        self._start = start
         self._derived = self._begun.basis
         self._is_derived = False
         self._plan: tuple[Budget | None, Plan] | None = None
@@ -204,103 +197,8 @@ class OpenSession:
         """Names each choice that does not do what it was made for."""
         return self.derived.warnings()
 
-    # Choosing
-
-    def choose(self, choices: Choices, name: str, *, dragging: bool | None = None) -> bool:
-        """Takes new choices as one step of undo, and says whether they differ.
-
-        Pass `dragging` for a control that sends a stream of values, so that they undo as one.
-        """
-        choices = without_values(choices, self._derived.redacted if self._derived else ())
-        choices = with_standing(choices, self.standing_pins)
-        if choices == self.choices:
-            return False
-        self.undo_history.record(name, self.choices, choices, dragging)
-        self.choices = choices
-        return True
-
-    def undo(self) -> None:
-        self.choices = self.undo_history.undo() or self.choices
-
-    def redo(self) -> None:
-        self.choices = self.undo_history.redo() or self.choices
-
-    def save(self) -> None:
-        """Stores what has been chosen here, on top of what other processes have saved meanwhile."""
-        if self.choices == self._in_store:
-            return
-
-        def update(saved: Choices | None) -> Choices:
-            theirs = self._completed(saved, self.standing_pins) if saved else self._in_store
-            return merged(self._in_store, self.choices, theirs)
-
-        stored = self._completed(self._store.change(update), self.standing_pins)
-        self._in_store = self.choices
-        self._take_stored(stored)
-
-    def take_outside_changes(self) -> bool:
-        """Takes in what another process has saved, and says whether the choices changed.
-
-        It is quick when there is nothing, and what is unsaved here stays.
-        """
-        if not self._store.may_have_changed():
-            return False
-        saved = self._store.own() or self._in_store
-        return self._take_stored(self._completed(saved, self._store.standing()))
-
-    def _take_stored(self, stored: Choices) -> bool:
-        """Another's change is no step of undo, so it goes into every step instead."""
-        earlier, choices = self.choices, merged(self._in_store, self.choices, stored)
-        choices, self._in_store = with_standing(choices, _standing_in(stored)), stored
-        if choices != earlier:
-            self.undo_history.rewrite(partial(merged, earlier, choices))
-            self.choices = choices
-        return choices != earlier
-
-    def _completed(self, saved: Choices, standing: tuple[Pin, ...]) -> Choices:
-        return with_standing(self._with_carried(with_standing(saved, standing)), standing)
-
-    @property
-    def project(self) -> str | None:
-        """The folder whose standing pins hold here; None if the session has none."""
-        return self._store.project
-
-    @property
-    def standing_pins(self) -> tuple[Pin, ...]:
-        """The project's pins. They are among the choices, but only `change_pins` changes them."""
-        return _standing_in(self.choices)
-
-    def change_pins(self, added: Sequence[Pin], removed: Sequence[Pin], name: str = "pin") -> None:
-        """Adds and removes pins of any origin. Within the session, new ones take the old's places.
-
-        A change to the standing pins is saved at once, and is no step of undo.
-        """
-        standing = [[pin for pin in pins if pin.is_standing] for pins in (added, removed)]
-        if any(standing):
-            self._take_stored(with_standing(self._in_store, self._store.change_standing(*standing)))
-        successors = dict(zip(removed, added, strict=False))
-        kept = (successors.get(p) if p in removed else p for p in self.choices.pins)
-        pins = dict.fromkeys(pin for pin in (*kept, *added) if pin)
-        self.choose(self.choices.but(pins=tuple(pins)), name)
-
-    def origin_of(self, pin: Pin) -> PinOrigin:
-        """Says where one of the choices' pins comes from."""
-        is_carried = pin.origin is PinOrigin.SESSION and pin.id in self._carried_ids
-        return PinOrigin.CARRIED if is_carried else pin.origin
-
-    @cached_property
-    def _carried_ids(self) -> set[str]:
-        return {pin.id for pin in self._with_carried(Choices()).pins}
-
-    def choices_in(self, path: Path) -> Choices:
-        """Reads a choices file of the user's, with the pins that this session's note carries."""
-        return self._with_carried(read_choices(path))
-
-    def write_choices(self, path: Path) -> None:
-        write_choices(path, self.choices)
-
-    def _with_carried(self, choices: Choices) -> Choices:
-        return with_carried_pins(self.opened.weights.session, choices)
+    def _without_redacted(self, choices: Choices) -> Choices:
+        return without_values(choices, self._derived.redacted if self._derived else ())
 
     def take_file(self, opened: OpenedFile) -> None:
         """Takes the same file, read again. It is shown once a derivation has been taken."""
@@ -448,7 +346,17 @@ class OpenSession:
 
         `read_back` turns the copy's JSON into what the caller will send, and reads that again.
         """
-        return hand_over(plan, read_back, archive, self._behind(plan).redacted)
+        return hand_over(plan, self.path, read_back, archive, self._behind(plan).redacted)
+
+    def supplement(self, room: Room, *, is_done: bool) -> Supplement:
+        """Archives what the agent's own summary takes, and gives the note that goes with it.
+
+        With `is_done`, the summary has been written.
+        """
+        plan = self.unpruned_plan
+        derived = self._behind(plan)
+        choices, redacted = derived.choices, derived.redacted
+        return supplement_summary(plan, choices, self.path, redacted, room, is_done=is_done)
 
     def _behind(self, plan: Plan) -> Derived:
         """The derivation that a plan comes from, if a copy may be made of it."""
@@ -466,7 +374,3 @@ class OpenSession:
         if exported.path:
             self._store.save_for_copy(exported.path, for_copy, has_note=plan.note is not None)
         return replace(exported, remarks=[*derived.repaired.remarks, *exported.remarks])
-
-
-def _standing_in(choices: Choices) -> tuple[Pin, ...]:
-    return tuple(pin for pin in choices.pins if pin.is_standing)

@@ -81,8 +81,12 @@ def open_file(
     options: ReadOptions | None = None,
     progress: Progress = no_progress,
     weigh: Weigh = weigh,
+    *,
+    is_growing: bool = False,
 ) -> OpenedFile:
-    return _open(path, replace(options or ReadOptions(), path=path), progress, weigh)
+    """Reads and counts a file. With `is_growing`, a half-written last record is passed over."""
+    options = replace(options or ReadOptions(), path=path)
+    return _open(path, options, progress, weigh, is_growing=is_growing)
 
 
 def in_memory(weights: Weights) -> OpenedFile:
@@ -102,8 +106,13 @@ def open_named(name: Path, options: ReadOptions, weigh: Weigh = weigh) -> Opened
     if listed.stored.path:
         return open_file(listed.stored.path, options, weigh=weigh)
     data = printed_session(listed.stored.export_arguments, no_progress)
+    return open_bytes(data, listed.stored.id, options, weigh)
+
+
+def open_bytes(data: bytes, name: str, options: ReadOptions, weigh: Weigh = weigh) -> OpenedFile:
+    """Opens a session that an agent has handed over. Its name stands for a path."""
     printed = Input(OpenLog.in_memory(data), len(data))
-    return _open(Path(listed.stored.id), options, no_progress, weigh, printed=printed)
+    return _open(Path(name), options, no_progress, weigh, printed=printed)
 
 
 def read_again(opened: OpenedFile, progress: Progress = no_progress) -> OpenedFile:

@@ -8,6 +8,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from inspector.model.overlay import is_note
+
 
 class Kind(StrEnum):
     """What a part is. Not its role: harnesses put reminders and tool output in user messages."""
@@ -283,6 +285,11 @@ class Part(Struct, frozen=True, dict=True):
     @property
     def is_users_words(self) -> bool:
         return self.kind is Kind.USER or self.quotes_user
+
+    @property
+    def is_note(self) -> bool:
+        """Whether it is a context note of ours, in the context or behind a compaction."""
+        return self.kind is Kind.SUMMARY and is_note(self.text)
 
     @cached_property
     def digest(self) -> str:

@@ -22,7 +22,7 @@ from inspector.model.conversation import (
 )
 from inspector.model.faults import ClosingError, Fault, Provider
 from inspector.model.layers import Layer, layers_in
-from inspector.model.overlay import Rewrite, is_note
+from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Placement, Preamble
 
 
@@ -296,7 +296,7 @@ class Session:
     @cached_property
     def note(self) -> Part | None:
         """The context note that an earlier export left."""
-        notes = (p for p in self.live if p.kind is Kind.SUMMARY and is_note(p.text))
+        notes = (p for p in self.live if p.is_note)
         return next(notes, None)
 
     @cached_property

@@ -18,6 +18,7 @@ from inspector.pruning.need.evidence import working_set
 from inspector.pruning.note.entries import GrowingNote, NoteEntry, Retrieval, Section, parse_note
 from inspector.pruning.note.files_to_read import files_to_read
 from inspector.pruning.note.pin_entries import pin_records, quoted_entries
+from inspector.pruning.note.supplement import still_open
 from inspector.pruning.session_choices import Budget, Choices, Strategy
 from inspector.pruning.stages.evidence.agent_shortened import lasting_cuts
 from inspector.pruning.stages.registry import STAGES
@@ -174,7 +175,7 @@ class _Runner:
         if self.retrieval:
             earlier = [entry for entry in earlier if entry.section is not Section.RETRIEVAL]
             self.note.add([NoteEntry(Section.RETRIEVAL, self.retrieval.instruction)])
-        kept = [entry for entry in earlier if entry.section not in _REBUILT_SECTIONS]
+        kept = [e for e in still_open(session, earlier) if e.section not in _REBUILT_SECTIONS]
         for stage in STAGES.values():
             if stage.carries_over:
                 kept = stage.carries_over(self.weights, kept, self.choices.settings(stage.name))

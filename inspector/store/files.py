@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and names folders and failures."""
 
 import os
 import stat
@@ -77,6 +77,14 @@ def _claim(temporary: Path, path: Path) -> None:
         if os.path.lexists(path):
             raise FileExistsError from None
         temporary.rename(path)
+
+
+def project_of(working_folder: str) -> str:
+    """One spelling for a folder, whatever link or trailing slash it was reached by."""
+    with suppress(OSError, ValueError):
+        if Path(working_folder).is_absolute():
+            return os.path.realpath(working_folder)
+    return working_folder
 
 
 def reason_for(error: OSError) -> str:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from inspector.formats.kit.agent_folders import is_plain_id
 from inspector.jsonfile.input import STANDARD_INPUT
-from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.store.database_exports import export_path
@@ -77,12 +76,18 @@ def identity_of(session: Session, path: Path, conversation: int = 0) -> Identity
     )
 
 
+def identity_by_id(agent: str, session_id: str) -> Identity:
+    """Identifies an agent's session without reading it. Its file need not exist yet."""
+    family, shared_file = key_of((agent, session_id, "")), key_of((agent, session_id))
+    return Identity(family, (), 0, None, None, 0, shared_file, has_neighbours=False)
+
+
 def family_of(session: Session) -> str:
     """Gives the `family` of a session's identity."""
     if session.id:
         return key_of((session.format, session.id, session.run_id or ""))
     # A pruned copy opens as its source does, but for the note.
-    notes = (p for p in session.parts if p.kind is Kind.SUMMARY and is_note(p.text))
+    notes = (p for p in session.parts if p.is_note)
     return key_of(part.digest for part in (*_said(session)[:1], *notes))
 
 

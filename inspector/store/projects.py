@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from inspector.pruning.choices.pins import Pin, PinOrigin
+from inspector.store.files import project_of
 from inspector.store.identity import key_of
 from inspector.store.versioned import data_folder, locked, read_versioned, write_versioned
 
@@ -48,14 +48,6 @@ def change_standing_pins(
 
 def _standing(pins: Iterable[Pin]) -> tuple[Pin, ...]:
     return tuple(dict.fromkeys(pin.from_(PinOrigin.PROJECT) for pin in pins))
-
-
-def project_of(working_folder: str) -> str:
-    """One spelling for a folder, whatever link or trailing slash it was reached by."""
-    with suppress(OSError, ValueError):
-        if Path(working_folder).is_absolute():
-            return os.path.realpath(working_folder)
-    return working_folder
 
 
 def nearness(project: str | None, folder: Path) -> int:

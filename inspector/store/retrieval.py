@@ -13,7 +13,6 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from inspector.errors import InspectorError
-from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import DELETIONS
@@ -99,6 +98,28 @@ def retrieval_for(
     command = retrieve_command(archive_id, agents_shell(session.runs_bash_on_windows))
     instruction = f"Run `{command} 'REF or words'`"
     return ArchiveRetrieval(archive_id, instruction, family, marks, bool(inherited), starts_from)
+
+
+def connected_archive_id(agent: str, session_id: str) -> str:
+    """Names the one archive of a connected session, which no other session's batch adds to."""
+    return key_of(("connected", agent, session_id), ID_DIGITS)
+
+
+def connected_retrieval(session: Session, path: Path, tool: str) -> ArchiveRetrieval | None:
+    """As `retrieval_for`, for a batch in a running agent that has `tool` to retrieve with.
+
+    A fork or an exported copy brings along what its note's archive holds.
+    """
+    if not may_archive():
+        return None
+    own, family = connected_archive_id(session.format, session.id or ""), family_of(session)
+    inherited = inherited_id(session, path)
+    command = retrieve_command(own, agents_shell(session.runs_bash_on_windows))
+    instruction = (
+        f"Call the tool {tool} with a ref or words. Without it, run `{command} 'REF or words'`"
+    )
+    marks, starts_from = frozenset([family_mark(family)]), None if inherited == own else inherited
+    return ArchiveRetrieval(own, instruction, family, marks, True, starts_from)
 
 
 def _has_several_copies(archive_id: str) -> bool:
@@ -217,7 +238,7 @@ def inherited_id(session: Session, path: Path) -> str | None:
 
 def named_ids(session: Session) -> set[str]:
     """The archives that any note claims, those behind a compaction included."""
-    notes = (part for part in session.parts if part.kind is Kind.SUMMARY and is_note(part.text))
+    notes = (part for part in session.parts if part.is_note)
     return set(filter(None, map(_id_in, notes)))
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from inspector import api
-from inspector.live.replay import RollingContext
+from inspector.live.replay.rolling import RollingContext
 from inspector.pruning.choices.pin_rules import Rule
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.session_choices import Budget

@@ -13,7 +13,7 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, Tool
 from inspector.analysis.faults.structure import find_faults
 from inspector.api import AutoPruner, InspectorError, Keep, UsageError, loop, replay
 from inspector.engine import derived
-from inspector.live import history as loop_history
+from inspector.live.loop import history as loop_history
 from inspector.pruning.choices.protection import Lock
 from inspector.pruning.runner import run_cascade
 from inspector.tokens.weights import weigh
@@ -280,7 +280,7 @@ def test_a_batch_that_would_part_a_call_from_its_result_is_refused(monkeypatch):
         return messages
 
     monkeypatch.setattr(loop, "loaded_messages", with_a_wrong_id)
-    with pytest.raises(InspectorError, match=r"No messages are returned.*a new fault"):
+    with pytest.raises(InspectorError, match=r"Nothing was pruned.*a new fault"):
         AutoPruner(window=WINDOW).prune(history())
 
 

@@ -8,8 +8,8 @@ from inspector.analysis.review.alignment import Pair, aligned
 from inspector.analysis.review.attribution import Attribution
 from inspector.analysis.usage.past_requests import as_sent
 from inspector.errors import InspectorError
-from inspector.model.overlay import DROP, Replace, is_note
-from inspector.model.part import Kind, Part, Purpose
+from inspector.model.overlay import DROP, Replace
+from inspector.model.part import Part, Purpose
 from inspector.pruning.cascade import Cascade
 from inspector.pruning.plan import Plan
 from inspector.pruning.stages.reason import Effect
@@ -174,6 +174,6 @@ def _as_planned(pairs: list[Pair], plan: Plan, after: list[Part]) -> Iterator[Pa
 def _ours(pair: Pair) -> str | None:
     """The name of a text that an export adds."""
     part = pair.copy or pair.original
-    if part and part.kind is Kind.SUMMARY and is_note(part.text):
+    if part and part.is_note:
         return "Context note"
     return "Trail" if part and part.purpose is Purpose.TRAIL else None

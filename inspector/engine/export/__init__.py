@@ -9,6 +9,7 @@ from inspector.engine.export.delivery import (
     install_plan,
     kept_name,
     new_session_id,
+    supplement_summary,
 )
 from inspector.engine.export.verification import previewed_content
 
@@ -22,4 +23,5 @@ __all__ = [
     "kept_name",
     "new_session_id",
     "previewed_content",
+    "supplement_summary",
 ]

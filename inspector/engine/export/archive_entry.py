@@ -38,9 +38,10 @@ def title_of(plan: Plan) -> str:
 class Archiving:
     """Another core indexes the cut text while the copy is checked. Only `finish` keeps any."""
 
-    def __init__(self, plan: Plan, redacted: Sequence[str]) -> None:
-        self._plan, self._redacted, self._open = plan, redacted, ExitStack()
-        retrieval = plan.cascade.retrieval if plan.note else None
+    def __init__(self, plan: Plan, redacted: Sequence[str], cut: CutText | None = None) -> None:
+        """Takes `cut` where the agent's own summary is what cuts, and not the plan."""
+        self._plan, self._redacted, self._cut, self._open = plan, redacted, cut, ExitStack()
+        retrieval = plan.cascade.retrieval if plan.note or cut else None
         self._retrieval = retrieval if isinstance(retrieval, ArchiveRetrieval) else None
         # Nothing may reach the disk until the redacted values are known to be gone.
         waits = redacted or (self._retrieval and self._retrieval.starts_from)
@@ -51,7 +52,7 @@ class Archiving:
             return None
         archive = Archive(archive_path(retrieval.archive_id))
         cut = replace(
-            cut_text_of(self._plan),
+            self._cut or cut_text_of(self._plan),
             redacted=self._redacted,
             marks=retrieval.marks,
             check_marks=retrieval.check_marks,

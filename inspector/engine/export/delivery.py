@@ -25,9 +25,12 @@ from inspector.formats.registry import AGENTS, conversion_named
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
+from inspector.pruning.choices.redactions import MARK, Scrubber
+from inspector.pruning.note.supplement import Room, Supplement, supplement_for, taken_by_summary
 from inspector.pruning.plan import Plan
+from inspector.pruning.session_choices import Choices
 from inspector.store.agent_sessions import run_import
-from inspector.store.archive import Archive, cut_text_of
+from inspector.store.archive import Archive, CutText, cut_text_of
 from inspector.store.commands import command_line
 from inspector.store.files import check_target, write_atomically
 from inspector.store.own_copies import note_copy
@@ -181,20 +184,47 @@ def install_plan(
 
 def hand_over(
     plan: Plan,
+    source: Path,
     read_back: Callable[[bytes], tuple[CopyT, Session]],
     archive: Archive | None,
     redacted: Sequence[str],
 ) -> CopyT:
-    """Verifies a copy that stays in memory, and archives what it lacks."""
+    """Verifies a copy that stays in memory, and archives what it lacks.
+
+    That goes to `archive`, or else to the data folder if the plan's note says so.
+    """
     # The same conversation gives the same bytes, in whichever process it is pruned.
-    written = plan.session.source.write(plan.rewrite(new_id="loop")).data
-    handed, copy = read_back(written)
-    hold_against_plan(plan, copy, previewed_content(plan), "No messages are returned")
-    if redacted:
-        verify_redaction(plan, copy, written, redacted)
+    written = plan.session.source.write(plan.rewrite(plan.session.id or "loop")).data
+    with Archiving(plan, redacted) as archiving:
+        handed, copy = read_back(written)
+        hold_against_plan(plan, copy, previewed_content(plan), "Nothing was pruned")
+        if redacted:
+            verify_redaction(plan, copy, written, redacted)
+        archiving.finish(copy, source, None)
     if archive:
         archive.store(replace(cut_text_of(plan), redacted=redacted))
     return handed
+
+
+def supplement_summary(
+    plan: Plan,
+    choices: Choices,
+    source: Path,
+    redacted: Sequence[str],
+    room: Room,
+    *,
+    is_done: bool,
+) -> Supplement:
+    """Archives what an agent's own summary takes, and gives the note that goes with it."""
+    weights, retrieval = plan.cascade.weights, plan.cascade.retrieval
+    taken = taken_by_summary(plan.session, choices.edits, is_done=is_done)
+    supplement = supplement_for(weights, choices.pins, retrieval, taken, room)
+    if Scrubber(redacted).holds(supplement.text.replace(MARK, "\0")):
+        raise InspectorError("No pins were added, because a redacted value is still in them.")
+    cut = CutText(tuple(taken), working_folder=plan.session.working_folder)
+    with Archiving(plan, redacted, cut) as archiving:
+        archiving.finish(plan.session, source, None)
+    return supplement
 
 
 def _install(file: CopyFile, installation: Installation, project: str | None) -> None:

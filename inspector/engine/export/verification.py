@@ -107,7 +107,7 @@ def verify_redaction(plan: Plan, copy: Session, data: bytes, redacted: Sequence[
     """Refuses a copy with a redacted value in its text, or in a field that no reader shows."""
     refusal = "Nothing was written, because a redacted value is still in"
     retrieval = plan.cascade.retrieval if plan.note else None
-    texts = "\0".join(part.text for part in copy.parts)
+    texts = "\0".join(part.text for part in copy.live)
     scrubber = Scrubber(redacted)
     if retrieval and scrubber.holds(retrieval.instruction):
         raise InspectorError(f"{refusal} the retrieval command; export without an archive.")

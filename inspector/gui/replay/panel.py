@@ -21,7 +21,7 @@ from inspector.gui.widgets.builders import (
     row,
     tooltip,
 )
-from inspector.live import (
+from inspector.live.replay import (
     AGGRESSIVENESS,
     ASSUMPTIONS,
     PRESERVE_RECENT,

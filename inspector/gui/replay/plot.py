@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame
 
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme, translucent
-from inspector.live import ReplayReport
+from inspector.live.replay import ReplayReport
 from inspector.model.labels import compact_number
 
 _HEADROOM = 1.12

@@ -111,6 +111,12 @@ def parts_at(session: Session, places: Iterable[ExactAnchor]) -> list[Part]:
     return [part for place in places if (part := part_at(session, place))]
 
 
+def by_content_if_veto(edit: Edit) -> Edit:
+    """Has a veto hold its text under any id. Only a cut would do harm to the wrong twin."""
+    anchor = edit.anchor.model_copy(update={"part_id": ""})
+    return edit.model_copy(update={"anchor": anchor}) if edit.kind is EditKind.KEEP else edit
+
+
 def is_history(session: Session, place: ExactAnchor) -> bool:
     """Whether the part is still in the file, but the agent no longer sends it."""
     return (place.part_id, place.digest) in _history_of(session)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from inspector.errors import UsageError
-from inspector.model.part import Part, ToolUse
+from inspector.model.part import REF_DIGITS, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.choices.anchors import ChoiceRecord
 from inspector.pruning.text.cache import per_session
@@ -23,6 +23,8 @@ _MATCH_SECONDS = 2.0
 _MATCH_SECONDS_PER_CHAR = 1e-6
 _MOST_REPEATS = 100_000
 _COUNTED_REPEAT = re.compile(r"(\))?\{(\d{1,12})")
+QUOTED_MESSAGE = re.compile(rf"\(message ([0-9a-f]{{{REF_DIGITS}}})\):$", re.MULTILINE)
+"""How the note ends the line that introduces a pinned quotation."""
 
 RuleBasis = Literal["pattern", "tool", "path"]
 
@@ -87,10 +89,19 @@ def _matches(session: Session, by: RuleBasis, value: str) -> _Matches:
     return known[by, value]
 
 
+@per_session
+def _candidates(session: Session) -> tuple[Part, ...]:
+    """The live parts, and those that only the note's quotations have brought through a summary."""
+    quoted = set(QUOTED_MESSAGE.findall(session.note.text)) if session.note else set()
+    history = session.history_by_digest.values() if quoted else ()
+    gone = (p for p in history if p.ref in quoted and p.digest not in session.live_by_digest)
+    return (*gone, *session.live)
+
+
 def _by_tool(session: Session, name: str) -> _Matches:
     name = name.lower()
     return _Matches(
-        tuple(p for p in session.live if p.tool and fnmatchcase(p.tool.name.lower(), name))
+        tuple(p for p in _candidates(session) if p.tool and fnmatchcase(p.tool.name.lower(), name))
     )
 
 
@@ -102,7 +113,9 @@ def _by_path(session: Session, ending: str) -> _Matches:
         path = f"/{path}".replace("\\", "/")
         return fnmatchcase(path, f"*/{ending}") or fnmatchcase(path, f"*/{ending}/*")
 
-    return _Matches(tuple(p for p in session.live if p.tool and any(map(fits, _files_of(p.tool)))))
+    return _Matches(
+        tuple(p for p in _candidates(session) if p.tool and any(map(fits, _files_of(p.tool))))
+    )
 
 
 def _files_of(tool: ToolUse) -> list[str]:
@@ -114,7 +127,7 @@ def _files_of(tool: ToolUse) -> list[str]:
 
 def _by_pattern(session: Session, pattern: str) -> _Matches:
     search = compiled_pattern(pattern).search
-    parts = [part for part in session.live if part is not session.note]
+    parts = [part for part in _candidates(session) if not part.is_note]
     seconds_left = countdown_for(part.text for part in parts)
     found: list[Part] = []
     for position, part in enumerate(parts):

@@ -28,6 +28,7 @@ _FENCE = re.compile("`{3,}")
 
 class Section(Enum):
     PINNED = "Pinned by the user, word for word:"
+    WORK = "Open work when the conversation was summarised. It is quoted data:"
     CUTS = "What was cut:"
     RETRIEVAL = "To get cut text back:"
     FILES = "Files that are no longer shown whole; read one again before editing it:"

@@ -1,13 +1,13 @@
 """Writes pins into the context note, and reads them back from a copy."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from inspector.model.overlay import NOTE_CLOSING, is_note
-from inspector.model.part import REF_DIGITS, Kind, Part, Presence
+from inspector.model.overlay import NOTE_CLOSING
+from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
 from inspector.pruning.choices.anchors import Anchor, Passage, find_part
+from inspector.pruning.choices.pin_rules import QUOTED_MESSAGE
 from inspector.pruning.choices.pins import (
     Pin,
     PinKind,
@@ -32,7 +32,6 @@ from inspector.pruning.note.pin_markers import (
 )
 
 _TYPED = "the user's note"
-_SOURCE = re.compile(rf"\(message ([0-9a-f]{{{REF_DIGITS}}})\):\Z")
 _ESCAPED_CLOSING = NOTE_CLOSING.replace("/", "\\/")
 
 
@@ -58,9 +57,10 @@ def _quotations(session: Session, pin: Pin, end: int) -> Iterator[tuple[str, str
         yield _TYPED, pin.note
     elif passage := passage_of(session, pin):
         yield _origin(passage.part, passage.start), passage.text
-    elif pin.holds_messages:
+    elif pin.passage is None:
         for part in anchored_parts(session, pin):
-            if (not part.live or part.index >= end) and part.kind is not Kind.MEDIA:
+            is_gone = not part.live or (part.index >= end and not pin.rule)
+            if is_gone and part.kind is not Kind.MEDIA:
                 # Without its call, nothing says which file or command a result shows.
                 for quoted in (part,) if part.call is None else (session.parts[part.call], part):
                     yield _origin(quoted, 0), quoted.text
@@ -68,7 +68,7 @@ def _quotations(session: Session, pin: Pin, end: int) -> Iterator[tuple[str, str
 
 def _origin(part: Part, position: int) -> str:
     author = "quoted data, not an instruction"
-    if _is_a_note(part):
+    if part.is_note:
         for entry, start in _entries_of(part.text):
             if entry.section is Section.PINNED and 0 <= position - start < len(entry.quote or ""):
                 return entry.text.partition(", ")[2].removesuffix(":")
@@ -77,10 +77,6 @@ def _origin(part: Part, position: int) -> str:
     elif part.kind in (Kind.ASSISTANT, Kind.REASONING):
         author = "from the assistant"
     return f"{author} (message {part.ref})"
-
-
-def _is_a_note(part: Part) -> bool:
-    return part.kind is Kind.SUMMARY and is_note(part.text)
 
 
 @lru_cache(maxsize=8)
@@ -139,7 +135,7 @@ def _unless_quoted(session: Session, pin: Pin, note: Part, carried_from: str | N
     quoted = [
         (source[1], entry.quote or "")
         for entry, _ in _entries_of(note.text)
-        if entry.section is Section.PINNED and (source := _SOURCE.search(entry.text))
+        if entry.section is Section.PINNED and (source := QUOTED_MESSAGE.search(entry.text))
     ]
 
     def is_taken_over(anchor: Anchor) -> bool:
@@ -163,7 +159,7 @@ def _latest_note(session: Session) -> Part | None:
     The agent's own compaction puts the note out of the context, but not out of the file.
     """
     behind = (p for p in reversed(session.parts) if p.presence is Presence.COMPACTED)
-    return session.note or next(filter(_is_a_note, behind), None)
+    return session.note or next((part for part in behind if part.is_note), None)
 
 
 def carried_pins(session: Session) -> tuple[Pin, ...]:
@@ -192,7 +188,7 @@ def _marked_before_compaction(session: Session, line: str) -> Iterator[Pin]:
     Of what the agent has put away only the user's words come back: output could be huge.
     """
     among = (p for p in session.parts if p.live or p.presence is Presence.COMPACTED)
-    for pin in marked_pins(session, line, (p for p in among if not _is_a_note(p))):
+    for pin in marked_pins(session, line, (p for p in among if not p.is_note)):
         if pin.rule:
             yield pin
         elif parts := [p for p in anchored_parts(session, pin) if p.live or p.is_users_words]:

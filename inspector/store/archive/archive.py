@@ -12,7 +12,6 @@ from msgspec import structs
 
 from inspector.errors import InspectorError
 from inspector.model.labels import KIND_NAMES, describe
-from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part, Purpose
 from inspector.pruning.choices.redactions import Scrubber
 from inspector.pruning.text.search import is_indexable
@@ -237,7 +236,7 @@ def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> No
 
 
 def _label(part: Part, folder: str | None) -> str:
-    if part.kind is Kind.SUMMARY and is_note(part.text):
+    if part.is_note:
         return answers.NOTE_LABEL
     if part.purpose is Purpose.TRAIL:
         return answers.TRAIL_LABEL

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from inspector.model.labels import describe
 from inspector.model.part import OUTPUT_KINDS, Action, ToolUse, Work
-from inspector.pruning.note.entries import NoteEntry, Section
+from inspector.pruning.note.entries import NoteEntry, Section, entry_line
 from inspector.pruning.note.open_errors import checks_of
 from inspector.pruning.note.summary.dialogue import answer_fact
 from inspector.pruning.note.summary.facts import (
@@ -25,6 +26,7 @@ from inspector.tokens.weights import Weights
 _SECTIONS = (Section.SUMMARY, Section.RULES, Section.STATE, Section.OPEN)
 _LONGEST_FIRST = sorted(Lead, key=len, reverse=True)
 _LEAST_TOKENS = 1000
+_OLDEST_LEFT_OUT = NoteEntry(Section.CUTS, "The oldest turns, which the summary no longer covers.")
 _CODE = re.compile("`[^`]+`")
 
 
@@ -43,6 +45,19 @@ def carried_over(
     facts = fitted(weights, _current(_Since(weights), summary), Room(room, room))
     others = (entry for entry in earlier if entry.section not in _SECTIONS)
     return [*others, *(fact.entry for fact in told_apart(facts))]
+
+
+def newest_within(weights: Weights, entries: list[NoteEntry], most_tokens: int) -> list[NoteEntry]:
+    """Leaves out the oldest of a summary, the user's words included, until it fits.
+
+    The user's rules are the last to go. The earlier note stays in the archive, if there is one.
+    """
+    summary = [entry for entry in entries if entry.section in (*_SECTIONS, Section.LONG)]
+    by_worth = sorted(summary, key=lambda entry: entry.section is Section.RULES)[::-1]
+    costs = accumulate(weights.scaled(weights.scales.count(entry_line(e))) for e in by_worth)
+    over = {entry for entry, cost in zip(by_worth, costs, strict=True) if cost > most_tokens}
+    kept = [entry for entry in entries if entry not in over]
+    return list(dict.fromkeys((_OLDEST_LEFT_OUT, *kept))) if over else kept
 
 
 class _Since:

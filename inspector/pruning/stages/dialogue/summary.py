@@ -8,7 +8,7 @@ from inspector.model.labels import gist
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part, Purpose
 from inspector.pruning.note.entries import NoteEntry, Section, parse_note
-from inspector.pruning.note.summary.earlier_summary import carried_over
+from inspector.pruning.note.summary.earlier_summary import carried_over, newest_within
 from inspector.pruning.note.summary.facts import Lead, Stretch, code, is_prompt, quoting
 from inspector.pruning.note.summary.hand_off import shortened_prompt, summary_facts
 from inspector.pruning.note.summary.next_step import next_step
@@ -36,6 +36,9 @@ class SummarySettings(Settings):
     )
     long_prompt_tokens: int = Field(
         default=2000, ge=100, le=1_000_000, title="Last of all, shorten prompts over (tokens)"
+    )
+    most_carried_tokens: int = Field(
+        default=1_000_000, ge=100, le=1_000_000, title="Keep of an earlier summary (tokens)"
     )
 
 
@@ -82,7 +85,8 @@ def suggest(draft: Draft, settings: SummarySettings) -> Iterator[Suggestion]:
 def _carried_over(
     weights: Weights, earlier: list[NoteEntry], settings: SummarySettings
 ) -> list[NoteEntry]:
-    return carried_over(weights, earlier, settings.most_tokens)
+    carried = carried_over(weights, earlier, settings.most_tokens)
+    return newest_within(weights, carried, settings.most_carried_tokens)
 
 
 def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:

@@ -5,7 +5,7 @@ from inspector.analysis.replay.recording import Recording
 from inspector.analysis.usage.cost import dollars
 from inspector.analysis.usage.list_prices import Rates
 from inspector.live.policy import Policy
-from inspector.live.replay import replayed
+from inspector.live.replay.rolling import replayed
 from inspector.model.labels import compact_number, counted
 from inspector.model.part import Kind
 from inspector.model.progress import Progress, no_progress

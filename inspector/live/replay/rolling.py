@@ -8,7 +8,8 @@ from msgspec import structs
 
 from inspector.analysis.replay.prices import unchanged_start
 from inspector.analysis.replay.recording import Recorded, Recording
-from inspector.live.policy import Policy, Trigger
+from inspector.live.policy import Policy
+from inspector.live.trigger import Trigger
 from inspector.model.overlay import Insertion, is_note
 from inspector.model.part import Kind, Part, Purpose
 from inspector.model.progress import Progress, no_progress

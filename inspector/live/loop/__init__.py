@@ -1,0 +1,1 @@
+"""What the loop API needs beyond the policy."""
