@@ -16,6 +16,12 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # pydantic would search every installed package for plugins, and show them the user's choices.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    if sys.argv[1:2] == ["hook"]:
+        from inspector.live.hook import main as answer_plugin
+
+        status = answer_plugin(sys.argv[2:])
+        gc.freeze()
+        sys.exit(status)
     if all(map(_is_plainly_a_file, sys.argv[1:])):
         from inspector.cli.window import open_window
 

@@ -38,6 +38,7 @@ from inspector.api.pins import ListedPin, PinReport, pin
 from inspector.api.prune_file import prune
 from inspector.api.replay_file import replay
 from inspector.errors import InspectorError, UsageError
+from inspector.live.connections import Connection, connect, connections, disconnect
 from inspector.live.replay import ReplayedRequest, ReplayReport, RunTotals
 from inspector.store.agent_sessions import ListedSession
 from inspector.summarising.endpoint import Endpoint
@@ -46,6 +47,7 @@ __all__ = [
     "ArchiveReport",
     "AutoPruner",
     "CheckReport",
+    "Connection",
     "Endpoint",
     "FaultReport",
     "ForgottenItem",
@@ -75,6 +77,9 @@ __all__ = [
     "UsageTotals",
     "archive_log",
     "check",
+    "connect",
+    "connections",
+    "disconnect",
     "find_session",
     "is_archiving",
     "list_archives",

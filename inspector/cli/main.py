@@ -11,6 +11,7 @@ import typer
 from inspector import __version__, api
 from inspector.cli import (
     archive_commands,
+    connect_commands,
     options,
     pin_command,
     prune_command,
@@ -139,6 +140,7 @@ def list_(as_json: options.AsJson = False) -> None:
 
 app.add_typer(prune_command.app)
 app.add_typer(pin_command.app)
+app.add_typer(connect_commands.app)
 app.add_typer(replay_command.app)
 app.add_typer(archive_commands.app)
 

@@ -20,6 +20,13 @@ def packages():
 
 def resume(agent, folder, **job):
     """The model requests that the agent makes, with its home and project inside `folder`."""
+    outcome = run_job(agent, folder, **job)
+    assert outcome["status"] == 0 or "refusal" in job, outcome["output"]
+    return outcome["requests"]
+
+
+def run_job(agent, folder, **job):
+    """The `status`, `output` and `requests` of one run in the sandbox."""
     job |= {"agent": agent, "packages": packages(), "folder": folder}
     for name in ("home", "project"):
         (folder / name).mkdir(parents=True, exist_ok=True)
@@ -33,6 +40,4 @@ def resume(agent, folder, **job):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    outcome = json.loads(done.stdout)
-    assert outcome["status"] == 0 or "refusal" in job, outcome["output"]
-    return outcome["requests"]
+    return json.loads(done.stdout)

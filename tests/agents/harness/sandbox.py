@@ -3,20 +3,24 @@
 `resume` starts this in an empty environment and a network namespace of its own.
 It reads a job as JSON, runs it with the module of that agent's name, and prints the outcome.
 The mock accepts anything: this shows what an agent sends, not what a provider would accept.
-If the job has a `refusal`, the mock answers every request with that error instead.
+If the job has a `refusal`, the mock answers every request with that error instead. With `counts`,
+it reports a token for every four characters of a request, so that the agent reaches its limit.
 """
 
 import gzip
 import importlib
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PROMPT = "PROBE"
+PATIENCE_SECONDS = 240
 
 
 class Mock(BaseHTTPRequestHandler):
@@ -70,20 +74,45 @@ class Box:
         self.home, self.project = Path(job["folder"], "home"), Path(job["folder"], "project")
         self.url = f"http://127.0.0.1:{server.server_port}"
         self.calls = list(job.get("calls", ()))
-        """Tool calls for the mock to make, one a request, before it answers in text."""
+        """Tool calls for the mock to make, one a request, before it answers in text.
+
+        At `{"pause": NAME}` among them, the mock waits until the test lets it go on.
+        """
+        self.temporary = Path(tempfile.mkdtemp())
+
+    def tokens_in(self, body):
+        return len(json.dumps(body)) // 4 if self.job.get("counts") else 1000
+
+    def wait_at_pauses(self):
+        while self.calls and isinstance(self.calls[0], dict):
+            marker = Path(self.job["folder"], self.calls.pop(0)["pause"])
+            marker.touch()
+            wait_until(lambda marker=marker: not marker.exists())
+
+    def options(self, environment):
+        """How any program is started here. The job's `programs` is a folder for the PATH."""
+        path = ":".join(filter(None, (self.job.get("programs"), "/usr/bin:/bin")))
+        base = {"HOME": str(self.home), "TMPDIR": str(self.temporary), "PATH": path}
+        base |= {"LANG": "C.UTF-8", "TERM": "dumb", "DO_NOT_TRACK": "1"}
+        variables = base | environment | self.job.get("environment", {})
+        return {"cwd": self.project, "env": variables, "text": True}
 
     def run(self, command, environment):
-        with tempfile.TemporaryDirectory() as temporary:
-            base = {"HOME": str(self.home), "TMPDIR": temporary, "PATH": "/usr/bin:/bin"}
-            return subprocess.run(
-                command,
-                cwd=self.project,
-                env={**base, "LANG": "C.UTF-8", "TERM": "dumb", "DO_NOT_TRACK": "1", **environment},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                timeout=120,
-            )
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+            **self.options(environment),
+        )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.05)
 
 
 def require_loopback_only():
@@ -99,10 +128,21 @@ def main():
     agent = importlib.import_module(f"tests.agents.harness.{job['agent']}")
     server = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
     box = Box(job, server)
-    server.requests, server.respond = [], lambda path, body: agent.respond(box, path, body)
+
+    def respond(path, body):
+        box.wait_at_pauses()
+        return agent.respond(box, path, body)
+
+    server.requests, server.respond = [], respond
     server.refusal = job.get("refusal")
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    done = agent.run(box)
+    try:
+        # A job's `command` is one of ours, which may start the agent in turn.
+        done = (
+            box.run(job["command"], agent.environment(box)) if "command" in job else agent.run(box)
+        )
+    finally:
+        shutil.rmtree(box.temporary, ignore_errors=True)
     output = done.stdout + done.stderr
     print(json.dumps({"status": done.returncode, "output": output, "requests": server.requests}))
 

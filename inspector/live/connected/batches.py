@@ -1,0 +1,225 @@
+"""Runs a batch on a connected session, or else prepares for the agent's own summary."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
+
+from inspector.engine import OpenedFile, OpenSession, SavedUse, Start
+from inspector.errors import InspectorError, unexpected
+from inspector.live.connected.session import ConnectedSession, sizes_for
+from inspector.live.policy import Policy
+from inspector.model.labels import compact_number, counted
+from inspector.model.part import Kind, Part
+from inspector.model.session import Session
+from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.pruning.note.supplement import Room
+from inspector.pruning.plan import Plan
+from inspector.pruning.session_choices import Budget
+from inspector.store.archive import parts_cut_by
+from inspector.store.connected.records import Batch, Cause, Outcome, SessionRecord
+from inspector.store.retrieval import connected_retrieval
+from inspector.tokens.window import window_for
+
+EditsT = TypeVar("EditsT", covariant=True)
+
+_MOST_REPLANS = 4
+_UNLIMITED = Budget(tokens=10**9)
+# Of the policy's target, what the pins may take beside a summary.
+_SUPPLEMENT_SHARE = 0.5
+# A session that has grown by less than this has only gained our note, or the agent's notices.
+_GROWTH = 1.02
+
+
+class Editor(Protocol[EditsT]):
+    """Turns a plan into what one agent's extension point takes."""
+
+    def obstacles(self, plan: Plan) -> Iterable[Part]:
+        """The parts whose cuts the agent cannot make as planned. They are then kept."""
+
+    def read_back(self, copy: bytes) -> tuple[EditsT, Session]:
+        """Gives the edits for a copy, with the session that the agent will make of those edits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result(Generic[EditsT]):
+    edits: EditsT | None = None
+    """None if the session was not pruned."""
+    supplement: str = ""
+    """The text to add to the agent's own summary."""
+
+
+class _TooLittleError(InspectorError):
+    """Pruning works, but would not help."""
+
+
+def policy_for(record: SessionRecord) -> Policy:
+    return Policy(**asdict(sizes_for(record)))
+
+
+class Batches:
+    """The slow work for one call of a plug-in. Whatever comes of it is recorded and logged."""
+
+    def __init__(
+        self, connected: ConnectedSession, read: Callable[[], OpenedFile], tool: str
+    ) -> None:
+        """`tool` is the name under which the agent's model has the retrieval tool."""
+        self._connected, self._read, self._tool = connected, read, tool
+        self._facts: dict[str, Any] = {"tokens_before": connected.record.tokens}
+
+    @cached_property
+    def _outcome_of_reading(self) -> OpenedFile | Exception:
+        """Reading may wait for the file, so a failure is remembered too."""
+        try:
+            return self._read()
+        except Exception as error:
+            return error
+
+    @cached_property
+    def opened(self) -> OpenedFile:
+        if isinstance(opened := self._outcome_of_reading, Exception):
+            raise opened
+        session = opened.weights.session
+        if (session.format, session.id) != (self._connected.agent, self._connected.job.session):
+            raise InspectorError("The file that the agent named holds another session.")
+        written = (part.digest for part in reversed(session.live) if part.response is not None)
+        self._facts |= {"tokens_before": opened.weights.total, "after": next(written, "")}
+        return opened
+
+    @cached_property
+    def _policy(self) -> Policy:
+        record, weights = self._connected.record, self.opened.weights
+        if not record.point:
+            window = window_for(weights)
+            point = window.compacts_at(weights.total) or window.tokens
+            record = record.model_copy(update={"point": point})
+        self._facts["point"] = record.point
+        return policy_for(record)
+
+    def run(self, cause: Cause, editor: Callable[[OpenedFile], Editor[EditsT]]) -> Result[EditsT]:
+        """Prunes. If that cannot be done and the agent is to summarise, it gives the supplement."""
+        try:
+            return Result(self._prune(cause, editor(self.opened)))
+        except Exception as error:
+            reason, is_fault = self._reason_for(error), not isinstance(error, _TooLittleError)
+        if cause is not Cause.THRESHOLD:
+            return Result(supplement=self.supplement(cause, reason, is_fault=is_fault))
+        outcome = Outcome.FAILED if is_fault else Outcome.PASSED
+        self._note(cause, outcome, reason=reason, is_fault=is_fault)
+        return Result()
+
+    def _prune(self, cause: Cause, editor: Editor[EditsT]) -> EditsT:
+        policy = self._policy
+        if cause is Cause.LIMIT and self._last_batch_was_at_this_place():
+            raise _TooLittleError("The agent found the pruned session still too large.")
+        session = self._open(None)
+        plan = session.settle()
+        for _ in range(_MOST_REPLANS):
+            held = {place_of(plan.session, part) for part in editor.obstacles(plan)}
+            vetoes = (Edit(kind=EditKind.KEEP, anchor=anchor) for anchor in held)
+            edits = tuple(dict.fromkeys((*session.choices.edits, *vetoes)))
+            if len(edits) == len(session.choices.edits):
+                break
+            session.choose(session.choices.but(edits=edits), "keep")
+            plan = session.settle()
+        is_over = cause is not Cause.THRESHOLD and plan.tokens_after > policy.limit
+        if is_over or not policy.is_worth_it(plan):
+            left = compact_number(plan.tokens_after)
+            raise _TooLittleError(f"Pruning would save too little, and leave {left} tokens.")
+
+        def read_back(data: bytes) -> tuple[tuple[EditsT, Session], Session]:
+            edits, copy = editor.read_back(data)
+            return (edits, copy), copy
+
+        result, copy = session.hand_over(plan, read_back)
+        session.save_for_compaction(copy.note.digest if copy.note else None)
+        cut = tuple(dict.fromkeys(part.ref for part in parts_cut_by(plan)))
+        pins = len(session.choices.pins)
+        self._note(cause, Outcome.PRUNED, tokens_after=plan.tokens_after, pins=pins, cut=cut)
+        return result
+
+    def _last_batch_was_at_this_place(self) -> bool:
+        """Whether the last batch pruned, and nothing has happened since."""
+        last = self._connected.record.batches[-1:]
+        return any(
+            batch.outcome is Outcome.PRUNED
+            and (batch.after, batch.point) == (self._facts["after"], self._facts["point"])
+            and self.opened.weights.total <= batch.tokens_after * _GROWTH
+            for batch in last
+        )
+
+    def _open(self, budget: Budget | None) -> OpenSession:
+        opened = self.opened
+        settings = self._policy.settings(opened.weights)
+        settings = settings.but(budget=budget or settings.budget)
+        retrieval = connected_retrieval(opened.weights.session, opened.path, self._tool)
+        session = OpenSession(opened, Start(settings, SavedUse.DECISIONS, retrieval=retrieval))
+        # The end that the user chose for a copy would take all that the agent has done since.
+        session.choose(session.choices.but(ends_after=None), "end")
+        return session
+
+    @cached_property
+    def _unpruned(self) -> OpenSession:
+        """The session with the user's edits and redactions, and no stage's cut."""
+        session = self._open(_UNLIMITED)
+        session.settle()
+        return session
+
+    def edited_copy(self) -> bytes | None:
+        """The session for a summariser to read, if the user has edited or redacted any of it."""
+        plan = self._unpruned.unpruned_plan
+        if not (plan.cuts or self._unpruned.derived.redacted):
+            return None
+        return plan.session.source.write(plan.rewrite(self._connected.job.session)).data
+
+    def supplement(
+        self,
+        cause: Cause,
+        reason: str = "",
+        *,
+        is_fault: bool = False,
+        is_done: bool = False,
+        most_chars: int = sys.maxsize,
+        role: str = "user",
+    ) -> str:
+        """Archives what the agent's summary takes, and gives the pins and the open work to add.
+
+        With `is_done`, the file already holds that summary. `role` is that of the added message.
+        """
+        try:
+            room = Room(round(self._policy.target * _SUPPLEMENT_SHARE), most_chars)
+            added = self._unpruned.supplement(room, is_done=is_done)
+            note = Part(index=0, id="", kind=Kind.SUMMARY, role=role, text=added.text)
+            self._unpruned.save_for_compaction(note.digest)
+        except Exception as error:
+            problem = self._reason_for(error)
+            reason = " ".join(dict.fromkeys((reason, problem, "No pins were added."))).strip()
+            self._note(cause, Outcome.FAILED, reason=reason, is_fault=True)
+            return ""
+        if added.unquoted:
+            left_out = counted(added.unquoted, "pinned or open item")
+            reason = f"{reason} {left_out} did not fit, and can only be retrieved.".strip()
+        self._note(cause, Outcome.SUMMARISED, reason=reason, is_fault=is_fault, pins=added.pins)
+        return added.text
+
+    def _reason_for(self, error: Exception) -> str:
+        if isinstance(error, InspectorError):
+            return str(error)
+        frames = traceback.extract_tb(error.__traceback__)
+        places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+        self._connected.log(f"{type(error).__name__} at {places}")
+        return str(unexpected(error))
+
+    def _note(self, cause: Cause, outcome: Outcome, **facts: Any) -> None:
+        batch = Batch(time=datetime.now(UTC), cause=cause, outcome=outcome, **self._facts, **facts)
+        # A batch that the plug-in never received, or that the agent refused, did not happen.
+        is_undone = batch.is_fault and any(
+            last.outcome is Outcome.PRUNED
+            and (last.after, last.tokens_before) == (batch.after, batch.tokens_before)
+            for last in self._connected.record.batches[-1:]
+        )
+        self._connected.note_batch(batch, in_place_of_last=is_undone)

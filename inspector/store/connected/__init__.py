@@ -1,0 +1,1 @@
+"""What is kept about sessions that run in a connected agent."""

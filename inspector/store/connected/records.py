@@ -1,0 +1,143 @@
+"""A record for each connected session: where it runs, how full it is, and its last batches."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+from pydantic import BaseModel, ConfigDict
+
+from inspector.errors import InspectorError
+from inspector.model.labels import compact_number, counted
+from inspector.store.connected.processes import AgentProcess
+from inspector.store.versioned import data_folder, locked, read_versioned, write_versioned
+
+_WHAT = "record of a connected session"
+_BATCHES_KEPT = 30
+_IDLE_RECORD_SECONDS = 30 * 24 * 3600
+
+
+class Cause(StrEnum):
+    THRESHOLD = "threshold"
+    """The session passed the policy's threshold, and the agent could still go on."""
+    LIMIT = "limit"
+    """The agent was about to compact by itself."""
+    ASKED = "asked"
+
+
+class Outcome(StrEnum):
+    PRUNED = "pruned"
+    SUMMARISED = "summarised"
+    """The agent's own summary ran, and the pins were added to it."""
+    PASSED = "passed"
+    """Too little could be saved, and the session stayed as it was."""
+    FAILED = "failed"
+
+
+class Batch(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    time: datetime
+    cause: Cause
+    outcome: Outcome
+    reason: str = ""
+    """Why it was not pruned, or what fell short, in whole sentences."""
+    is_fault: bool = False
+    """The reason is something that went wrong."""
+    tokens_before: int = 0
+    tokens_after: int = 0
+    """Only a batch that pruned knows it."""
+    point: int = 0
+    """The agent's compaction point."""
+    pins: int = 0
+    after: str = ""
+    """The digest of the newest part that the model had written."""
+    cut: tuple[str, ...] = ()
+    """The refs of the parts that it shortened or dropped."""
+
+    def describe(self) -> str:
+        """One line for an agent's status line, the window and the log."""
+        at, pins = f"at {self.time.astimezone():%H:%M}", counted(self.pins, "pin")
+        kept = f", and kept {pins}" if self.pins else ""
+        before, after = map(compact_number, (self.tokens_before, self.tokens_after))
+        what = {
+            Outcome.PRUNED: f"Pruned {before} → {after} {at}{kept}.",
+            Outcome.SUMMARISED: f"The agent summarised {at}{kept}.",
+            Outcome.PASSED: f"Not pruned {at}.",
+            Outcome.FAILED: f"Could not run {at}.",
+        }
+        return f"{what[self.outcome]} {self.reason}".strip()
+
+
+class SessionRecord(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: Literal[1] = 1
+    agent: str
+    id: str
+    file: str = ""
+    project: str = ""
+    process: AgentProcess | None = None
+    seen: datetime
+    """When the agent last called."""
+    tokens: int = 0
+    """The size that the agent last reported, or that a batch left."""
+    point: int = 0
+    """Where the agent compacts, or its window if it never does. 0 until that is known."""
+    batches: tuple[Batch, ...] = ()
+
+    def with_batch(self, batch: Batch) -> "SessionRecord":
+        batches = (*self.batches, batch)[-_BATCHES_KEPT:]
+        tokens = batch.tokens_after or self.tokens
+        return self.model_copy(update={"batches": batches, "tokens": tokens})
+
+
+def records_folder() -> Path:
+    return data_folder() / "connected"
+
+
+def record_path(agent: str, session_id: str) -> Path:
+    return records_folder() / f"{agent}.{quote(session_id, safe='')}.json"
+
+
+def record_of(agent: str, session_id: str) -> SessionRecord | None:
+    path = record_path(agent, session_id)
+    return read_versioned(path, SessionRecord, _WHAT) if path.exists() else None
+
+
+def change_record(
+    agent: str, session_id: str, update: Callable[[SessionRecord | None], SessionRecord]
+) -> SessionRecord:
+    """Saves what `update` makes of the present record, while other processes wait."""
+    with locked():
+        record = update(record_of(agent, session_id))
+        write_versioned(record_path(agent, session_id), record, _WHAT)
+    return record
+
+
+def all_records(agent: str = "*") -> list[SessionRecord]:
+    """The records that can be read, the one last seen first."""
+    records = []
+    for path in records_folder().glob(f"{agent}.*.json"):
+        with suppress(InspectorError):
+            records.append(read_versioned(path, SessionRecord, _WHAT))
+    return sorted(records, key=lambda record: record.seen, reverse=True)
+
+
+def running_among(records: Iterable[SessionRecord]) -> list[SessionRecord]:
+    """The session that each living agent last worked on. It may have left others for that one."""
+    latest = {r.process: r for r in sorted(records, key=lambda record: record.seen)}
+    return [record for process, record in latest.items() if process and process.is_alive()]
+
+
+def forget_idle_records() -> None:
+    """Deletes the records of sessions that were last seen a month ago and never had a batch."""
+    for path in records_folder().glob("*.json"):
+        with suppress(InspectorError, OSError):
+            is_idle = path.stat().st_mtime < time.time() - _IDLE_RECORD_SECONDS
+            if is_idle and not read_versioned(path, SessionRecord, _WHAT).batches:
+                path.unlink()
