@@ -270,3 +270,10 @@ def test_thinking_that_was_never_signed_is_a_fault_once_the_provider_has_refused
     path = saved(log.assistant("e", error, model="<synthetic>", isApiErrorMessage=True))
     assert kinds(path) == ["unsigned_reasoning"]
     assert "Hm" not in json.dumps(repaired(path))
+
+
+def test_a_message_without_blocks_is_removed_unless_it_closes_the_list(saved):
+    assert kinds(saved({"system": "Be.", "messages": [user("Go"), assistant()]})) == []
+    path = saved({"system": "Be.", "messages": [user("Go"), assistant(), user("Well?")]})
+    assert kinds(path) == ["empty_block"]
+    assert repaired(path)[0]["messages"] == [user("Go"), user("Well?")]

@@ -11,6 +11,7 @@ from itertools import takewhile
 
 from inspector.formats.dialects.plain_turns import NO_OUTPUT, Call, Content, PlainTurns
 from inspector.formats.dialects.role_messages import RoleMessages, has_role_and_content, model_of
+from inspector.formats.kit.builder import Slot
 from inspector.formats.kit.content import ContentReader, is_call
 from inspector.formats.kit.list_source import Answers, call_id_of
 from inspector.formats.kit.message_list import (
@@ -78,6 +79,10 @@ class _AnthropicMessages(RoleMessages):
         reader.refuses_blanks = True
         parts, first = self.builder.parts, len(self.builder.parts)
         reader.read(message.get("content"), (*path, "content"))
+        # Only a closing response may be empty.
+        is_followed = int(path[-1]) <= self._last_user and message["role"] != "system"
+        if message.get("content") == [] and is_followed:
+            reader.read_text("", Slot((path,)))
         # A leading one is the system prompt, which libraries move to where it belongs.
         if message["role"] == "system" and any(part.role != "system" for part in parts):
             for index in range(first, len(parts)):

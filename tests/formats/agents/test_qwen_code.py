@@ -129,3 +129,10 @@ def test_the_compression_point_leaves_room_for_a_summary_and_follows_the_setting
     assert (point(1_000_000, 0), point(100_000, 0)) == (850_000, 67_000)
     (tmp_path / "settings.json").write_text('{"context": {"autoCompactThreshold": 0.5}}')
     assert qwen_code.limits_for(Setup(), environment).point(100_000, 0) == 50_000
+
+
+def test_checkpoints_go_to_the_copy_only_while_every_prompt_does():
+    checkpoint = system("file_history_snapshot", snapshots=[{"promptId": "s########1"}])
+    session = session_of(log(user("A"), reply("B"), user("C"), checkpoint, reply("D")))
+    assert f"{NEW_ID}########1".encode() in written(session, {index_of(session, "B"): DROP})
+    assert b"########" not in written(session, {index_of(session, "A"): DROP})

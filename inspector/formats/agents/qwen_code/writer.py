@@ -1,6 +1,6 @@
 """Writes a copy that Qwen Code resumes: the live branch alone, relinked under a new id."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO
 
@@ -14,7 +14,7 @@ from inspector.jsonfile.patcher import patched_record
 from inspector.jsonfile.values import JsonObject, JsonPath, as_list, as_object, as_text, dig, dumps
 from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import Rewrite
-from inspector.model.part import Presence
+from inspector.model.part import Kind, Presence
 from inspector.model.session import Installation, Source
 
 # These repeat calls and replies, or point at records that only the original has.
@@ -47,8 +47,9 @@ class QwenSource(Source):
         return belongings_of(destination, self.id)
 
     def write_to(self, file: IO[bytes], rewrite: Rewrite) -> tuple[str, ...]:
-        _Copy(self, rewrite, file).write()
-        return history_remarks(self.gemini.builder.parts)
+        copy = _Copy(self, rewrite, file)
+        copy.write()
+        return (*history_remarks(self.gemini.builder.parts), *copy.remarks())
 
 
 class _Copy:
@@ -61,6 +62,14 @@ class _Copy:
         self.ahead: dict[int | None, list[JsonObject]] = {}
         """New records, by the position that they precede; None for the end."""
         self.after: dict[int, list[JsonObject]] = {}
+        # The agent pairs checkpoints with prompts by counting, and would restore the wrong files.
+        prompts = (part for part in self.builder.parts if part.kind is Kind.USER and part.live)
+        self.keeps_checkpoints = not any(rewrite.drops(part.index) for part in prompts)
+
+    def remarks(self) -> Iterator[str]:
+        records = (self.chain.values[position] for position in self.chain.path)
+        if not self.keeps_checkpoints and any(dig(record, _SNAPSHOTS) for record in records):
+            yield "Since prompts are dropped, a rewind in the copy cannot restore earlier files."
 
     def write(self) -> None:
         correct(self.patch, self.builder.slots, self.rewrite, self.chain.records.lookup())
@@ -84,6 +93,8 @@ class _Copy:
         is_live = self.chain.presence_of(position) is Presence.LIVE
         if record["type"] != "system" or record.get("subtype") == "chat_compression":
             return is_live and not self.patch.at((position,)).deleted
+        if not self.keeps_checkpoints and dig(record, _SNAPSHOTS):
+            return False
         is_renamed = self.rewrite.title and title_in(record)
         return record.get("subtype") not in _LEFT_BEHIND and not is_renamed
 
