@@ -7,19 +7,20 @@ from inspector.pruning.text.checks import may_run_a_check
 
 _LATIN_WORDS = (
     "fehler|fehlgeschlagen|erreur|échec|échoué|errore|erro|fallo|falló|fallito|falha|falhou"
-    "|fout|hata|błąd|chyba|lỗi"
+    "|fout|hata|błąd|chyba|lỗi|virhe|hiba|fejl|feil|eroare|kesalahan"
 )
 # These are looked for within words, since they are inflected or written without spaces.
 _OTHER_WORDS = ("错误", "錯誤", "失败", "失敗", "异常", "異常", "エラー", "例外",
                 "오류", "에러", "실패", "ошибк", "сбой", "помилк", "σφάλμα",
-                "خطأ", "שגיאה", "त्रुटि")  # fmt: skip
+                "خطأ", "שגיאה", "त्रुटि", "ข้อผิดพลาด")  # fmt: skip
 _NAMES_ERROR = re.compile(
     rf"\b(?:error|exception|fail(?:ed|ure)?|fatal|panic|traceback|{_LATIN_WORDS})\b"
     rf"|[a-z]error\b|^e {{2,}}|{'|'.join(_OTHER_WORDS)}"
 )
 # Any line that the above matches holds one of these, which are far quicker to look for.
 _ASCII_HINTS = ("erro", "exception", "fail", "fatal", "panic", "traceback", "e  ", "fehl",
-                "erreur", "fall", "falh", "fout", "hata", "chyba")  # fmt: skip
+                "erreur", "fall", "falh", "fout", "hata", "chyba", "virhe", "hiba", "fejl",
+                "feil", "eroare", "kesalahan")  # fmt: skip
 _HINTS = (*_ASCII_HINTS, "éch", "błąd", "lỗi", *_OTHER_WORDS)
 # Stricter than the above: it must not match source code that merely handles errors.
 _VERDICT = re.compile(

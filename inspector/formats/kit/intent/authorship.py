@@ -53,7 +53,7 @@ _INTERFACE_COMMAND = re.compile(
 _FAILURE = re.compile(
     r"\s*(?:OBSERVATION:\s*|(?:EXECUTION RESULT of )?\[[^\n]{0,300}\](?: Result)?:\s*)?"
     r"(?:The tool execution failed|Interrupted: |Error\b|ERROR\b|error:|fatal:"
-    r"|Traceback \(most recent call last\)"
+    r"|Traceback \(most recent call last\)|(?:apply_patch verification|write_stdin) failed"
     r"|<tool_use_error>|<returncode>-?[1-9]|Exit code:? -?[1-9]|\{\s*\"error\":\s*[\"{])"
     r"|(?:[^\n]{0,200}+\n){0,4}Process exited with code -?[1-9]"
 )

@@ -7,10 +7,10 @@ from inspector.model.part import Action, Kind, Part
 
 _FRAME = (
     r"\s*+(?:\[[^\n]{0,300}\] Result:\s*+|\{\s*+\"(?:output|error)\":\s*+\"|<tool_use_error>)?"
-    r"(?:Error: |\[Operation Cancelled\] Reason: )?"
+    r"(?:Error: |\[Operation Cancelled\] Reason: |BLOCKED: )?"
 )
 _REFUSAL = re.compile(
-    _FRAME + r"(?:(?:The u|U|u)ser (?:has )?(?:doesn't want to|specified a rule"
+    _FRAME + r"(?:(?:The u|U|u)ser (?:has )?(?:doesn't want to|specified a rule|chose to skip"
     r"|(?:rejected|denied|declined|dismissed|cancell?ed|did not (?:allow|approve))"
     r" (?:this|the|it|permission|execution|operation|tool|to run|MCP|ask_user)\b)"
     r"|The agent proposed a plan that was rejected"
@@ -18,9 +18,10 @@ _REFUSAL = re.compile(
     r"|Claude requested permissions to |\[Request interrupted by user for tool use\]"
     r"|(?:Hook )?PreToolUse:\S+ (?:hook (?:blocking )?error|denied)"
     r"|(?:exec command |patch |Plan |Blocked )?(?:rejected )?by (?:the )?user(?:\"|\W*+\Z)"
+    r"|(?:Rejected|Denied|Declined|Permission denied) by (?:the )?user\b"
     r"|(?:exec_command|shell|execution error)[^\n]{0,2000}?Rejected\(|patch rejected: "
     r"|`[^\n]{0,2000}?` rejected: |This action was rejected|Command blocked by PreToolUse hook"
-    r"|(?:The t|T)ool (?:call|execution|call execution)(?: for \"[^\"\n]{0,200}\")? (?:was )?"
+    r"|(?:The t|T)ool (?:call|use|execution|call execution)(?: for \"[^\"\n]{0,200}\")? (?:was )?"
     r"(?:denied|blocked|rejected|not approved)|Plan rejected|Action rejected: "
     r"|The action has been rejected by the user|Commands? not executed\. The user rejected"
     r"|Access to [^\n]{0,300}? is blocked by the \.\w+ignore|\{\s*+\"status\":\s*+\"denied\")"

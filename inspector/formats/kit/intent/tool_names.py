@@ -16,7 +16,7 @@ _NAMES = {
     r"|promptuser|userinput|human(?:input|assistance)?|clarify|(?:vscode)?askquestions",
     Action.PLAN: r"exit(?:plan|spec)mode|planexit|planmoderespon(?:d|se)"
     r"|(?:submit|propose|present)plan",
-    Action.TODO: r"todo(?:write|read|list)?|(?:write|read|update|set|manage)todo(?:s|list)?"
+    Action.TODO: r"todo(?:s|write|read|list)?|(?:write|read|update|set|manage)todo(?:s|list)?"
     r"|updateplan|task(?:create|update|list|get|tracker)",
     Action.SKILL: r"skills?|(?:activate|load|use|invoke|read)skill|skillview",
     Action.SUBAGENT: r"(?:sub)?agent|task|newtask|task(?:output|stop)|agentoutput(?:tool)?|workflow"
@@ -46,4 +46,6 @@ def action_named(name: str) -> Action:
     # A server's tool of this name asks a knowledge base.
     if bare == "askquestion" and "__" not in name:
         return Action.QUESTION
+    if name.lower() == "todo__write":  # Goose's list, which would pass for a file's write.
+        return Action.TODO
     return next((action for action, p in _PATTERNS.items() if p.fullmatch(bare)), Action.OTHER)
