@@ -37,6 +37,7 @@ _WRAPPING_TAG = re.compile(r"</?(?:system-reminder|context-note|(?:local-command
 # Claude Code stores a slash command as elements, in either order.
 _COMMAND = re.compile(r"\s*<command-(?:name|message)>")
 _COMMAND_FIELD = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
+_LEAST_CHARS_SAVED = 8
 
 
 def printable(text: str) -> str:
@@ -62,7 +63,8 @@ def brief_path(path: str, folder: str | None, limit: int) -> str:
     if len(short) <= (limit // 2 if is_from_root else limit) or len(steps) < 3:
         return short
     endings = (f"…/{'/'.join(steps[-count:])}" for count in (3, 2) if steps[-count])
-    return next((ending for ending in endings if len(ending) <= limit), f"…/{steps[-1]}")
+    brief = next((ending for ending in endings if len(ending) <= limit), f"…/{steps[-1]}")
+    return short if len(short) <= min(limit, len(brief) + _LEAST_CHARS_SAVED) else brief
 
 
 def target_of(tool: ToolUse, folder: str | None, limit: int) -> str:
@@ -90,6 +92,11 @@ def gist(text: str, limit: int) -> str:
     elif _WRAPPING_TAG.match(start):
         start = _WRAPPING_TAG.sub(" ", start)
     return one_line(start, limit)
+
+
+def is_shell_line(prompt: str) -> bool:
+    """Whether the user ran it in the agent's shell, and so asked nothing of the model."""
+    return prompt.startswith(("<bash-input>", "<user_shell_command>"))
 
 
 def compact_number(number: float) -> str:

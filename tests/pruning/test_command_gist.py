@@ -33,3 +33,59 @@ def test_a_trail_line_names_the_work_and_ends_on_a_whole_word():
     assert tally.line(3, None) == (
         "[pruned: 1 call: ran pytest tests/test_money.py tests/test_money.py …]"
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "gist"),
+    [
+        (f"git add {'docs/a.md ' * 9}&& git commit -m x", "git add docs/a.md … && git commit -m x"),
+        ("/opt/tools/runtimes/python/bin/python3 -m venv env", "…/python3 -m venv env"),
+        ("rg 'load_all|save_all|drop_all|keep_all_rows' .", "rg 'load_all|save_all|drop_all|…"),
+        (f"grep -n {'word ' * 9}; ls; go test ./... | sort", "… go test ./... …"),
+        ("grep -n load_all src/db.py; grep -n save_all src", "grep -n load_all src/db.py …"),
+        ("make one && make two && make three && make four", "make one && make two && make three …"),
+    ],
+)
+def test_a_long_command_is_cut_between_words_and_shows_its_later_steps(command, gist):
+    assert command_gist(command, limit=40) == gist
+
+
+def line_for(*calls, most_deeds=3):
+    session = messages_weighed(user("Go"), *(m for each in calls for m in each)).session
+    tally = Tally()
+    for part in session.parts[1:]:
+        tally.add(session, part)
+    return tally.line(most_deeds, None)
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "is_flagged", "has_failed"),
+    [
+        ("grep -rn x .", "Exit code 1", True, False),
+        ("cd a && rg x", "Process exited with code 1\nOutput:\n", True, False),
+        ("make | grep warning", "<returncode>1</returncode>", True, False),
+        ("make; diff a b", "Exit code 1\n< one\n> two", True, False),
+        ("grep x missing", "Exit code 2", True, True),
+        ("grep x a", "Command timed out", True, True),
+        ("make && grep x a", "Exit code 1", True, True),
+        ("grep x a; make", "Exit code 1", True, True),
+        ("cat a && grep x b", "Exit code 1\ncat: a: No such file", True, True),
+        ("go test ./... | tail", "FAIL\texample/pay\t1.7s", False, True),
+        ("pnpm compile", "a.ts(1,2): error TS2835: bad import", False, True),
+        ("cd a; cat test.log", "FAILED test_a", False, False),
+    ],
+)
+def test_only_a_failure_is_told_as_one(command, output, is_flagged, has_failed):
+    line = line_for(exchange("a", output, command=command, failed=is_flagged))
+    assert ("(failed)" in line) is has_failed
+
+
+def test_a_short_line_names_what_lasts_before_what_only_looked():
+    commands = ("git push origin dev", "make", "git status", "ls src", "git log -3")
+    line = line_for(*(exchange(c, "ok", command=c) for c in commands), most_deeds=2)
+    assert line == "[pruned: 5 calls: ran git push origin dev, make; and more]"
+
+
+def test_a_path_is_not_elided_for_nothing():
+    read = exchange("a", "ok", "Read", file_path="/testbed/billing/rounding_rules.py")
+    assert line_for(read) == "[pruned: 1 call: read /testbed/billing/rounding_rules.py]"

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from inspector.pruning.text.checks import only_looks
 
 _SHELL = re.compile(
     r"(?:\S{0,40}sh -l?c|(?:powershell|pwsh)\S{0,9} -(?:c|Command)) (['\"]?)", re.IGNORECASE
@@ -18,32 +21,79 @@ _PAGERS = frozenset({"head", "tail", "cat"})
 _FILE_TOOLS = _PAGERS | _HEADINGS | {"nl", "sed", "awk", "bat", "tee", "type", "Get-Content"}
 _SILENCERS = frozenset({"2>&1", "2>/dev/null", ">/dev/null"})
 _COMMIT_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
+_LONG_PATH = re.compile(r"(?<![^\s='\"])~?(?:/[^\s/'\"]++){3,}/([^\s/'\"]++)")
+_WHOLE_PIECES = re.compile(r".*[/|,]")
+_MOST_STEPS = 3
+_ELLIPSIS = " …"
+_ELLIPSES = re.compile("…(?: …)+")
 
 
-def command_gist(command: str, apart_from: Iterable[str] = ()) -> str:
+class _Step(NamedTuple):
+    lead: str
+    text: str
+    works: bool
+    """Whether it does more than look, or filter what another step gave."""
+
+
+def command_gist(command: str, apart_from: Iterable[str] = (), limit: int = 10_000) -> str:
     """The command without headings, set-up and paging, or as it is if it has nothing else.
 
     `apart_from` are files whose reading or writing is told already. Their steps are left out
-    too, which may leave nothing.
+    too, which may leave nothing. The steps share `limit` characters, so that a long `git add` does
+    not hide the commit after it.
     """
-    if shell := _SHELL.match(command):
-        command = command[shell.end() :].removesuffix(shell[1])
     names = tuple(re.split(r"[/\\]", file)[-1] for file in apart_from)
-    gist, is_told = "", False
-    for separator, words in _steps(command):
+    steps: list[_Step] = []
+    is_told = False
+    for separator, words in steps_of(command):
         if separator != "|":
             is_told = words[0] in _FILE_TOOLS and any(name in " ".join(words) for name in names)
         if _is_telling(separator, words) and not is_told:
             lead = "; " if separator in (";", "\n") else f" {separator} "
-            gist += f"{lead if gist else ''}{' '.join(words)}"
-    return _COMMIT_HASH.sub(r"\1", gist if gist or names else command)
+            works = _redirects(words) or not (separator == "|" or only_looks(words))
+            steps.append(_Step(lead, _COMMIT_HASH.sub(r"\1", " ".join(words)), works))
+    if not steps:
+        return "" if names else clipped(_unwrapped(command), limit)
+    whole = "".join(step.lead + step.text for step in steps).removeprefix(steps[0].lead)
+    return whole if len(whole) <= limit else _fitted(steps, limit)
 
 
-def _steps(command: str) -> Iterator[tuple[str, list[str]]]:
+def _fitted(steps: list[_Step], limit: int) -> str:
+    """The first steps that do work, or else the first of all, with a mark for what is left out."""
+    places = [at for at, step in enumerate(steps) if step.works][:_MOST_STEPS] or [0]
+    leads = {at: steps[at].lead if at - 1 in places else " … " for at in places}
+    leads[places[0]] = "… " if places[0] else ""
+    ending = _ELLIPSIS if places[-1] < len(steps) - 1 else ""
+    texts = {at: _LONG_PATH.sub(r"…/\1", steps[at].text) for at in places}
+    room = limit - len(ending) - sum(map(len, leads.values()))
+    for done, at in enumerate(sorted(places, key=lambda at: len(texts[at]))):
+        texts[at] = clipped(texts[at], room // (len(places) - done))
+        room -= len(texts[at])
+    return _ELLIPSES.sub("…", "".join(leads[at] + texts[at] for at in places) + ending)
+
+
+def clipped(text: str, limit: int) -> str:
+    """The start of a text, up to the end of a word, or of a step in a long path or pattern."""
+    if len(text) <= limit:
+        return text
+    start = text[: limit - len(_ELLIPSIS) + 1]
+    words = start.rpartition(" ")[0].rstrip(" &|;,")
+    pieces = _WHOLE_PIECES.match(start)
+    if pieces and len(words) < limit // 2 and pieces.end() > len(words) + 1:
+        return f"{pieces[0]}…"
+    return words + _ELLIPSIS if words.strip(" &|;") else f"{start}…"
+
+
+def _unwrapped(command: str) -> str:
+    shell = _SHELL.match(command)
+    return command[shell.end() :].removesuffix(shell[1]) if shell else command
+
+
+def steps_of(command: str) -> Iterator[tuple[str, list[str]]]:
     """A command's steps, each with the separator ahead of it, up to the body of a here-document."""
     separator, words = "", list[str]()
     has_document = False
-    for token in _TOKEN.finditer(command):
+    for token in _TOKEN.finditer(_unwrapped(command)):
         if token[0] == "\n" and has_document:
             break
         if token["separator"]:
@@ -58,8 +108,12 @@ def _steps(command: str) -> Iterator[tuple[str, list[str]]]:
         yield separator, words
 
 
+def _redirects(words: list[str]) -> bool:
+    return any(word.startswith(">") for word in words)
+
+
 def _is_telling(separator: str, words: list[str]) -> bool:
-    if any(word.startswith(">") for word in words):
+    if _redirects(words):
         return True
     if separator == "|":
         return words[0] not in _PAGERS

@@ -9,18 +9,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from inspector.model.labels import brief_path, gist, one_line, target_of
 from inspector.model.layers import Layer
 from inspector.model.part import Action, Kind, Part, Purpose, ToolUse
 from inspector.model.session import Session
-from inspector.pruning.text.command_gist import command_gist
-from inspector.pruning.text.error_lines import is_failed_check
+from inspector.pruning.text.command_gist import clipped, command_gist
+from inspector.pruning.text.outcomes import (
+    COMMAND_CHARS,
+    has_failed,
+    has_lasting_effect,
+    is_a_look,
+)
 
 MOST_DEEDS = 12
 _NAME_CHARS = 60
-_COMMAND_CHARS = 600
 _MOST_FILES_OF_A_CALL = 4
 _MORE = "and more"
 
@@ -106,7 +111,7 @@ class Tally:
         pair, outcome = session.pair_of(call), DeedResult.DONE
         if any(part.refused for part in pair):
             outcome = DeedResult.REFUSED
-        elif any(_has_failed(tool, part) for part in pair[1:]):
+        elif any(map(has_failed, pair[1:])):
             outcome = DeedResult.FAILED
         self.counts["call"] += 1
         if outcome:
@@ -150,7 +155,7 @@ class Tally:
 
     def _importance(self, deed: Deed) -> tuple[int, int]:
         index, outcome = self.deeds[deed]
-        return max(_TELLING.get(deed.verb, 0), _TELLING_OUTCOMES.get(outcome, 0)), index
+        return _weight(deed, outcome), index
 
     def _clauses(self, shown: list[Deed]) -> Iterator[str]:
         for verb in Verb:
@@ -170,10 +175,15 @@ class Tally:
         )
 
 
-def _has_failed(tool: ToolUse, result: Part) -> bool:
-    is_command = tool.action is Action.RUN and not tool.paths
-    command = target_of(tool, None, _COMMAND_CHARS) if is_command else ""
-    return result.kind is Kind.ERROR or is_failed_check(command, result.text)
+@lru_cache(maxsize=4096)
+def _weight(deed: Deed, outcome: DeedResult) -> int:
+    """How much it matters that a line names this deed."""
+    if deed.verb is Verb.RAN and outcome is not DeedResult.REFUSED:
+        if has_lasting_effect(deed.name):
+            return _TELLING[Verb.EDITED]
+        if is_a_look(deed.name):
+            return 1
+    return max(_TELLING.get(deed.verb, 0), _TELLING_OUTCOMES.get(outcome, 0))
 
 
 def _outcome_counts(outcomes: Iterable[DeedResult]) -> Counter[str]:
@@ -194,7 +204,8 @@ def _deeds_of(
     listed = () if outcome and tool.action is Action.RUN else files[:_MOST_FILES_OF_A_CALL]
     deeds = [Deed(verb, _name(brief_path(path, folder, _NAME_CHARS))) for path in listed]
     if tool.action is Action.RUN:
-        rest = command_gist(target_of(tool, folder, _COMMAND_CHARS), files if listed else ())
+        command = target_of(tool, folder, COMMAND_CHARS)
+        rest = command_gist(command, files if listed else (), _NAME_CHARS)
         deeds += [Deed(Verb.RAN, _name(rest))] if rest else []
     if deeds:
         return deeds
@@ -215,10 +226,7 @@ def _name(text: str) -> str:
 
     Session text cannot end the mark, or pass for another of its clauses.
     """
-    name = one_line(text, _NAME_CHARS)
-    is_cut = name.endswith("…") and not text.endswith("…")
-    if is_cut and len(words := name.rpartition(" ")[0]) > _NAME_CHARS * 2 // 3:
-        name = f"{words.rstrip(' &|;,')} …"
+    name = clipped(one_line(text, _NAME_CHARS * 2), _NAME_CHARS)
     name = name.replace("; ", ";").replace(", ", ",").rstrip(",;")
     is_closed = not re.search(r"[\[\]]", re.sub(r"\[[^\[\]]*\]", "", name))
     return name if is_closed else name.replace("[", "(").replace("]", ")")

@@ -240,6 +240,11 @@ def test_a_skill_is_named_with_the_way_to_load_it():
     assert f"make that call again or retrieve ref {part_with(plan, rules).ref}" in loaded.text
 
 
+def test_a_command_that_the_user_ran_is_not_an_unanswered_request():
+    plan = fresh(*work("a"), ending=[assistant("All done."), user("<bash-input>ls</bash-input>")])
+    assert "the reply below answered" in told(plan, Section.OPEN)
+
+
 def test_unfinished_work_is_told_by_its_findings():
     finding = f"The cause is in the cache. {essay(3)}"
     remarks = [finding, *(f"Module {n} is fine." for n in range(30)), "Let me look:"]

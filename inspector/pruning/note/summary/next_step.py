@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from inspector.model.labels import is_shell_line
 from inspector.model.layers import Layer
 from inspector.model.part import Kind, Part, Purpose, Work
 from inspector.pruning.note.entries import NoteEntry, Section
@@ -32,6 +33,7 @@ def _how_it_stands(stretch: Stretch, carries_a_prompt: bool) -> str:
         part
         for part in stretch.live
         if part.is_users_words or _is_stop(part) or part.kind in (Kind.TOOL_CALL, Kind.ASSISTANT)
+        if not is_shell_line(part.text)
     ]
     if moves and _is_stop(moves[-1]):
         return "the user stopped the assistant last of all. Go by what they say after that."

@@ -16,6 +16,7 @@ from inspector.pruning.stages.stage import (
     stubbing,
 )
 from inspector.pruning.text.lines import error_line, is_stub
+from inspector.pruning.text.outcomes import has_failed
 
 
 class ClearSettings(Settings):
@@ -42,7 +43,7 @@ def _cleared(draft: Draft, settings: ClearSettings) -> Iterator[Suggestion]:
 def stub_for(draft: Draft, part: Part) -> str:
     lines = counted(part.text.rstrip("\n").count("\n") + 1, "line")
     stub = f"[pruned: {lines} from {describe(part, draft.session.working_folder, limit=60)}"
-    if part.kind is Kind.ERROR:
+    if has_failed(part):
         stub += f", which failed: {one_line(error_line(part.text), 160)}"
     return f"{stub}{draft.ref(part)}]"
 
