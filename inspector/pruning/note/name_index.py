@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,7 +17,7 @@ from inspector.pruning.need.coefficients import Columns, expected_need
 from inspector.pruning.need.name_signs import NamesInText, SeenIn, name_signs
 from inspector.pruning.need.views import file_key
 from inspector.pruning.note.entries import Section, parse_note
-from inspector.pruning.text.listings import collapsed, prose_among
+from inspector.pruning.text.listings import collapsed, is_clutter, prose_among
 from inspector.pruning.text.name_table import Mentions, NameNumbers, NameTable, table_of
 from inspector.pruning.text.names import NameKind, series_of
 from inspector.tokens.weights import Scales
@@ -80,25 +81,9 @@ def candidates_in(scales: Scales, session: Session) -> Candidates:
     sightings = list(_sightings(table, session))
     spelt = Mentions.joining([each.numbers for each in sightings])
     spellings = spelt.in_order()
-    # The model knows the working folder, so a path within it is listed from there.
-    short = [short_path(table.names[n], session.working_folder) for n in spellings.tolist()]
-    paths = [
-        (name, is_typed, is_target)
-        for name, number, is_typed, is_target in zip(
-            short,
-            spellings.tolist(),
-            _ever_in(_TYPED, sightings, spelt, spellings),
-            _ever_in((SeenIn.TARGET,), sightings, spelt, spellings),
-            strict=True,
-        )
-        if table.kinds[number] is NameKind.PATH and "/" in name
-    ]
-    prose = prose_among([name for name, _, _ in paths], {name for name, _, is_in in paths if is_in})
-    used = {name for name, is_typed, _ in paths if is_typed}
-    folders = collapsed({name for name, _, _ in paths} - used - prose, used)
-    is_name = np.array([name not in prose for name in short], dtype=bool)
-    spellings = spellings[is_name]
-    listed_as = table.numbers_of(folders.get(name, name) for name in short if name not in prose)
+    listed = _as_listed(session, table, sightings, spelt, spellings)
+    spellings = np.fromiter(listed, np.int32)
+    listed_as = table.numbers_of(listed.values())
 
     standing_for = np.full(len(table.names), _UNLISTED, dtype=np.int32)
     standing_for[spellings] = listed_as
@@ -111,6 +96,34 @@ def candidates_in(scales: Scales, session: Session) -> Candidates:
     signs = name_signs(sightings, mentions, numbers, names, kinds, costs.astype(float))
     signs["folder"] = np.array([name.endswith("/*") for name in names], dtype=float)
     return Candidates(sightings, mentions, spellings, listed_as, numbers, names, costs, signs)
+
+
+def _as_listed(
+    session: Session,
+    table: NameTable,
+    sightings: Sequence[NamesInText],
+    spelt: Mentions,
+    spellings: NameNumbers,
+) -> dict[int, str]:
+    """By the number of each spelling that is worth listing, how the ledger spells it."""
+    typed, commanded = (
+        set(compress(spellings.tolist(), _ever_in(places, sightings, spelt, spellings)))
+        for places in (_TYPED, (SeenIn.TARGET,))
+    )
+    tools = {part.tool.name for part in session.live if part.tool}
+    listed: dict[int, str] = {}
+    for number in spellings.tolist():
+        name, kind = table.names[number], table.kinds[number]
+        if name not in tools and (number in typed or not is_clutter(name, kind)):
+            # The model knows the working folder, so a path within it is listed from there.
+            listed[number] = short_path(name, session.working_folder).removeprefix("./")
+    paths = {
+        n: name for n, name in listed.items() if table.kinds[n] is NameKind.PATH and "/" in name
+    }
+    prose = prose_among(set(paths.values()), {paths[n] for n in commanded & paths.keys()})
+    used = {paths[n] for n in typed & paths.keys()}
+    folders = collapsed(set(paths.values()) - used - prose, used)
+    return {n: folders.get(name, name) for n, name in listed.items() if name not in prose}
 
 
 def _ever_in(
@@ -132,6 +145,8 @@ def _ranked(scales: Scales, session: Session) -> NameIndex:
     worths = dict(zip(names, (expected_need("names", signs) * costs).tolist(), strict=True))
     _credit_longer_names(worths)
     best_first = np.argsort(-np.fromiter(worths.values(), float) / costs, kind="stable")
+    # A name that a longer one spells out has no worth left, and is not listed twice.
+    best_first = best_first[: np.count_nonzero(list(worths.values()))]
     typed = _ever_in(_TYPED, sightings, mentions, numbers)
     ranked = np.fromiter(_without_long_series(best_first.tolist(), names, typed), np.int64)
     positions = np.full(len(table.names) + 1, _UNLISTED)

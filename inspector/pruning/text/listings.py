@@ -1,4 +1,4 @@
-"""Keeps the ledger from filling with the files of a listing, or with prose that has a slash."""
+"""Keeps the ledger from filling with a listing's files, prose that has a slash, or clutter."""
 
 import re
 from collections import defaultdict
@@ -6,10 +6,27 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from os.path import commonprefix
 
+from inspector.pruning.text.names import NameKind, is_version
+
 _LEAST_OF_A_LISTING = 12
 _LEAST_BESIDE_A_USED_FILE = 40
 _WORDS_WITH_SLASHES = re.compile(r"[A-Za-z]+(?:/[A-Za-z]+)+")
 _JOINING_WORDS = frozenset({"and", "or", "if", "either", "w"})
+# A piece of a longer word or of data, a colour, or a line's label.
+_FRAGMENT = re.compile(r"\d.*|.*-\d\d?|[0-9a-f]{6}|[0-9A-F]{6,8}|[A-Za-z]\d+")
+_MACHINE_MADE = re.compile(
+    r"/(?:node_modules|site-packages|pkg/mod|\.cache|__pycache__)/|[0-9a-f]{16}[^/.]*\Z|\A\d+/"
+)
+_IMPORT = re.compile(r"\.\.?/(?:\.\./)*[^.]+")
+
+
+def is_clutter(name: str, kind: NameKind | None) -> bool:
+    """Whether a name tells nothing, given that only files and output showed it."""
+    if kind is NameKind.PATH:
+        return bool(_MACHINE_MADE.search(name) or _IMPORT.fullmatch(name))
+    if kind is NameKind.SYMBOL:
+        return bool(_FRAGMENT.fullmatch(name))
+    return is_version(name)
 
 
 def collapsed(listed: Collection[str], used: Iterable[str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from inspector.pruning.text.lines import without_escapes
 _NameT = TypeVar("_NameT")
 
 _CANDIDATE = re.compile(
-    r"https?://[\w.:/@%+~#?=&-]*[\w/]|(?:~/|\.\.?/|/)?\.?\w[\w./@-]*\w", re.ASCII
+    r"https?://[\w.:/@%+~#?=&-]*[\w/]|(?:~/|\.\.?/|(?:(?<!/)|(?<=//))/)?\.?\w[\w./@-]*\w", re.ASCII
 )
 _JSON_SYNTAX = re.compile(r'\\(?:u[0-9a-fA-F]{4}|.)|"\w{1,40}":')
 _FILE_ENDING = re.compile(
@@ -26,14 +26,19 @@ _VERSION = re.compile(r"v?\d+\.\d+\.\d+[\w.-]*")
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[A-Za-z]-?\d")
 _CHAIN = re.compile(r"(?!self\.|this\.)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){1,2}")
 _SERIAL = re.compile(r"(?<=_)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{8,}|[\da-f-]*\d[\da-f-]*")
-# A bare ending, a quantity, a memory address, or a path that every machine has.
+# A bare ending, a quantity, a time, a memory address, or a path that every machine has.
 _COMMONPLACE = re.compile(
     rf"\.(?:{_FILE_ENDING.pattern})|[\d.]+(?:[kKMGT]i?B|[A-Za-z]*/(?:s|op))|0x[0-9a-f]{{9,}}"
     r"|/dev/null|(?:/usr(?:/local)?)?/s?bin(?:/(?:env|bash|sh))?|UTF-8"
+    r"|[\d_]+|\d{4}-\d\d-\d\dT\d+|\d+x\d+"
 )
 _CLOSING_TAG = re.compile(r"</[\w-]++>")
 _SLASH_AFTER_CODE = re.compile(r"/(?:(?<=\)/)|(?<=[\w)]`/))")
 _DIFF_HEADER = re.compile(r"diff --git a/(\S++) b/|--- a/|\+\+\+ b/")
+_VARIABLE_FOLDER = re.compile(r"\$\{?\w++\}?/")
+_ESCAPE_IN_STRING = re.compile(r"\\(?:[nt](?=[A-Z_])|u[0-9a-fA-F]{4}|x[0-9a-f]{2})")
+# As in the lines around a search's hit, `a.go-16-`, and in a range of commits.
+_GLUE = re.compile(rf"(\.(?:{_FILE_ENDING.pattern}))-\d+(?:-|\Z)|(?<=\w)\.\.\.?(?=\w)")
 _DRIVE = re.compile(r":\\(?<=\b[A-Za-z]:\\)")
 _LEAST_ESCAPED_BREAKS = 3
 _LENGTHS = range(5, 161)
@@ -81,6 +86,8 @@ def _names_within(word: str) -> tuple[str, ...]:
 
     A chain such as `store.load_all` counts by its links, and as a whole too.
     """
+    if "://" not in word and (parted := _GLUE.sub(r"\1 ", word)) != word:
+        return tuple(chain.from_iterable(map(_names_within, parted.split())))
     if "." in word and kind_of(word) is NameKind.SYMBOL:
         return word, *filter(kind_of, word.split("."))
     return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
@@ -129,6 +136,7 @@ def _without_syntax(text: str, is_json: bool) -> str:
         text = _JSON_SYNTAX.sub(" ", text)
     if " b/" in text:
         text = _DIFF_HEADER.sub(r" \1 ", text)
+    text = _VARIABLE_FOLDER.sub(" ", _ESCAPE_IN_STRING.sub(" ", text)).replace("*/", " ")
     return _SLASH_AFTER_CODE.sub(" ", _CLOSING_TAG.sub(" ", text))
 
 
@@ -154,6 +162,10 @@ def words_in(text: str) -> list[str]:
 
 def names_in(text: str, is_json: bool = False) -> tuple[str, ...]:
     return tuple(_finder.found_in(text, is_json))
+
+
+def is_version(name: str) -> bool:
+    return _VERSION.fullmatch(name) is not None
 
 
 def series_of(name: str) -> str:

@@ -52,6 +52,9 @@ def conversation():
         ("GET /health from a/b.py", ("/health", "a/b.py")),
         (r'"one\nCalculated\nsrc/db.py\n\tload_all"', ("src/db.py", "load_all")),
         (r"C:\new_a\new_b\new_c.py", ("new_a", "new_b", "new_c.py")),
+        ("a/b.go-16- main...origin/dev", ("a/b.go", "origin/dev")),
+        (r'"\nOutput\u2026" $d/x/y.go **/z.json //nolint', ("x/y.go", "z.json")),
+        ("2031-02-07T04:26 1_000_000 1280x720", ()),
         ("Plain words, well-known 12345 and 3.14159", ()),
     ],
 )
@@ -61,6 +64,20 @@ def test_names_are_the_words_that_cannot_be_guessed(text, names):
 
 def test_an_escape_in_json_is_not_part_of_a_name():
     assert names_in('{"code":"a\\nload_all\\tx"}', True) == ("load_all",)
+
+
+def test_the_ledger_leaves_out_clutter_unless_it_was_typed():
+    clutter = (
+        "4.12.2 ./helpers ../lib/util 5h-11z f8f9fa L2118 pkg-2 run_task "
+        "/opt/app/node_modules/a/b.js /home/a/.agent/history/7377f21816ab02e0@v2"
+    )
+    weights = messages_weighed(
+        user(f"Task {FILLER * 5}"),
+        *exchange("a", f"{clutter} ./src/pay.go src/pay.go pay.go\n{FILLER}", "run_task"),
+        *exchange("b", FILLER, command=f"make {'a ' * 40} 7.1.3"),
+        assistant("End"),
+    )
+    assert all_listed(planned(weights, only("scaffolding", "thin"))) == {"src/pay.go", "7.1.3"}
 
 
 def test_the_ledger_groups_what_vanished_and_skips_what_still_stands():
@@ -105,7 +122,7 @@ def test_a_long_series_is_sampled_but_a_member_that_was_typed_stays():
     weights = messages_weighed(
         user(f"Task {FILLER * 5}"),
         *exchange("a", rows),
-        *exchange("b", FILLER, command=f"make {'a ' * 40}; refund INV-1150"),
+        *exchange("b", FILLER, command=f"make {'a ' * 40} INV-1150"),
         assistant("End"),
     )
     names = all_listed(planned(weights, only("scaffolding", "thin")))
