@@ -204,7 +204,8 @@ class Plan:
     def note(self) -> Insertion | None:
         if not self.steps_taken:
             return None
-        entries = self.cascade.entries[: self.cascade.steps[self.steps_taken].entries_end]
+        step = self.cascade.steps[self.steps_taken]
+        entries = (e for e in self.cascade.entries[: step.entries_end] if e not in step.withdrawn)
         return Insertion(render_note((*entries, *self.ledger.entries)), self.cascade.note_before)
 
     @cached_property

@@ -15,12 +15,14 @@ from inspector.pruning.choices.protection import Lock, locks_for, outline_of
 from inspector.pruning.companions import widened, with_ended_work
 from inspector.pruning.ledger import Ledger
 from inspector.pruning.need.evidence import working_set
+from inspector.pruning.note.cuts_told import CutsTold
 from inspector.pruning.note.entries import GrowingNote, NoteEntry, Retrieval, Section, parse_note
 from inspector.pruning.note.files_to_read import files_to_read
 from inspector.pruning.note.pin_entries import pin_records, quoted_entries
 from inspector.pruning.note.supplement import still_open
 from inspector.pruning.session_choices import Budget, Choices, Strategy
 from inspector.pruning.stages.evidence.agent_shortened import lasting_cuts
+from inspector.pruning.stages.reason import Effect
 from inspector.pruning.stages.registry import STAGES
 from inspector.pruning.stages.stage import Draft, Pass, Stage, Suggestion, dropping
 from inspector.pruning.steps import NO_STEP, Cut, Step
@@ -96,6 +98,7 @@ class _Runner:
         self.saved = 0
         self.note = GrowingNote(weights.scales.count)
         self.earlier = list(parse_note(self.session.note.text)) if self.session.note else []
+        self.told = CutsTold(self.note, self.earlier)
         self.files = files_to_read(self.session, self.earlier)
         self.unclosed = False
         """Whether there are cuts that no step holds yet."""
@@ -303,7 +306,11 @@ class _Runner:
     def _take(self, stage: Stage[Any], suggestion: Suggestion, cuts: list[Cut]) -> None:
         for cut in cuts:
             self._record(cut)
-        self.note.add([NoteEntry(Section.CUTS, stage.told_to_model), *suggestion.entries])
+        effect = suggestion.reason.effect
+        left = {c.part for c in cuts if effect is Effect.SHORTENED and c.change != DROP}
+        replaced = (cut.part for cut in cuts if cut.part not in left)
+        self.told.tell(stage.told_by_effect.get(effect, stage.told_to_model), left, replaced)
+        self.note.add(suggestion.entries)
         if stage.in_pass is not Pass.WHOLE:
             self.note.add(entry for cut in cuts for entry in self.files.by_part.get(cut.part, ()))
 
@@ -325,5 +332,7 @@ class _Runner:
         trail, note = self.draft.trail, self.note
         trail.settle(len(self.steps))
         saved = self.saved - trail.tokens
-        self.steps.append(Step(len(self.cuts), len(note.entries), saved, note.counted, note.room))
+        self.steps.append(
+            Step(len(self.cuts), len(note.entries), saved, note.counted, note.room, note.withdrawn)
+        )
         self.unclosed, self.saved_at_last_step = False, self.saved

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from inspector.model.overlay import Change
+from inspector.pruning.note.entries import NoteEntry
 from inspector.pruning.stages.reason import Reason
 from inspector.pruning.stages.stage import Stage
 
@@ -33,6 +34,8 @@ class Step(Struct, frozen=True):
     """The note without its ledger, in the vocabulary's tokens."""
     ledger_room: int
     """What the note's cap leaves for the ledger, in the same tokens."""
+    withdrawn: frozenset[NoteEntry] = frozenset()
+    """The entries ahead of `entries_end` that the note leaves out."""
 
 
 NO_STEP = Step(cuts_end=0, entries_end=0, saved=0, note_counted=0, ledger_room=0)

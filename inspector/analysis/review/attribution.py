@@ -27,7 +27,12 @@ class Attribution:
         self._stages = (*STAGES.values(), *user_cuts.STAGES)
         entries = parse_note(copy.note.text) if copy.note else ()
         told = {_subject(entry.text) for entry in entries if entry.section is Section.CUTS}
-        self._named = {s.name for s in self._stages if _subject(s.told_to_model) in told}
+        self._named = {
+            stage.name
+            for stage in self._stages
+            for line in (stage.told_to_model, *stage.told_by_effect.values())
+            if _subject(line) in told
+        }
 
     def likely_stages(self, part: Part, text: str | None) -> list[Stage[Any]]:
         """The stages that may have turned the part into `text`, which is None for a drop.

@@ -68,6 +68,8 @@ class GrowingNote:
 
     def __init__(self, count: Callable[[str], int]) -> None:
         self.entries: dict[NoteEntry, None] = {}
+        self.withdrawn: frozenset[NoteEntry] = frozenset()
+        """Those of `entries` that no longer hold, and that the note leaves out."""
         self._count = count
         self._sections: set[Section] = set()
         self.counted = sum(map(count, (NOTE_OPENING, _INTRODUCTION, NOTE_CLOSING)))
@@ -75,7 +77,7 @@ class GrowingNote:
 
     def add(self, entries: Iterable[NoteEntry]) -> None:
         for entry in entries:
-            if entry in self.entries:
+            if entry in self.entries and entry not in self.withdrawn:
                 continue
             cost = self._count(entry_line(entry))
             if entry.section not in self._sections:
@@ -87,6 +89,16 @@ class GrowingNote:
             self.entries[entry] = None
             self._sections.add(entry.section)
             self.counted += cost
+            if entry in self.withdrawn:
+                self.withdrawn -= {entry}
+
+    def withdraw(self, entry: NoteEntry) -> None:
+        """Takes back an entry under the cap, whose section keeps another."""
+        if entry in self.entries and entry not in self.withdrawn:
+            cost = self._count(entry_line(entry))
+            self.withdrawn |= {entry}
+            self.counted -= cost
+            self.room += cost
 
 
 def heading_line(section: Section) -> str:

@@ -8,9 +8,11 @@ from inspector.model.part import Action, Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.need.views import file_key
 from inspector.pruning.note.entries import NoteEntry, Section
+from inspector.pruning.text.outcomes import removed_files
 
 _MOST_FILES = 10
 _NAME_CHARS = 160
+_NEARLY_ALL = 0.8
 
 
 class FilesToRead(NamedTuple):
@@ -40,20 +42,31 @@ def _entry(session: Session, path: str) -> NoteEntry:
 
 
 def _current_views(session: Session) -> Iterable[tuple[str, list[Part]]]:
-    """Each file, with its last read and the writes since. The most recently touched comes last."""
+    """Each file, with its fullest recent read and all since. The last touched comes last."""
     views: dict[str, tuple[str, list[Part]]] = {}
     for part in session.live:
-        if part.kind is not Kind.TOOL_CALL or part.tool is None or not part.tool.paths:
+        if part.kind is not Kind.TOOL_CALL or part.tool is None:
             continue
         if any(member.kind is Kind.ERROR for member in session.pair_of(part)):
             continue
+        for path in removed_files(part.tool):
+            views.pop(file_key(path), None)
         for path in part.tool.paths:
             known, view = views.pop(file_key(path), (path, []))
             is_same = known.endswith(path) or path.endswith(known)
-            view = view if is_same and part.tool.action is Action.WRITE else []
+            if not is_same or _supersedes(session, part, view[:1]):
+                view = []
             view.append(part)
             views[file_key(path)] = max(known, path, key=len) if is_same else path, view
     return views.values()
+
+
+def _supersedes(session: Session, call: Part, earlier: list[Part]) -> bool:
+    """Whether a call shows about as much of a file as an earlier one. A glance does not."""
+    if call.tool is None or call.tool.action is Action.WRITE:
+        return False
+    now, then = (sum(len(p.text) for p in _showing(session, calls)) for calls in ([call], earlier))
+    return now >= then * _NEARLY_ALL
 
 
 def _showing(session: Session, view: list[Part]) -> Iterator[Part]:

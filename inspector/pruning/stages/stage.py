@@ -1,6 +1,6 @@
 """What a stage is, what it sees, and what it hands back."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -228,6 +228,8 @@ class Stage(Generic[SettingsT]):
     suggest: Callable[[Draft, SettingsT], Iterable[Suggestion]]
     marks: tuple[Mark, ...] = ()
     """The kinds of cut that it makes. The presets and the review of an export go by them."""
+    told_by_effect: Mapping[Effect, str] = field(default_factory=dict)
+    """The lines that stand in place of `told_to_model` for cuts of other kinds."""
     leaves_trail: bool = True
     """Whether the calls that it drops get a line where they stood."""
     is_users: bool = False

@@ -21,6 +21,7 @@ _GAP_MARK = re.compile(r"\[pruned lines (\d{1,7})-(\d{1,7})[^\]]*\]")
 _COLON_AND_NUMBER = re.compile(r"(\n(\d{1,7}+)[:|] )")
 _MOST_LOCATED_SHARE = 0.25
 _LEAST_GUTTER_RUN = 4
+_MOST_HEADING_LINES = 4
 
 
 class NumberedLines(NamedTuple):
@@ -133,12 +134,13 @@ class _Numbering:
         is_numbered = _may_have_gutters(text) and not is_unnumbered(text)
         runs = _Listing(text).runs.values() if is_numbered else ()
         self._spans = {run.start: (run.first_number,) * 2 for run in runs}
-        self.run_marks: list[int] = []
+        self.run_marks: dict[int, int] = {}
+        """By its position, the last line of the file that each covers."""
         has_marks = "[lines " in text or MARK_OPENING in text
         for position in [n for n, line in enumerate(lines) if line[:1] == "["] if has_marks else ():
             if run := _RUN_MARK.fullmatch(lines[position]):
                 self._spans[position] = int(run[1]), int(run[1]) - 1
-                self.run_marks.append(position)
+                self.run_marks[position] = int(run[2])
             elif gap := _GAP_MARK.fullmatch(lines[position]):
                 self._spans[position] = int(gap[1]), int(gap[2])
         self._spans.setdefault(0, (1, 1))
@@ -150,6 +152,13 @@ class _Numbering:
         number = self._spans[stated][1] + position - stated
         return self._spans.get(position, (number, number))
 
+    def range_of(self, start: int, end: int) -> tuple[int, int]:
+        """The lines that a gap stands for. A tool's words after a listing are not the file's."""
+        first, last = self.span_of(start)[0], self.span_of(end - 1)[1]
+        marks = (listed for at, listed in reversed(self.run_marks.items()) if at < start)
+        listed = next(marks, last)
+        return first, min(last, listed) if first <= listed else last
+
 
 def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: str = "") -> str:
     """Joins the kept lines, with a mark for each gap. `ref` goes into the first mark."""
@@ -157,13 +166,16 @@ def keep_lines(lines: Sequence[str], kept: Sequence[bool], why: str = "", ref: s
     # A run's mark always stays, so that a gap never spans two numberings.
     for position in numbering.run_marks:
         stays[position] = True
+    # So does a heading, which a gap would give the numbers of the file's first lines.
+    if (heading := next(iter(numbering.run_marks), 0)) <= _MOST_HEADING_LINES:
+        stays[:heading] = [True] * heading
     output: list[str] = []
     end = 0
     for keep, group in groupby(stays):
         start, end = end, end + len(list(group))
         span = lines[start:end]
         if not keep:
-            first, last = numbering.span_of(start)[0], numbering.span_of(end - 1)[1]
+            first, last = numbering.range_of(start, end)
             mark = f"[pruned lines {first}-{last}{why}{ref}]"
             if sum(map(len, span)) > len(mark):
                 span, ref = [mark], ""

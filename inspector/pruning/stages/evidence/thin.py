@@ -7,6 +7,7 @@ from pydantic import Field
 from inspector.model.part import OUTPUT_KINDS, Part
 from inspector.pruning.need.evidence import needs_of
 from inspector.pruning.stages.evidence import clear, scaffolding, trim
+from inspector.pruning.stages.reason import Effect
 from inspector.pruning.stages.stage import (
     Draft,
     Pass,
@@ -77,6 +78,10 @@ STAGE = Stage(
     description="Drops the calls that the agent is most likely to need again, least needed first. "
     "A large output is shortened before it goes.",
     told_to_model=scaffolding.STAGE.told_to_model,
+    told_by_effect={
+        Effect.SHORTENED: trim.STAGE.told_to_model,
+        Effect.STUBBED: clear.STAGE.told_to_model,
+    },
     in_pass=Pass.WORKING_SET,
     settings=ThinSettings,
     suggest=suggest,

@@ -9,6 +9,8 @@ from pydantic import Field
 
 from inspector.model.labels import counted
 from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose
+from inspector.pruning.need.evidence import needs_of
+from inspector.pruning.need.views import files_of
 from inspector.pruning.stages.marks import Mark, Remnant
 from inspector.pruning.stages.stage import (
     Draft,
@@ -187,7 +189,9 @@ def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
         p for p in draft.session.live if p.kind in OUTPUT_KINDS and p.index not in draft.dropped
     ]
     for part, windows in reversed(list(_recurring_windows(draft, outputs, length))):
-        repeated = later.keys() & windows.keys()
+        known = later.keys() & windows.keys()
+        stands_in = {c for c in {later[w].index for w in known} if _stands_in(draft, c, part)}
+        repeated = {window for window in known if later[window].index in stands_in}
         if repeated and part.index in editable:
             starts = frozenset(windows[window] for window in repeated)
             cut = draft.remembered(_without_passages)
@@ -197,6 +201,23 @@ def _passages(draft: Draft, length: int) -> Iterator[Suggestion]:
             suggestions.append(shortening(part, text, words, copy.index))
         later.update(dict.fromkeys(windows.keys() - repeated, part))
     yield from draft.counted_ahead(reversed(suggestions))
+
+
+def _stands_in(draft: Draft, copy: int, part: Part) -> bool:
+    """Whether a later output can stand in for the lines that it shares with `part`.
+
+    A view of a file is what the next edit must match. It gets a gap only for a view of the same
+    file, and one that the cascade will come to after it.
+    """
+    if not part.tool or not part.tool.paths:
+        return True
+    session, later = draft.session, draft.session.parts[copy]
+    if not later.tool or set(files_of(later.tool)).isdisjoint(files_of(part.tool)):
+        return False
+    if copy in draft.held or later.call is None or part.call is None:
+        return True
+    worth = needs_of(draft.weights, draft.outline.end).worth
+    return worth(session.parts[later.call]) >= worth(session.parts[part.call])
 
 
 def _without_passages(text: str, starts: frozenset[int], length: int, ref: str) -> tuple[str, int]:
