@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QWidget
 
 from inspector.analysis.usage import CATEGORY_NAMES, Composition
 from inspector.gui.head.notices import Notices
+from inspector.gui.head.outcome import filling_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import (
     ElidedLabel,
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from inspector.gui.usage.gauge import Gauge
 
 DETAILS = "Size, window and cost"
-_MOST_KINDS = 3
 
 
 class Head(QWidget):
@@ -105,9 +105,8 @@ class Head(QWidget):
         return made
 
     def _show_filling(self, sizes: dict[str, int]) -> None:
-        total, kinds = sum(sizes.values()) or 1, sorted(sizes, key=lambda kind: -sizes[kind])
-        shares = [f"{CATEGORY_NAMES[kind].lower()} {sizes[kind] / total:.0%}" for kind in kinds]
-        self.filling.setText(f"Filled by {', '.join(shares[:_MOST_KINDS]) or 'nothing'}.")
+        kinds = sorted(sizes, key=lambda kind: -sizes[kind])
+        self.filling.setText(filling_of(sizes))
         self.filling.setToolTip(
             tooltip(*(f"{CATEGORY_NAMES[kind]}: {sizes[kind]:,} tokens" for kind in kinds))
         )

@@ -1,8 +1,9 @@
-"""Says in plain words what will go, and how to carry on."""
+"""Says in plain words what fills the context, what will go, and how to carry on."""
 
 import numpy as np
 
 from inspector.analysis.losses import explain_floor
+from inspector.analysis.usage import CATEGORY_NAMES
 from inspector.gui.state.workspace import Workspace
 from inspector.model import Kind, Session
 from inspector.model.labels import counted
@@ -10,14 +11,30 @@ from inspector.pruning import NO_CUT, Plan
 from inspector.pruning.text.cache import per_session
 
 _CARRY_ON = "Export a copy to carry on."
-_CUT_KINDS = {
-    "tool output": (Kind.TOOL_RESULT, Kind.ERROR),
-    "tool calls": (Kind.TOOL_CALL,),
-    "reasoning": (Kind.REASONING,),
-    "the agent's replies": (Kind.ASSISTANT,),
-    "text that the agent injected": (Kind.INJECTED,),
-    "images and documents": (Kind.MEDIA,),
+_MOST_KINDS = 3
+_PHRASES = {
+    Kind.SYSTEM.value: "system text",
+    Kind.USER.value: "your words",
+    Kind.INJECTED.value: "injected text",
+    Kind.ASSISTANT.value: "replies",
+    Kind.TOOL_CALL.value: "tool calls",
+    Kind.TOOL_RESULT.value: "tool results",
+    Kind.ERROR.value: "errors",
+    Kind.SUMMARY.value: "summaries",
+    Kind.UNKNOWN.value: "other text",
 }
+
+
+def filling_of(sizes: dict[str, int]) -> str:
+    """Names the heaviest kinds, with their shares."""
+    total, kinds = sum(sizes.values()) or 1, sorted(sizes, key=lambda kind: -sizes[kind])
+    shares = [f"{_phrase(kind)} ({sizes[kind] / total:.0%})" for kind in kinds[:_MOST_KINDS]]
+    listed = " and ".join(filter(None, (", ".join(shares[:-1]), *shares[-1:])))
+    return f"Filled by {listed}." if listed else ""
+
+
+def _phrase(kind: str) -> str:
+    return _PHRASES.get(kind) or CATEGORY_NAMES[kind].lower()
 
 
 def outcome_of(workspace: Workspace) -> str:
@@ -38,19 +55,16 @@ def outcome_of(workspace: Workspace) -> str:
 def _what_goes(plan: Plan) -> str:
     is_cut, groups = plan.last_cut != NO_CUT, _groups_of(plan.session)
     saved = np.asarray(plan.cascade.weights.tokens) - plan.part_tokens
-    by_kind = {name: int(saved[groups[name]].sum()) for name in _CUT_KINDS}
+    by_kind = {kind.value: int(saved[groups[kind]].sum()) for kind in Kind}
     most = max(by_kind, key=by_kind.__getitem__)
-    mostly = f"mostly {most}, " if 2 * by_kind[most] > saved.sum() > 0 else ""
-    yours = "some" if is_cut[groups["yours"]].any() else "none"
-    return (
-        f"{counted(int(is_cut.sum()), 'message')} will be cut: {mostly}{yours} of your own words."
-    )
+    mostly = f", mostly {_phrase(most)}" if 2 * by_kind[most] > saved.sum() > 0 else ""
+    yours = "Some of your words go" if is_cut[groups["yours"]].any() else "All your words stay"
+    return f"{counted(int(is_cut.sum()), 'message')} will be cut{mostly}. {yours}."
 
 
 @per_session
 def _groups_of(session: Session) -> dict[str, list[int]]:
-    groups = {
-        name: [part.index for part in session.live if part.kind in kinds]
-        for name, kinds in _CUT_KINDS.items()
-    }
+    groups: dict[str, list[int]] = {kind: [] for kind in Kind}
+    for part in session.live:
+        groups[part.kind].append(part.index)
     return groups | {"yours": [part.index for part in session.users_words if part.live]}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -69,9 +68,6 @@ class KeepPanel(QWidget):
         )
         self.setLayout(column(edges, self.pins, spacing=4, margin=4))
         self.setFocusProxy(self.pins)
-        # A tab gives the focus to its first control, and a spin box would swallow the letter keys.
-        for first, second in pairwise((self.pins, self.opening, self.recent, self.add)):
-            self.setTabOrder(first, second)
         for spin in (self.opening, self.recent):
             spin.setFixedWidth(spin.fontMetrics().horizontalAdvance("999") + _SPIN_FRAME_PX)
             spin.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)

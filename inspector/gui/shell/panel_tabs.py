@@ -16,7 +16,8 @@ from inspector.store.window_settings import Tabs
 class PanelTabs(QStackedWidget):
     """Shows one panel at a time. Its `head` is apart, so that it can span more than the panels.
 
-    A tucked panel has no tab until it is asked for, and then keeps one until that is closed.
+    A tucked panel has no tab until it is asked for, and keeps it until that is closed or
+    another tucked panel takes its place.
     """
 
     rearranged = Signal()
@@ -48,6 +49,10 @@ class PanelTabs(QStackedWidget):
         return list(self._corners.values())
 
     @property
+    def front_widget(self) -> QWidget:
+        return self._widgets[self.front.name]
+
+    @property
     def state(self) -> Tabs:
         return Tabs(order=self._names(), front=self.front.name)
 
@@ -59,6 +64,8 @@ class PanelTabs(QStackedWidget):
         """Follows saved tabs. A panel that they do not name comes last, unless it is tucked."""
         usual = [panel.name for panel in self.panels.values() if not panel.is_tucked]
         names = [name for name in dict.fromkeys((*saved.order, *usual)) if name in self._widgets]
+        surplus = [name for name in names if name not in usual][1:]
+        names = [name for name in names if name not in surplus]
         self.bar.blockSignals(True)
         while self.bar.count():
             self.bar.removeTab(0)
@@ -97,6 +104,14 @@ class PanelTabs(QStackedWidget):
         if self.front.name not in self._names():
             self._add_tab(self.front.name)
         self.bar.setCurrentIndex(self._names().index(self.front.name))
+        if self.front.is_tucked:
+            for panel in self.panels.values():
+                if panel.is_tucked and panel is not self.front and panel.name in self._names():
+                    self.bar.removeTab(self._names().index(panel.name))
+        # Qt would choose the first control, and a spin box swallows the letter keys.
+        front, focus = self.front_widget, self.window().focusWidget()
+        if front.focusProxy() and focus and self.isAncestorOf(focus):
+            front.setFocus()
         for widget, corner in self._corners.items():
             corner.setVisible(widget is self.currentWidget())
         self.rearranged.emit()

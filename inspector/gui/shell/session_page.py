@@ -69,6 +69,7 @@ class SessionPage(QWidget):
             self._make_controls,
             self._add_actions,
             self._place_controls,
+            self._focus_the_main_view,
             # A turn of its own, since Qt shows what was added to a visible page only on the next.
             self.completed.emit,
         )
@@ -207,6 +208,14 @@ class SessionPage(QWidget):
     def _show_note(self) -> None:
         if self.workspace.current == NOTE:
             self.arrangement.bring_forward(self.panel("conversation"))
+
+    def _focus_the_main_view(self) -> None:
+        """The timeline has stood in for it, since it was there first."""
+        had_focus = self.window().focusWidget() is self.timeline.view
+        self.setFocusProxy(self.tabs.front_widget)
+        self.tabs.currentChanged.connect(lambda: self.setFocusProxy(self.tabs.front_widget))
+        if had_focus and not self.workspace.selection:
+            self.setFocus()
 
     def _enlarge(self, enlarged: bool) -> None:
         for widget in self._hidden_by_enlarging:

@@ -58,8 +58,11 @@ class FocusRing(QFrame):
 
 def ring_the_focus(_earlier: QWidget | None, widget: QWidget | None) -> None:
     """A slot for the application's `focusChanged`."""
-    if widget is None or widget.isWindow() or isinstance(widget, _CONTROLS):
+    if widget is None:
         return
-    uses_keys = widget.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-    if uses_keys and QApplication.mouseButtons() == Qt.MouseButton.NoButton:
+    window, by_keys = widget.window(), Qt.WidgetAttribute.WA_KeyboardFocusChange
+    if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+        # Qt sets it at the first Tab or shortcut, and never takes it back.
+        window.setAttribute(by_keys, False)
+    if window.testAttribute(by_keys) and widget is not window and not isinstance(widget, _CONTROLS):
         FocusRing(widget)

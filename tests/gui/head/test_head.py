@@ -17,10 +17,10 @@ def test_the_head_answers_the_three_questions(page):
     for part in workspace.session.live:
         by_kind[part.kind] += workspace.weights.tokens[part.index]
     share = by_kind["tool_result"] / workspace.weights.total
-    assert page.head.filling.text().startswith(f"Filled by tool result {share:.0%}, ")
+    assert page.head.filling.text().startswith(f"Filled by tool results ({share:.0%}), ")
     cut = sum(workspace.plan.text_of(part) != part.text for part in workspace.session.live)
     assert page.notices.line.text() == (
-        f"{cut} messages will be cut: mostly tool output, none of your own words. "
+        f"{cut} messages will be cut, mostly tool results. All your words stay. "
         "Export a copy to carry on."
     )
     workspace.choose(workspace.choices.but(budget=Budget(share=1)), "budget")

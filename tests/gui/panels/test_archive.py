@@ -120,6 +120,7 @@ def test_two_presses_of_enter_give_the_command_that_resumes(
 ):
     open_file(source)
     dialog = window.export()
+    qtbot.waitUntil(lambda: QApplication.activeWindow() is dialog)
     qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
     qtbot.waitUntil(lambda: dialog.exported is not None, timeout=60_000)
     copy = dialog.exported.path

@@ -150,7 +150,7 @@ def test_the_filter_menu_narrows_the_table_and_dims_the_timeline(page, qtbot):
     picture = view.grab().toImage()
     bright, dim = (rgb(QColor(picture.pixel(view.point_of(i).toPoint()))) for i in (lit, lit - 2))
     assert bright[2] > 2 * dim[2]
-    page.setFocus()
+    view.setFocus()
     qtbot.keyClick(view, Key.Key_A, Modifier.ControlModifier)
     assert workspace.selected_parts == listed(page)
     page.search.clear_filters.trigger()

@@ -28,6 +28,7 @@ def test_every_group_of_stages_shows_without_scrolling(window, page, qtbot, sett
 def test_the_budget_is_typed_as_on_the_command_line(page, qtbot):
     box, total = page.budget.tokens, page.workspace.plan.tokens_before
     typed = {"80k": 80_000, "25%": total // 4, "soon": total // 4, "61,500": 61_500, "9m": total}
+    box.setFocus()
     for text, tokens in typed.items():
         box.selectAll()
         qtbot.keyClicks(box, f"{text}\r")

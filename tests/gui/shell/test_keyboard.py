@@ -34,7 +34,6 @@ def test_open_choose_pin_export_and_copy_the_command(window, qtbot, throw_away_h
     user.press("Ctrl+F")
     user.type(MIDWAY_RULE[:30])
     user.wait(lambda: workspace.selection)
-    user.press("Ctrl+L")
     user.press("P")
     assert [MIDWAY_RULE in workspace.session.parts[n].text for n in workspace.pinned] == [True]
     user.settle()

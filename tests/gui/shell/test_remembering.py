@@ -76,9 +76,10 @@ def test_a_last_preset_that_was_deleted_gives_way_to_the_default(open_file, file
     assert open_file(files[0]).budget.preset.currentText() == "Moderate"
 
 
-def test_a_tucked_panel_keeps_its_tab_but_is_no_first_screen(open_file, files):
+def test_the_last_tucked_panel_keeps_its_tab_but_is_no_first_screen(open_file, files):
     page = open_file(files[0])
     first = page.tabs.front
+    page.go_to(page.usage)
     page.go_to(page.replay)
     tabs = open_file(files[1]).tabs
-    assert (tabs.front, "replay" in tabs.state.order) == (first, True)
+    assert (tabs.front, {"usage", "replay"} & set(tabs.state.order)) == (first, {"replay"})

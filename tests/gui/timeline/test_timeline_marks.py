@@ -25,7 +25,7 @@ def page(open_file, tmp_path):
         log.user(f"p{n}").assistant(f"a{n}", call(f"c{n}"), usage=100 + 1500 * n)
         log.user(f"r{n}", result(f"c{n}", log_lines(100, f"run{n}")))
     page = open_file(log.assistant("end").saved(tmp_path))
-    page.setFocus()
+    page.timeline.view.setFocus()
     return page
 
 
