@@ -40,8 +40,10 @@ def locked_pdf():
     return base64.b64encode(file.getvalue()).decode()
 
 
-def claude_log(content="done", call_id="toolu_1", *, failed=False, model="claude-sonnet-4-5"):
-    log = ClaudeLog(model).user("Go").assistant("a", call(call_id, command="ls"))
+def claude_log(
+    content="done", call_id="toolu_1", *, name="Bash", failed=False, model="claude-sonnet-4-5"
+):
+    log = ClaudeLog(model).user("Go").assistant("a", call(call_id, name, command="ls"))
     return log.user("r", result(call_id, content, failed=failed)).assistant("Seen")
 
 
@@ -87,11 +89,7 @@ CLAUDE = {
     "no pdf": ("unreadable_document", claude_log([declared(pdf(1), data=_SVG)]), _SVG),
     "locked pdf": ("unreadable_document", claude_log([declared(pdf(1), data=_LOCKED)]), _LOCKED),
     "address for data": ("unreadable_image", claude_log([declared(image(8, 8), data=_URL)]), _URL),
-    "no name": (
-        "bad_tool_name",
-        ClaudeLog().user("Go").assistant("a", call("c", name="")).user("r", result("c")),
-        '"name": ""',
-    ),
+    "no name": ("bad_tool_name", claude_log(name=""), '"name": ""'),
     "long pdf": ("too_many_pages", claude_log([pdf(101)]), pdf(101)["source"]["data"]),
 }
 CODEX = {
