@@ -59,8 +59,11 @@ class Head(QWidget):
         )
         self.controls.addStretch()
         first.setStretch(0, 1)
-        second = row(self.filling, notices.line, spacing=8)
-        second.setAlignment(self.filling, Qt.AlignmentFlag.AlignTop)
+        self.links = row()
+        """For ways to related sessions, at the end of the second line."""
+        second = row(self.filling, notices.line, self.links, spacing=8)
+        for words in (self.filling, notices.line):
+            second.setAlignment(words, Qt.AlignmentFlag.AlignTop)
         second.setStretch(1, 1)
         for line in (second, notices):
             line.setContentsMargins(4, 0, 2, 0)

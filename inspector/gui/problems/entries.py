@@ -34,8 +34,8 @@ def entries_of(derived: Derived) -> list[Entry]:
     listed = {
         State.OPEN: [fix for fix in repaired.remaining if not fix.is_automatic],
         State.FIXED: [fix for fix in repaired.fixed if not fix.is_automatic],
-        State.OPTIONAL: list(repaired.offered),
         State.AUTOMATIC: [f for f in (*repaired.remaining, *repaired.fixed) if f.is_automatic],
+        State.OPTIONAL: list(repaired.offered),
     }
     groups: dict[tuple[State, str, str], list[Fix]] = {}
     for state, fixes in listed.items():

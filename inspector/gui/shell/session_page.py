@@ -26,6 +26,7 @@ from inspector.gui.widgets.builders import (
     give_focus,
     named,
     order_tab_stops,
+    set_look,
     tool_button,
 )
 from inspector.model.labels import one_line
@@ -146,6 +147,7 @@ class SessionPage(QWidget):
         self.search = named(SearchBar(self.workspace), "Search")
         self.conversations = self._conversation_chooser()
         self.subagents = SubagentButton(self.workspace, self)
+        set_look(self.subagents, "inline")
         self.subagents.missing.connect(self.notices.add)
 
     def _add_actions(self) -> None:
@@ -195,7 +197,8 @@ class SessionPage(QWidget):
         for widget in (self.conversations, self.budget):
             controls.addWidget(widget, widget is self.budget)
         self.conversations.setVisible(self.conversations.count() > 1)
-        beside_tabs = (self.subagents, self.search, tool_button(self.enlarge))
+        self.head.links.addWidget(self.subagents)
+        beside_tabs = (self.search, tool_button(self.enlarge))
         for control in beside_tabs:
             self.tabs.head.addWidget(control)
         areas = self.arrangement.areas

@@ -23,7 +23,8 @@ from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.widgets.builders import ElidedLabel, button, column, row, tooltip
+from inspector.gui.widgets.builders import button, column, row, tooltip
+from inspector.gui.widgets.sentence import Sentence
 from inspector.gui.widgets.tables import ROOT, Index, style_table
 from inspector.gui.widgets.theme import theme
 from inspector.tokens.weights import Weights
@@ -79,7 +80,7 @@ class UsagePanel(QWidget):
         self._priced: tuple[Weights, int] | None = None
         self._worker = Worker(self)
         self.rows = RequestModel(self)
-        self.totals = ElidedLabel()
+        self.totals = Sentence()
         self.curve = RequestCurve(44)
         self.table = QTableView()
         self.table.setModel(self.rows)
