@@ -8,7 +8,7 @@ them, and stay only with its handle. Any other that is to stay has to be built a
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import filterfalse
+from itertools import filterfalse, zip_longest
 from typing import NamedTuple
 
 from inspector.engine import OpenedFile, ReadOptions
@@ -153,8 +153,14 @@ def _is_whole(group: _Group, copy: dict[str, JsonObject]) -> bool:
         own = [record.get(key) for key in ("attachment", "rendered", "content")]
         return [*own, dig(record, ("message", "content"))]
 
-    sent = (record for record in group.records if record["type"] != "progress")
-    return all(r["uuid"] in copy and said(copy[r["uuid"]]) == said(r) for r in sent)
+    records = [record for record in group.records if record["type"] != "progress"]
+    # A response has a row for each block, so one can go alone if nothing follows its handle.
+    return all(
+        said(copy[record["uuid"]]) == said(record)
+        if record["uuid"] in copy
+        else record["type"] == "assistant" and (after is None or after["type"] == "assistant")
+        for record, after in zip_longest(records, records[1:])
+    )
 
 
 def _blocks(content: object) -> list[JsonObject]:
