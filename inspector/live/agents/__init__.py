@@ -9,7 +9,10 @@ from types import ModuleType
 
 from inspector.errors import UsageError
 
-AGENTS = ("claude-code",)
+AGENTS = (
+    "claude-code",
+    "pi",
+)
 
 
 def checked_name(agent: str) -> str:

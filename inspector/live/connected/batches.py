@@ -100,13 +100,22 @@ class Batches:
         self._facts["point"] = record.point
         return policy_for(record)
 
-    def run(self, cause: Cause, editor: Callable[[OpenedFile], Editor[EditsT]]) -> Result[EditsT]:
-        """Prunes. If that cannot be done and the agent is to summarise, it gives the supplement."""
+    def run(
+        self,
+        cause: Cause,
+        editor: Callable[[OpenedFile], Editor[EditsT]],
+        *,
+        supplements: bool = True,
+    ) -> Result[EditsT]:
+        """Prunes. If that cannot be done and the agent is to summarise, it gives the supplement.
+
+        Without `supplements`, the plug-in asks for that once the summary is written.
+        """
         try:
             return Result(self._prune(cause, editor(self.opened)))
         except Exception as error:
             reason, is_fault = self._reason_for(error), not isinstance(error, _TooLittleError)
-        if cause is not Cause.THRESHOLD:
+        if supplements and cause is not Cause.THRESHOLD:
             return Result(supplement=self.supplement(cause, reason, is_fault=is_fault))
         outcome = Outcome.FAILED if is_fault else Outcome.PASSED
         self._note(cause, outcome, reason=reason, is_fault=is_fault)

@@ -85,6 +85,18 @@ class Sandbox:
         finally:
             marker.unlink()
 
+    def fail_once(self, module, verb, failure):
+        """Has a plug-in's first call with this verb run a shell command in place of our program."""
+        script, failed = self.folder / "failing", self.folder / "failed"
+        fail = f"mkdir {failed} 2>/dev/null && {{ {failure}; }}"
+        go_on = f'exec {shlex.quote(sys.executable)} "$@"'
+        script.write_text(f'#!/bin/sh\ncase "$*" in *{verb}) {fail};; esac\n{go_on}\n')
+        script.chmod(0o755)
+        text = module.read_text().replace(json.dumps(sys.executable), json.dumps(str(script)))
+        if "sleep" in failure:
+            text = text.replace("BATCH_MS = 60_000", "BATCH_MS = 15_000")
+        module.write_text(text)
+
     def write_sources(self, count, lines):
         """Synthetic source files, each with a `needle_N` that no other has."""
         paths = [self.project / f"module_{number}.py" for number in range(count)]
@@ -114,3 +126,11 @@ def drops_in(requests):
     """The sizes before and after each request that is a fifth smaller than the one before."""
     sizes = list(map(size_of, requests))
     return [(old, new) for old, new in pairwise(sizes) if new < old * 0.8]
+
+
+def sent(request):
+    return json.dumps(request["messages"], ensure_ascii=False)
+
+
+def holds_whole(request, number, lines):
+    return all(line in sent(request) for line in source_text(number, lines).splitlines())

@@ -1,14 +1,13 @@
 """The real Claude Code, connected, against a mock that reports the size of each request."""
 
 import json
-import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from inspector import api
-from tests.agents.connected.support import PNG, Sandbox, drops_in, size_of, source_text
+from tests.agents.connected.support import PNG, Sandbox, drops_in, holds_whole, sent, size_of
 from tests.agents.harness.anthropic_mock import SUMMARY, asks_for_summary
 
 pytestmark = pytest.mark.agent
@@ -32,10 +31,6 @@ def reads(paths, turn_length=1000):
     return calls
 
 
-def sent(request):
-    return json.dumps(request["messages"], ensure_ascii=False)
-
-
 def shown(box, subtype):
     events = map(json.loads, (box.home / "printed").read_text().splitlines())
     return [event["text"] for event in events if event.get("subtype") == subtype]
@@ -43,10 +38,6 @@ def shown(box, subtype):
 
 def plugin_file(box, name):
     return box.data / "plugins/claude-code/hooks" / name
-
-
-def holds_whole(request, number, lines):
-    return all(line in sent(request) for line in source_text(number, lines).splitlines())
 
 
 def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_property):
@@ -152,14 +143,7 @@ FAILURES = {
 
 @pytest.mark.parametrize("failure", FAILURES)
 def test_after_a_failed_batch_the_summary_runs_with_the_pins_and_the_user_is_told(box, failure):
-    script, failed = box.folder / "failing", box.folder / "failed"
-    fail_once = f"mkdir {failed} 2>/dev/null && {{ {FAILURES[failure]}; }}"
-    go_on = f'exec {shlex.quote(sys.executable)} "$@"'
-    script.write_text(f'#!/bin/sh\ncase "$*" in *compact) {fail_once};; esac\n{go_on}\n')
-    script.chmod(0o755)
-    module = plugin_file(box, "register.js")
-    text = module.read_text().replace(json.dumps(sys.executable), json.dumps(str(script)))
-    module.write_text(text.replace("BATCH_MS = 60_000", "BATCH_MS = 3000"))
+    box.fail_once(plugin_file(box, "register.js"), "compact", FAILURES[failure])
     calls = [*reads(box.write_sources(8, 280)), None]
     last = box.run(prompts=[f"/pin {RULE}", "Read", "/compact", "Go on"], calls=calls)[-1]
 

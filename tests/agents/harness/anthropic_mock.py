@@ -11,7 +11,9 @@ SUMMARY = "MOCK_SUMMARY"
 
 
 def asks_for_summary(body):
-    """Whether this is Claude Code's request for its own compaction."""
+    """Whether this is Claude Code's or pi's request for its own compaction."""
+    if "context summarization assistant" in json.dumps(body.get("system")):
+        return True
     return "create a detailed summary" in json.dumps(body["messages"][-2:])
 
 

@@ -6,7 +6,6 @@ left in its home folder, as `printed`.
 """
 
 import json
-import subprocess
 
 from tests.agents.harness.anthropic_mock import respond
 from tests.agents.harness.sandbox import PROMPT
@@ -49,7 +48,10 @@ def run(box):
         *("--permission-mode", job.get("mode", "default")),
         *("--allowedTools", job.get("tools", "Read,Edit")),
     ]
-    done = _converse(box, command) if "prompts" in job else box.run(command, environment(box))
+    if "prompts" in job:
+        done = box.converse(command, environment(box), _message, lambda e: e["type"] == "result")
+    else:
+        done = box.run(command, environment(box))
     (box.home / "printed").write_text(done.stdout, encoding="utf-8")
     return done
 
@@ -65,21 +67,5 @@ def _in_terminal(box):
     return run_in_terminal(box, command, environment(box))
 
 
-def _converse(box, command):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    printed = []
-    with subprocess.Popen(command, **pipes, **box.options(environment(box))) as agent:
-        for prompt in box.job["prompts"]:
-            if isinstance(prompt, dict):
-                box.calls.insert(0, prompt)
-                box.wait_at_pauses()
-                continue
-            message = {"type": "user", "message": {"role": "user", "content": prompt}}
-            print(json.dumps(message), file=agent.stdin, flush=True)
-            for line in agent.stdout:
-                printed.append(line)
-                if line.startswith("{") and json.loads(line)["type"] == "result":
-                    break
-        agent.stdin.close()
-        printed.append(agent.stdout.read())
-    return subprocess.CompletedProcess(command, agent.returncode, "".join(printed), "")
+def _message(prompt):
+    return {"type": "user", "message": {"role": "user", "content": prompt}}

@@ -106,6 +106,28 @@ class Box:
             **self.options(environment),
         )
 
+    def converse(self, command, environment, message_for, ends_answer):
+        """Gives one process the job's `prompts` as JSON lines, each once the last is answered."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        printed = []
+        with subprocess.Popen(command, **pipes, **self.options(environment)) as agent:
+            deadline = threading.Timer(3 * PATIENCE_SECONDS, agent.kill)
+            deadline.daemon = True
+            deadline.start()
+            for prompt in self.job["prompts"]:
+                if isinstance(prompt, dict):
+                    self.calls.insert(0, prompt)
+                    self.wait_at_pauses()
+                    continue
+                print(json.dumps(message_for(prompt)), file=agent.stdin, flush=True)
+                for line in agent.stdout:
+                    printed.append(line)
+                    if line.startswith("{") and ends_answer(json.loads(line)):
+                        break
+            agent.stdin.close()
+            printed.append(agent.stdout.read())
+        return subprocess.CompletedProcess(command, agent.returncode, "".join(printed), "")
+
 
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS

@@ -29,7 +29,7 @@ from inspector.jsonfile.values import (
     dumps,
     parse,
 )
-from inspector.model.part import Kind, Preamble, Presence, Purpose
+from inspector.model.part import Kind, Placement, Preamble, Presence, Purpose
 from inspector.model.session import Compaction, Session, Usage
 
 NAME = "pi"
@@ -99,6 +99,8 @@ class _Reader:
         providers = (dig(e, ("message", "provider")) or e.get("provider") for e in on_path)
         self.provider = next(filter(None, map(as_text, providers)), None)
         self.has_compacted_parts = False
+        self.reasoned: set[int | None] = set()
+        """The responses that hold one of OpenAI's reasoning items."""
         header = {} if tree.header is None else tree.entries[tree.header]
         is_fork = header.get("parentSession") or header.get("branchedFrom")
         self.forked_at = epoch_seconds(header.get("timestamp")) if is_fork else None
@@ -230,6 +232,7 @@ class _Reader:
         if text.strip() or sealed:
             part = self.builder.add(origin, Kind.REASONING, text, slot, sealed_chars=sealed)
             self.builder.revise(part.index, tied_to_next=is_item)
+            self.reasoned.update([origin.response] * is_item)
 
     def _call(self, origin: Origin, block: JsonObject, holders: tuple[JsonPath, ...]) -> None:
         arguments, sealed = (
@@ -238,7 +241,10 @@ class _Reader:
         )
         slot = Slot(holders, None if sealed else (*holders[-1], "arguments"), Spelling.JSON)
         name, call_id = as_text(block.get("name")), bare_call_id(block, "id")
-        self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed)
+        part = self.builder.add_json_call(origin, name, call_id, arguments, slot, sealed)
+        # OpenAI refuses an item's id without its reasoning, and only a copy can drop that id.
+        if self.tree.is_running and call_id != block.get("id") and origin.response in self.reasoned:
+            self.builder.revise(part.index, placement=Placement.AFTER_REASONING)
 
     def _note_usage(self, position: int, holder: JsonObject) -> None:
         if not (figures := as_object(holder.get("usage"))):
@@ -256,5 +262,6 @@ class _Reader:
         is_sent = self.tree.presence_of(position) is Presence.LIVE
         # Our estimate may lie among the kept entries, and holds until the agent compacts again.
         is_current = position in self.recent or bool(scale and not self.has_compacted_parts)
+        is_current = is_current and position > self.tree.last_edit
         is_reply = holder.get("role") == "assistant"
         self.requests.add(usage, describes_context=is_reply and is_sent and is_current)

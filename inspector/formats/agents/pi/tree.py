@@ -9,15 +9,19 @@ from inspector.jsonfile.patcher import Patch, patched_record
 from inspector.jsonfile.values import (
     JsonObject,
     as_count,
+    as_list,
     as_object,
     as_text,
     dig,
+    dumps,
     parse,
 )
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.part import Presence
 
 CONTEXT_TYPES = ("message", "custom_message", "branch_summary", "compaction")
+OURS = "session-inspector"
+"""The `customType` of a text that we add."""
 _MESSAGE_TO_WRITE = ("role", "timestamp", "stopReason")
 
 
@@ -52,6 +56,10 @@ class Tree:
         named = ((as_text(self.entries[at].get("id")), at) for at in self.body)
         self._by_id = {name: at for name, at in named if name}
         self.is_cut_off = False
+        self.last_edit = -1
+        """The position of the last context edit that changed what had been sent."""
+        self.hosts: dict[int, int] = {}
+        """For each of our texts that lay within an edited entry, the position of that entry."""
         self.path = self._path_to_leaf() if self.is_linked else self.body
         compactions = [at for at in self.path if self.entries[at].get("type") in self.boundaries]
         self.compaction = compactions[-1] if compactions else None
@@ -68,7 +76,11 @@ class Tree:
         aside = [at for at in reversed(self.body) if at not in self._on_path]
         ordered: list[int] = []
         for position in path:
-            while aside and aside[-1] < position and position != self.compaction:
+            while (
+                aside
+                and aside[-1] < self.hosts.get(position, position)
+                and position != self.compaction
+            ):
                 ordered.append(aside.pop())
             ordered.append(position)
         return ordered + aside[::-1]
@@ -94,6 +106,11 @@ class Tree:
             message = {key: entry["message"][key] for key in keys if key in entry["message"]}
             self.entries[position] = {**entry, "message": message}
 
+    @property
+    def is_running(self) -> bool:
+        """Whether it is read for a running agent, which takes edits of content and of no id."""
+        return self._document.options.leaf is not None
+
     def is_on_path(self, position: int) -> bool:
         return position in self._on_path
 
@@ -106,7 +123,9 @@ class Tree:
         if linked and linked[-1] != self.body[-1]:
             self._report(FaultKind.BAD_RECORD, self.body[-1], "has no id, so pi finds no history")
         path: dict[int, None] = {}
-        position = linked[-1] if linked else None
+        position = self._by_id.get(
+            self._document.options.leaf or "", linked[-1] if linked else None
+        )
         while position is not None:
             path[position] = None
             named = as_text(self.entries[position].get("parentId"))
@@ -146,20 +165,51 @@ class Tree:
         A `context_edit` hides an earlier entry or replaces its content. The last one wins.
         """
         edits = {
-            self._by_id.get(as_text(entry.get("targetId"))): entry.get("replacement")
-            for entry in (self.entries[at] for at in (*self.kept, *self.recent))
-            if entry.get("type") == "context_edit"
+            self._by_id.get(as_text(self.entries[at].get("targetId"))): at
+            for at in (*self.kept, *self.recent)
+            if self.entries[at].get("type") == "context_edit"
         }
-        for target, replacement in edits.items():
-            if target is not None and replacement is None:
+        guests: dict[int, list[int]] = {}
+        for target, at in edits.items():
+            if target is None or self.presence_of(target) is not Presence.LIVE:
+                continue
+            self.last_edit = max(self.last_edit, at)
+            if (replacement := self.entries[at].get("replacement")) is None:
                 self._sent.discard(target)
-            elif target is not None:
-                self._replace_content(target, dig(replacement, ("content",)))
+            else:
+                guests[target] = self._replace_content(target, dig(replacement, ("content",)))
+        self.kept, self.recent, self.path = (
+            [each for at in entries for each in guests.get(at, [at])]
+            for entries in (self.kept, self.recent, self.path)
+        )
+        self._on_path.update(self.hosts)
+        self._sent.update(self.hosts)
 
-    def _replace_content(self, position: int, content: object) -> None:
+    def _replace_content(self, position: int, content: object) -> list[int]:
+        """Gives the entry's position, between those of the texts that it was the host of.
+
+        An edit cannot add an entry, so a batch puts its note and its trail into their neighbours.
+        """
         role, patch = role_of(self.entries[position]), Patch()
         if isinstance(content, str) and role in ("assistant", "toolResult"):
             content = [{"type": "text", "text": content}]
+        places = [
+            self._add_guest(position, block) if dig(block, ("customType",)) == OURS else position
+            for block in as_list(content)
+        ]
+        if isinstance(content, list):
+            content = [block for block, at in zip(content, places, strict=True) if at == position]
         patch.set(("message", "content") if role else ("content",), content)
         self.records[position] = patched_record(self.records[position], patch)
         self.entries[position] = parse(self.records[position])
+        return list(dict.fromkeys((*places, position)))
+
+    def _add_guest(self, host: int, block: JsonObject) -> int:
+        position, beside = len(self.entries), self.entries[host]
+        name = f"{beside.get('id')}-{sum(at == host for at in self.hosts.values())}"
+        entry = {"type": "custom_message", "id": name, "timestamp": beside.get("timestamp")}
+        entry |= {"customType": OURS, "content": as_text(block.get("text")), "display": False}
+        self.entries.append(entry)
+        self.records.append(dumps(entry).encode())
+        self.hosts[position] = host
+        return position

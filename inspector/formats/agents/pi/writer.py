@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from inspector.formats.agents.pi.folders import installation_of
-from inspector.formats.agents.pi.tree import CONTEXT_TYPES, Tree, role_of
+from inspector.formats.agents.pi.tree import CONTEXT_TYPES, OURS, Tree, role_of
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import fresh_ids, overlay_patch, texts_by_place
 from inspector.formats.kit.corrections import correct
@@ -164,7 +164,7 @@ class _Copy:
 
         The agent sends a custom message as the user's, but does not list it as a prompt.
         """
-        entry = {"type": "custom_message", "customType": "session-inspector", "content": text}
+        entry = {"type": "custom_message", "customType": OURS, "content": text}
         self._add(entry | {"display": False})
 
     def _answers(self) -> dict[int, list[JsonObject]]:
