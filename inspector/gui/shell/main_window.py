@@ -112,6 +112,7 @@ class MainWindow(QMainWindow):
 
     def open_place(self, place: Place) -> None:
         tab = self._tab_for(place)
+        tab.wake(place)
         if tab.error:
             tab.reload()
         self.tabs.show_tab(tab)

@@ -49,8 +49,10 @@ class SessionTab(QStackedWidget):
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show_progress)
 
-    def wake(self) -> None:
+    def wake(self, place: Place | None = None) -> None:
+        """Starts to read, once. `place` replaces a remembered one, whose options may differ."""
         if not self.count():
+            self.place = place or self.place
             self._load(self.place.options)
 
     @property

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from inspector.engine import ReadOptions
 from inspector.gui.shell.main_window import MainWindow
 from inspector.pruning import PRESETS
 from inspector.store.window_settings import change_preferences
@@ -43,7 +44,8 @@ def test_the_tabs_come_back_in_order_and_only_the_front_one_is_read(
     assert [tab.title for tab in again.session_tabs] == titles
     assert [page.workspace.path for page in again.pages] == [files[1]]
     with qtbot.waitSignal(again.tab_settled, timeout=WAIT_MS):
-        again.open_path(files[0])
+        again.open_path(files[0], ReadOptions(format="claude-code"))
+    assert again.tab.place.options.format == "claude-code"
     assert (len(again.session_tabs), again.page.workspace.path) == (3, files[0])
 
 
