@@ -88,10 +88,12 @@ class Ledger:
         self._count = weights.scales.count
         if index not in _frames:
             _frames[index] = _Frames(index, weights.scales)
+        first, later = _stays(weights.session, steps, cuts)
+        texts = [index.table.numbers_in(stay.kind, stay.text) for stay in first]
         # A name that no part holds comes from the earlier note, which the first step replaces.
-        self._gone_at: Numbers = np.ones(len(index.names), dtype=np.int64)
+        self._gone_at = index.highest(texts, np.array([s.end for s in first], np.int64), least=1)
         told = (_Stay(Kind.INJECTED, n.text, n.first_step, n.end_step) for n in lines)
-        for stay in merge(_stays(weights.session, steps, cuts), told, key=attrgetter("start")):
+        for stay in merge(later, told, key=attrgetter("start")):
             positions = index.positions_in(stay.kind, stay.text)
             gone_at = self._gone_at[positions]
             # A later cut that spells a name again does not undo its absence until then.
@@ -135,15 +137,17 @@ class _Stay:
     end: int = NEVER
 
 
-def _stays(session: Session, steps: Sequence[Step], cuts: Sequence[Cut]) -> list[_Stay]:
-    """The stay of each text that a part ever has, in the order of their starts."""
+def _stays(
+    session: Session, steps: Sequence[Step], cuts: Sequence[Cut]
+) -> tuple[list[_Stay], list[_Stay]]:
+    """The stays of the parts' own texts, and of those that cuts bring, in the order of starts."""
     present = {p.index: _Stay(p.kind, p.text) for p in session.live if p is not session.note}
-    stays = list(present.values())
+    first, later = list(present.values()), []
     for number, (earlier, step) in enumerate(pairwise(steps), 1):
         for cut in cuts[earlier.cuts_end : step.cuts_end]:
             ended = present[cut.part]
             ended.end = min(ended.end, number)
             if isinstance(cut.change, Replace):
                 present[cut.part] = _Stay(ended.kind, cut.change.text, number)
-                stays.append(present[cut.part])
-    return stays
+                later.append(present[cut.part])
+    return first, later

@@ -17,7 +17,7 @@ from inspector.analysis.faults.structure import (
     structural_faults,
 )
 from inspector.model.faults import Fault, FaultKind
-from inspector.model.labels import counted, one_line
+from inspector.model.labels import counted, is_unicode, one_line
 from inspector.model.overlay import DROP, INTERRUPTED, Change, Correction, Insertion, Replace
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
@@ -229,7 +229,7 @@ def _live_call_ids(session: Session) -> Counter[tuple[object, ...]]:
 def _lone_surrogates(session: Session) -> Iterator[Fix]:
     for part in session.live:
         text = part.text
-        if not text.isascii():
+        if not is_unicode(text):
             text = _LONE_SURROGATE.sub("\ufffd", text)
         if part.kind is Kind.TOOL_CALL and "\\u" in text:
             text = _ESCAPED_HALF.sub(lambda found: "\ufffd" if found[1] else found[0], text)

@@ -9,7 +9,7 @@ from inspector.analysis.losses.text_index import TextIndex
 from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
-from inspector.pruning.note.pin_entries import as_quoted
+from inspector.pruning.note.entries import as_quoted
 from inspector.pruning.plan import Plan
 from inspector.pruning.user_cuts import is_deletion
 

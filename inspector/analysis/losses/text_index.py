@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import compress, repeat
+from operator import contains
 
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning.text.names import words_in
@@ -30,7 +32,7 @@ def appears_in(text: str, wanted: str) -> bool:
 
 class TextIndex:
     def __init__(self, texts: Iterable[str], progress: Progress = no_progress) -> None:
-        self._texts, self._progress = list(texts), progress
+        self._texts, self._progress = list(dict.fromkeys(texts)), progress
         self._runs: set[str] = set()
         """Each distinct run of the characters that names are made of."""
         self.words: set[str] = set()
@@ -46,8 +48,10 @@ class TextIndex:
 
     def holds(self, text: str) -> bool:
         self._progress("Searching the copy", 0)
-        could = self.words.issuperset(_INNER_WORD.findall(text))
-        return could and any(appears_in(own, text) for own in self._texts if text in own)
+        if not self.words.issuperset(_INNER_WORD.findall(text)):
+            return False
+        holders = compress(self._texts, map(contains, self._texts, repeat(text)))
+        return any(appears_in(holder, text) for holder in holders)
 
     def held(self, names: Iterable[str]) -> set[str]:
         """The names that `holds` is true of, found in one pass."""

@@ -1,6 +1,8 @@
 """Ranks the evidence by how likely the agent is to need it again, and says why some is not."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from math import expm1, log
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +17,7 @@ from inspector.pruning.text.name_table import table_of
 from inspector.tokens.weights import Scales, Weights
 
 _SHARE_OF_EVIDENCE = 0.7
-_MOSTLY_SHOWN_AGAIN = np.log(0.5)
+_MOSTLY_SHOWN_AGAIN = log(0.5)
 _WHAT = {
     "error": "a failure",
     "report": "a report",
@@ -49,16 +51,21 @@ class Needs:
 
     def why_little(self, piece: Part) -> str:
         """Says why a piece is little needed, such as "a search from 2 prompts ago"."""
-        row, columns = self._rows[piece.index], self.columns
+        row, columns = self._rows[piece.index], self._plain_columns
         usual = "a call" if piece.tool else "a notice"
         what = next((what for sign, what in _WHAT.items() if columns[sign][row]), usual)
         if columns["replaced"][row]:
             return f"{what} from before its file was written anew"
         if columns["novelty"][row] < _MOSTLY_SHOWN_AGAIN:
             return f"{what}, most of which later calls show again"
-        if prompts := round(np.expm1(columns["prompts since"][row])):
+        if prompts := round(expm1(columns["prompts since"][row])):
             return f"{what} from {counted(prompts, 'prompt')} ago"
-        return f"{what} from {counted(round(np.expm1(columns['age'][row])), 'call')} ago"
+        return f"{what} from {counted(round(expm1(columns['age'][row])), 'call')} ago"
+
+    @cached_property
+    def _plain_columns(self) -> dict[str, memoryview]:
+        """The columns as Python's floats, which are far quicker than numpy's one at a time."""
+        return {sign: column.data for sign, column in self.columns.items()}
 
 
 _signs: WeakKeyDictionary[Session, tuple[int, Signs]] = WeakKeyDictionary()

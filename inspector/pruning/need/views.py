@@ -30,9 +30,8 @@ def views_in(session: Session, calls: Sequence[Part]) -> dict[int, FileView]:
     """The view that each call gives, by index, for those that show or write source text."""
     shown = {
         call.index: (call.tool, _telling_lines(pair), is_diff)
-        for call in calls
-        if call.tool and not any(part.kind is Kind.ERROR for part in session.pair_of(call))
-        for pair in (session.pair_of(call),)
+        for call, pair in zip(calls, map(session.pair_of, calls), strict=True)
+        if call.tool and not any(part.kind is Kind.ERROR for part in pair)
         for is_diff in (any("\n@@ -" in part.text for part in pair),)
         if is_diff or files_of(call.tool)
     }
@@ -79,10 +78,11 @@ def _telling_lines(pair: Sequence[Part]) -> _Hashes:
     """
     lines = chain.from_iterable(map(bare_lines, _texts_of(pair)))
     bare = map(str.strip, lines, repeat("+- \t\r"))
-    hashes = np.fromiter((hash(x) for x in bare if len(x) >= _TELLING_LINE_CHARS), np.int64)
+    distinct = {line for line in bare if len(line) >= _TELLING_LINE_CHARS}
+    hashes = np.fromiter(map(hash, distinct), np.int64, len(distinct))
     # In order, they are far quicker to look up.
     hashes.sort()
-    return np.delete(hashes, np.flatnonzero(hashes[1:] == hashes[:-1]))
+    return hashes
 
 
 def _texts_of(pair: Sequence[Part]) -> Iterator[str]:

@@ -110,19 +110,16 @@ def entry_line(entry: NoteEntry) -> str:
 
     No token spans two entries, so the note's size is the sum of theirs.
     """
-    line = f"- {_contained(' '.join(entry.text.splitlines())).strip()}\n"
+    line = f"- {as_quoted(' '.join(entry.text.splitlines())).strip()}\n"
     if entry.quote is None:
         return line
     longest = max(map(len, _BACKTICKS.findall(entry.quote)), default=0)
     fence = "`" * max(3, longest + 1)
-    return f"{line}{fence}\n{_contained(entry.quote)}\n{fence}\n"
+    return f"{line}{fence}\n{as_quoted(entry.quote)}\n{fence}\n"
 
 
-def _contained(text: str) -> str:
-    """Makes session text safe to stand in the note.
-
-    Session text must not end the note, and half a surrogate pair is refused by providers.
-    """
+def as_quoted(text: str) -> str:
+    """The text as the note holds it: itself, unless it would end the note or is not Unicode."""
     return text.replace(NOTE_CLOSING, "<\\/context-note>").encode(errors="replace").decode()
 
 

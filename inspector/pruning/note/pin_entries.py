@@ -20,9 +20,8 @@ from inspector.pruning.choices.pins import (
 from inspector.pruning.note.entries import (
     NoteEntry,
     Section,
+    as_quoted,
     located_entries,
-    parse_note,
-    render_note,
 )
 from inspector.pruning.note.pin_markers import (
     KINDS_BY_LETTER,
@@ -44,12 +43,6 @@ def quoted_entries(session: Session, pins: Sequence[Pin], end: int) -> list[Note
                 entry = NoteEntry(Section.PINNED, f"{pin.kind.title()}, {origin}:", as_quoted(text))
                 entries.setdefault(entry.quote, entry)
     return list(entries.values())
-
-
-@lru_cache(maxsize=1024)
-def as_quoted(text: str) -> str:
-    """The text as the note holds it: itself, unless it would end the note or is not Unicode."""
-    return next(parse_note(render_note([NoteEntry(Section.PINNED, "-", text)]))).quote or ""
 
 
 def _quotations(session: Session, pin: Pin, end: int) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,6 @@
 """Gives each of a session's names a number, so that millions of mentions add up in bulk."""
 
 import threading
-from array import array
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -46,21 +45,24 @@ class NameTable:
         self.names: Sequence[str] = self._numbers.names
         self.kinds: Sequence[NameKind | None] = self._numbers.kinds
         self.finder = NameFinder(self._numbers.__getitem__)
-        self._in_text: dict[str, bytes] = {}
-        self._in_json: dict[str, bytes] = {}
+        self._in_text: dict[str, NameNumbers] = {}
+        self._in_json: dict[str, NameNumbers] = {}
 
     def numbers_of(self, names: Iterable[str]) -> NameNumbers:
         return np.fromiter(map(self._numbers.__getitem__, names), np.int32)
 
     def numbers_in(self, kind: Kind, text: str) -> NameNumbers:
-        """The numbers of the names in a text, each once and in order."""
+        """The numbers of the names in a text, each once and in order. The array is shared."""
         is_json = kind is Kind.TOOL_CALL
-        # A listing has the same names with and without its line numbers, and is asked for as both.
-        known, text = (self._in_json, text) if is_json else (self._in_text, self._bare(text))
-        if text not in known:
-            # An array of its own would take more room than the few names of most texts.
-            known[text] = array("i", self.finder.found_in(text, is_json)).tobytes()
-        return np.frombuffer(known[text], np.int32)
+        known = self._in_json if is_json else self._in_text
+        if (numbers := known.get(text)) is None:
+            # A listing has the same names with and without its line numbers.
+            bare = text if is_json else self._bare(text)
+            if bare not in known:
+                found = self.finder.found_in(bare, is_json)
+                known[bare] = np.fromiter(found, np.int32, len(found)) if found else _NONE
+            numbers = known[text] = known[bare]
+        return numbers
 
 
 _tables: WeakKeyDictionary[Scales, NameTable] = WeakKeyDictionary()

@@ -105,8 +105,11 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
     def __missing__(self, word: str) -> tuple[_NameT, ...]:
         if word.isdecimal():  # A log can hold millions, each of them once.
             return ()
-        names = chain.from_iterable(map(_names_within, _CANDIDATE.findall(word)))
-        found = tuple(map(self._standing_for, names))
+        if word.isidentifier():
+            found: tuple[_NameT, ...] = (self._standing_for(word),) if kind_of(word) else ()
+        else:
+            names = chain.from_iterable(map(_names_within, _CANDIDATE.findall(word)))
+            found = tuple(map(self._standing_for, names))
         if len(self) >= _WORDS_REMEMBERED:
             self.clear()
         if len(word) < _LENGTHS.stop:

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 
+from inspector.model.labels import is_unicode
+
 # Contentless, since FTS5 could not hand back a NUL or half a surrogate pair.
 CREATE_INDEX = (
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', tokenize='porter unicode61')"
@@ -20,7 +22,7 @@ def indexable(text: str) -> str:
 
 
 def is_indexable(text: str) -> bool:
-    return "\0" not in text and (text.isascii() or indexable(text) == text)
+    return "\0" not in text and is_unicode(text)
 
 
 def terms_of(query: str) -> list[tuple[str, ...]]:

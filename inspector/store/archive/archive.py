@@ -203,12 +203,13 @@ def _row_of(database: Connection, digest: str) -> int | None:
 def _store_parts(database: Connection, cut: CutText) -> tuple[dict[int, int], list[int]]:
     """Stores the texts. Gives each part's row, and the rows that are yet to be indexed."""
     rows, unindexed, restored = {}, [], False
+    known: dict[str, int] = dict(database.execute("SELECT digest, id FROM texts"))
     for part in cut.parts:
-        label, text = _label(part, cut.working_folder), archived_text(part)
-        body = to_blob(text)
-        row = _row_of(database, part.digest)
+        text = archived_text(part)
+        body, row = to_blob(text), known.get(part.digest)
         if row is None:
-            row = _insert(database, part, label, body)
+            label = _label(part, cut.working_folder)
+            row = known[part.digest] = _insert(database, part, label, body)
             if is_indexable(label) and is_indexable(text):
                 unindexed.append(row)
             else:
@@ -230,9 +231,13 @@ def _insert(database: Connection, part: Part, label: str, body: bytes) -> int:
 
 
 def _store_spans(database: Connection, cut: CutText, rows: dict[int, int]) -> None:
-    for digest, span in cut.spans.items():
-        held = [(digest, at, rows[p.index]) for at, p in enumerate(span) if p.index in rows]
-        database.executemany("INSERT OR IGNORE INTO spans VALUES (?, ?, ?)", held)
+    held = (
+        (digest, at, rows[part.index])
+        for digest, span in cut.spans.items()
+        for at, part in enumerate(span)
+        if part.index in rows
+    )
+    database.executemany("INSERT OR IGNORE INTO spans VALUES (?, ?, ?)", held)
 
 
 def _label(part: Part, folder: str | None) -> str:
