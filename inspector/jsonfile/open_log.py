@@ -7,7 +7,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any, Self
+
+from msgspec import Struct
 
 from inspector import limits
 from inspector.errors import InspectorError
@@ -20,7 +22,7 @@ Fetch = Callable[[tuple[str | int, ...]], Any]
 """Reads the value at a path in one record again."""
 
 
-class Extent(NamedTuple):
+class Extent(Struct, frozen=True, gc=False):
     start: int
     length: int
     checksum: int

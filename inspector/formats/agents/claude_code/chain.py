@@ -26,8 +26,14 @@ def is_boundary(record: JsonObject) -> bool:
 
 
 def blocks_of(record: JsonObject) -> list[JsonObject]:
+    """The blocks of its message. It may be the record's own list, so only read it."""
     content = as_object(record.get("message")).get("content")
-    return list(map(as_object, content)) if isinstance(content, list) else []
+    if not isinstance(content, list):
+        return []
+    for block in content:
+        if not isinstance(block, dict):
+            return list(map(as_object, content))
+    return content
 
 
 def response_id(record: JsonObject) -> str:
@@ -284,8 +290,8 @@ def _call_ids(blocks: list[JsonObject]) -> list[str]:
     return [as_text(b.get("id")) for b in blocks if b.get("type") == "tool_use"]
 
 
-def _result_ids(blocks: list[JsonObject]) -> list[str]:
-    return [as_text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"]
+def _result_ids(blocks: list[JsonObject]) -> tuple[str, ...]:
+    return tuple([as_text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"])
 
 
 def _is_running(blocks: list[JsonObject], call: str) -> bool:

@@ -21,7 +21,6 @@ _DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
 class Envelope(Struct, frozen=True, gc=False):
     type: str
     uuid: str
-    parent: str | None
     response: str
     names_session: bool
     is_boundary: bool
@@ -41,11 +40,9 @@ def envelope_of(record: JsonObject) -> Envelope:
     """Takes it from a record that the reader has parsed, so that the writer need parse none."""
     record_type, message = as_text(record.get("type")), as_object(record.get("message"))
     is_goal = "attachment" in record and attachment_type(record) == "goal_status"
-    parent = record.get("parentUuid", "")
     return Envelope(
         type=sys.intern(record_type),
         uuid=as_text(record.get("uuid")),
-        parent=None if parent is None else as_text(parent),
         response=response_id(record),
         names_session="sessionId" in record or is_linked(record),
         is_boundary=is_boundary(record),

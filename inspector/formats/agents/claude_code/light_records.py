@@ -1,5 +1,7 @@
 """Takes out of a large log's parsed records the bulk that the reader has no use for."""
 
+from functools import lru_cache
+
 from inspector.formats.agents.claude_code.chain import blocks_of, is_linked
 from inspector.jsonfile.open_log import Fetch, leave_in_log
 from inspector.jsonfile.values import (
@@ -8,8 +10,13 @@ from inspector.jsonfile.values import (
     as_list,
     as_object,
     as_text,
-    dig,
+    dumps,
+    parse,
 )
+
+_UNREAD = ("userType", "gitBranch", "slug", "requestId", "promptId", "sourceToolAssistantUUID")
+# Each line of a response repeats its usage, which takes a sixth of the memory of parsed records.
+_shared_usage = lru_cache(1)(parse)
 
 
 def lighten(record: JsonObject, fetch: Fetch) -> None:
@@ -19,10 +26,15 @@ def lighten(record: JsonObject, fetch: Fetch) -> None:
     """
     if not is_linked(record) or "parentUuid" not in record:
         return
+    for key in _UNREAD:
+        record.pop(key, None)
+    if "usage" in (message := as_object(record.get("message"))):
+        message["usage"] = _shared_usage(dumps(message["usage"]))
     # Of the display copies and a tool's progress, only the name of a subagent is read.
     for key in ("toolUseResult", "wireToolInputs", "data"):
         if key in record:
-            record[key] = {"agentId": dig(record, (key, "agentId"))}
+            agent = as_object(record[key]).get("agentId")
+            record[key] = agent and {"agentId": agent}
     for number, block in enumerate(blocks_of(record) if record["type"] == "user" else ()):
         if block.get("type") == "image":
             _leave_image(block, (number,), fetch)
