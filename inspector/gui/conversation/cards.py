@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from inspector.gui.conversation.bodies import Bodies, Body, Section
 from inspector.gui.conversation.folds import Folds
@@ -47,6 +48,10 @@ class Card:
     hint: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
+        return self._length
+
+    @cached_property
+    def _length(self) -> int:
         return sum(map(len, self.sections))
 
     def __getitem__(self, number: int) -> Strip:

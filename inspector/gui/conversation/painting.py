@@ -87,6 +87,9 @@ class Painting:
         self, key: int, card: Card, frame: QRectF, is_hovered: bool, has_keys: bool
     ) -> None:
         painter, colours = self._painter, self._colours
+        is_selected, is_aimed_at = self._is_selected(key, card), key == self._attention.aimed_at
+        if card.frame is Frame.NONE and not (is_hovered or has_keys or is_selected or is_aimed_at):
+            return
         fill, edge = QColor(colours.card), QColor(Qt.GlobalColor.transparent)
         if card.frame is Frame.PROMPT:
             fill = blend(colours.raised, colours.categories[Kind.USER], 0.06)
@@ -95,24 +98,25 @@ class Painting:
             edge = QColor(colours.border)
         elif card.frame is Frame.CUT or (is_hovered and card.is_indented):
             fill = blend(colours.card, colours.raised, 1 if is_hovered else 0.6)
-        if self._is_selected(key, card):
+        if is_selected:
             fill = blend(fill, colours.selection, 0.3 if len(card) > 1 else 0.8)
             edge = translucent(colours.accent, 0.3)
         if has_keys:
             edge = QColor(colours.accent)
-        if key == self._attention.aimed_at and not self._attention.aims_at_passage:
+        if is_aimed_at and not self._attention.aims_at_passage:
             fill, edge = blend(fill, colours.pin, 0.2), QColor(colours.pin)
         if edge.alpha() or fill != QColor(colours.card):
             room = 2.5 if card.frame in (Frame.PROMPT, Frame.CUT) else 0.5
             top = 8.5 if slot_of(key) is Slot.HEADING else room
-            painter.setPen(QPen(edge, 1))
+            painter.setPen(QPen(edge, 1) if edge.alpha() else Qt.PenStyle.NoPen)
             painter.setBrush(fill)
             painter.drawRoundedRect(frame.adjusted(0.5, top, -0.5, -room), _RADIUS_PX, _RADIUS_PX)
 
     def _paint_pin(self, card: Card, frame: QRectF, is_hovered: bool) -> None:
         workspace, pointer = self._workspace, self._attention.pointer
         is_whole = any(part.index in workspace.pinned for part in card.parts)
-        has_pin = is_whole or any(passages_in(workspace, part) for part in card.parts)
+        quoted = (passages_in(workspace, part) for part in card.parts if workspace.choices.pins)
+        has_pin = is_whole or any(quoted)
         is_offered = is_hovered and card.parts and pointer and pointer.x() < frame.left()
         if has_pin or is_offered:
             top = min(max(frame.top() + 4 * card.is_spoken, 0), frame.bottom() - _PIN_TIP_PX)

@@ -86,6 +86,9 @@ class Skeleton:
         self.turn_starts = np.array(starts, dtype=np.int64)
         self.opens_turn = np.diff(self.turn_starts.searchsorted(self.leads, "right"), prepend=0) > 0
 
+    def is_for(self, session: Session, shows_history: bool) -> bool:
+        return session is self.session and shows_history == self.shows_history
+
     def mask_of(self, indices: Iterable[int]) -> Mask:
         mask = np.zeros(len(self.session.parts), dtype=bool)
         mask[np.fromiter(indices, dtype=np.int64)] = True

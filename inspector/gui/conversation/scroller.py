@@ -101,9 +101,8 @@ class Scroller:
 
     def frame_of(self, card: Card) -> QRectF:
         """A card's left edge and width."""
-        width = min(self.size.width() - GUTTER_PX - _RIGHT_PX, _WIDEST_PX)
-        left = round((self.size.width() - width + GUTTER_PX - _RIGHT_PX) / 2)
-        return QRectF(left, 0, width, 0).adjusted(_INDENT_PX * card.is_in_run, 0, 0, 0)
+        left, right = self._edges(card)
+        return QRectF(left, 0, right - left, 0)
 
     @property
     def guessed_y(self) -> float:
@@ -129,10 +128,13 @@ class Scroller:
 
     def _place(self, spot: Spot, y_px: float) -> Placed:
         card = self.cards[spot.key]
-        strip, box = card[spot.strip], self.frame_of(card)
+        strip, (left, right) = card[spot.strip], self._edges(card)
         is_heading = isinstance(strip, Line) and (strip.name or strip.is_open is not None)
-        indent = _INDENT_PX if card.is_indented and not is_heading else 0
-        box.adjust(_PADDING_PX + indent, 0, -_PADDING_PX, 0)
-        box.moveTop(y_px)
-        box.setHeight(strip.height(max(box.width(), _INDENT_PX)))
-        return Placed(spot, card, strip, box)
+        left += _PADDING_PX + _INDENT_PX * (card.is_indented and not is_heading)
+        width = max(right - _PADDING_PX - left, _INDENT_PX)
+        return Placed(spot, card, strip, QRectF(left, y_px, width, strip.height(width)))
+
+    def _edges(self, card: Card) -> tuple[float, float]:
+        room = self.size.width() - GUTTER_PX - _RIGHT_PX
+        margin = max(room - _WIDEST_PX, 0) // 2
+        return GUTTER_PX + margin + _INDENT_PX * card.is_in_run, GUTTER_PX + room - margin

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from math import inf
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -15,6 +16,8 @@ from PySide6.QtGui import (
     QImage,
     QPainter,
     QPalette,
+    QPixmap,
+    QStaticText,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
@@ -26,13 +29,13 @@ from inspector.gui.conversation.pieces import Piece
 from inspector.gui.detail.rich_text import Sheet, gap_px
 from inspector.gui.detail.traced_text import Range
 from inspector.gui.widgets.builders import directed
-from inspector.gui.widgets.theme import code_font, icon, small_font, theme, translucent
+from inspector.gui.widgets.glyphs import glyph_pixmap
+from inspector.gui.widgets.theme import code_font, small_font, theme, translucent
 from inspector.model import Part
 
 _ICON_PX, _SCISSORS_PX, _SPACE_PX, _BUTTON_PADDING_PX = 16, 12, 8, 7
 _LEAST_TITLE_SHARE = 0.55
 _MOST_PICTURE_PX = 320
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 Marks = Sequence[tuple[Range, QTextCharFormat]]
 
@@ -61,22 +64,72 @@ class Words(NamedTuple):
     colour: str
 
 
-class _Face(NamedTuple):
-    font: QFont
-    metrics: QFontMetricsF
+class _Face:
+    def __init__(self, font: QFont) -> None:
+        self.font, self.metrics = font, QFontMetricsF(font)
+        self.height_px = self.metrics.height()
 
 
 @cache
-def _faces(application_font: str) -> tuple[_Face, _Face, _Face]:
+def _faces() -> tuple[_Face, _Face, _Face]:
     """The usual face, the bold one and the small one."""
     bold = QApplication.font()
     bold.setWeight(QFont.Weight.DemiBold)
-    usual, bold, small = QApplication.font(), bold, small_font()
-    return (
-        _Face(usual, QFontMetricsF(usual)),
-        _Face(bold, QFontMetricsF(bold)),
-        _Face(small, QFontMetricsF(small)),
-    )
+    return _Face(QApplication.font()), _Face(bold), _Face(small_font())
+
+
+@lru_cache(maxsize=1000)
+def _fitted(text: str, face: _Face, most_px: float = inf) -> tuple[QStaticText, float]:
+    """Shapes as much of a text as fits, which is most of the work of painting it."""
+    if most_px < inf:
+        text = face.metrics.elidedText(text, Qt.TextElideMode.ElideRight, most_px)
+    shaped = QStaticText(directed(text))
+    shaped.setTextFormat(Qt.TextFormat.PlainText)
+    shaped.prepare(font=face.font)
+    return shaped, shaped.size().width()
+
+
+@cache
+def _sign_pixmap(sign: Words, side_px: int, pixel_ratio: float) -> QPixmap:
+    pixmap = glyph_pixmap(*sign, round(side_px * pixel_ratio))
+    pixmap.setDevicePixelRatio(pixel_ratio)
+    return pixmap
+
+
+class _Pen:
+    """Writes along one line, inwards from both of its ends."""
+
+    def __init__(self, painter: QPainter, box: QRectF) -> None:
+        self._painter, self.middle = painter, box.center().y()
+        self.left, self.right = box.left(), box.right()
+
+    @property
+    def room(self) -> float:
+        return self.right - self.left
+
+    def write(self, words: Words, face: _Face, most_px: float = inf) -> None:
+        most_px = min(most_px, self.room)
+        if words.text and most_px > 0:
+            shaped, width = _fitted(words.text, face)
+            if width > most_px + 1:
+                shaped, width = _fitted(words.text, face, most_px)
+            self._draw(shaped, self.left, face, words.colour)
+            self.left += width + _SPACE_PX
+
+    def write_at_end(self, words: Words, face: _Face, gap_px: float) -> None:
+        shaped, width = _fitted(words.text, face)
+        self._draw(shaped, self.right - width, face, words.colour)
+        self.right -= width + gap_px
+
+    def draw_sign(self, sign: Words, side_px: int = _ICON_PX, gap_px: float = 3) -> None:
+        pixmap = _sign_pixmap(sign, side_px, self._painter.device().devicePixelRatio())
+        self._painter.drawPixmap(round(self.left), round(self.middle - side_px / 2), pixmap)
+        self.left += side_px + gap_px
+
+    def _draw(self, shaped: QStaticText, left: float, face: _Face, colour: str) -> None:
+        self._painter.setFont(face.font)
+        self._painter.setPen(QColor(colour))
+        self._painter.drawStaticText(round(left), round(self.middle - face.height_px / 2), shaped)
 
 
 @dataclass(eq=False)
@@ -99,7 +152,7 @@ class Line(Strip):
     part: Part | None = None
 
     def __post_init__(self) -> None:
-        self._usual, self._bold, self._small = _faces(QApplication.font().key())
+        self._usual, self._bold, self._small = _faces()
 
     @property
     def spoken(self) -> str:
@@ -108,91 +161,70 @@ class Line(Strip):
         return ", ".join(filter(None, (f"{self.name} {self.title}".strip(), *told, state)))
 
     def height(self, width_px: float) -> float:
-        return round(self._usual.metrics.height() * 1.5)
+        return round(self._usual.height_px * 1.5)
 
     def button_boxes(self, box: QRectF, is_active: bool) -> list[tuple[Button, QRectF]]:
-        right, boxes = box.right(), []
+        """From right to left. The last button's text ends where the figures of other lines do."""
+        right, top, boxes = box.right() + _BUTTON_PADDING_PX, box.top() + 2, []
         for button in reversed(self.buttons):
             if is_active or not button.is_quiet:
-                width = self._small.metrics.horizontalAdvance(button.text) + 2 * _BUTTON_PADDING_PX
-                boxes.append(
-                    (button, QRectF(right - width, box.top() + 2, width, box.height() - 4))
-                )
-                right -= width + 2
+                width = _fitted(button.text, self._small)[1] + 2 * _BUTTON_PADDING_PX
+                right -= width
+                boxes.append((button, QRectF(right, top, width, box.height() - 4)))
         return boxes
 
     def paint(
         self, painter: QPainter, box: QRectF, is_active: bool, pointer: QPointF | None
     ) -> None:
-        colours, room = theme(), QRectF(box)
+        colours, pen = theme(), _Pen(painter, box)
         for button, place in self.button_boxes(box, is_active):
             if pointer is not None and place.contains(pointer):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(translucent(colours.accent, 0.16))
                 painter.drawRoundedRect(place, 5, 5)
-            inside = place.adjusted(_BUTTON_PADDING_PX, 0, 0, 0)
-            _write(painter, inside, Words(button.text, colours.accent), self._small)
-            room.setRight(place.left() - 2)
-        for figure in reversed(self.figures):
-            left = room.right() - self._small.metrics.horizontalAdvance(figure.text)
-            _write(painter, QRectF(left, box.top(), box.width(), box.height()), figure, self._small)
-            room.setRight(left - _SPACE_PX)
-        if self.is_open is not None:
-            _draw_sign(
-                painter, room, f"chevron-{'down' if self.is_open else 'right'}", colours.muted
+            pen.write_at_end(
+                Words(button.text, colours.accent), self._small, 2 * _BUTTON_PADDING_PX
             )
+        for figure in reversed(self.figures):
+            pen.write_at_end(figure, self._small, _SPACE_PX)
+        if self.is_open is not None:
+            pen.draw_sign(Words("chevron-down" if self.is_open else "chevron-right", colours.muted))
         if self.sign:
-            _draw_sign(painter, room, *self.sign)
-            room.setLeft(room.left() + 3)
-        self._paint_words(painter, room)
+            pen.draw_sign(self.sign, gap_px=6)
+        self._paint_words(pen)
+        if self.is_ruled and not self.reason and pen.room > 0:
+            painter.fillRect(
+                QRectF(pen.left, round(pen.middle), pen.room, 1), QColor(colours.border)
+            )
 
-    def _paint_words(self, painter: QPainter, room: QRectF) -> None:
+    def _paint_words(self, pen: _Pen) -> None:
         colours = theme()
-        ink, face = (colours.muted, self._usual) if self.is_faint else (colours.text, self._bold)
-        if self.is_faint and self.title and self.name:
-            face = self._bold
-        room.setLeft(room.left() + _write(painter, room, Words(self.name, ink), face))
-        wanted = self._small.metrics.horizontalAdvance(self.reason.text) if self.reason else 0
-        wanted += _SCISSORS_PX + 3 if self.is_cut else 0
-        most = max(room.width() - wanted - 2 * _SPACE_PX, room.width() * _LEAST_TITLE_SHARE)
-        for_title = QRectF(room.left(), room.top(), most if wanted else room.width(), room.height())
+        ink = colours.muted if self.is_faint else colours.text
+        pen.write(
+            Words(self.name, ink), self._usual if self.is_faint and not self.title else self._bold
+        )
         title = Words(self.title, colours.muted if self.name else ink)
-        room.setLeft(room.left() + _write(painter, for_title, title, self._usual))
-        if self.reason:
-            if self.name or self.title:
-                room.setLeft(max(room.left(), room.right() - wanted - 1))
-            if self.is_cut and room.width() > _SCISSORS_PX:
-                _draw_sign(painter, room, "content-cut", colours.warning, _SCISSORS_PX)
-            _write(painter, room, self.reason, self._small)
-        elif self.is_ruled and room.width() > 0:
-            rule = QRectF(room.left(), round(room.center().y()), room.width(), 1)
-            painter.fillRect(rule, QColor(colours.border))
-
-
-def _draw_sign(
-    painter: QPainter, room: QRectF, name: str, colour: str, side_px: int = _ICON_PX
-) -> None:
-    top = round(room.center().y() - side_px / 2)
-    icon(name, colour).paint(painter, round(room.left()), top, side_px, side_px)
-    room.setLeft(room.left() + side_px + 3)
-
-
-def _write(painter: QPainter, room: QRectF, words: Words, face: _Face) -> float:
-    """Writes as much as fits, and returns the width that it took with a space after it."""
-    if not words.text or room.width() <= 0:
-        return 0
-    text = face.metrics.elidedText(words.text, Qt.TextElideMode.ElideRight, room.width())
-    painter.setFont(face.font)
-    painter.setPen(QColor(words.colour))
-    painter.drawText(room, _LEFT, directed(text))
-    return face.metrics.horizontalAdvance(text) + _SPACE_PX
+        if self.reason is None:
+            pen.write(title, self._usual)
+            return
+        wanted = _fitted(self.reason.text, self._small)[1] + (_SCISSORS_PX + 3) * self.is_cut
+        pen.write(
+            title,
+            self._usual,
+            max(pen.room - wanted - 2 * _SPACE_PX, pen.room * _LEAST_TITLE_SHARE),
+        )
+        if self.name or self.title:
+            pen.left = max(pen.left, pen.right - wanted)
+        if self.is_cut and pen.room > _SCISSORS_PX:
+            pen.draw_sign(Words("content-cut", colours.warning), _SCISSORS_PX)
+        pen.write(self.reason, self._small)
 
 
 class Text(Strip):
     """A piece of text. It is laid out when it is first measured."""
 
     def __init__(self, piece: Piece, part: Part | None) -> None:
-        self.piece, self.part = piece, part
+        self.piece, self.part, self._width_px = piece, part, 0.0
         self._top_px = gap_px(piece.earlier, piece.blocks[0]) if piece.earlier else 0
         self.is_coloured = not any(block.language for block in piece.blocks)
         self.marks: tuple[object, Marks] = None, ()
@@ -223,10 +255,11 @@ class Text(Strip):
         return self.is_coloured
 
     def height(self, width_px: float) -> float:
-        document = self._sheet.document
-        if document.textWidth() != width_px:
+        if width_px != self._width_px:
+            self._width_px, document = width_px, self._sheet.document
             document.setTextWidth(width_px)
-        return round(document.size().height()) + self._top_px
+            self._height_px = round(document.size().height()) + self._top_px
+        return self._height_px
 
     def offset_at(self, point: QPointF) -> int:
         """The place in the piece's text that is nearest to a point within the strip."""

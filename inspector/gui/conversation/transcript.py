@@ -130,21 +130,29 @@ class Transcript(QObject):
                 self.folds.listed.add(index_of(key))
         self.refresh()
 
-    def reveal(self, index: int, passage: Passage | None = None) -> int | None:
-        """Unfolds a part or the note, brings it into view, and returns its row's key."""
-        if not len(self.rows):
-            return None
+    def reveal(self, index: int, passage: Passage | None = None) -> None:
+        """Unfolds a part or the note, and brings it into view."""
+        if not self._skeleton.is_for(self._workspace.session, self._workspace.shows_history):
+            self._rebuild()
         lead = NOTE if index == NOTE else int(self._skeleton.lead_of[index])
-        if (lead, None) != (self.folds.revealed, self.folds.as_plain):
+        placed, key = self._scroller.placed, key_of(index if self.shows_sent else lead)
+        is_far = index != NOTE and not (placed and placed[0].spot.key <= key <= placed[-1].spot.key)
+        if is_far:
+            # Or else the place that is being left would be laid out once more.
+            self._hold(Spot(key), round(self._scroller.size.height() * _REVEALED_AT))
+        if is_far or (lead, None) != (self.folds.revealed, self.folds.as_plain):
             self.folds.revealed, self.folds.as_plain = lead, None
             self.refresh()
+        if not len(self.rows):
+            return
+        if is_far and self.scroller.is_at_end:
+            self.scroller.go_to_end()
         key = self.key_for(index)
         if passage and not self._show_passage(key, passage):
             self.folds.as_plain = passage.part
             self.refresh()
         if not (passage and self._show_passage(key, passage)):
             self.show_row(key)
-        return key
 
     def key_for(self, index: int) -> int:
         """The row that shows a part or the note, or that stands for it."""
@@ -224,7 +232,7 @@ class Transcript(QObject):
             self._hold(best.spot, best.box.top())
         follows_end = scroller.is_at_end and not scroller.is_at_start
         session = workspace.session
-        if (session, workspace.shows_history) != (earlier.session, earlier.shows_history):
+        if not earlier.is_for(session, workspace.shows_history):
             self._skeleton = Skeleton(session, workspace.shows_history)
         if session is not earlier.session:
             self._carry_over(earlier.session)

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer
+from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
@@ -38,17 +38,19 @@ _SLICE_SECONDS, _COLOURING_DELAY_MS = 0.006, 20
 
 
 class ConversationView(QAbstractScrollArea):
+    _outdated = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.transcript = transcript = Transcript(workspace, self)
         self.selector = selector = Selector(workspace, transcript)
         self.pointer = Pointer(self.viewport(), workspace, transcript, selector)
-        self._is_syncing = False
+        self._is_syncing = self._is_due = False
         self._colourer = QTimer(self, singleShot=True)
         self._colourer.timeout.connect(self._colour_some)
-        self._syncer = QTimer(self, singleShot=True, interval=0)
-        self._syncer.timeout.connect(self.sync)
+        # Unlike a timer it comes ahead of the repaint, which the other views then share.
+        self._outdated.connect(self._sync_if_due, Qt.ConnectionType.QueuedConnection)
         self.setAccessibleName("Conversation")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAcceptDrops(True)
@@ -84,8 +86,7 @@ class ConversationView(QAbstractScrollArea):
         """Catches up with the workspace, and tells it and the scroll bar what is on screen."""
         if not self.isVisible() or self._is_syncing:
             return
-        self._is_syncing = True
-        self._syncer.stop()
+        self._is_syncing, self._is_due = True, False
         self.selector.catch_up()
         self._place_bar()
         self._tell_current()
@@ -106,12 +107,14 @@ class ConversationView(QAbstractScrollArea):
         return menu
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._syncer.isActive():
-            self.sync()
+        self._sync_if_due()
         with QPainter(self.viewport()) as painter:
             painting = Painting(painter, self._workspace, self.transcript, self.selector.attention)
             painting.paint(self.hasFocus())
         self._colourer.start(_COLOURING_DELAY_MS)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        """The bar only follows what has been laid out, so there is nothing to paint again."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.transcript.resize(QSizeF(self.viewport().size()))
@@ -157,7 +160,12 @@ class ConversationView(QAbstractScrollArea):
         if self.isVisible():
             self.viewport().update()
             if not self._is_syncing:
-                self._syncer.start()
+                self._is_due = True
+                self._outdated.emit()
+
+    def _sync_if_due(self) -> None:
+        if self._is_due:
+            self.sync()
 
     def _show_sent(self, shown: bool) -> None:
         self.selector.attention.highlight = None

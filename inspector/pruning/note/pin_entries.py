@@ -29,6 +29,7 @@ from inspector.pruning.note.pin_markers import (
     message_markers,
     rule_marker,
 )
+from inspector.pruning.text.cache import per_session
 
 _TYPED = "the user's note"
 _ESCAPED_CLOSING = NOTE_CLOSING.replace("/", "\\/")
@@ -146,6 +147,7 @@ def _unless_quoted(session: Session, pin: Pin, note: Part, carried_from: str | N
     return pin.model_copy(update={"anchors": anchors}) if anchors or not pin.anchors else None
 
 
+@per_session
 def _latest_note(session: Session) -> Part | None:
     """The newest context note in the file.
 
