@@ -30,8 +30,10 @@ def main(session, report):
             return
         targets[:] = targets or heavy_parts(page)[2:5]
         view, dialog = page.timeline.view, app.activeModalWidget()
-        placed = page.conversation.transcript.scroller.placed
-        row = next(p for p in placed if p.card.parts and p.box.top() > 20 and not p.spot.strip)
+        conversation = page.conversation
+        rows = (
+            p for p in conversation.transcript.scroller.placed if p.card.parts and not p.spot.strip
+        )
         marks = [
             QPointF(view.frame.x_px(m.middle), view.frame.now.top() - 13)
             for m in view.content.pin_marks
@@ -45,10 +47,14 @@ def main(session, report):
             "targets": [
                 (p.index, on_screen(view.viewport(), view.point_of(p.index))) for p in targets
             ],
-            "row": (
-                row.card.parts[0].index,
-                on_screen(page.conversation.viewport(), row.box.topLeft() + QPointF(-19, 12)),
-            ),
+            "gutters": {
+                row.card.parts[0].index: on_screen(
+                    conversation.viewport(), row.box.topLeft() + QPointF(-19, 12)
+                )
+                for row in rows
+                if 40 < row.box.top() < 300
+            },
+            "settled": page.workspace.is_settled,
             "marks": [on_screen(view.viewport(), mark) for mark in marks],
             "pinned": sorted(page.workspace.pinned),
         }

@@ -113,12 +113,12 @@ def test_a_pin_dragged_with_a_real_pointer_survives_the_export(driver):
     driver.drag(state["tray"], third_point)
     state = driver.until(lambda s: third in s["pinned"])
     driver.drag(state["marks"][0], (1550, 950))
-    state = driver.until(lambda s: not s["pinned"])
+    state = driver.until(lambda s: s["settled"] and not s["pinned"])
 
-    row, row_point = state["row"]
-    driver.drag(state["tray"], row_point)
-    driver.until(lambda s: row in s["pinned"])
-    driver.drag(row_point, first_point)
+    row = min(map(int, state["gutters"]))
+    driver.drag(state["tray"], state["gutters"][str(row)])
+    state = driver.until(lambda s: s["settled"] and row in s["pinned"])
+    driver.drag(state["gutters"][str(row)], first_point)
     state = driver.until(lambda s: first in s["pinned"] and row not in s["pinned"])
 
     driver.click(state["export"])

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from inspector.gui.conversation.content.strips import Line, Text
 from inspector.gui.conversation.scroller import Scroller, Spot
-from inspector.gui.conversation.strips import Line, Text
 from inspector.gui.detail.traced_text import FOREIGN, LAYOUT, Range, added, joined
 from inspector.pruning.choices import Passage
 

@@ -7,11 +7,11 @@ from itertools import groupby
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTextCharFormat
 
-from inspector.gui.conversation.cards import Card, Frame
+from inspector.gui.conversation.content.cards import Card, Frame
+from inspector.gui.conversation.content.rows import Slot, slot_of
+from inspector.gui.conversation.content.strips import Line, Marks, Picture, Text
 from inspector.gui.conversation.highlight import Highlight
-from inspector.gui.conversation.rows import Slot, slot_of
 from inspector.gui.conversation.scroller import GUTTER_PX, Placed
-from inspector.gui.conversation.strips import Line, Marks, Picture, Text
 from inspector.gui.conversation.transcript import Transcript
 from inspector.gui.detail.traced_text import Range
 from inspector.gui.search.finder import finder_of
@@ -64,6 +64,18 @@ class Painting:
             for placed in strips:
                 self._paint_strip(placed, is_hovered or is_current)
             painter.setOpacity(1)
+        if stuck := self._scroller.stuck:
+            self._paint_stuck(stuck)
+        if not self._scroller.is_at_start:
+            painter.fillRect(QRectF(0, 0, self._screen.width(), 1), QColor(self._colours.border))
+
+    def _paint_stuck(self, stuck: Placed) -> None:
+        band = self._scroller.frame_of(stuck.card)
+        band.setTop(stuck.box.top())
+        band.setBottom(stuck.box.bottom())
+        self._painter.fillRect(band, QColor(self._colours.border))
+        self._painter.fillRect(band.adjusted(1, 0, -1, -1), QColor(self._colours.raised))
+        self._paint_strip(stuck, is_active=True)
 
     def _frame_around(self, strips: Sequence[Placed]) -> QRectF:
         first, last = strips[0], strips[-1]

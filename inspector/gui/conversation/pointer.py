@@ -6,10 +6,10 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent, QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
+from inspector.gui.conversation.content.strips import Button, Line, Text
 from inspector.gui.conversation.highlight import PARAGRAPH, WORD, Caret, Highlight, unit_at
 from inspector.gui.conversation.scroller import GUTTER_PX, Placed
 from inspector.gui.conversation.selector import Selector
-from inspector.gui.conversation.strips import Button, Line, Text
 from inspector.gui.conversation.transcript import Transcript
 from inspector.gui.pins.drag import (
     drag_pin,
@@ -68,7 +68,10 @@ class Pointer(QObject):
         return True
 
     def placed_at(self, point: QPointF) -> Placed | None:
-        placed = self._transcript.scroller.at(point.y())
+        scroller = self._transcript.scroller
+        if (stuck := scroller.stuck) and point.y() < stuck.box.bottom():
+            return stuck
+        placed = scroller.at(point.y())
         return placed if placed and placed.box.top() <= point.y() <= placed.box.bottom() else None
 
     def _follow_mouse(self, event: QMouseEvent) -> None:

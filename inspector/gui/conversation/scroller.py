@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSizeF
 
-from inspector.gui.conversation.cards import Card, Cards
-from inspector.gui.conversation.strips import Line, Strip
+from inspector.gui.conversation.content.cards import Card, Cards, Frame
+from inspector.gui.conversation.content.strips import Line, Strip
 
 GUTTER_PX = 22
 """Where the pins stand."""
@@ -90,6 +90,21 @@ class Scroller:
 
     def height_of(self, spot: Spot) -> float:
         return self._place(spot, 0).box.height()
+
+    @property
+    def stuck(self) -> Placed | None:
+        """The first line of an open row, which stays at the top while the rest is read."""
+        first = self.placed[0] if self.placed else None
+        if (
+            not first
+            or first.card.frame is not Frame.PANEL
+            or first.box.top() == first.spot.strip == 0
+        ):
+            return None
+        stuck = self._place(Spot(first.spot.key), 0)
+        end = max(placed.box.bottom() for placed in self.placed if placed.card is first.card)
+        stuck.box.moveTop(min(end - stuck.box.height(), 0))
+        return stuck
 
     def find(self, spot: Spot) -> Placed | None:
         return next((placed for placed in self.placed if placed.spot == spot), None)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
 
+from inspector.gui.conversation.content.rows import Slot, index_of, slot_of
+from inspector.gui.conversation.content.strips import Text
 from inspector.gui.conversation.highlight import Caret, Highlight, unit_beside
 from inspector.gui.conversation.painting import Attention
-from inspector.gui.conversation.rows import Slot, index_of, slot_of
 from inspector.gui.conversation.scroller import Spot
-from inspector.gui.conversation.strips import Text
 from inspector.gui.conversation.transcript import Transcript
 from inspector.gui.state.workspace import Workspace
 from inspector.model import Part

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSizeF, Signal
 
-from inspector.gui.conversation.bodies import Bodies
-from inspector.gui.conversation.cards import Cards
-from inspector.gui.conversation.folds import Folds
-from inspector.gui.conversation.pieces import number_showing
-from inspector.gui.conversation.rows import (
+from inspector.gui.conversation.content.bodies import Bodies
+from inspector.gui.conversation.content.cards import Cards, Frame
+from inspector.gui.conversation.content.folds import Folds
+from inspector.gui.conversation.content.pieces import number_showing
+from inspector.gui.conversation.content.rows import (
     Rows,
     SentRows,
     Skeleton,
@@ -17,8 +17,8 @@ from inspector.gui.conversation.rows import (
     key_of,
     slot_of,
 )
+from inspector.gui.conversation.content.strips import Text
 from inspector.gui.conversation.scroller import Placed, Scroller, Spot
-from inspector.gui.conversation.strips import Text
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.workspace import Workspace, same_part
 from inspector.model import Session
@@ -116,7 +116,7 @@ class Transcript(QObject):
         """Opens or folds a row, whose first line stays where it is or comes into view."""
         rows, slot = self.rows, slot_of(key)
         shown = next((placed for placed in self.scroller.placed if placed.spot.key == key), None)
-        if shown and (is_open or shown.spot.strip == 0):
+        if shown and (is_open or (shown.spot.strip == 0 and shown.box.top() >= 0)):
             self._hold(shown.spot, shown.box.top())
         else:
             self._hold(Spot(key), 0)
@@ -171,6 +171,9 @@ class Transcript(QObject):
     def show(self, spot: Spot, top_px: float, bottom_px: float, *, gently: bool = False) -> None:
         """Scrolls until a band is on screen, which is measured from the top of a strip."""
         scroller, height = self.scroller, self.scroller.size.height()
+        if spot.strip and self.cards[spot.key].frame is Frame.PANEL:
+            # The row's first line would stick at the top, and cover it.
+            top_px -= scroller.height_of(Spot(spot.key))
         is_above = bool(scroller.placed) and spot < scroller.placed[0].spot
         if placed := scroller.find(spot):
             is_above = placed.box.top() + top_px < 0

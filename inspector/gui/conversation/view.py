@@ -18,13 +18,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
 from inspector.analysis.turns import OutlinedTurn
+from inspector.gui.conversation.content.rows import Slot, index_of, slot_of
+from inspector.gui.conversation.content.strips import Text
 from inspector.gui.conversation.keys import key_actions
 from inspector.gui.conversation.painting import Painting
 from inspector.gui.conversation.pointer import Pointer
-from inspector.gui.conversation.rows import Slot, index_of, slot_of
 from inspector.gui.conversation.scroller import Spot
 from inspector.gui.conversation.selector import Selector
-from inspector.gui.conversation.strips import Text
 from inspector.gui.conversation.transcript import Transcript
 from inspector.gui.messages.menu import add_message_entries
 from inspector.gui.search.finder import finder_of
@@ -98,7 +98,7 @@ class ConversationView(QAbstractScrollArea):
         menu, page = QMenu(self), self._workspace.parent()
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if self.selector.attention.highlight or self._workspace.passage:
-            menu.addAction("Copy", self.selector.copy)
+            menu.addAction("Copy the selected text", self.selector.copy)
         if page:
             menu.addActions([a for a in actions_of(page, Menu.PASSAGE) if a.isEnabled()])
             add_message_entries(menu, page)

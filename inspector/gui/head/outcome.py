@@ -1,6 +1,7 @@
 """Says in plain words what fills the context, what will go, and how to carry on."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inspector.analysis.losses import explain_floor
 from inspector.analysis.usage import CATEGORY_NAMES
@@ -54,7 +55,7 @@ def outcome_of(workspace: Workspace) -> str:
 
 def _what_goes(plan: Plan) -> str:
     is_cut, groups = plan.last_cut != NO_CUT, _groups_of(plan.session)
-    saved = np.asarray(plan.cascade.weights.tokens) - plan.part_tokens
+    saved = plan.cascade.original_tokens - plan.part_tokens
     by_kind = {kind.value: int(saved[groups[kind]].sum()) for kind in Kind}
     most = max(by_kind, key=by_kind.__getitem__)
     mostly = f", mostly {_phrase(most)}" if 2 * by_kind[most] > saved.sum() > 0 else ""
@@ -63,8 +64,9 @@ def _what_goes(plan: Plan) -> str:
 
 
 @per_session
-def _groups_of(session: Session) -> dict[str, list[int]]:
+def _groups_of(session: Session) -> dict[str, NDArray[np.int64]]:
     groups: dict[str, list[int]] = {kind: [] for kind in Kind}
     for part in session.live:
         groups[part.kind].append(part.index)
-    return groups | {"yours": [part.index for part in session.users_words if part.live]}
+    groups["yours"] = [part.index for part in session.users_words if part.live]
+    return {name: np.array(indices, dtype=np.int64) for name, indices in groups.items()}

@@ -24,7 +24,7 @@ class Menu(Enum):
     TURN = "&Turn"
     """Acts on the turns that hold the selection."""
     PASSAGE = "&Passage"
-    """Acts on the text that is selected in the detail pane, and is its context menu too."""
+    """Acts on the selected text, and is its context menu too."""
     VIEW = "&View"
     GO = "&Go"
     HELP = "&Help"

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.conversation.strips import Line, Text
+from inspector.gui.conversation.content.strips import Line, Text
 from tests.gui.gestures import LEFT, PLAIN
 
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from inspector.engine.opened_file import weigh_file
-from inspector.gui.conversation.rows import Slot, slot_of
-from inspector.gui.conversation.strips import Line, Text
+from inspector.gui.conversation.content.rows import Slot, slot_of
+from inspector.gui.conversation.content.strips import Line, Text
 from inspector.gui.detail.blocks import Look
 from inspector.model import Kind, Layer
 from tests.builders import assistant, exchange, log_lines, user
@@ -114,6 +114,18 @@ def test_a_shortened_text_shows_whole_with_what_goes_shaded(open_messages, settl
     click_button(page, line_of(page, part), "Restore")
     settle()
     assert page.workspace.plan.text_of(part) == part.text
+
+
+def test_a_reason_leads_to_the_message_that_it_names(page):
+    page.budget.tokens.setValue(150_000)
+    workspace = page.workspace
+    cut = next(cut for cut in workspace.plan.cuts if cut.reason.words == "read again")
+    workspace.go_to(cut.part)
+    line = line_of(page, workspace.session.parts[cut.part])
+    assert f"read again at #{cut.reason.points_at + 1}" in words_of(line)
+    click_button(page, line, "Go there")
+    assert workspace.current == cut.reason.points_at
+    assert line_of(page, workspace.session.parts[workspace.current]).card.is_open
 
 
 def test_a_heading_reduces_its_turn_and_agrees_with_the_outline(page, settle):

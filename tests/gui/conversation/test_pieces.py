@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from inspector.gui.conversation.pieces import PlainPieces, number_showing, pieces_of
+from inspector.gui.conversation.content.pieces import PlainPieces, number_showing, pieces_of
 from inspector.gui.detail.blocks import Look, code, text_of
 from inspector.gui.detail.layout import line_changes
 from inspector.gui.detail.markdown import markdown_blocks

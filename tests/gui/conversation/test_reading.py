@@ -1,18 +1,20 @@
 import base64
+import json
 
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inspector.engine import opened_file
-from inspector.gui.conversation import strips
+from inspector.gui.conversation.content import strips
 from inspector.gui.detail.blocks import Look
 from inspector.gui.widgets.theme import theme
 from inspector.pruning import NOTE
 from inspector.pruning.choices import Passage
 from tests.builders import ClaudeLog, assistant, exchange, log_lines, user
 from tests.gui.conversation.screen import click, find, on_screen, press, screen_text, shaded
-from tests.gui.gestures import heavy_parts, wheel
+from tests.gui.gestures import LEFT, heavy_parts, wheel
 from tests.gui.panels.test_detail import red_png
 
 EDIT = {"file_path": "a.py", "old_string": "same\nold = 1", "new_string": "same\nnew = 2\nmore"}
@@ -33,6 +35,26 @@ def test_replies_are_rendered_and_a_call_is_one_line_that_opens_as_a_diff(open_m
     assert page.workspace.selection == {1, 2}
     click(page, "Edit a.py")
     assert "old = 1" not in screen_text(page)
+
+
+def test_an_open_row_keeps_its_line_at_the_top_where_a_click_folds_it(open_messages):
+    page = open_messages(*exchange("a", log_lines(400), command="make"), assistant("Done."))
+    click(page, "Bash make")
+    press("PgDown", "PgDown")
+    assert "Bash make" not in screen_text(page)
+    QTest.mouseClick(page.conversation.viewport(), LEFT, pos=QPoint(200, 10))
+    assert screen_text(page).startswith("Bash make")
+    assert screen_text(page).endswith("folded\nDone.")
+
+
+def test_the_agents_own_texts_fold_so_that_the_prompt_leads(open_file, tmp_path):
+    setup = [{"role": "system", "content": f"Rule {n}"} for n in range(3)]
+    (path := tmp_path / "a.json").write_text(json.dumps([*setup, user("task"), assistant("Done.")]))
+    page = open_file(path)
+    first, heading, task, _ = screen_text(page).split("\n")
+    assert (first[:14], heading[:6], task) == ("Fixed overhead", "Turn 1", "task")
+    click(page, "Fixed overhead")
+    assert "System Rule 2" in screen_text(page)
 
 
 def test_an_attached_image_shows_and_none_is_loaded_from_a_path(open_messages, tmp_path):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from inspector.gui.conversation.bodies import Bodies, Body, Section
-from inspector.gui.conversation.folds import Folds
-from inspector.gui.conversation.lines import Lines, divider
-from inspector.gui.conversation.rows import SPOKEN, Rows, SentRows, Slot, index_of, slot_of
-from inspector.gui.conversation.strips import Line, Strip, Text, Words
+from inspector.gui.conversation.content.bodies import Bodies, Body, Section
+from inspector.gui.conversation.content.folds import Folds
+from inspector.gui.conversation.content.lines import Lines, divider
+from inspector.gui.conversation.content.rows import SPOKEN, Rows, SentRows, Slot, index_of, slot_of
+from inspector.gui.conversation.content.strips import Line, Strip, Text, Words
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.fates import Outcome, fate_of
 from inspector.gui.state.workspace import Workspace

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from inspector.analysis.turns import OutlinedTurn, TurnState
-from inspector.gui.conversation.bodies import Bodies
-from inspector.gui.conversation.rows import Ints, Lot, Rows, index_of
-from inspector.gui.conversation.strips import Button, Line, Words
+from inspector.gui.conversation.content.bodies import Bodies
+from inspector.gui.conversation.content.rows import Ints, Lot, Rows, index_of
+from inspector.gui.conversation.content.strips import Button, Line, Words
 from inspector.gui.messages.menu import GO_TO_CAUSE
 from inspector.gui.search.finder import finder_of
 from inspector.gui.state.fates import Outcome, fate_of

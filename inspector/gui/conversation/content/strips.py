@@ -25,7 +25,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from inspector.gui.conversation.pieces import Piece
+from inspector.gui.conversation.content.pieces import Piece
 from inspector.gui.detail.rich_text import Sheet, gap_px
 from inspector.gui.detail.traced_text import Range
 from inspector.gui.widgets.builders import directed

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 from inspector.errors import InspectorError
-from inspector.gui.conversation.pieces import Pieces, PlainPieces, pieces_of
-from inspector.gui.conversation.rows import SPOKEN
-from inspector.gui.conversation.strips import Picture, Strip, Text
+from inspector.gui.conversation.content.pieces import Pieces, PlainPieces, pieces_of
+from inspector.gui.conversation.content.rows import SPOKEN
+from inspector.gui.conversation.content.strips import Picture, Strip, Text
 from inspector.gui.detail.blocks import Block, Look, Span, Style, code, remark
 from inspector.gui.detail.diffs import traced_back
 from inspector.gui.detail.layout import PAGE_CHARS, arranged, line_changes, paged_language

@@ -1,0 +1,1 @@
+"""What the conversation holds: its rows, and the lines, texts and pictures of each."""
