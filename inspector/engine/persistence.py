@@ -10,6 +10,7 @@ from pathlib import Path
 from inspector.engine.opened_file import OpenedFile, open_file
 from inspector.errors import InspectorError
 from inspector.jsonfile.document import ReadOptions
+from inspector.pruning.choices.edits import TURN_EDITS
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.redactions import Redaction
 from inspector.pruning.presets import MODERATE
@@ -32,8 +33,10 @@ class Saved:
 
     @property
     def edits(self) -> int:
+        """All reduced turns count as one edit, and so do all dropped turns."""
         own = self.own or Choices()
-        return len(own.edits) + len(own.summaries) + len(own.repairs) + bool(own.ends_after)
+        edits = {edit.kind if edit.kind in TURN_EDITS else edit for edit in own.edits}
+        return len(edits) + len(own.summaries) + len(own.repairs) + bool(own.ends_after)
 
     @property
     def redactions(self) -> tuple[Redaction, ...]:

@@ -75,3 +75,10 @@ def test_a_copy_that_only_the_archive_knows_is_ours_but_a_lookalike_is_not():
     assert (listed[copy].own_files[0], listed[copy].is_as_written) == (copy, False)
     assert listed[fork].stored.title.startswith("[pruned]")
     assert listed[fork].own_files == []
+
+
+def test_an_id_that_could_pass_for_an_option_gets_no_resume_command(throw_away_home):
+    path = stored(throw_away_home, ClaudeLog().user("a", cwd="/no/such/folder"))
+    assert next(entries(os.environ)).resume_command == "claude --resume one"
+    path.rename(path.with_name("--help.jsonl"))
+    assert next(entries(os.environ)).resume_command is None

@@ -84,7 +84,7 @@ def test_a_run_is_reduced_in_three_clicks_and_one_undo_and_prune_does_the_same(p
     rows = page.turns.list.rows
     assert rows.after[2] < 100 < 2000 < rows.before[2]
     workspace.save_now()
-    api.prune(workspace.path, output=tmp_path / "copy.json")
+    assert api.prune(workspace.path, output=tmp_path / "copy.json").saved_edits == 1
     copy = (tmp_path / "copy.json").read_text()
     assert [f"source of {name}" in copy for name in "bcde"] == [True, False, False, True]
     workspace.undo()
