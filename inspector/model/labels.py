@@ -36,6 +36,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WRAPPING_TAG = re.compile(r"</?(?:system-reminder|context-note|(?:local-command|bash)-[a-z]+)>")
 # Claude Code stores a slash command as elements, in either order.
 _COMMAND = re.compile(r"\s*<command-(?:name|message)>")
+_COMMAND_ENDS = ("</command-name>", "</command-message>", "</command-args>")
 _COMMAND_FIELD = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
 _LEAST_CHARS_SAVED = 8
 
@@ -105,6 +106,13 @@ def gist(text: str, limit: int) -> str:
 def is_shell_line(prompt: str) -> bool:
     """Whether the user ran it in the agent's shell, and so asked nothing of the model."""
     return prompt.startswith(("<bash-input>", "<user_shell_command>"))
+
+
+def command_fields(text: str) -> list[tuple[int, int]]:
+    """Where a stored slash command has its name and its arguments; nowhere for any other text."""
+    if not (_COMMAND.match(text) and text.rstrip().endswith(_COMMAND_ENDS)):
+        return []
+    return [field.span(1) for field in _COMMAND_FIELD.finditer(text) if field[1]]
 
 
 def compact_number(number: float) -> str:

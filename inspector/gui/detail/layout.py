@@ -10,6 +10,7 @@ from inspector.gui.detail.diffs import edit_blocks, hunks, is_patch, patch_block
 from inspector.gui.detail.json_text import indented, is_json, is_string, members, unquoted
 from inspector.gui.detail.traced_text import Traced, added, displayable, joined
 from inspector.model import OUTPUT_KINDS, Action, Kind, Part
+from inspector.model.labels import command_fields
 
 PAGE_CHARS = 60_000
 """A longer message is shown as it is, one page at a time."""
@@ -52,6 +53,9 @@ def arranged(part: Part, text: Traced) -> list[Block]:
         return list(_fields(text, language)) or [code(text)]
     if part.kind in OUTPUT_KINDS or part.kind is Kind.TOOL_CALL:
         return _output(part, text, language)
+    if fields := command_fields(text.text):
+        typed = joined((text[start:end] for start, end in fields), added(" "))
+        return [code(typed, look=Look.PROSE)]
     if part.kind is Kind.UNKNOWN:
         return [_json(text) if is_json(text.text) else code(text)]
     return _prose(text, is_markdown=part.kind in _ALWAYS_MARKDOWN)

@@ -51,7 +51,7 @@ class Showing(NamedTuple):
             return [code(added(text, FOREIGN), "" if self.page else "json")]
         if self.text == part.text:
             source = traced(text, start)
-        elif is_comparable(part.text, self.text):
+        elif _is_comparable(part.text, self.text):
             source = traced_back(traced(part.text), self.text)[start : start + PAGE_CHARS]
         else:
             source = added(text, FOREIGN)
@@ -62,13 +62,13 @@ class Showing(NamedTuple):
 
 def cut_stretches(part: Part, pruned: str | None) -> list[Range]:
     """The stretches that pruning removes; none if all stays or all goes, as the reason says so."""
-    if pruned is None or pruned == part.text or not is_comparable(part.text, pruned):
+    if pruned is None or pruned == part.text or not _is_comparable(part.text, pruned):
         return []
     stretches = list(cut_ranges(part.text, pruned))
     return [] if stretches == [(0, len(part.text))] else stretches
 
 
-def is_comparable(*texts: str) -> bool:
+def _is_comparable(*texts: str) -> bool:
     return all(
         len(t) <= _MOST_COMPARED_CHARS and t.count("\n") <= _MOST_COMPARED_LINES for t in texts
     )
@@ -81,7 +81,7 @@ def why_blank(part: Part) -> str:
 def _difference(part: Part, pruned: str | None) -> list[Block]:
     if pruned == part.text:
         return [remark("Unchanged.")]
-    if not is_comparable(part.text, pruned or ""):
+    if not _is_comparable(part.text, pruned or ""):
         return [remark("This message is too long to compare. See Original and Pruned.")]
     before, after = traced(part.text), added(pruned or "", FOREIGN)
     if part.kind is Kind.TOOL_CALL:

@@ -31,6 +31,12 @@ def test_pieces_are_small_and_add_up_to_the_text(seed):
             assert piece.text.text[start:end] == text[at]
 
 
+def test_a_style_that_spans_pieces_is_in_each():
+    pieces = pieces_of(markdown_blocks(traced("a **" + "bold\n" * 50 + "end** z")))
+    styled = [b.text.text[s.start : s.end] for p in pieces for b in p.blocks for s in b.spans]
+    assert (len(pieces), "\n".join(styled)) == (3, "bold\n" * 50 + "end")
+
+
 def test_a_table_is_never_divided():
     table = "| a | b |\n|---|---|\n" + "| 1 | 2 |\n" * 40
     blocks = markdown_blocks(traced(f"Before.\n\n{table}\nAfter."))

@@ -57,6 +57,17 @@ def test_the_agents_own_texts_fold_so_that_the_prompt_leads(open_file, tmp_path)
     assert "System Rule 2" in screen_text(page)
 
 
+def test_a_slash_command_reads_as_it_was_typed(open_messages):
+    stored = (
+        "<command-message>review</command-message>\n<command-name>/review</command-name>\n"
+        "<command-args>the parser</command-args>"
+    )
+    page = open_messages(assistant("Go on."), user(stored))
+    assert screen_text(page).endswith("/review the parser")
+    press("V")
+    assert stored in screen_text(page)
+
+
 def test_an_attached_image_shows_and_none_is_loaded_from_a_path(open_messages, tmp_path):
     (path := tmp_path / "red.png").write_bytes(red_png(200, 100))
     written = f'![a]({path}) <img src="{path}">'

@@ -13,12 +13,14 @@ from inspector.gui.detail.diffs import traced_back
 from inspector.gui.detail.layout import PAGE_CHARS, arranged, line_changes, paged_language
 from inspector.gui.detail.pictures import decoded
 from inspector.gui.detail.traced_text import FOREIGN, Range, added, traced
-from inspector.gui.detail.versions import cut_stretches, is_comparable, why_blank
+from inspector.gui.detail.versions import cut_stretches, why_blank
 from inspector.model import Part
 
 _KeptT = TypeVar("_KeptT")
 _MOST_BODIES, _MOST_LAID_OUT, _MOST_PICTURES = 150, 16, 12
 _EXCERPT_CHARS = 50
+_MOST_TRACED_CHARS = 24_000
+"""Finding the surviving lines of a longer text in its original could take more than a frame."""
 
 
 def _remembered(
@@ -104,7 +106,7 @@ def _arranged(part: Part) -> Pieces:
 
 
 def _plain(part: Part, text: str) -> Pieces:
-    if text != part.text and is_comparable(part.text, text):
+    if text != part.text and len(part.text) <= _MOST_TRACED_CHARS:
         return pieces_of([code(traced_back(traced(part.text), text))])
     return PlainPieces(text, Look.CODE, is_own=text == part.text)
 

@@ -199,7 +199,9 @@ class Cards:
         is_told = part is not parts[0] and self.rows.is_gone(parts[0].index)
         if fate.outcome is not Outcome.CUT or is_told:
             return [Strip()]
-        is_quoted = left and len(left) <= _MOST_QUOTED_CHARS
+        is_quoted = (
+            left and len(left) <= _MOST_QUOTED_CHARS and not self._bodies.cut_from(part, left)
+        )
         return self._bodies.remark(fate.reason + f" The model reads: {left}" * bool(is_quoted))
 
     def _body(self, part: Part) -> Section:

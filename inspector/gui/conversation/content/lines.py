@@ -18,7 +18,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.turns.selection import Verb, states_of
 from inspector.gui.widgets.badges import VETO
 from inspector.gui.widgets.theme import theme
-from inspector.model import Action, Kind, Part
+from inspector.model import Action, Kind, Part, Purpose
 from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, gist, one_line
 from inspector.pruning import NO_CUT, Cut, user_cuts
 
@@ -44,6 +44,15 @@ _KIND_SIGNS = {
     Kind.REASONING: "thought-bubble-outline",
     Kind.MEDIA: "image-outline",
     Kind.SUMMARY: "text-box-outline",
+}
+_PURPOSE_NAMES: dict[Purpose | None, str] = {
+    Purpose.INSTRUCTIONS: "Instructions",
+    Purpose.REPORT: "Report",
+    Purpose.ATTACHMENT: "Attachment",
+    Purpose.PLAN: "Plan",
+    Purpose.TODO: "To-do list",
+    Purpose.INTERRUPTION: "Interruption",
+    Purpose.TRAIL: "Earlier trail line",
 }
 # Each of these three runs the action that has its text as the property `recovers`.
 _KEEP = Button("Keep", "Keep it whole, and see what goes in its place")
@@ -87,7 +96,9 @@ class Lines:
             sign = Words(_CALL_SIGNS.get(lead.tool.action, "wrench-outline"), ink)
             about = about.removeprefix(name).strip() or gist(lead.text, _CHARS)
         else:
-            name, figures = KIND_NAMES[lead.kind], []
+            is_injected = lead.kind is Kind.INJECTED
+            name = _PURPOSE_NAMES.get(lead.purpose if is_injected else None, KIND_NAMES[lead.kind])
+            figures = []
             sign = Words(_KIND_SIGNS.get(lead.kind, "code-braces"), colours.muted)
             if lead.kind is Kind.REASONING and not lead.text.strip():
                 name, about = about, ""

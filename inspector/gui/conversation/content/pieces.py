@@ -1,8 +1,10 @@
 """Divides a text into pieces that are each quick to lay out, so that its size never matters."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Protocol
 
 from inspector.gui.detail.blocks import Block, Look, Span, code, text_of
@@ -98,25 +100,22 @@ def _divided(block: Block) -> Iterator[tuple[str | None, Block]]:
     if block.cell or block.look is Look.ITEM or (len(text) <= _CHARS and text.count("\n") < _LINES):
         yield None, block
         return
-    start = end = lines = 0
+    starts, end, lines = [0], 0, 0
     for line in text.split("\n"):
         end, lines = end + len(line) + 1, lines + 1
-        if lines == _LINES or end - start > _CHARS or end > len(text):
-            is_wrapped = start and block.text.origins[start - 1, 0] == WRAP
-            yield ("" if is_wrapped else "\n") if start else None, _share(block, start, end - 1)
-            start, lines = end, 0
-
-
-def _share(block: Block, start: int, end: int) -> Block:
-    spans = [
-        Span(max(span.start, start) - start, min(span.end, end) - start, span.style, span.hint)
-        for span in block.spans
-        if span.start < end and span.end > start
-    ]
-    return replace(
-        block,
-        text=block.text[start:end],
-        spans=spans,
-        breaks=block.breaks and not start,
-        share_of=(block, start),
-    )
+        if lines == _LINES or end - starts[-1] > _CHARS or end > len(text):
+            starts.append(end)
+            lines = 0
+    spans: list[list[Span]] = [[] for _ in starts[1:]]
+    for span in block.spans:
+        for number in range(bisect_right(starts, span.start) - 1, bisect_left(starts, span.end)):
+            start, end = starts[number], starts[number + 1] - 1
+            inside = max(span.start, start) - start, min(span.end, end) - start
+            spans[number].append(Span(*inside, span.style, span.hint))
+    for (start, end), own in zip(pairwise(starts), spans, strict=True):
+        share = replace(block, text=block.text[start : end - 1], spans=own, share_of=(block, start))
+        if start:
+            share.breaks = False
+            yield "" if block.text.origins[start - 1, 0] == WRAP else "\n", share
+        else:
+            yield None, share
