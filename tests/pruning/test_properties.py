@@ -77,8 +77,11 @@ def made_up_sessions(draw):
             )
         )
         outputs = {i: draw(st.sampled_from(OUTPUTS)) for i in ids}
-        # An empty error would be a fault of the source.
-        results = [result(i, o, failed=draw(st.booleans()) and bool(o)) for i, o in outputs.items()]
+        # An error that is empty, or is no text, would be a fault of the source.
+        can_fail = {i: isinstance(o, str) and bool(o) for i, o in outputs.items()}
+        results = [
+            result(i, o, failed=draw(st.booleans()) and can_fail[i]) for i, o in outputs.items()
+        ]
         messages.append(user(*results, *[f"Prompt {turn}"] * (not ids or draw(st.booleans()))))
     return messages_weighed(
         *messages, model=draw(st.sampled_from([None, "claude-opus-4-6", "claude-opus-5-5"]))
