@@ -91,7 +91,8 @@ export default function (pi) {
     const leaf = ctx.sessionManager.getLeafId();
     const answer = await ask(ctx, verb, fields, BATCH_MS);
     const { entries } = answer;
-    const isKnown = (entry) => entry.type && (!entry.targetId || ctx.sessionManager.getEntry(entry.targetId));
+    const isKnown = (entry) =>
+      entry.type && (!entry.targetId || ctx.sessionManager.getEntry(entry.targetId));
     if (!Array.isArray(entries) || !entries.every(isKnown)) {
       throw new Error("Its answer holds no usable entries.");
     }

@@ -95,9 +95,10 @@ def test_in_a_terminal_the_threshold_prunes_between_turns_and_compact_keeps_its_
     settings = {"version": 1, "projects": {str(box.project): {"threshold": 0.4}}}
     (box.data / "policy.json").write_text(json.dumps(settings))
     calls = [*reads(box.write_sources(16, 280), 10), None, None]
+    log = box.data / "connected.log"
     typed = [{"see": "Connected."}, f"/pin {RULE}", {"see": "Pinned."}]
     typed += ["First task", {"see": "and kept 1 pin."}, "Second task", {"calls": 1}]
-    typed += ["/compact Keep the API.", {"see": "Compacted"}, "Third task", {"calls": 0}]
+    typed += ["/compact Keep the API.", {"see": "[asked]", "in": log}, "Third task", {"calls": 0}]
     requests = [request for request in box.run(typed=typed, calls=calls) if request.get("tools")]
 
     assert not any(map(asks_for_summary, requests))

@@ -1,7 +1,8 @@
 """Types into an agent that runs in a terminal.
 
 The job's `typed` holds lines to enter, `{"see": WORDS}` to wait until those are drawn, and
-`{"calls": N}` to wait until the mock has that many left. A terminal redraws only what changes.
+`{"calls": N}` to wait until the mock has that many left. A terminal redraws only what changes, so
+`{"see": WORDS, "in": FILE}` looks in a file instead.
 """
 
 import fcntl
@@ -14,6 +15,7 @@ import termios
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from tests.agents.harness.sandbox import wait_until
 
@@ -37,6 +39,8 @@ def run_in_terminal(box, command, environment):
         return _UNSEEN.sub("", words) in _UNSEEN.sub("", drawn[start:].decode(errors="replace"))
 
     def has_come(step):
+        if "in" in step:
+            return step["see"] in Path(step["in"]).read_text()
         return shows(step["see"]) if "see" in step else len(box.calls) <= step["calls"]
 
     agent = subprocess.Popen(command, start_new_session=True, **streams, **options)

@@ -3,6 +3,7 @@
 const PROGRAM = "@PROGRAM@";
 const TOOL = "@TOOL@";
 const BATCH_MS = 60_000;
+const RETRY_MS = 45_000;
 const QUICK_MS = 15_000;
 // Any other origin, such as a scheduled prompt or another session, may be a model's words.
 const PERSON = ["composer", "bridge", "sdk"];
@@ -111,7 +112,7 @@ export function register(on) {
     }
   });
 
-  on("command.run", { command: "compact" }, async ($, e, next) => {
+  on("command.run", { command: "compact" }, async (_, e, next) => {
     isTyped = PERSON.includes(e.origin.kind);
     try {
       return await next(e);
@@ -130,7 +131,7 @@ export function register(on) {
     try {
       answer = await compact($, e.messages, job, BATCH_MS).catch((error) => {
         if (isOurs) throw error;
-        return compact($, e.messages, { ...job, problem: causeOf(error) });
+        return compact($, e.messages, { ...job, problem: causeOf(error) }, RETRY_MS);
       });
       show($, answer);
     } catch (error) {
