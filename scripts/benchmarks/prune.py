@@ -21,7 +21,7 @@ from scripts.own_home import throw_away_home
 
 Command = tuple[str | Path, ...]
 
-_FLOOR = Path(__file__).resolve().with_name("floor.py")
+FLOOR = Path(__file__).resolve().with_name("floor.py")
 _RUNS = 5
 _FOLDER_FILES = 8
 SHAPES = {
@@ -63,17 +63,21 @@ class Workers:
         return sum(self._peaks.values())
 
 
-def run_once(*arguments: str | Path) -> Use:
+def run_once(*arguments: str | Path, given: bytes = b"") -> Use:
     with throw_away_home(), tempfile.TemporaryDirectory() as folder:
         environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+        (standard_input := Path(folder, "given")).write_bytes(given)
+        descriptor = os.open(standard_input, os.O_RDONLY)
         began = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, *arguments],
+            stdin=descriptor,
             cwd=folder,
             env=environment,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        os.close(descriptor)
         workers = Workers(process.pid)
         _, status, used = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
@@ -85,9 +89,9 @@ def run_once(*arguments: str | Path) -> Use:
     )
 
 
-def in_turns(*commands: Command) -> list[Use]:
+def in_turns(*commands: Command, given: bytes = b"") -> list[Use]:
     """Taking turns, so that a slow minute of the machine falls on all alike."""
-    rounds = [[run_once(*command) for command in commands] for _ in range(_RUNS)]
+    rounds = [[run_once(*command, given=given) for command in commands] for _ in range(_RUNS)]
     by_command = zip(*rounds, strict=True)
     return [Use(*map(statistics.median, zip(*runs, strict=True))) for runs in by_command]
 
@@ -108,7 +112,7 @@ def report_file(folder: Path, name: str) -> None:
     write_log(log := folder / "log.jsonl", SHAPES[shape])
     path = retold(log, other_format)
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
-    floor, by_default, to_half = in_turns((_FLOOR, log), pruning(path, ()), pruning(path))
+    floor, by_default, to_half = in_turns((FLOOR, log), pruning(path, ()), pruning(path))
     show("floor", floor, floor)
     show("default", by_default, floor)
     show("to half", to_half, floor)
