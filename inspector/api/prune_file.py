@@ -20,6 +20,7 @@ from inspector.sharing import html_report, save_shared
 from inspector.store.archive.folder import archive_path
 from inspector.store.files import check_target
 from inspector.summarising.endpoint import Endpoint
+from inspector.summarising.own_agent import OwnAgent
 
 
 def prune(
@@ -33,6 +34,7 @@ def prune(
     pin_suggested: bool = False,
     redact: Iterable[str] = (),
     summariser: Endpoint | None = None,
+    summarise_with: str | None = None,
     choices: FilePath | None = None,
     ignore_saved: bool = False,
     output: FilePath | None = None,
@@ -52,7 +54,11 @@ def prune(
     Its saved pins, edits and redactions apply, with the standing pins, unless `ignore_saved`.
     A budget that cannot be met is no error: all evidence goes, and `met` is False.
     `html` names a report of what was cut. A dry run writes that alone, and asks no `summariser`.
+    `summarise_with` names an agent to write the summary, in place of a `summariser`.
     """
+    if summariser and summarise_with is not None:
+        raise UsageError("Ask either an agent or an endpoint for the summary, not both.")
+    writer = summariser if summarise_with is None else OwnAgent(name=summarise_with)
     _check_destination(output, out_dir, install=install, to=to)
     if html is not None:
         _check_report_path(Path(html), output, overwrite=overwrite)
@@ -66,8 +72,8 @@ def prune(
     remarks = [*session.opening_remarks(), *session.redact_matches(_listed(redact))]
     if pin_suggested:
         session.pin_suggested()
-    if summariser and not dry_run:
-        if not session.summarise_with(summariser):
+    if writer and not dry_run:
+        if not session.summarise_with(writer):
             remarks.append("The cascade stops before it summarises, so nothing was sent.")
         elif pin_suggested:
             session.pin_suggested()

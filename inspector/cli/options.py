@@ -90,6 +90,10 @@ Strategy = Annotated[
         help="cascade (the default), trim_oldest, summarise, retrieve or drop_calls_1|3|5.",
     ),
 ]
+SummariseWith = Annotated[
+    str | None,
+    Option(metavar="AGENT", help="Have claude-code or codex write the summary, with your login."),
+]
 SummariseAt = Annotated[
     str | None,
     Option(

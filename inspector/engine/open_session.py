@@ -50,7 +50,7 @@ from inspector.pruning.note.supplement import Room, Supplement
 from inspector.pruning.plan import Plan, plan_for
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.archive import Archive
-from inspector.summarising.endpoint import Endpoint
+from inspector.summarising.own_agent import Summariser
 from inspector.tokens.weights import Weights, estimate, weigh
 
 Derivation = Callable[[Progress], Derived]
@@ -275,14 +275,14 @@ class OpenSession(Choosing):
         self._take_basis(basis)
         return warnings
 
-    def summarise_with(self, endpoint: Endpoint) -> bool:
+    def summarise_with(self, summariser: Summariser) -> bool:
         """Has a model write the plan's summary; False if the plan stops before it summarises."""
         # It brings asyncio along, which would slow every start.
         from inspector.summarising.model_summary import with_model_summary
 
         self.settle()
         self.derived.require_redactions()
-        summarised = with_model_summary(self.cascade, self.derived.choices, endpoint)
+        summarised = with_model_summary(self.cascade, self.derived.choices, summariser)
         return summarised is not self.derived.choices and self.choose(summarised, "summary")
 
     def mended_plan(self) -> Plan:

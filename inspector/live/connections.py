@@ -9,6 +9,7 @@ from inspector.live.connected.plugin import Plugin
 from inspector.model.report import Report
 from inspector.store.connected.log import write_to_log
 from inspector.store.connected.records import all_records, running_among
+from inspector.store.programs import find_program, required_program
 
 _OUTDATED = (
     "Its plug-in is missing, or is from another version or installation of Session Inspector."
@@ -69,7 +70,7 @@ def connection_of(agent: str) -> Connection:
         gives=plugin.gives,
         prunes=plugin.prunes,
         tested_version=plugin.tested_version,
-        installed=plugin.find_program() is not None,
+        installed=find_program(plugin.program) is not None,
         connected=standing.is_connected,
         awaiting_approval=standing.awaits_approval,
         problem=next(filter(None, problems), None) if standing.is_connected else None,
@@ -83,7 +84,7 @@ def connection_of(agent: str) -> Connection:
 def connect(agent: str) -> Connection:
     """Installs our plug-in in an agent, with the agent's own commands. It is safe to repeat."""
     plugin = plugin_for(agent)
-    plugin.required_program()
+    required_program(plugin.program, plugin.title)
     if plugin.standing().is_connected and plugin.has_current_files():
         return connection_of(agent)
     _remove(plugin)

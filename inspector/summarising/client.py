@@ -20,7 +20,7 @@ _LEAST_WINDOW_TOKENS = 512
 _MOST_REASONING_TOKENS = 32_000
 _RATE_LIMIT_PAUSES_SECONDS = (2, 5, 15, 30, 60, 60)
 _NEEDED_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length"}
-_TOO_LONG = re.compile(r"context.(?:length|size|window)|too (?:long|many tokens)", re.IGNORECASE)
+TOO_LONG = re.compile(r"context.(?:length|size|window)|too (?:long|many tokens)", re.IGNORECASE)
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
@@ -197,7 +197,7 @@ class Client:
         message = f"{host} refused the request ({status}): {said}."
         if status == 429 and error.code != "insufficient_quota":
             return _RateLimitError(message, _pause_asked_for(error.response.headers))
-        if status == 413 or _TOO_LONG.search(said):
+        if status == 413 or TOO_LONG.search(said):
             return TooLongError(message)
         return _BadRequestError(message) if status in (400, 422) else InspectorError(message)
 

@@ -15,8 +15,9 @@ from inspector.pruning.note.summary.hand_off import quoted_prompts
 from inspector.pruning.plan import plan_for
 from inspector.pruning.session_choices import Choices
 from inspector.pruning.summary_span import covered_by_cascade, replaceable, with_summary
+from inspector.summarising.agent_client import AgentClient, started
 from inspector.summarising.client import Client, TooLongError, connected
-from inspector.summarising.endpoint import Endpoint
+from inspector.summarising.own_agent import OwnAgent, Summariser, writer_name
 from inspector.summarising.transcript import in_pieces, transcript_of
 from inspector.tokens.weights import Weights
 
@@ -38,12 +39,13 @@ _LEAST_PIECE_TOKENS = 300
 _SAFE_SHARE = 0.75
 _POLL_SECONDS = 0.05
 
+_Asked = Client | AgentClient
 _finished: dict[tuple[str, str, int], str] = {}
 """The answers of a summary that has not got to its end, so that trying again goes on from them."""
 
 
 def with_model_summary(
-    cascade: Cascade, choices: Choices, endpoint: Endpoint, progress: Progress = no_progress
+    cascade: Cascade, choices: Choices, summariser: Summariser, progress: Progress = no_progress
 ) -> Choices:
     """The choices with a model's summary in place of the quoted one that the budget calls for.
 
@@ -52,12 +54,12 @@ def with_model_summary(
     span = replaceable(cascade, choices, covered_by_cascade(plan_for(cascade, choices.budget)))
     if not span:
         return choices
-    text = model_summary(cascade.weights, span, endpoint, progress)
-    return with_summary(cascade.weights.session, choices, span, text, endpoint.model)
+    text = model_summary(cascade.weights, span, summariser, progress)
+    return with_summary(cascade.weights.session, choices, span, text, writer_name(summariser))
 
 
 def model_summary(
-    weights: Weights, span: Sequence[Part], endpoint: Endpoint, progress: Progress = no_progress
+    weights: Weights, span: Sequence[Part], summariser: Summariser, progress: Progress = no_progress
 ) -> str:
     """The model's text, and then the user's messages, which no model is trusted to retell.
 
@@ -66,22 +68,23 @@ def model_summary(
     blocks = transcript_of(span)
     if not blocks:
         raise InspectorError("These messages hold no text to summarise.")
-    writer = _Writer(endpoint, weights.scales.count)
+    writer = _Writer(summariser, weights.scales.count)
     text = _watched(lambda: writer.write(blocks), lambda: progress(*writer.status))
     prompts = quoted_prompts(weights.session, span)
     return f"{text}\n\nThe user's messages, word for word:\n{prompts}" if prompts else text
 
 
 class _Writer:
-    def __init__(self, endpoint: Endpoint, count: Callable[[str], int]) -> None:
-        self._endpoint, self._count, self._window = endpoint, count, endpoint.window
-        self._client: Client | None = None
-        self._step = (f"Connecting to {endpoint.host}", 0.0)
+    def __init__(self, summariser: Summariser, count: Callable[[str], int]) -> None:
+        self._summariser, self._count, self._window = summariser, count, summariser.window
+        self._place = summariser.title if isinstance(summariser, OwnAgent) else summariser.host
+        self._client: _Asked | None = None
+        self._step = (f"Connecting to {self._place}", 0.0)
 
     @property
     def status(self) -> tuple[str, float]:
         if self._client and self._client.is_waiting:
-            return f"Waiting for the rate limit of {self._endpoint.host}", self._step[1]
+            return f"Waiting for the rate limit of {self._place}", self._step[1]
         return self._step
 
     @property
@@ -93,20 +96,21 @@ class _Writer:
         return int((self._window - self._answer_tokens) * _SAFE_SHARE) - _INSTRUCTION_TOKENS
 
     async def write(self, blocks: list[str]) -> str:
-        async with connected(self._endpoint) as client:
+        who = self._summariser
+        async with started(who) if isinstance(who, OwnAgent) else connected(who) as client:
             self._client = client
             summaries = await self._each(client, blocks, _SUMMARISE, "Summarising")
             while len(summaries) > 1:
                 merged = await self._each(client, summaries, _MERGE, "Merging")
                 if len(merged) >= len(summaries):
                     raise InspectorError(
-                        f"{self._endpoint.model} writes summaries too long to merge in its window."
+                        f"{writer_name(who)} writes summaries too long to merge in its window."
                     )
                 summaries = merged
         _finished.clear()
         return summaries[0]
 
-    async def _each(self, client: Client, blocks: list[str], ask: str, verb: str) -> list[str]:
+    async def _each(self, client: _Asked, blocks: list[str], ask: str, verb: str) -> list[str]:
         waiting = in_pieces(blocks, self._piece_tokens, self._count)
         answers: list[str] = []
         while waiting:
@@ -128,8 +132,8 @@ class _Writer:
                 waiting = in_pieces(waiting, self._piece_tokens, self._count)
         return answers
 
-    async def _answer(self, client: Client, request: str) -> str:
-        key = self._endpoint.url, self._endpoint.model, hash(request)
+    async def _answer(self, client: _Asked, request: str) -> str:
+        key = self._place, writer_name(self._summariser), hash(request)
         if key not in _finished:
             sent_tokens = self._count(_INSTRUCTION) + self._count(request)
             _finished[key] = await client.ask(

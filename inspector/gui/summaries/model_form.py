@@ -1,25 +1,29 @@
-"""Names an endpoint, and has its model write a summary."""
+"""Names an agent or an endpoint, and has its model write a summary."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QProgressBar, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QProgressBar, QSpinBox, QWidget
 
 from inspector.errors import InspectorError
 from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.widgets.builders import button, column, label, named, row, set_look
+from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row, set_look
 from inspector.model import Part
 from inspector.model.labels import counted, printable
 from inspector.summarising import (
+    AGENT_TITLES,
     DEFAULT_WINDOW,
     LEAST_WINDOW,
     Endpoint,
+    OwnAgent,
+    Summariser,
     remember_endpoint,
     remembered_endpoint,
+    writer_name,
 )
 
 _MOST_WINDOW = 10_000_000
@@ -36,7 +40,14 @@ class ModelForm(QWidget):
         self._span: Sequence[Part] = ()
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show_progress)
-        self._asked: Endpoint | None = None
+        self._asked: Summariser | None = None
+        self.writer = named(QComboBox(), "Writer")
+        self._agents = [OwnAgent(name=name) for name in AGENT_TITLES]
+        self.writer.addItems([f"{agent.title}, with your login" for agent in self._agents])
+        self.writer.addItem("A server that you name")
+        caption = label("As&k", "muted")
+        caption.setBuddy(self.writer)
+        self._server = QWidget()
         self.url = QLineEdit(placeholderText="such as http://localhost:11434/v1")
         self.model = QLineEdit(placeholderText="as the server names it")
         self.key_variable = QLineEdit(placeholderText="none: no key is sent")
@@ -51,9 +62,13 @@ class ModelForm(QWidget):
         self.write_button = button("", self._write_or_stop)
         last_line = row(self.status, self.write_button)
         last_line.setStretch(0, 1)
-        self.setLayout(column(self._fields(), last_line, self.progress, spacing=6))
-        self._show_state()
+        self._server.setLayout(self._fields())
+        first_line = row(caption, self.writer, STRETCH)
+        self.setLayout(column(first_line, self._server, last_line, self.progress, spacing=6))
         self._recall()
+        self._show_state()
+        self.writer.currentIndexChanged.connect(self._show_state)
+        self.writer.currentIndexChanged.connect(self._say_where)
         # A key that was meant for one server must not follow the user to another.
         self.url.textEdited.connect(self._withhold_key)
         self.url.textChanged.connect(self._say_where)
@@ -76,10 +91,11 @@ class ModelForm(QWidget):
 
     def _fields(self) -> QGridLayout:
         grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
         self._inputs: dict[str, QWidget] = {
             "&Endpoint": self.url,
             "M&odel": self.model,
-            "&Key variable": self.key_variable,
+            "Key &variable": self.key_variable,
             "W&indow": self.window_tokens,
         }
         for position, (title, field) in enumerate(self._inputs.items()):
@@ -92,13 +108,22 @@ class ModelForm(QWidget):
         grid.setColumnStretch(3, 2)
         return grid
 
+    @property
+    def _agent(self) -> OwnAgent | None:
+        return next(iter(self._agents[self.writer.currentIndex() :]), None)
+
     def _recall(self) -> None:
+        """Offers the last endpoint, or else the session's own agent: it has seen the text."""
+        own = self._workspace.weights.session.format
+        usable = (n for n, a in enumerate(self._agents) if a.name == own and a.is_installed)
+        self.writer.setCurrentIndex(next(usable, len(self._agents)))
         try:
             endpoint = remembered_endpoint()
         except InspectorError as error:
             self._say(str(error), "warning")
             return
         if endpoint:
+            self.writer.setCurrentIndex(len(self._agents))
             self.url.setText(endpoint.url)
             self.model.setText(endpoint.model)
             self.key_variable.setText(endpoint.key_variable or "")
@@ -108,6 +133,11 @@ class ModelForm(QWidget):
         self.key_variable.clear()
 
     def _say_where(self) -> None:
+        if agent := self._agent:
+            messages = counted(len(self._span), "message")
+            sends = f"Sends {messages} through {agent.title} to its provider, with its tools off."
+            self._say(sends if agent.is_installed else f"{agent.title} is not installed.")
+            return
         try:
             endpoint = Endpoint(url=self.url.text().strip(), model="any")
         except InspectorError:
@@ -123,7 +153,7 @@ class ModelForm(QWidget):
             return
         try:
             self._workspace.derived.require_redactions()
-            self._asked = Endpoint(
+            self._asked = self._agent or Endpoint(
                 url=self.url.text().strip(),
                 model=self.model.text().strip(),
                 window=self.window_tokens.value(),
@@ -140,7 +170,8 @@ class ModelForm(QWidget):
         self._show_state()
 
     def _show_state(self) -> None:
-        for field in self._inputs.values():
+        self._server.setVisible(self._agent is None)
+        for field in (self.writer, *self._inputs.values()):
             field.setEnabled(not self.is_busy)
         self.write_button.setText("&Stop" if self.is_busy else "&Send and write")
         self.progress.setVisible(self.is_busy)
@@ -155,9 +186,10 @@ class ModelForm(QWidget):
         assert self._asked
         self._show_state()
         self._say("A model can be wrong: check its summary against the messages.")
-        self.written.emit(text, self._asked.model)
+        self.written.emit(text, writer_name(self._asked))
         try:
-            remember_endpoint(self._asked)
+            if isinstance(self._asked, Endpoint):
+                remember_endpoint(self._asked)
         except InspectorError as error:
             self._say(f"The endpoint is not remembered. {error}", "warning")
 

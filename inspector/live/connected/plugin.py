@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
@@ -14,18 +13,15 @@ from typing import NamedTuple
 from inspector import __version__
 from inspector.bundled import bundled_folder
 from inspector.errors import InspectorError
-from inspector.formats.kit.agent_folders import home_of
 from inspector.live.connected.session import RETRIEVAL_TOOL
 from inspector.model.labels import one_line
 from inspector.store.commands import command_line
 from inspector.store.files import make_private_folder, reason_for, write_atomically
+from inspector.store.programs import required_program, search_path
 from inspector.store.versioned import data_folder, is_usual_data_folder
 
 PLUGIN_NAME = "session-inspector"
 _COMMAND_SECONDS = 120
-# A window that is started from the desktop lacks the PATH of the user's shell.
-_UNDER_HOME = (".local/bin", ".claude/local", ".opencode/bin", ".bun/bin", ".npm-global/bin")
-_ON_MACOS = ("/opt/homebrew/bin", "/usr/local/bin")
 
 
 class Standing(NamedTuple):
@@ -90,17 +86,10 @@ class Plugin:
         except OSError:
             return False
 
-    def find_program(self) -> str | None:
-        return shutil.which(self.program, path=search_path())
-
-    def required_program(self) -> str:
-        if program := self.find_program():
-            return program
-        raise InspectorError(f"{self.title} is not installed: {self.program} is not on the PATH.")
-
     def run(self, *arguments: str) -> None:
         """Runs one of the agent's own commands, outside any project."""
-        program, shown = self.required_program(), command_line([self.program, *arguments])
+        program = required_program(self.program, self.title)
+        shown = command_line([self.program, *arguments])
         try:
             done = subprocess.run(
                 [program, *arguments],
@@ -118,12 +107,6 @@ class Plugin:
         if done.returncode:
             said = one_line((done.stderr + done.stdout).decode(errors="replace"), 300)
             raise InspectorError(f"“{shown}” failed: {said}")
-
-
-def search_path() -> str:
-    """The PATH, and then the folders in which agents' installers put them."""
-    usual = [str(home_of(os.environ) / folder) for folder in _UNDER_HOME]
-    return os.pathsep.join((*os.get_exec_path(), *usual, *_ON_MACOS * (sys.platform == "darwin")))
 
 
 def hook_command(agent: str) -> list[str]:

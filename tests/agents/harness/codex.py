@@ -58,8 +58,17 @@ def respond(box, path, body):
     ]
 
 
+def program(packages):
+    return [next(packages.glob("codex/node_modules/@openai/codex-*/vendor/*/*/codex"))]
+
+
+def environment(box):
+    """Codex takes the address only from its settings, so a test's launcher puts it there."""
+    return {"MOCK_URL": box.url}
+
+
 def run(box):
-    executable = next(box.packages.glob("codex/node_modules/@openai/codex-*/vendor/*/*/codex"))
+    [executable] = program(box.packages)
     home = box.home / ".codex"
     home.mkdir(exist_ok=True)
     config = _CONFIG.format(model=box.job["model"], url=box.url)

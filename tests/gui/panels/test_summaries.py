@@ -46,6 +46,7 @@ def server():
 
 def ask(dialog, server):
     dialog.by_model.setChecked(True)
+    dialog.form.writer.setCurrentText("A server that you name")
     dialog.form.url.setText(server.url)
     dialog.form.model.setText("small")
     dialog.form.write_button.click()
@@ -142,6 +143,28 @@ def test_a_model_writes_on_request_and_its_endpoint_is_remembered(
     assert len(server.bodies) == 1
     qtbot.keyClicks(dialog.form.url, "2")
     assert dialog.form.key_variable.text() == ""
+
+
+def test_the_sessions_own_agent_is_offered_and_is_asked_only_on_request(
+    page, summarise, qtbot, tmp_path, monkeypatch
+):
+    program, heard = tmp_path / "claude", tmp_path / "heard"
+    program.write_text(f"""#!/bin/sh\n/bin/cat >{heard}\necho '{{"result": "Built both."}}'\n""")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    dialog = summarise(range(1, 5))
+    dialog.by_model.setChecked(True)
+    assert "through Claude Code to its provider" in dialog.form.status.text()
+    assert not dialog.form.url.isVisible()
+    assert not heard.exists()
+
+    dialog.form.write_button.click()
+    qtbot.waitUntil(dialog.use_button.isEnabled, timeout=30_000)
+    dialog.use_button.click()
+
+    [summary] = page.workspace.choices.summaries
+    assert (summary.text, summary.written_by) == ("Built both.", "Claude Code")
+    assert "built target_0" in heard.read_text()
 
 
 def test_a_redacted_value_is_not_sent(page, summarise, server, qtbot):
