@@ -21,7 +21,7 @@ from inspector.tokens.weights import Weights
 from inspector.tokens.window import NEAR, Window, window_for
 
 Counts = NDArray[np.int64]
-_LEDGER_SHARE = 0.1
+_LEDGER_SHARE = 0.09
 # The agent adds the next prompt and its reminders before it decides whether to compact.
 PROMPT_ROOM = 5000
 
