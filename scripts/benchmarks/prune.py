@@ -25,6 +25,7 @@ FLOOR = Path(__file__).resolve().with_name("floor.py")
 _RUNS = 5
 _FOLDER_FILES = 8
 SHAPES = {
+    "1mb": Shape(1),
     "4mb": Shape(4),
     "10mb": Shape(10),
     "100mb": Shape(100),
