@@ -7,7 +7,7 @@ from inspector.engine.derived import Derived
 from inspector.model.part import OUTPUT_KINDS
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Session
-from inspector.pruning.need.evidence import remembered_signs
+from inspector.pruning.need.evidence import forget_needs, remembered_signs
 from inspector.pruning.note.findings import findings_of
 from inspector.pruning.note.name_index import WITHOUT_NAMES, index_of
 from inspector.pruning.plan import plan_for
@@ -40,6 +40,7 @@ def free_workings(weights: Weights) -> None:
     # The names of each text are filed under its form without gutters.
     forget_texts(weights.scales, but=without_gutters)
     table_of(weights.scales).finder.clear()
+    forget_needs(weights)
 
 
 def _without_gutters(scales: Scales, session: Session) -> Iterator[str]:

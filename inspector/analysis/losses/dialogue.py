@@ -103,8 +103,9 @@ def _is_weighty_reply(part: Part, least_answer: int, remains: Remains) -> bool:
     least = least_answer if is_answer else _LEAST_EXPLANATION_CHARS
     is_prose = part.kind is Kind.ASSISTANT and not part.text.startswith("{")
     finishes = part.kind is Kind.TOOL_CALL and is_answer
-    is_progress = not is_answer and (says_it_is_done(part.text) or _MUSING.search(part.text))
-    return (is_prose or finishes) and len(part.text) >= least and not is_progress
+    if not (is_prose or finishes) or len(part.text) < least:
+        return False
+    return is_answer or not (says_it_is_done(part.text) or _MUSING.search(part.text))
 
 
 def lost_replies_to_calls(remains: Remains) -> Iterator[Lost]:

@@ -82,7 +82,8 @@ class Remains:
 
     @cached_property
     def _quoted(self) -> TextIndex:
-        return TextIndex(self._added, self._progress)
+        # One search of them all is far quicker than one for each line of the trail.
+        return TextIndex(["\0".join(self._added)], self._progress)
 
 
 def turns_since(part: Part, session: Session) -> int:

@@ -88,6 +88,11 @@ def needs_of(weights: Weights, end: int) -> Needs:
     return known[1]
 
 
+def forget_needs(weights: Weights) -> None:
+    _signs.pop(weights.session, None)
+    _needs.pop(weights, None)
+
+
 def working_set(weights: Weights, middle: Sequence[Part], end: int) -> set[int]:
     """The parts of the evidence that is needed most, which the cascade comes to last."""
     session, needs = weights.session, needs_of(weights, end)

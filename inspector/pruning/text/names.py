@@ -86,8 +86,8 @@ def _names_within(word: str) -> tuple[str, ...]:
 
     A chain such as `store.load_all` counts by its links, and as a whole too.
     """
-    if "://" not in word and (parted := _GLUE.sub(r"\1 ", word)) != word:
-        return tuple(chain.from_iterable(map(_names_within, parted.split())))
+    if ("-" in word or ".." in word) and "://" not in word and _GLUE.search(word):
+        return tuple(chain.from_iterable(map(_names_within, _GLUE.sub(r"\1 ", word).split())))
     if "." in word and kind_of(word) is NameKind.SYMBOL:
         return word, *filter(kind_of, word.split("."))
     return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
@@ -105,8 +105,8 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
     def __missing__(self, word: str) -> tuple[_NameT, ...]:
         if word.isdecimal():  # A log can hold millions, each of them once.
             return ()
-        if word.isidentifier():
-            found: tuple[_NameT, ...] = (self._standing_for(word),) if kind_of(word) else ()
+        if (plain := word.rstrip(".")).isidentifier():
+            found: tuple[_NameT, ...] = (self._standing_for(plain),) if kind_of(plain) else ()
         else:
             names = chain.from_iterable(map(_names_within, _CANDIDATE.findall(word)))
             found = tuple(map(self._standing_for, names))
@@ -133,14 +133,20 @@ _finder = NameFinder(str)
 def _without_syntax(text: str, is_json: bool) -> str:
     """Blanks what would pass for a name or stick to one: escapes, tags and a diff's prefixes."""
     line_break = "\\\\n" if is_json else "\\n"
-    if line_break in text:
+    # A search for one character is many times quicker than any pattern's.
+    has_backslash = "\\" in text
+    if has_backslash and line_break in text:
         text = "\n".join(_unescaped(line, line_break) for line in text.split("\n"))
     if is_json:
         text = _JSON_SYNTAX.sub(" ", text)
     if " b/" in text:
         text = _DIFF_HEADER.sub(r" \1 ", text)
-    text = _VARIABLE_FOLDER.sub(" ", _ESCAPE_IN_STRING.sub(" ", text)).replace("*/", " ")
-    return _SLASH_AFTER_CODE.sub(" ", _CLOSING_TAG.sub(" ", text))
+    if has_backslash:
+        text = _ESCAPE_IN_STRING.sub(" ", text)
+    if "$" in text:
+        text = _VARIABLE_FOLDER.sub(" ", text)
+    text = text.replace("*/", " ")
+    return _SLASH_AFTER_CODE.sub(" ", _CLOSING_TAG.sub(" ", text) if "<" in text else text)
 
 
 def _unescaped(line: str, line_break: str) -> str:
