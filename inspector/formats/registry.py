@@ -99,6 +99,14 @@ class DatabaseFormat(AgentFormat, Protocol):
 
 
 @runtime_checkable
+class PlannedFormat(DatabaseFormat, Protocol):
+    """The format of an agent that, once connected, has a stored plan applied to each request."""
+
+    def with_plan(self, export: bytes, plan: str) -> bytes:
+        """The session as the model is sent it, with what the plan replaces as history."""
+
+
+@runtime_checkable
 class CompactingFormat(AgentFormat, Protocol):
     """The format of an agent whose compaction point we know."""
 

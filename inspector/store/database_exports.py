@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -14,6 +15,7 @@ from inspector.errors import InspectorError
 from inspector.model.labels import one_line
 from inspector.model.progress import Progress
 from inspector.store.commands import command_line, split_variables
+from inspector.store.connected.plans import stored_plan
 from inspector.store.files import reason_for, write_atomically
 
 _POLL_SECONDS = 0.1
@@ -39,7 +41,7 @@ def run_export(arguments: Sequence[str], progress: Progress) -> None:
 
 
 def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
-    """Runs a session's export command."""
+    """Runs a session's export command. A connected session comes as its model is sent it."""
     advice = f"Run “{command_line(arguments)} > session.json”, and open that file."
     variables, arguments = split_variables(arguments)
     refusal = f"Cannot read this session from {_agent_in(arguments)}'s database"
@@ -66,7 +68,19 @@ def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
         raise InspectorError(f"{refusal}: it did not answer in time. {advice}")
     if status or not data:
         raise InspectorError(f"{refusal}: {one_line(said, 300) or 'it printed nothing.'}")
-    return data
+    return _as_planned(data, _agent_in(arguments), arguments[-1])
+
+
+def _as_planned(export: bytes, agent: str, session_id: str) -> bytes:
+    if (plan := stored_plan(agent, session_id)) is None:
+        return export
+    from inspector.formats.registry import AGENTS, PlannedFormat
+
+    known = AGENTS.get(agent)
+    # The reader says what is wrong with an export that is no JSON.
+    with suppress(ValueError):
+        return known.with_plan(export, plan) if isinstance(known, PlannedFormat) else export
+    return export
 
 
 def _status_of(process: subprocess.Popen[bytes], step: str, progress: Progress) -> int | None:

@@ -11,6 +11,7 @@ from inspector.errors import UsageError
 
 AGENTS = (
     "claude-code",
+    "opencode",
     "pi",
 )
 

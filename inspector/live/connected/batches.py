@@ -17,6 +17,7 @@ from inspector.model.labels import compact_number, counted
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.pruning.choices.pins import anchored_parts
 from inspector.pruning.note.supplement import Room
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Budget
@@ -184,6 +185,11 @@ class Batches:
         if not (plan.cuts or self._unpruned.derived.redacted):
             return None
         return plan.session.source.write(plan.rewrite(self._connected.job.session)).data
+
+    def pinned_parts(self) -> list[Part]:
+        """What the pins of the session and its project hold, or have a passage in."""
+        session, pins = self._unpruned.session, self._unpruned.derived.choices.pins
+        return [part for pin in pins for part in anchored_parts(session, pin)]
 
     def supplement(
         self,

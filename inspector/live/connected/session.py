@@ -114,11 +114,11 @@ class ConnectedSession:
         window = window_from(setup, limits_of(self.agent, setup, os.environ), job.tokens or 0)
         return window.compacts_at(job.tokens or 0) or window.tokens
 
-    def check(self) -> Check:
-        """Says whether a batch is due at the size that the agent reports."""
+    def check(self, tokens: int = 0) -> Check:
+        """Says whether a batch is due at this size, or else at the one that the agent reports."""
         if not self.record.point:
             return Check(is_due=False, due_past=0, status=self.status)
-        trigger, tokens = Trigger(sizes_for(self.record)), self.job.tokens or 0
+        trigger, tokens = Trigger(sizes_for(self.record)), tokens or self.job.tokens or 0
         for last in self.record.batches[-1:]:
             if last.outcome is not Outcome.SUMMARISED:
                 trigger.note_attempt(last.tokens_after or last.tokens_before)

@@ -19,7 +19,7 @@ from inspector.formats.kit.agent_folders import (
     opened_database,
     records_in,
 )
-from inspector.jsonfile.values import as_count, as_object, as_text, dig
+from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
 
 # An id goes into a command, where it must not be taken for an option.
 _SESSION_ID = re.compile(r"ses\w+", re.ASCII)
@@ -30,6 +30,10 @@ _LAST_MESSAGES = (
     "SELECT CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 8"
 )
 _PARTS = "SELECT CAST(data AS BLOB) FROM part WHERE session_id = ? ORDER BY id"
+_MESSAGES_OF_TIME = """
+    SELECT session.id, CAST(data AS BLOB) FROM message JOIN session ON session.id = session_id
+    WHERE message.time_created = ? AND session.id != ? ORDER BY session.time_created
+"""
 _USUAL_NAME = "opencode.db"
 _COUNTS = (("input",), ("output",), ("cache", "read"), ("cache", "write"))
 
@@ -97,6 +101,26 @@ def stored_texts(stored: StoredSession, environment: Environment) -> Iterator[st
         for state in (as_object(part.get("state")) for part in parts):
             inputs = as_object(state.get("input")).values()
             yield from map(as_text, (*inputs, state.get("output"), state.get("error")))
+
+
+def source_of_new_fork(export: JsonObject, environment: Environment) -> str | None:
+    """The session that a fork's last reply was written in. None once it has a reply of its own.
+
+    A fork does not name its source, but its messages keep their times.
+    """
+    infos = (as_object(message.get("info")) for message in reversed(export["messages"]))
+    times = next((as_object(i.get("time")) for i in infos if i.get("role") == "assistant"), {})
+    written, forked = times.get("created"), dig(export, ("info", "time", "created"))
+    if not (written and forked and written < forked):
+        return None
+    for path in _databases(environment):
+        with suppress(sqlite3.Error, OSError), opened_database(path) as connection:
+            for name, data in connection.execute(
+                _MESSAGES_OF_TIME, (written, export["info"]["id"])
+            ):
+                if any(message.get("time") == times for message in records_in([data])):
+                    return str(name)
+    return None
 
 
 def _last_request(connection: sqlite3.Connection, session_id: str) -> LastRequest | None:

@@ -18,6 +18,8 @@ from inspector.jsonfile.values import (
 )
 from inspector.model.part import Presence
 
+PLAN_MARK = "session_inspector_plan"
+"""The key under which an export says what a connected session's plan has made of it."""
 _INFO_TO_WRITE = frozenset(
     ("id", "role", "parentID", "time", "error", "summary", "agent", "mode", "model", "providerID",
      "modelID")
@@ -82,9 +84,16 @@ class Transcript:
             )
             for at, m in enumerate(map(as_object, as_list(root.get("messages"))))
         ]
+        self.plan = as_object(root.get(PLAN_MARK))
+        self.replaced = {at for at in as_list(self.plan.get("replaced")) if isinstance(at, int)}
+        """The positions of the messages that our plug-in keeps out of each request."""
         self.end, self.reverted_from_part = self._revert_point()
         self.compaction, self.summary = self._last_compaction()
         self.start = self._tail_start()
+
+    @property
+    def summary_id(self) -> str:
+        return self.summary.id if self.summary else ""
 
     def in_order(self) -> list[StoredMessage]:
         messages = self.messages
@@ -97,7 +106,8 @@ class Transcript:
     def presence_of(self, message: StoredMessage) -> Presence:
         if message.position >= self.end or message.failed:
             return Presence.ABANDONED
-        return Presence.COMPACTED if message.position < self.start else Presence.LIVE
+        is_history = message.position < self.start or message.position in self.replaced
+        return Presence.COMPACTED if is_history else Presence.LIVE
 
     def is_reverted(self, message: StoredMessage, position: int) -> bool:
         from_part = self.reverted_from_part
@@ -109,7 +119,8 @@ class Transcript:
         After an undo the messages stay, until the next prompt deletes them.
         """
         revert = as_object(self.info.get("revert"))
-        named = next((m for m in self.messages if revert and m.id == revert.get("messageID")), None)
+        held = (m for m in self.messages if revert and m.position not in self.replaced)
+        named = next((m for m in held if m.id == revert.get("messageID")), None)
         if named is None:
             return len(self.messages), None
         if not revert.get("partID"):
@@ -119,6 +130,8 @@ class Transcript:
     def _last_compaction(self) -> tuple[StoredMessage | None, StoredMessage | None]:
         summaries: dict[str, StoredMessage] = {}
         for message in reversed(self.messages[: self.end]):
+            if message.position in self.replaced:
+                continue
             if message.is_summary and message.info.get("finish") and not message.info.get("error"):
                 summaries[as_text(message.info.get("parentID"))] = message
             elif message.id in summaries and message.position_of("type", "compaction") is not None:

@@ -18,12 +18,13 @@ from inspector.formats.kit.builder import Origin, Slot, Spelling
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.kit.media import inline_media
 from inspector.formats.kit.provider_errors import closing_error
-from inspector.formats.kit.usage import Requests, estimated_scale, unsent
+from inspector.formats.kit.usage import Requests, estimate_mark, estimated_scale, unsent
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.records import Records
 from inspector.jsonfile.values import (
     JsonObject,
     JsonPath,
+    as_count,
     as_list,
     as_object,
     as_text,
@@ -33,7 +34,7 @@ from inspector.jsonfile.values import (
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.part import Kind, Presence
-from inspector.model.session import Compaction, Session, SubagentRun
+from inspector.model.session import Compaction, Session, SubagentRun, Usage
 
 NAME = "opencode"
 TITLE = "opencode"
@@ -63,6 +64,8 @@ def read(document: Document) -> Session:
     reader = _Reader(source)
     for message in transcript.in_order():
         reader.read_message(message)
+        if message.position + 1 == transcript.plan.get("end"):
+            reader.note_plan()
     source.builder.finish()
     faults = _id_faults(transcript)
     for message in transcript.messages:
@@ -97,8 +100,9 @@ def _last_error(transcript: Transcript) -> str:
 
 
 def _id_faults(transcript: Transcript) -> tuple[Fault, ...]:
-    messages = [message.id for message in transcript.messages]
-    parts = [as_text(part.get("id")) for message in transcript.messages for part in message.parts]
+    held = [m for m in transcript.messages if m.position not in transcript.replaced]
+    messages = [message.id for message in held]
+    parts = [as_text(part.get("id")) for message in held for part in message.parts]
     usable = {name for name in messages if name.startswith("msg")}
     usable |= {name for name in parts if name.startswith("prt")}
     bad = len(messages) + len(parts) - len(usable)
@@ -243,7 +247,17 @@ class _Reader:
         is_recent = transcript.summary is None or message.position > transcript.summary.position
         # Our estimate may lie in the kept tail, and holds until the agent compacts again.
         is_current = is_recent or bool(scale and not transcript.start)
+        is_current &= message.position >= as_count(transcript.plan.get("end"))
         self.requests.add(usage, describes_context=self._is_live(message) and is_current)
+
+    def note_plan(self) -> None:
+        """Marks where a connected session's plan was made, and the size that it left."""
+        plan, before = self.transcript.plan, len(self.builder.parts)
+        if pruned_from := as_count(plan.get("pruned_from")):
+            self.compactions.append(Compaction(before, pruned_from))
+        scale = estimated_scale(estimate_mark(plan.get("scale", 1.0))) or 1.0
+        usage = Usage(before, as_count(plan.get("tokens")), 0, scale)
+        self.requests.add(usage, describes_context=True)
 
 
 def _provider_of(message: StoredMessage) -> str:

@@ -1,4 +1,7 @@
-"""Writes a copy that opencode imports: the live messages alone, with every id new."""
+"""Writes a copy that opencode imports: the live messages alone, with every id new.
+
+A copy under the session's own id is for a batch in the running agent, and keeps every id.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -6,7 +9,7 @@ from typing import IO, Any
 
 from inspector.formats.agents.opencode.belongings import belongings_of
 from inspector.formats.agents.opencode.ids import AscendingIds, session_id
-from inspector.formats.agents.opencode.messages import StoredMessage, Transcript
+from inspector.formats.agents.opencode.messages import PLAN_MARK, StoredMessage, Transcript
 from inspector.formats.kit.builder import PartBuilder
 from inspector.formats.kit.copy_edits import overlay_patch, texts_by_place
 from inspector.formats.kit.corrections import correct
@@ -81,6 +84,11 @@ class _Copy:
         self.patch = overlay_patch(source.builder.slots, rewrite.overlay)
         correct(self.patch, source.builder.slots, rewrite, source.records.lookup())
         self.session_id, self.ids = session_id(rewrite.new_id), AscendingIds(rewrite.new_id)
+        self.keeps_ids = rewrite.new_id == self.transcript.info.get("id")
+        if self.keeps_ids:
+            # What an earlier batch has added is among the messages, under ids made in this way.
+            seed = f"{rewrite.new_id} {[message.id for message in self.transcript.messages]}"
+            self.session_id, self.ids = rewrite.new_id, AscendingIds(session_id(seed))
         self.new_ids: dict[int, str] = {}
         """By position of each message that survives."""
         self.prompts: dict[str, str] = {}
@@ -104,11 +112,13 @@ class _Copy:
             if self.transcript.presence_of(message) is not Presence.LIVE:
                 self.patch.delete(message.path)
             elif not self.patch.at(message.path).deleted:
-                self._rename(message)
+                (self._keep if self.keeps_ids else self._rename)(message)
         for text in texts.get(len(messages), ()):
             self._insert(text, len(messages), messages[-1])
-        self._rename_session()
-        self._estimate_usage()
+        self.patch.delete((0, PLAN_MARK))
+        if not self.keeps_ids:
+            self._rename_session()
+            self._estimate_usage()
         return self.patch
 
     def _follow_cut(self, part: Part) -> None:
@@ -192,6 +202,12 @@ class _Copy:
             "parts": [part | self._part_ids(message_id)],
         }
         self.patch.insert_before((0, "messages", position), message)
+
+    def _keep(self, message: StoredMessage) -> None:
+        self.first_id = self.first_id or message.id
+        for position, part in enumerate(message.parts):
+            if "tail_start_id" in part:
+                self.patch.set((*message.path, "parts", position, "tail_start_id"), self.first_id)
 
     def _rename(self, message: StoredMessage) -> None:
         message_id = self.new_ids[message.position] = self._next_message_id(message)
