@@ -133,4 +133,5 @@ def sent(request):
 
 
 def holds_whole(request, number, lines):
-    return all(line in sent(request) for line in source_text(number, lines).splitlines())
+    text = sent(request)
+    return all(line in text for line in source_text(number, lines).splitlines())

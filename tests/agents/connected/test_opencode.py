@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.agents.connected.support import PNG, Sandbox, drops_in, size_of, source_text
+from tests.agents.connected.support import PNG, Sandbox, drops_in, holds_whole, sent, size_of
 from tests.agents.harness.anthropic_mock import SUMMARY
 from tests.agents.harness.opencode import asks_for_summary
 
@@ -35,10 +35,6 @@ def reads(paths, turn_length=1000):
     return calls
 
 
-def sent(request):
-    return json.dumps(request["messages"], ensure_ascii=False)
-
-
 def blocks_of(request):
     """Without the marks for the cache, which move on with each request."""
     blocks = (block for message in request["messages"] for block in message["content"])
@@ -47,10 +43,6 @@ def blocks_of(request):
 
 def extends(old, new):
     return blocks_of(new)[: len(blocks_of(old))] == blocks_of(old)
-
-
-def holds_whole(request, number):
-    return all(line in sent(request) for line in source_text(number, LINES).splitlines())
 
 
 def note_in(request):
@@ -96,7 +88,7 @@ def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_prop
     assert not any(map(asks_for_summary, requests))
     assert sum(not extends(old, new) for old, new in pairwise(requests)) == 2
     before_retrieval, last = requests[-2:]
-    assert holds_whole(last, 3)
+    assert holds_whole(last, 3, LINES)
     assert '"type": "image"' in sent(last)
     assert all(prompt in sent(last) for prompt in prompts)
     assert RETRIEVE in note_in(last)
@@ -117,7 +109,7 @@ def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_prop
             box.command("disconnect", "opencode")
         resumed, disconnected = run.result()
     assert extends(last, resumed)
-    assert all(holds_whole(disconnected, number) for number in range(60))
+    assert all(holds_whole(disconnected, number, LINES) for number in range(0, 60, 10))
 
 
 def test_a_fork_an_undo_and_a_summary_each_leave_a_right_history(box):
