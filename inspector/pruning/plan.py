@@ -128,6 +128,12 @@ class Plan:
         return [self.cascade.lines[at] for at in self._standing.tolist()]
 
     @property
+    def line_places(self) -> tuple[Counts, Counts]:
+        """Each line's `before` and its `last_member`, in the order of `lines`."""
+        _, _, places, _, last_members = self.cascade.line_table
+        return places[self._standing], last_members[self._standing]
+
+    @property
     def trail_tokens(self) -> int:
         return sum(line.tokens for line in self.lines)
 

@@ -44,8 +44,10 @@ class Transcript(QObject):
         self._skeleton = Skeleton(workspace.session, workspace.shows_history)
         self._scroller = Scroller(self._cards(), QSizeF())
         self._is_stale, self._is_holding = True, True
-        for signal in (workspace.plan_changed, workspace.history_toggled, self._finder.changed):
-            signal.connect(self.refresh)
+        self._is_only_replanned = False
+        workspace.plan_changed.connect(self._follow_plan)
+        workspace.history_toggled.connect(self.refresh)
+        self._finder.changed.connect(self.refresh)
 
     @property
     def scroller(self) -> Scroller:
@@ -77,7 +79,7 @@ class Transcript(QObject):
         return range(index_of(first), min(end + 1, len(rows.plan.session.parts)))
 
     def refresh(self) -> None:
-        self._is_stale = True
+        self._is_stale, self._is_only_replanned = True, False
         self.changed.emit()
 
     def restyle(self) -> None:
@@ -185,6 +187,11 @@ class Transcript(QObject):
             scroller.go(spot, round(-top_px if is_above else height - bottom_px - _MARGIN_PX))
         self.moved()
 
+    def _follow_plan(self) -> None:
+        self._is_only_replanned |= not self._is_stale
+        self._is_stale = True
+        self.changed.emit()
+
     def _show_passage(self, key: int, passage: Passage) -> bool:
         stretch = passage.start, passage.end
         if not (found := self.cards[key].body_of(passage.part)):
@@ -239,7 +246,9 @@ class Transcript(QObject):
             self._skeleton = Skeleton(session, workspace.shows_history)
         if session is not earlier.session:
             self._carry_over(earlier.session)
-        scroller.cards = self._cards()
+        earlier_cards, scroller.cards = scroller.cards, self._cards()
+        if self._is_only_replanned:
+            scroller.cards.take_over(earlier_cards)
         if follows_end and len(session.parts) > len(earlier.session.parts):
             scroller.go_to_end()
         scroller.lay_out()

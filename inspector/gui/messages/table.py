@@ -35,7 +35,7 @@ _WIDEST = {
     Column.KIND: "m  Tool result",
     Column.TOKENS: "↓ Tokens",
     Column.AFTER: "↓ 88,888",
-    Column.FATE: "mm output dropped",
+    Column.FATE: "mm shortened",
 }
 _SCROLL_MARGIN_PX = 10
 _NARROW_EMS = 60

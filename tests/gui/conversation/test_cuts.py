@@ -17,6 +17,7 @@ from tests.gui.conversation.screen import (
     screen_text,
     words_of,
 )
+from tests.gui.gestures import heavy_parts
 from tests.gui.panels.test_panels import exported_by
 from tests.support import LONG_RUN
 
@@ -76,6 +77,19 @@ def test_the_place_being_read_holds_still_as_the_budget_moves(page):
     assert len(sizes) > 5
     page.budget.slider.setValue(first[0])
     assert screen_text(page) == first[1]
+
+
+@pytest.mark.parametrize("is_sent", [False, True])
+def test_a_move_of_the_budget_shows_what_a_fresh_look_would(page, is_sent):
+    page.conversation.as_sent.setChecked(is_sent)
+    page.workspace.scroll_requested.emit(heavy_parts(page)[3].index)
+    screens = set()
+    for budget in budgets(page, 25):
+        page.budget.slider.setValue(budget)
+        screens.add(moved := screen_text(page))
+        page.conversation.transcript.refresh()
+        assert screen_text(page) == moved
+    assert len(screens) > 2
 
 
 def test_a_run_opens_to_its_calls_and_keep_brings_them_back(page, settle):

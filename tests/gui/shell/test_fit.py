@@ -22,6 +22,8 @@ def test_every_group_of_stages_shows_without_scrolling(window, page, qtbot, sett
     assert 0 < tree.visualItemRect(last).bottom() <= tree.viewport().height()
     assert page.timeline.height() <= 190
     assert pins.viewport().height() >= 3 * pins.fontMetrics().lineSpacing()
+    page.go_to(page.table)
+    qtbot.wait(1)
     assert page.table.columnWidth(Column.WHAT) > page.table.width() / 3
 
 

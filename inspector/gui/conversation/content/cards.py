@@ -103,12 +103,25 @@ class Cards:
         self.rows, self._plan, self._bodies = rows, rows.plan, bodies
         self._opened, self._shut, self._as_plain = folds.opened, folds.shut, folds.as_plain
         self._lines = Lines(workspace, rows, bodies)
+        self._pinned = workspace.pinned
         self._made: dict[int, Card] = {}
 
     def __getitem__(self, key: int) -> Card:
         if key not in self._made:
             self._made[key] = self._make(key)
         return self._made[key]
+
+    def take_over(self, earlier: "Cards") -> None:
+        """Takes the cards of the messages that a move of the budget has left as they were."""
+        plan, before = self._plan, earlier._plan
+        is_alike = plan.cascade is before.cascade and self._pinned == earlier._pinned
+        if not is_alike or plan.replaced_note is not before.replaced_note:
+            return
+        for key, card in earlier._made.items():
+            indices = [part.index for part in card.parts]
+            is_same = all(plan.last_cut.item(at) == before.last_cut.item(at) for at in indices)
+            if indices and is_same and card.is_in_run == bool(self.rows.run_around(indices[0])):
+                self._made[key] = card
 
     def keep_only(self, keys: set[int]) -> None:
         self._made = {key: card for key, card in self._made.items() if key in keys}

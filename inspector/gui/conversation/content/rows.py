@@ -140,12 +140,11 @@ class Rows:
         """By lead. The extra entry is for a line that has no dropped row to stand at."""
         self._run_of[self._run_leads] = run_of_each
         self._run_starts = np.append(np.flatnonzero(opens_run[in_run]), in_run.sum())
-        last_members = np.array([line.last_member for line in plan.lines], dtype=np.int64)
+        self._places, last_members = plan.line_places
         last_leads = skeleton.lead_of[last_members]
         self._run_of_line = self._run_of[
             np.where(stays[last_leads] | (last_members < 0), -1, last_leads)
         ]
-        self._places = np.array([line.before for line in plan.lines], dtype=np.int64)
         self._is_folding = self._runs_among(self._run_of_line) | (np.diff(self._run_starts) > 1)
         self._is_listed = self._runs_among(self._run_of[list(opened | listed)])
         hidden = skeleton.mask_of(())
@@ -261,8 +260,8 @@ class SentRows(Rows):
 
     def __init__(self, skeleton: Skeleton, plan: Plan) -> None:
         self.skeleton, self.plan = skeleton, plan
-        self._places = np.array([line.before for line in plan.lines], dtype=np.int64)
-        self._run_of_line = np.full(len(plan.lines), -1)
+        self._places, _ = plan.line_places
+        self._run_of_line = np.full(len(self._places), -1)
         self._run_of, self._lots = np.full(len(skeleton.lots), -1), np.zeros_like(skeleton.lots)
         share = plan.part_tokens / np.maximum(plan.cascade.original_tokens, 1)
         overhead = [key_of(0, Slot.OVERHEAD)] if plan.cascade.weights.overhead else []
