@@ -2,12 +2,16 @@
 
 import re
 
+import pytest
+
 from inspector.pruning.note.entries import Section, parse_note
 from inspector.pruning.plan import Plan
-from inspector.pruning.text.lines import keep_lines
+from inspector.pruning.text.lines import head_and_tail, keep_lines
+from inspector.pruning.trail.tally import Tally
 from inspector.tokens.vocabulary import count_tokens
 from tests.builders import exchange, listing, log_lines
 from tests.pruning.running import only, read, run
+from tests.support import session_of
 
 
 def told(plan, section):
@@ -60,3 +64,29 @@ def test_a_gap_names_only_lines_that_the_file_has():
 def test_a_view_of_a_file_gets_no_gap_for_lines_that_another_file_shares():
     texts, _ = run(only("repeats"), *read("a", 1, 60), *read("b", 20, 40, "other.py"))
     assert texts[1] == listing(1, 60)
+
+
+@pytest.mark.parametrize("tool", ["todos", "todo__write"])
+def test_the_open_list_of_a_less_known_tool_stays(tool):
+    listed = exchange("a", "ok", tool, content="- [ ] Move the rounding into money.py")
+    texts, _ = run(only("scaffolding", "thin"), *listed, *read("b", 1, 90))
+    assert "Move the rounding" in texts[0]
+
+
+@pytest.mark.parametrize("error", ["Virhe: ei löydy", "Hiba: nincs", "ข้อผิดพลาด: ไม่พบ"])
+def test_an_error_in_another_language_outlasts_the_log_around_it(error):
+    steps = [f"step {n} fine" for n in range(400)]
+    assert error in head_and_tail("\n".join([*steps, error, *steps]), 1000, 20)
+
+
+def test_a_patch_that_did_not_apply_is_told_as_failed():
+    patch = "*** Begin Patch\n*** Update File: a.py\n@@\n-a\n+b\n*** End Patch"
+    output = "apply_patch verification failed: Failed to find expected lines"
+    items = [
+        {"role": "user", "content": "Go"},
+        {"type": "custom_tool_call", "call_id": "a", "name": "apply_patch", "input": patch},
+        {"type": "custom_tool_call_output", "call_id": "a", "output": output},
+    ]
+    session, tally = session_of({"input": items}), Tally()
+    tally.add(session, session.parts[1])
+    assert tally.line(3, None) == "[pruned: 1 call: edited a.py (failed)]"
