@@ -137,6 +137,11 @@ class ConnectedSession:
         last = self.record.batches[-1:]
         return next((batch.describe() for batch in last if batch.is_fault), None)
 
+    @property
+    def news(self) -> dict[str, str | None]:
+        """What a plug-in shows after a batch."""
+        return {"status": self.status, "told": self.warning}
+
     def note_batch(self, batch: Batch, *, in_place_of_last: bool = False) -> None:
         def update(known: SessionRecord | None) -> SessionRecord:
             record = known or self.record

@@ -264,14 +264,22 @@ def test_a_file_of_another_session_is_not_acted_on(agent, tmp_path):
     assert api.list_archives() == []
 
 
-def test_a_file_that_stays_behind_the_agent_is_not_pruned(agent, monkeypatch):
-    monkeypatch.setattr(verbs, "_WRITING_SECONDS", 0.1)
+def test_a_file_that_lacks_some_of_the_agents_history_is_not_pruned(agent):
     work(agent)
 
-    result = agent.ask("compact", handles=[*agent.handles, "not-written"])
+    result = agent.ask("compact", handles=["not-written", *agent.handles])
 
     assert "rows" not in result
     assert "lacks messages" in result["told"]
+
+
+def test_what_the_agent_adds_on_resuming_and_has_not_written_stays_whole(agent, monkeypatch):
+    monkeypatch.setattr(verbs, "_WRITING_SECONDS", 0.1)
+    work(agent)
+
+    result = agent.ask("compact", handles=[*agent.handles, "added"])
+
+    assert result["rows"][-2:] == [{"handle": agent.handles[-1]}, {"handle": "added"}]
 
 
 def test_wrong_rows_are_caught_by_the_read_back_and_the_pins_still_return(agent, monkeypatch):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from inspector.engine import OpenedFile
     from inspector.live.connected.batches import Batches
 
-_WRITING_SECONDS = 5
+_WRITING_SECONDS = 2
+_MOST_UNWRITTEN = 20
 _TAIL_BYTES = 1 << 25
 # From 10,000 characters on, the agent shows the model only the start of a command hook's text.
 _MOST_HOOK_CHARS = 9900
@@ -39,21 +41,18 @@ def _compact(fields: JsonObject) -> JsonObject:
     connected = ConnectedSession(NAME, job)
     if job.text.strip():
         connected.pin_note(job.text)
-    batches = _batches(connected, job.handles)
+    written, unwritten = _as_far_as_written(job)
+    batches = _batches(connected, written)
     if job.problem:
         supplement = batches.supplement(job.cause, job.problem, is_fault=True)
     else:
-        result = batches.run(job.cause, partial(Rows, job.handles))
+        result = batches.run(job.cause, partial(Rows, written))
         if result.edits or job.cause is Cause.THRESHOLD:
-            return {"rows": result.edits, "status": connected.status, "told": connected.warning}
+            return {"rows": result.edits and result.edits + unwritten, **connected.news}
         supplement = result.supplement
     edited = batches.edited_copy() if supplement else None
-    return {
-        "input": edited and Rows(job.handles, batches.opened).roughly(edited),
-        "supplement": supplement,
-        "status": connected.status,
-        "told": connected.warning,
-    }
+    rows = edited and Rows(written, batches.opened).roughly(edited) + unwritten
+    return {"input": rows, "supplement": supplement, **connected.news}
 
 
 def _restore(fields: JsonObject) -> JsonObject:
@@ -78,24 +77,33 @@ def _read(file: str | None, handles: tuple[str, ...]) -> "OpenedFile":
 
     if not file:
         raise InspectorError("Claude Code keeps no file of this session.")
-    leaf = handles[-1] if handles else None
-    if leaf:
-        _wait_for(Path(file), leaf)
-    options = ReadOptions(format=NAME, leaf=leaf)
+    options = ReadOptions(format=NAME, leaf=handles[-1] if handles else None)
     return open_file(Path(file), options, weigh=weigh_for_pruning, is_growing=True)
 
 
-def _wait_for(file: Path, handle: str) -> None:
-    """The newest messages can reach the file after the hook has started."""
-    deadline = time.monotonic() + _WRITING_SECONDS
-    while time.monotonic() < deadline:
-        if file.exists():
-            with file.open("rb") as log:
-                log.seek(max(0, file.stat().st_size - _TAIL_BYTES))
-                _, found, rest = log.read().rpartition(f'"uuid":"{handle}"'.encode())
-            if found and b"\n" in rest:
-                return
+def _as_far_as_written(job: _Compaction) -> tuple[tuple[str, ...], list[JsonObject]]:
+    """Waits for the newest messages to reach the file, and gives their handles.
+
+    What the agent adds on resuming is written only with the next request. So the last few may
+    stay missing, and come back as rows to keep whole.
+    """
+    deadline, handles = time.monotonic() + _WRITING_SECONDS, job.handles
+    counts = range(len(handles), 0, -1)[: _MOST_UNWRITTEN + 1]
+    while True:
+        end = _end_of(Path(job.file or ""))
+        count = next((n for n in counts if f'"uuid":"{handles[n - 1]}"'.encode() in end), None)
+        if count == len(handles) or time.monotonic() > deadline:
+            written = handles[:count]
+            return written, [{"handle": handle} for handle in handles[len(written) :]]
         time.sleep(0.05)
+
+
+def _end_of(file: Path) -> bytes:
+    """The file's last whole lines, if it can be read."""
+    with suppress(OSError), file.open("rb") as log:
+        log.seek(max(0, file.stat().st_size - _TAIL_BYTES))
+        return log.read().rpartition(b"\n")[0]
+    return b""
 
 
 VERBS: dict[str, Callable[[JsonObject], object]] = {"compact": _compact, "restore": _restore}

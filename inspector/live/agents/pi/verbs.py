@@ -61,8 +61,7 @@ def _read(job: _Call) -> "OpenedFile":
 
 
 def _answer(connected: ConnectedSession, entries: list[JsonObject]) -> JsonObject:
-    said = {"status": connected.status, "told": connected.warning}
-    return {"entries": entries, "due_past": connected.check().due_past, **said}
+    return {"entries": entries, "due_past": connected.check().due_past, **connected.news}
 
 
 VERBS: dict[str, Callable[[JsonObject], object]] = {"prune": _prune, "restore": _restore}
