@@ -10,10 +10,12 @@ from inspector.pruning.note.entries import Retrieval
 from inspector.pruning.plan import Plan
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Budget, Choices, Strategy
+from inspector.pruning.stages.dialogue.summary import SummarySettings
 from inspector.tokens.weights import Weights
 
-# Of the target, what an earlier batch's summary may take, so that none grows without bound.
-_CARRIED_SHARE = 0.25
+# Of the target, what a new summary and the earlier ones may each take, so that neither fills it.
+_SUMMARY_SHARE = 0.25
+_USUAL_SUMMARY_TOKENS, _MOST_SUMMARY_TOKENS = SummarySettings().most_tokens, 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +28,10 @@ class Policy(Sizes):
         One that is asked for early frees the same share of what the conversation holds so far.
         """
         freed = round((weights.total - weights.overhead) * self.aggressiveness)
-        carried = min(max(round(self.target * _CARRIED_SHARE), 100), 1_000_000)
-        return MODERATE.choices.with_setting("summary", "most_carried_tokens", carried).but(
+        room = min(max(round(self.target * _SUMMARY_SHARE), 100), _MOST_SUMMARY_TOKENS)
+        bounded = MODERATE.choices.with_setting("summary", "most_carried_tokens", room)
+        bounded = bounded.with_setting("summary", "most_tokens", min(room, _USUAL_SUMMARY_TOKENS))
+        return bounded.but(
             budget=Budget(tokens=max(1, min(self.target, weights.total - freed))),
             protection=Protection(recent_responses=self.preserve_recent),
         )

@@ -100,7 +100,8 @@ def _room(draft: Draft, stretch: Stretch, settings: SummarySettings) -> Room:
     layers = draft.session.layers
     asking = (p for p in freed if stretch.is_answer(p) or layers[p.index] is Layer.USER)
     left = tokens / 2 + sum(draft.tokens[part.index] + _LEAD_TOKENS for part in asking)
-    return Room(tokens, min(left, max(_QUESTION_TOKENS, settings.most_tokens)))
+    most = min(max(_QUESTION_TOKENS, settings.most_tokens), settings.most_carried_tokens)
+    return Room(tokens, min(left, most))
 
 
 def _excerpts(draft: Draft, stretch: Stretch, most_tokens: int) -> dict[int, str]:
