@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from inspector.errors import UsageError
-from inspector.model.part import REF_DIGITS, Part, ToolUse
+from inspector.model.overlay import NOTE_OPENING
+from inspector.model.part import REF_DIGITS, Kind, Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.choices.anchors import ChoiceRecord
 from inspector.pruning.text.cache import per_session
@@ -125,9 +126,14 @@ def _files_of(tool: ToolUse) -> list[str]:
     return files + within
 
 
+def _holds_our_note(part: Part) -> bool:
+    """An agent may wrap the note that a hook gives it. A rule would find its own quotation."""
+    return part.is_note or (part.kind is Kind.INJECTED and NOTE_OPENING in part.text)
+
+
 def _by_pattern(session: Session, pattern: str) -> _Matches:
     search = compiled_pattern(pattern).search
-    parts = [part for part in _candidates(session) if not part.is_note]
+    parts = [part for part in _candidates(session) if not _holds_our_note(part)]
     seconds_left = countdown_for(part.text for part in parts)
     found: list[Part] = []
     for position, part in enumerate(parts):

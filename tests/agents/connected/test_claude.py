@@ -123,13 +123,14 @@ def test_a_version_without_modules_gets_its_pins_back_after_the_summary(box):
     hooks = plugin_file(box, "hooks.json")
     hooks.write_text(json.dumps({"hooks": json.loads(hooks.read_text())["hooks"]}))
     calls = [*reads(box.write_sources(2, 20)), None]
-    with box.running(prompts=["Read", {"pause": "idle"}, "/compact", "Go on"], calls=calls) as run:
+    prompts = ["Read", {"pause": "idle"}, "/compact", "Go on", "/compact", "And on"]
+    with box.running(prompts=prompts, calls=calls) as run:
         with box.paused(run, "idle"):
             box.command("pin", "latest", "--note", RULE, "--text", "needle_0 ")
         last = run.result()[-1]
 
     assert SUMMARY in sent(last)
-    assert sent(last).count(RULE) == 1
+    assert sent(last).count(RULE) == sent(last).count("only in module 0'") == 1
     assert holds_whole(last, 0, 20)
 
 
