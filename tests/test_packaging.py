@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from inspector.store.versioned import data_folder
 from tests.support import ROOT, sample_files
 
 
@@ -61,7 +63,7 @@ def pip(*arguments):
     reason="needs POSIX and a git checkout",
 )
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_does_the_whole_job_outside_the_checkout(route, tmp_path):
+def test_an_installed_copy_does_the_whole_job_outside_the_checkout(route, tmp_path, monkeypatch):
     """The dependencies are borrowed from this environment, and the build needs no network."""
     venv.create(tmp_path / "env")
     target = next((tmp_path / "env").glob("lib/python*/site-packages"))
@@ -90,3 +92,20 @@ def test_an_installed_copy_does_the_whole_job_outside_the_checkout(route, tmp_pa
     assert (tmp_path / "window.png").stat().st_size > 50_000
     fonts = {path.name for path in (target / "inspector/resources/fonts").iterdir()}
     assert {"Inter-Regular.otf", "JetBrainsMono-Regular.ttf", "LICENSE"} <= fonts
+
+    # The stand-in takes any plug-in command. The real agents load these files in tests/agents.
+    (agent := tmp_path / "agents/claude").parent.mkdir()
+    agent.write_text("#!/bin/sh\n")
+    agent.chmod(0o755)
+    monkeypatch.setenv("PATH", str(agent.parent))
+    run("session-inspector", "connect", "claude-code")
+    plugin = data_folder() / "plugins/claude-code"
+    assert json.loads((plugin / ".claude-plugin/plugin.json").read_text())["version"][0].isdigit()
+    program = re.search(r"PROGRAM = (.*);", (plugin / "hooks/register.js").read_text())[1]
+    assert json.loads(program)[0] == str(tmp_path / "env/bin/python")
+    job = json.dumps({"session": "a", "point": 100, "tokens": 99}).encode()
+    assert json.loads(subprocess.check_output([*json.loads(program), "check"], input=job))["is_due"]
+    if route == "wheel":
+        shipped = (target / "inspector/resources/plugins", ROOT / "resources/plugins")
+        installed, own = ({p.relative_to(root) for p in root.rglob("*")} for root in shipped)
+        assert installed == own
