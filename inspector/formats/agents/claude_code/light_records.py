@@ -15,7 +15,7 @@ from inspector.jsonfile.values import (
 )
 
 _UNREAD = ("userType", "gitBranch", "slug", "requestId", "promptId", "sourceToolAssistantUUID")
-# Each line of a response repeats its usage, which takes a sixth of the memory of parsed records.
+# Each line of a response repeats its usage, which is about a sixth of the parsed records.
 _shared_usage = lru_cache(1)(parse)
 
 
