@@ -99,11 +99,11 @@ class Selector(QObject):
 
     def step_turn(self, direction: int) -> None:
         transcript = self._transcript
-        if not (placed := transcript.scroller.placed):
+        placed, outline = transcript.scroller.placed, transcript.rows.skeleton.outline
+        if not (placed and outline.turns):
             return
         on_screen = {each.spot.key for each in placed}
         here = self.current if self.current in on_screen else None
-        outline = transcript.rows.skeleton.outline
         position = outline.position_of(index_of(placed[0].spot.key if here is None else here))
         head = outline.turns[position].head.index
         is_past_head = here is not None and here > transcript.key_for(head)

@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.engine import opened_file
 from inspector.gui.conversation.content import strips
 from inspector.gui.detail.blocks import Look
-from inspector.gui.widgets.theme import theme
+from inspector.gui.widgets.theme import DARK, LIGHT, apply_theme, theme
 from inspector.pruning import NOTE
 from inspector.pruning.choices import Passage
 from tests.builders import ClaudeLog, assistant, exchange, log_lines, user
@@ -151,6 +152,19 @@ def test_a_passage_that_formatting_hides_is_shown_as_plain_text(open_messages):
     at = reply.index("hidden")
     page.workspace.go_to_passage(Passage(page.workspace.session.parts[1], at, at + 6))
     assert reply in screen_text(page)
+
+
+def test_history_shows_in_place_and_the_theme_restyles_what_is_laid_out(open_file, tmp_path):
+    log = ClaudeLog().user("old", "The old `task`").assistant("a", "Old reply").boundary("cut")
+    page = open_file(log.user("new", "The new task").assistant("b", "New reply").saved(tmp_path))
+    assert "Old reply" not in screen_text(page)
+    page.workspace.show_history(True)
+    assert re.search("not sent.*\nOld reply\n(.*\n)*The new task", screen_text(page))
+    try:
+        apply_theme("light")
+        assert shaded(page, LIGHT.text) > 0 == shaded(page, DARK.text)
+    finally:
+        apply_theme("dark")
 
 
 def turns(count):
