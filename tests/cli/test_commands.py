@@ -145,7 +145,7 @@ def test_wrong_usage_is_status_2_and_writes_nothing(run, arguments):
 
 def test_a_mistyped_command_opens_no_window(run):
     status, _, err = run("prnue", CHAT)
-    assert (status, "no command (archive, check, list" in err) == (2, True)
+    assert (status, "no command (archive, check, connect" in err) == (2, True)
 
 
 def test_the_report_lists_the_passes_in_order_and_ends_at_the_stop(run):

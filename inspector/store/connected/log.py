@@ -1,4 +1,4 @@
-"""A small log of what ran for connected agents, and why. It holds no text of any session."""
+"""A small log of what ran for connected agents, and why."""
 
 import logging
 from contextlib import closing, suppress
