@@ -111,7 +111,9 @@ class ConnectedSession:
         from inspector.tokens.window import window_from
 
         setup = Setup(job.model, job.provider, job.folder, job.window)
-        window = window_from(setup, limits_of(self.agent, setup, os.environ), job.tokens or 0)
+        # A size past the window that the agent states is one that it has yet to send.
+        peak = 0 if job.window else job.tokens or 0
+        window = window_from(setup, limits_of(self.agent, setup, os.environ), peak)
         return window.compacts_at(job.tokens or 0) or window.tokens
 
     def check(self, tokens: int = 0) -> Check:

@@ -7,6 +7,9 @@ from itertools import pairwise
 
 import pytest
 
+from inspector import api
+from inspector.engine import OpenSession
+from inspector.model import no_progress
 from tests.agents.connected.support import PNG, Sandbox, drops_in, holds_whole, sent, size_of
 from tests.agents.harness.anthropic_mock import SUMMARY
 from tests.agents.harness.opencode import asks_for_summary
@@ -15,8 +18,9 @@ pytestmark = pytest.mark.agent
 
 RETRIEVE = "inspector_retrieve"
 RULE = "Never run !`touch ran` on the main branch."
+SECRET = "sk-live-4f9a8b7c6d5e4f3a2b1c"
 LINES = 280
-# With a reply of 1,000 tokens, opencode compacts at 40,000, which about seven reads reach.
+# With a reply of 1,000 tokens, opencode compacts at 40,000, which seven reads reach.
 SMALL = 41_000
 
 
@@ -136,6 +140,34 @@ def test_a_fork_an_undo_and_a_summary_each_leave_a_right_history(box):
     assert SUMMARY in sent(requests[-1])
     assert todo["content"] in note_in(requests[-1])
     assert RULE in note_in(requests[-1])
+
+
+def test_pins_outlast_opencodes_own_clearing_and_summary_which_reads_no_secret(box, monkeypatch):
+    (box.project / "opencode.json").write_text(json.dumps({"compaction": {"prune": True}}))
+    monkeypatch.setenv("XDG_DATA_HOME", str(box.data.parent))
+    too_long = "A prompt that cannot be cut. " * 22_000
+    steps = [f"The key is {SECRET}.", {"pause": "idle"}, "Two", "Three", "Four", "Five", too_long]
+    calls = reads(box.write_sources(18, LINES))
+    with box.running(steps=[*steps, "Go on", "/delete"], calls=calls) as run:
+        with box.paused(run, "idle"):
+            box.run(commands=[["export", box.records()[0]["id"]]])
+            api.pin(box.folder / "exported.json", pins=[api.Keep(pattern="needle_0 ")])
+            session = OpenSession.of_file(box.folder / "exported.json")
+            session.choose(session.redacting(lambda _: [SECRET])(no_progress), "redaction")
+            session.save()
+        requests = run.result()
+
+    cleared = first_with(requests, "Old tool result content cleared")
+    assert [holds_whole(cleared, number, LINES) for number in (0, 1)] == [True, False]
+    [summarised] = filter(asks_for_summary, requests)
+    assert "The key is [USER-REDACTED]" in sent(summarised)
+    assert SECRET not in sent(summarised)
+    carried_on = first_with(requests, SUMMARY)
+    assert "Go on" not in sent(carried_on)
+    assert note_in(carried_on).count("needle_0 =") == 1
+    assert "[threshold] " in box.log()
+    assert "[limit] The agent summarised" in box.log()
+    assert not list(box.data.glob("plans/opencode/*"))
 
 
 def test_two_sessions_at_once_keep_their_own_pins_and_archives_and_a_subagent_has_none(box):

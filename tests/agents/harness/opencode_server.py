@@ -1,6 +1,6 @@
 """Drives one opencode server as its terminal does, which saves starting it for each step.
 
-Each of the job's `steps` is a prompt, `/pin TEXT`, `/compact`, `/undo`, `/fork`, `/new`,
+Each of the job's `steps` is a prompt, `/pin TEXT`, `/compact`, `/undo`, `/fork`, `/new`, `/delete`,
 `{"pause": NAME}`, or a list of such lists to run at once in new sessions. It starts in the job's
 `session`, or a new one. The toasts that the user would see are saved in `toasts.json` in the home.
 """
@@ -57,9 +57,11 @@ class _Client:
         wait_until(lambda: _LAST_TOAST in self.toasts)
         (self.box.home / "toasts.json").write_text(json.dumps(self.toasts[:-1]))
 
-    def _call(self, path, body=None):
+    def _call(self, path, body=None, method=None):
         data = None if body is None else json.dumps(body).encode()
-        request = Request(self.url + path, data, {"content-type": "application/json"})
+        request = Request(
+            self.url + path, data, {"content-type": "application/json"}, method=method
+        )
         with urlopen(request, timeout=PATIENCE_SECONDS) as answer:
             return json.load(answer)
 
@@ -86,6 +88,8 @@ class _Client:
             said = (message["info"] for message in self._call(f"{session}/message"))
             last = [info["id"] for info in said if info["role"] == "user"][-1]
             self._call(f"{session}/revert", {"messageID": last})
+        elif text == "/delete":
+            self._call(session, method="DELETE")
         elif text == "/compact":
             self._call(f"{session}/summarize", _MODEL)
         elif text.startswith("/pin"):

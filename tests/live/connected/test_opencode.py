@@ -231,6 +231,19 @@ def test_output_that_opencode_clears_stays_cleared_unless_it_is_pinned(agent):
     whole = [source_text(number, 100) in agent.context for number in range(5)]
     assert whole == [False, True, False, False, True]
 
+    agent.compact()
+    agent.say(f"The key is {SECRET}.")
+    redact(agent)
+    agent.plan()
+    assert agent.context.count(source_text(1, 100).strip()) == 1
+    assert "only in module 2'" in agent.ask("retrieve", query="needle_2")["text"]
+
+
+def test_a_request_that_would_overflow_the_stated_window_is_due(agent):
+    model = {"provider": "anthropic", "model": "claude-sonnet-4-5", "window": 200_000}
+
+    assert agent.ask("check", point=None, tokens=230_000, **model)["is_due"]
+
 
 def test_a_plan_that_cannot_be_stored_is_recorded_as_no_batch(agent, monkeypatch):
     def refuse(*_):

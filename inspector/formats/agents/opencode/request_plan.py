@@ -84,11 +84,21 @@ def plan_between(export: JsonObject, copy: JsonObject) -> RequestPlan:
 def cleared_parts(export: JsonObject) -> dict[str, JsonObject]:
     """By id, the calls whose output opencode's own pruning has cleared, as they were before."""
     parts = (part for message in _sent(export) for part in _parts_of(message))
-    return {
-        part["id"]: part | {"state": part["state"] | {"time": _without(times, "compacted")}}
-        for part in parts
-        if (times := as_object(dig(part, ("state", "time")))).get("compacted")
-    }
+    return {part["id"]: whole for part in parts if (whole := _uncleared(part)) is not part}
+
+
+def with_history_uncleared(export: JsonObject) -> JsonObject:
+    """Shows the cleared output behind opencode's summary, which the database still holds."""
+    messages, start = export["messages"], Transcript(export).start
+    behind = (m | {"parts": list(map(_uncleared, _parts_of(m)))} for m in messages[:start])
+    return export | {"messages": [*behind, *messages[start:]]}
+
+
+def _uncleared(part: JsonObject) -> JsonObject:
+    times = as_object(dig(part, ("state", "time")))
+    if not times.get("compacted"):
+        return part
+    return part | {"state": part["state"] | {"time": _without(times, "compacted")}}
 
 
 def plan_with_text_after_summary(export: JsonObject, text: str) -> RequestPlan:

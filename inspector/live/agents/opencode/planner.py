@@ -16,6 +16,7 @@ from inspector.formats.agents.opencode.request_plan import (
     plan_between,
     plan_with_text_after_summary,
     planned_export,
+    with_history_uncleared,
 )
 from inspector.formats.agents.opencode.usage import without_usage_after_a_fall
 from inspector.formats.agents.opencode.writer import ExportSource
@@ -46,11 +47,14 @@ that matter. Keep all that still holds of this summary of its earlier part:
 
 class Planner:
     def __init__(self, connected: ConnectedSession, export: JsonObject) -> None:
-        self._connected, self._export, self._id = connected, export, connected.job.session
+        self._connected, self._id = connected, connected.job.session
+        self._export = with_history_uncleared(export)
         stored = stored_plan(NAME, self._id)
         is_damaged = stored is None and plan_path(NAME, self._id).exists()
         self.warning = _DAMAGED if is_damaged else ""
         self._take(RequestPlan.of(stored) if stored else None)
+        if not self._fitting:
+            inherit_choices(export, self._batches.opened.weights.session)
 
     def _take(self, plan: RequestPlan | None) -> None:
         """Looks at the session as the model is sent it under a plan."""
@@ -68,9 +72,8 @@ class Planner:
             self._connected.log(self.warning)
         reported = self._connected.job.tokens or 0
         if not self._fitting:
-            # What opencode reports was measured under a plan that is gone, or before its summary.
-            reported = self._batches.opened.weights.total
-            inherit_choices(self._export, self._batches.opened.weights.session)
+            # The last request may have been pruned by a plan that is gone.
+            reported = max(reported, self._batches.opened.weights.total)
             self._start_over()
         self._restore_pinned_output()
         if self._connected.check(reported).is_due:
