@@ -96,6 +96,7 @@ class TurnList(QListView):
         named(self, "Turns")
         self._workspace, self._is_syncing = workspace, False
         self._current: int | None = None
+        self._painted: tuple[object, list[int]] = None, []
         self.being_read = range(0)
         """The positions of the turns that the conversation has on screen."""
         self.rows = TurnModel(workspace, self)
@@ -142,7 +143,15 @@ class TurnList(QListView):
             is_empty = not (turns[0].number or self.rows.before[0])
             if is_empty != self.isRowHidden(0):
                 self.setRowHidden(0, is_empty)
-        self.viewport().update()
+        (cascade, earlier), after = self._painted, self.rows.after
+        self._painted = self._workspace.cascade, after
+        if cascade is not self._workspace.cascade:
+            self.viewport().update()
+            return
+        # Painting the unchanged rows too would take an eighth of a slider move's frame.
+        for at, size in enumerate(after):
+            if size != earlier[at]:
+                self.update(self.rows.index(at))
 
     def _follow_selection(self) -> None:
         workspace, outline = self._workspace, self.rows.outline
