@@ -47,6 +47,10 @@ class Derived:
     """Those of `redacted` that an earlier export has cut, so that no choice can point at them."""
     only_for: Budget | None = None
     """Set when the stages ran no further than this budget needs."""
+    is_batch: bool = False
+    """It previews a connected agent's batch, so `choices` has the policy's settings."""
+    uncuttable: frozenset[int] = frozenset()
+    """The indices of the parts that such a batch keeps, since the agent cannot take their cuts."""
 
     def serves(self, opened: OpenedFile, choices: Choices) -> bool:
         """Whether the cascade is the one that this file and these choices would give."""

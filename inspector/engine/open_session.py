@@ -55,6 +55,8 @@ from inspector.tokens.weights import Weights, estimate, weigh
 
 Derivation = Callable[[Progress], Derived]
 """Slow work that changes nothing in the session, so that any thread may run it."""
+BatchPreview = Callable[[OpenedFile, Choices, Progress], Derived]
+"""Derives what a connected agent's next batch would make of a file and the choices."""
 
 # Less text is counted too quickly for an estimate to be more than a flicker.
 LEAST_ESTIMATED_TOKENS = 200_000
@@ -73,6 +75,8 @@ class OpenSession(Choosing):
         """The file as last read, which `opened` becomes with its cascade."""
         self.is_estimate = is_estimate
         """The sizes go by the length of the texts, and no cut is planned yet."""
+        self.batch_preview: BatchPreview | None = None
+        """While it is set, `derivation` gives the next batch, and the settings have no say."""
         self._start = start
         self._derived = self._begun.basis
         self._is_derived = False
@@ -177,9 +181,19 @@ class OpenSession(Choosing):
         return self._is_derived and self.derived.serves(self._newest, self.choices)
 
     @property
+    def shows_batch(self) -> bool:
+        """Whether `plan` is that of a connected agent's next batch."""
+        return self.batch_preview is not None and self.derived.is_batch
+
+    @property
+    def settings(self) -> Choices:
+        """The choices whose budget, protection and stages the plan follows."""
+        return self.derived.choices if self.shows_batch else self.choices
+
+    @property
     def plan(self) -> Plan:
         """The latest cascade, stopped at the chosen budget."""
-        budget, known = self.choices.budget, self._plan
+        budget, known = self.settings.budget, self._plan
         if not known or known[0] != budget or known[1].cascade is not self.cascade:
             known = self._plan = budget, plan_for(self.cascade, budget)
         return known[1]
@@ -214,10 +228,10 @@ class OpenSession(Choosing):
 
     def derivation(self) -> Derivation:
         """The work that gives the whole cascade for the present choices, ready to be shown."""
-        work = self._derivation(None)
+        work = self._derivation(None, self.batch_preview)
         return lambda progress: fill_for_showing(work(progress))
 
-    def _derivation(self, only_for: Budget | None) -> Derivation:
+    def _derivation(self, only_for: Budget | None, batch: BatchPreview | None = None) -> Derivation:
         opened, choices, is_estimate = self._newest, self.choices, self.is_estimate
         earlier, retrieval = self._reusable, self._start.retrieval
 
@@ -226,6 +240,8 @@ class OpenSession(Choosing):
             if is_estimate:
                 weights = weigh_for_pruning(opened.weights.session, progress)
                 counted = replace(opened, weights=weights)
+            if batch:
+                return batch(counted, choices, progress)
             return derive(counted, choices, earlier, progress, only_for, retrieval)
 
         return work
@@ -242,8 +258,16 @@ class OpenSession(Choosing):
 
     def pinning_suggested(self) -> Derivation:
         """The work that pins all that is suggested for a settled plan, in its `asked`."""
-        work = partial(with_suggested_pins, self.derived, self.choices)
-        return lambda progress: fill_for_showing(work(progress))
+        derived, choices, settings = self.derived, self.choices, self.settings
+        batch = self.batch_preview
+
+        def work(progress: Progress) -> Derived:
+            pinned = with_suggested_pins(derived, settings, progress)
+            if batch:
+                pinned = batch(derived.opened, choices.but(pins=pinned.asked.pins), progress)
+            return fill_for_showing(pinned)
+
+        return work
 
     def pin_suggested(self, progress: Progress = no_progress) -> None:
         """Pins the rules, decisions, open errors and tickets that the plan would lose."""
@@ -361,7 +385,7 @@ class OpenSession(Choosing):
     def _behind(self, plan: Plan) -> Derived:
         """The derivation that a plan comes from, if a copy may be made of it."""
         derived = self.derived
-        if plan.cascade is not derived.cascade:
+        if plan.cascade is not derived.cascade or derived.is_batch:
             raise InspectorError("Nothing was written, because the choices have changed meanwhile.")
         derived.require_redactions()
         return derived

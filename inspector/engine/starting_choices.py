@@ -56,6 +56,8 @@ class Start:
     """Pins to add to those of the settings."""
     retrieval: Retrieval | None = None
     """How the agent gets cut text back, where that is not through the session's own archive."""
+    as_saved: Choices | None = None
+    """Stands in for the session's saved choices and its project's pins, which may lag behind."""
 
     @classmethod
     def of_repair(cls, *, drop_encrypted: bool, ignore_saved: bool) -> "Start":
@@ -96,7 +98,7 @@ def settings_for(
 
 def starting_choices(opened: OpenedFile, start: Start, store: ChoiceStore) -> Begun:
     """Joins the settings, the saved choices, the added pins and those that a note carries."""
-    saved, remarks = _saved_for(start.saved, store)
+    saved, remarks = _saved_for(start, store)
     given = (start.saved is SavedUse.ALL and saved.own) or start.settings
     given = with_standing(given.but(pins=(*given.pins, *start.pins)), saved.standing)
     if start.saved is SavedUse.DECISIONS and saved != Saved():
@@ -135,9 +137,12 @@ def idle_rules(session: Session, pins: Iterable[Pin]) -> list[str]:
     ]
 
 
-def _saved_for(use: SavedUse, store: ChoiceStore) -> tuple[Saved, tuple[str, ...]]:
-    if use is SavedUse.NOTHING:
+def _saved_for(start: Start, store: ChoiceStore) -> tuple[Saved, tuple[str, ...]]:
+    if (use := start.saved) is SavedUse.NOTHING:
         return Saved(), ()
+    if given := start.as_saved:
+        pins = tuple(pin for pin in given.pins if pin.is_standing)
+        return Saved(with_standing(given, ()), store.others(), pins), ()
     remarks: list[str] = []
 
     def read(load: Callable[[], ReadT], risk: str) -> ReadT | None:

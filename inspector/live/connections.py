@@ -1,14 +1,15 @@
 """Connects and disconnects agents, and says how each connection stands."""
 
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 
 from inspector.errors import InspectorError
 from inspector.live.agents import AGENTS, module_of
-from inspector.live.connected.plugin import Plugin
+from inspector.live.connected.plugin import Plugin, Standing
 from inspector.model.report import Report
 from inspector.store.connected.log import write_to_log
-from inspector.store.connected.records import all_records, running_among
+from inspector.store.connected.records import Batch, all_records, running_among
 from inspector.store.programs import find_program, required_program
 
 _OUTDATED = (
@@ -27,6 +28,8 @@ class Connection(Report):
     installed: bool
     connected: bool
     awaiting_approval: bool
+    outdated: bool
+    """Connecting again would mend its plug-in."""
     problem: str | None
     """Why the plug-in does not run, or what went wrong in its latest batch."""
     last_ran: str | None
@@ -58,12 +61,7 @@ def connection_of(agent: str) -> Connection:
     plugin, records = plugin_for(agent), all_records(agent)
     standing = plugin.standing()
     batches = (batch for record in records for batch in record.batches[-1:])
-    last = max(batches, key=lambda batch: batch.time, default=None)
-    problems = (
-        standing.problem,
-        "" if plugin.has_current_files() else _OUTDATED,
-        last.reason if last and last.is_fault else "",
-    )
+    last = sorted(batches, key=lambda batch: batch.time)[-1:]
     return Connection(
         agent=agent,
         title=plugin.title,
@@ -73,12 +71,25 @@ def connection_of(agent: str) -> Connection:
         installed=find_program(plugin.program) is not None,
         connected=standing.is_connected,
         awaiting_approval=standing.awaits_approval,
-        problem=next(filter(None, problems), None) if standing.is_connected else None,
+        outdated=standing.is_connected and not plugin.has_current_files(),
+        problem=problem_with(plugin, standing, last) or None,
         last_ran=records[0].seen.isoformat(timespec="seconds") if records else None,
-        last_batch=last.describe() if last else None,
+        last_batch=last[0].describe() if last else None,
         running=[record.id for record in running_among(records)],
         next_step=plugin.next_step,
     )
+
+
+def problem_with(plugin: Plugin, standing: Standing, last: Sequence[Batch]) -> str:
+    """Why a plug-in does not run, or what went wrong in the `last` batch, if there was one."""
+    if not standing.is_connected:
+        return ""
+    problems = (
+        standing.problem,
+        "" if plugin.has_current_files() else _OUTDATED,
+        *(batch.reason for batch in last if batch.is_fault),
+    )
+    return next(filter(None, problems), "")
 
 
 def connect(agent: str) -> Connection:

@@ -6,11 +6,12 @@ They open no file themselves, but a `Source` writes copies and `Media` may read 
 from inspector.model.layers import Layer
 from inspector.model.part import OUTPUT_KINDS, Action, Kind, Media, Part, Presence, Purpose
 from inspector.model.progress import Progress, no_progress
-from inspector.model.session import Session, SubagentRun, Usage
+from inspector.model.session import Compaction, Session, SubagentRun, Usage
 
 __all__ = [
     "OUTPUT_KINDS",
     "Action",
+    "Compaction",
     "Kind",
     "Layer",
     "Media",

@@ -8,10 +8,11 @@ from PySide6.QtCore import QPointF, QTimer
 
 from inspector.gui.shell.launch import start_application
 from inspector.gui.shell.main_window import MainWindow
+from inspector.gui.timeline.batch_marks import batch_marks
 from tests.gui.gestures import heavy_parts
 
 
-def main(session, report):
+def main(session, report, *aims):
     app = start_application("dark")
     window = MainWindow()
     window.setGeometry(0, 0, 1440, 900)
@@ -26,9 +27,11 @@ def main(session, report):
         return where.x(), where.y()
 
     def describe():
-        if not (page := window.page):
+        if not (page := window.page) or page.workspace.is_estimate:
             return
-        targets[:] = targets or heavy_parts(page)[2:5]
+        workspace = page.workspace
+        aimed_at = [part for part in workspace.session.live if any(a in part.text for a in aims)]
+        targets[:] = aimed_at if aims else targets or heavy_parts(page)[2:5]
         view, dialog = page.timeline.view, app.activeModalWidget()
         conversation = page.conversation
         rows = (
@@ -56,7 +59,12 @@ def main(session, report):
             },
             "settled": page.workspace.is_settled,
             "marks": [on_screen(view.viewport(), mark) for mark in marks],
-            "pinned": sorted(page.workspace.pinned),
+            "pinned": sorted(workspace.pinned),
+            "cut": [p.index for p in targets if workspace.plan.text_of(p) != p.text],
+            "preset": page.budget.preset.currentText(),
+            "chip": page.head.chip.text(),
+            "batches": [mark.batch.outcome for mark in batch_marks(view.content, view.frame)],
+            "compactions": len(workspace.link.summaries),
         }
         Path(f"{report}.new").write_text(json.dumps(state))
         Path(f"{report}.new").replace(report)

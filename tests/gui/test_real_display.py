@@ -1,101 +1,31 @@
 """The app as its own process, on a real X server."""
 
-import json
-import os
-import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QImage
 
 from inspector.engine.opened_file import weigh_file
-from tests.support import LONG_RUN, ROOT, weighed
+from tests.gui.real_display import bare_environment, driven_window, x_server
+from tests.support import LONG_RUN, weighed
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these need Linux")
 APP = [sys.executable, "-m", "inspector"]
 
 
-def bare_environment(**added):
-    unset = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
-    return {name: value for name, value in os.environ.items() if name not in unset} | added
-
-
 @pytest.fixture
 def display():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("Xvfb and xdotool are not installed")
-    command = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-screen",
-        "0",
-        "1600x1000x24",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as server:
-        yield bare_environment(DISPLAY=f":{server.stdout.readline().strip()}")
-        server.terminate()
-
-
-class Driver:
-    def __init__(self, environment, report):
-        self.environment, self.report = environment, report
-
-    def until(self, condition=lambda state: True):
-        state, deadline = None, time.monotonic() + 60
-        while time.monotonic() < deadline:
-            with suppress(FileNotFoundError):
-                state = json.loads(self.report.read_text())
-                if condition(state):
-                    return state
-            time.sleep(0.05)
-        pytest.fail(f"the window stayed at {state}")
-
-    def xdotool(self, *words):
-        subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
-
-    def click(self, point):
-        self.xdotool("mousemove", *point, "sleep", 0.1, "click", 1)
-
-    def drag(self, start, end):
-        path = [
-            [a + (b - a) * step // 8 for a, b in zip(start, end, strict=True)]
-            for step in range(1, 9)
-        ]
-        moves = [word for point in path for word in ("mousemove", *point, "sleep", 0.08)]
-        self.xdotool(
-            "mousemove",
-            *start,
-            "sleep",
-            0.2,
-            "mousedown",
-            1,
-            *moves,
-            "sleep",
-            0.3,
-            "mouseup",
-            1,
-            "sleep",
-            0.3,
-        )
+    with x_server() as environment:
+        yield environment
 
 
 @pytest.fixture
 def driver(display, tmp_path):
-    report = tmp_path / "state.json"
-    command = [sys.executable, "-m", "tests.gui.pointer_app", LONG_RUN, report]
-    with subprocess.Popen(command, cwd=tmp_path, env=display | {"PYTHONPATH": str(ROOT)}) as app:
-        yield Driver(display, report)
-        app.terminate()
+    with driven_window(display, LONG_RUN, tmp_path) as driver:
+        yield driver
 
 
 def test_a_pin_dragged_with_a_real_pointer_survives_the_export(driver):

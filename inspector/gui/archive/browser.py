@@ -1,5 +1,8 @@
 """One archive: its texts that match a query, and the log of what was retrieved from it."""
 
+from datetime import datetime
+from typing import NamedTuple
+
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTabWidget, QTreeWidget, QTreeWidgetItem
 
@@ -9,16 +12,29 @@ from inspector.gui.state.worker import (
     Worker,
 )
 from inspector.gui.widgets.builders import named, tooltip
+from inspector.model import Progress
 from inspector.model.labels import one_line
 from inspector.store.archive import Archive, LoggedQuery, Match, best_position, local_time, readable
+
+_Found = tuple[Archive | None, str, list[Match], int, list[LoggedQuery]]
 
 _MOST_ROWS = 500
 _MOST_MATCHES = 60
 _LEAD_CHARS = 12
 _NO_QUERIES = (
     "Nothing has been retrieved yet.\n\n"
-    "When the resumed agent runs the command in its context note, each query is listed here."
+    "When the agent asks for cut text, as its context note tells it to, each query is listed here."
 )
+
+
+class Scope(NamedTuple):
+    """Narrows the browser to the texts with these refs, and the queries from this time on."""
+
+    refs: frozenset[str]
+    since: datetime
+
+    def holds(self, query: LoggedQuery) -> bool:
+        return datetime.fromisoformat(query.time) >= self.since
 
 
 class Browser(QSplitter):
@@ -47,21 +63,22 @@ class Browser(QSplitter):
     def is_settled(self) -> bool:
         return not self._worker.is_busy
 
-    def search(self, archive: Archive, query: str) -> None:
+    def search(self, archive: Archive, query: str, scope: Scope | None = None) -> None:
         if query != self._query:
             self.lists.setCurrentWidget(self.matches)
         most = _MOST_MATCHES if query.strip() else _MOST_ROWS
-        self._worker.start(
-            lambda _: (archive, query, *archive.browse(query, most), archive.queries()),
-            self._fill,
-            self._fail,
-        )
+
+        def find(progress: Progress) -> _Found:
+            queries = [asked for asked in archive.queries() if not scope or scope.holds(asked)]
+            return archive, query, *archive.browse(query, most, scope and scope.refs), queries
+
+        self._worker.start(find, self._fill, self._fail)
 
     def _fail(self, error: InspectorError) -> None:
         self._fill((None, "", [], 0, []))
         self.reader.say(str(error))
 
-    def _fill(self, found: tuple[Archive | None, str, list[Match], int, list[LoggedQuery]]) -> None:
+    def _fill(self, found: _Found) -> None:
         archive, query, matches, total, queries = found
         # A new line in the log must not move what the user is reading.
         is_same = (query, matches) == (self._query, self._matches) and bool(matches)

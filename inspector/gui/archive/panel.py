@@ -12,7 +12,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row, tooltip
 from inspector.model.labels import one_line, printable
 from inspector.store.archive import Archive, ArchiveReport, folder, local_time
-from inspector.store.retrieval import inherited_id, may_archive, own_archives
+from inspector.store.retrieval import connected_archive_id, inherited_id, may_archive, own_archives
 
 _POLL_MS = 1500
 _TYPING_MS = 150
@@ -126,6 +126,7 @@ class ArchivePanel(QWidget):
         retrieval = self._workspace.cascade.retrieval
         ids = [
             retrieval.archive_id if retrieval else None,
+            connected_archive_id(session.format, session.id or ""),
             inherited_id(session, path),
             *filter(own.__contains__, self._reports),
         ]

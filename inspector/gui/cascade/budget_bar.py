@@ -57,7 +57,7 @@ class BudgetBar(QWidget):
 
     def _choose_budget(self, tokens: int) -> None:
         choices = self._workspace.choices.but(budget=Budget(tokens=tokens))
-        self._workspace.choose(choices, "budget", dragging=self._drag_has_changed)
+        self._workspace.adjust(choices, "budget", dragging=self._drag_has_changed)
         self._drag_has_changed = self.slider.isSliderDown()
 
     def _end_drag(self) -> None:

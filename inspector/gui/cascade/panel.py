@@ -178,7 +178,7 @@ class CascadePanel(QFrame):
         self.about.setVisible(is_chosen)
         self.note.setHidden(is_chosen)
         self.note_size.setHidden(is_chosen)
-        self.strategy.setVisible(workspace.choices.strategy is not Strategy.CASCADE)
+        self.strategy.setVisible(workspace.settings.strategy is not Strategy.CASCADE)
         title = STRATEGIES[workspace.choices.strategy].title
         self._strategy_words.setText(f"“{title}” is applied in place of the cascade.")
         self.note.setEnabled(bool(plan.note_tokens))
@@ -202,7 +202,7 @@ class CascadePanel(QFrame):
         enabled, choices = item.checkState(NAME) == Qt.CheckState.Checked, self._workspace.choices
         for each in rows:
             choices = choices.with_setting(each.stage.name, "enabled", enabled)
-        self._workspace.choose(choices, f"switch {'on' if enabled else 'off'} {item.text(NAME)}")
+        self._workspace.adjust(choices, f"switch {'on' if enabled else 'off'} {item.text(NAME)}")
 
     def _activate(self, item: QTreeWidgetItem, at_column: int) -> None:
         if item is self.edits:
@@ -222,11 +222,11 @@ class CascadePanel(QFrame):
         workspace = self._workspace
         workspace.preview(None)
         choices = workspace.choices.with_stage_moved(item.stage.name, onto.stage.name)
-        workspace.choose(choices, f"move {item.stage.title}")
+        workspace.adjust(choices, f"move {item.stage.title}")
 
     def _use_cascade(self) -> None:
         self._workspace.preview(None)
-        self._workspace.choose(self._workspace.choices.but(strategy=Strategy.CASCADE), "strategy")
+        self._workspace.adjust(self._workspace.choices.but(strategy=Strategy.CASCADE), "strategy")
 
     def _choose_selected(self) -> None:
         chosen = next((at for at, item in enumerate(self.items) if item.isSelected()), None)

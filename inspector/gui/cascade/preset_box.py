@@ -21,7 +21,8 @@ from inspector.pruning import PRESETS, Choices, Preset, preset_behind
 from inspector.store.saved_presets import MOST_NAME_CHARS, delete_preset, save_preset, saved_presets
 from inspector.store.window_settings import change_preferences
 
-_SAVE = "Save as a preset…"
+_SAVE, _BATCH = "Save as a preset…", "Next batch"
+_ABOUT_BATCH = "What the connected agent's next batch will do. A preset only shapes an export."
 
 
 class PresetBox(QComboBox):
@@ -34,6 +35,7 @@ class PresetBox(QComboBox):
         self._presets: dict[str, Preset] = {}
         self.activated.connect(self._choose)
         workspace.choices_changed.connect(self._follow)
+        workspace.link.changed.connect(self._follow_link)
         make_action(self, ActionSpec("Save settings as a &preset…", self.ask_name, menu=Menu.EDIT))
         make_action(self, ActionSpec("Choose a preset", self._open, ("Ctrl+P",), menu=Menu.EDIT))
         self._fill()
@@ -68,6 +70,11 @@ class PresetBox(QComboBox):
             self._workspace.problem.emit(str(error))
         with QSignalBlocker(self):
             self.clear()
+            self._lists_batch = self._workspace.link.has_next_batch
+            if self._lists_batch:
+                self.addItem(_BATCH)
+                self.setItemData(0, tooltip(_ABOUT_BATCH), Qt.ItemDataRole.ToolTipRole)
+                self.insertSeparator(1)
             for preset in (PRESETS | self._presets).values():
                 self.addItem(printable(preset.title), preset.name)
                 hint = tooltip(preset.description)
@@ -77,7 +84,17 @@ class PresetBox(QComboBox):
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         self._follow()
 
+    def _follow_link(self) -> None:
+        if self._lists_batch != self._workspace.link.has_next_batch:
+            self._fill()
+        elif not self.view().isVisible():
+            self._follow()
+
     def _follow(self) -> None:
+        if self._lists_batch and self._workspace.link.wants_batch:
+            self.setCurrentIndex(0)
+            self.setToolTip(tooltip(_ABOUT_BATCH))
+            return
         choices = self._workspace.choices
         shown = self._presets.get(self.currentData())
         candidates = {shown.name: shown} | self._presets if shown else self._presets
@@ -89,8 +106,10 @@ class PresetBox(QComboBox):
         workspace = self._workspace
         if preset := self._presets.get(self.currentData()):
             workspace.preview(None)
-            workspace.choose(preset.applied_to(workspace.choices), f"{preset.title} preset")
+            workspace.adjust(preset.applied_to(workspace.choices), f"{preset.title} preset")
             change_preferences(preset=preset.name)
+        elif self._lists_batch and self.currentIndex() == 0:
+            workspace.link.show_batch()
         else:
             self._follow()
             self.ask_name()

@@ -18,7 +18,7 @@ class StageForm(Popup):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._workspace, self._stage = workspace, stage
         self.fields: dict[str, QCheckBox | QSpinBox] = {}
-        form, settings = QFormLayout(), workspace.choices.settings(stage.name)
+        form, settings = QFormLayout(), workspace.settings.settings(stage.name)
         for name, field in stage.settings.model_fields.items():
             if not field.title:
                 continue
@@ -48,4 +48,4 @@ class StageForm(Popup):
     def _change(self, name: str, value: bool | int) -> None:
         choices = self._workspace.choices.with_setting(self._stage.name, name, value)
         stream = None if isinstance(value, bool) else False
-        self._workspace.choose(choices, f"{self._stage.title} settings", dragging=stream)
+        self._workspace.adjust(choices, f"{self._stage.title} settings", dragging=stream)

@@ -47,7 +47,7 @@ def statuses(
     """The status of each stage. Until the tokens are counted, only its switch is known."""
     switches = [
         _Check.Unchecked
-        if adjustable and not workspace.choices.settings(stage.name).enabled
+        if adjustable and not workspace.settings.settings(stage.name).enabled
         else _Check.Checked
         for stage in stages
     ]

@@ -20,7 +20,8 @@ from inspector.gui.conversation.content.rows import (
 from inspector.gui.conversation.content.strips import Text
 from inspector.gui.conversation.scroller import Placed, Scroller, Spot
 from inspector.gui.search.finder import finder_of
-from inspector.gui.state.workspace import Workspace, same_part
+from inspector.gui.state.same_part import same_part
+from inspector.gui.state.workspace import Workspace
 from inspector.model import Session
 from inspector.pruning import NOTE
 from inspector.pruning.choices import Passage
@@ -251,13 +252,23 @@ class Transcript(QObject):
             scroller.cards.take_over(earlier_cards)
         if follows_end and len(session.parts) > len(earlier.session.parts):
             scroller.go_to_end()
+        elif is_at_top and session is not earlier.session and len(rows := scroller.cards.rows):
+            scroller.hold(Spot(rows.key_at(0)), 0)
         scroller.lay_out()
 
     def _carry_over(self, earlier: Session) -> None:
         new_index = partial(_index_in, self._workspace.session, earlier)
         self.folds, self._bodies = self.folds.renumbered(new_index), Bodies()
         key, strip = self._scroller.anchor
-        if (index := new_index(index_of(key))) is not None:
+        index, parts = new_index(index_of(key)), self._workspace.session.parts
+        is_hidden = index is not None and index >= 0 and not parts[index].live
+        if is_hidden and not self._workspace.shows_history:
+            # A batch has cut it, so the next message that stayed takes its place.
+            later = (new_index(part.index) for part in earlier.live if part.index > index_of(key))
+            if stayed := next((at for at in later if at is not None and parts[at].live), None):
+                self._scroller.anchor = Spot(key_of(stayed))
+                return
+        if index is not None:
             self._scroller.anchor = Spot(key_of(index, slot_of(key)), strip)
 
 

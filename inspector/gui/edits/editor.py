@@ -100,7 +100,7 @@ class Editor(QObject):
             self._toast.say(f"Nothing follows #{last.number} but what belongs with it.")
             return
         ended = workspace.choices.but(ends_after=place_of(session, last))
-        workspace.choose(ended, "end the session")
+        workspace.adjust(ended, "end the session")
         kept = max(part.number for part in session.live if part.index < end)
         why = "" if kept == last.number else f", which belongs with #{last.number}"
         pinned = len(workspace.pinned.intersection(later))

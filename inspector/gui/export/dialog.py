@@ -43,6 +43,10 @@ _QUICKLY_SEARCHED_PARTS = 2_000
 class ExportDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
+        if workspace.link.wants_batch:
+            # A copy follows the session's own settings, and names an archive of its own.
+            workspace.link.show_batch(False)
+            self.finished.connect(lambda: workspace.link.show_batch())
         follow_switch(workspace)
         workspace.settle()
         self.setWindowTitle("Export")

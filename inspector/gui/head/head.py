@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QWidget
 
 from inspector.analysis.usage import CATEGORY_NAMES, Composition
+from inspector.gui.connections.chip import Chip, Offer
 from inspector.gui.head.notices import Notices
 from inspector.gui.head.outcome import filling_of
 from inspector.gui.state.workspace import Workspace
@@ -47,6 +48,8 @@ class Head(QWidget):
         self.filling, self.compaction = label(), label()
         self.indicators = row(spacing=10)
         """For small signs of state, ahead of Export."""
+        self.chip, self.offer = Chip(workspace, self), Offer(workspace, self)
+        self.indicators.addWidget(self.chip)
         self.export_button = button("Export…", export.trigger, "primary")
         self.export_button.setToolTip(export.toolTip())
         first = row(
@@ -61,8 +64,8 @@ class Head(QWidget):
         first.setStretch(0, 1)
         self.links = row()
         """For ways to related sessions, at the end of the second line."""
-        second = row(self.filling, notices.line, self.links, spacing=8)
-        for words in (self.filling, notices.line):
+        second = row(self.filling, notices.line, self.offer, self.links, spacing=8)
+        for words in (self.filling, notices.line, self.offer):
             second.setAlignment(words, Qt.AlignmentFlag.AlignTop)
         second.setStretch(1, 1)
         for line in (second, notices):
@@ -70,6 +73,7 @@ class Head(QWidget):
         self.setLayout(column(first, second, notices, spacing=5))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         workspace.plan_changed.connect(self._refresh)
+        workspace.link.changed.connect(self._refresh)
         self._refresh()
 
     @cached_property
@@ -126,7 +130,15 @@ class Head(QWidget):
         if weights is not self._weights:
             self._weights = weights
             self._show_filling(Composition(weights).now)
-        window = self._window_for(weights, workspace.choices.window)
+        self._show_point(before)
+
+    def _show_point(self, before: int) -> None:
+        workspace, followed = self._workspace, self._workspace.link.followed
+        if followed and (due_past := followed.due_past):
+            self.compaction.setText(f"Prunes past {compact_number(due_past)}")
+            set_look(self.compaction, "muted")
+            return
+        window = self._window_for(workspace.weights, workspace.choices.window)
         point = window.compacts_at(before)
         agent, size = workspace.session.format_title, compact_number(point) if point else None
         self.compaction.setText(describe_point(agent, size, window.point_source))

@@ -47,6 +47,8 @@ class Notices(QFrame):
         workspace.problem.connect(self.add)
         workspace.counting_progressed.connect(self._show_counting)
         follower.changed.connect(self._warn)
+        workspace.link.changed.connect(self._refresh)
+        workspace.link.changed.connect(self._warn)
         self._refresh()
 
     def add(self, problem: str) -> None:
@@ -79,6 +81,8 @@ class Notices(QFrame):
         outcome = counting if workspace.is_estimate else outcome_of(workspace)
         self.line.setText(" ".join(filter(None, (outcome, exception))))
         over_budget = not plan.met and workspace.previewed is None and not workspace.is_estimate
+        # A batch's target is an aim, and falling short of it is no fault.
+        over_budget &= not workspace.link.wants_batch
         set_look(self.line, "warning" if exception or over_budget else "muted")
         if plan.cascade is not self._cascade:
             self._cascade = plan.cascade
@@ -88,6 +92,7 @@ class Notices(QFrame):
         workspace = self._workspace
         warnings = (
             self._follower.notice,
+            _connection_warning(workspace),
             *(() if workspace.is_estimate else workspace.derived.warnings()),
             *self._problems,
             *workspace.session.warnings,
@@ -113,3 +118,12 @@ class Notices(QFrame):
         is_offered = bool(text) and not all(fix.is_automatic for fix in remaining)
         self.repair.setVisible(bool(stopping) or is_offered)
         self.setVisible(bool(text or stopping))
+
+
+def _connection_warning(workspace: Workspace) -> str:
+    followed = workspace.link.followed
+    return (
+        f"Connection to {followed.title}: {followed.problem}"
+        if followed and followed.problem
+        else ""
+    )

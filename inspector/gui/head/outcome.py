@@ -12,6 +12,13 @@ from inspector.pruning import NO_CUT, Plan
 from inspector.pruning.text.cache import per_session
 
 _CARRY_ON = "Export a copy to carry on."
+_BINDS = "Pins, keeps, edits and redactions bind it."
+_BY_POLICY = "This only shapes an export."
+_KEEPS_SUMMARY = "This only shapes an export: {} keeps its own summary, which your pins outlast."
+_TOO_LITTLE = (
+    "A batch would save too little now. If that is still so at its limit, {} summarises,"
+    " and your pins outlast that."
+)
 _MOST_KINDS = 3
 _PHRASES = {
     Kind.SYSTEM.value: "system text",
@@ -44,10 +51,24 @@ def outcome_of(workspace: Workspace) -> str:
         idle = "which has nothing to cut" if round_.enabled else "which is switched off"
         effect = "with its cuts lit" if plan.saved_in(round_) else idle
         return f"Previewing after “{round_.stage.title}”, {effect}. Esc goes back to the budget."
+    followed = workspace.link.followed
+    if followed and followed.next_batch and workspace.link.wants_batch:
+        if not workspace.engine.shows_batch:
+            return "Planning the next batch…"
+        if followed.next_batch.saves_too_little(plan):
+            return _TOO_LITTLE.format(followed.title)
+        return f"Next batch: {_what_goes(plan)} {_BINDS}"
+    if followed and followed.policy:
+        instead = _BY_POLICY if followed.prunes else _KEEPS_SUMMARY.format(followed.title)
+        return f"{_export_outcome(plan, '')} {instead}"
+    return _export_outcome(plan, _CARRY_ON)
+
+
+def _export_outcome(plan: Plan, carry_on: str) -> str:
     if not plan.met:
         return f"Over budget. {explain_floor(plan, most_holders=3)}"
     if (plan.last_cut != NO_CUT).any():
-        return f"{_what_goes(plan)} {_CARRY_ON}"
+        return f"{_what_goes(plan)} {carry_on}".rstrip()
     if plan.budget:
         return "It fits as it is, so nothing is cut. Lower the budget to make a smaller copy."
     return "There is nothing to cut."

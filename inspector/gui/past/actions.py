@@ -37,7 +37,7 @@ def add_past_actions(page: QWidget, workspace: Workspace) -> None:
             icon="archive-eye-outline",
             hint="See what the agent's own compaction kept and dropped, and pin a message back",
             menu=Menu.VIEW,
-            applies=lambda: bool(workspace.session.compactions),
+            applies=lambda: bool(workspace.link.summaries),
         ),
     ):
         make_action(page, spec)

@@ -80,9 +80,11 @@ class CompactionDialog(SideWindow):
         ]
 
     def _follow_session(self) -> None:
-        total, position = len(self.workspace.session.compactions), self.which.currentIndex()
+        summaries, position = self.workspace.link.summaries, self.which.currentIndex()
+        total, in_file = len(summaries), self.workspace.session.compactions
         self.which.clear()
-        self.which.addItems([f"Compaction {n + 1} of {total}" for n in range(total)])
+        for number, summary in enumerate(summaries, 1):
+            self.which.addItem(f"Compaction {number} of {total}", in_file.index(summary))
         self.which.setCurrentIndex(position if 0 <= position < total else total - 1)
         self.which.setVisible(total > 1)
         if total:
@@ -91,7 +93,7 @@ class CompactionDialog(SideWindow):
             self.close()
 
     def _review(self) -> None:
-        weights, number = self.workspace.weights, self.which.currentIndex()
+        weights, number = self.workspace.weights, self.which.currentData()
         self.work(lambda progress: review_compaction(Past(weights), number), self._show_review)
 
     def _show_review(self, review: CompactionReview) -> None:

@@ -74,6 +74,7 @@ class KeepPanel(QWidget):
             spin.setKeyboardTracking(False)
             spin.valueChanged.connect(self._protect)
         workspace.choices_changed.connect(self._refresh)
+        workspace.plan_changed.connect(self._refresh)
         workspace.session_changed.connect(self._list_pins)
         self._refresh()
 
@@ -94,15 +95,13 @@ class KeepPanel(QWidget):
         protection = Protection(
             opening_responses=self.opening.value(), recent_responses=self.recent.value()
         )
-        self._workspace.choose(
+        self._workspace.adjust(
             self._workspace.choices.but(protection=protection), "protection", dragging=False
         )
 
     def _refresh(self) -> None:
-        choices = self._workspace.choices
-        for spin, value in zip(
-            (self.opening, self.recent), dict(choices.protection).values(), strict=True
-        ):
+        choices, protection = self._workspace.choices, self._workspace.settings.protection
+        for spin, value in zip((self.opening, self.recent), dict(protection).values(), strict=True):
             if spin.value() != value:
                 with QSignalBlocker(spin):
                     spin.setValue(value)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from inspector.analysis.faults.fixes import Fix
 from inspector.engine import Derived
-from inspector.gui.state.workspace import same_part
+from inspector.gui.state.same_part import same_part
 from inspector.model import Part, Session
 
 _PLACE = re.compile(r"#\d+|\bLine \d+")

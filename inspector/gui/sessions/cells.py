@@ -5,12 +5,13 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.engine import Excerpt
-from inspector.gui.sessions.session_model import EXCERPT, IS_UNDER_SOURCE
+from inspector.gui.sessions.session_model import EXCERPT, IS_RUNNING, IS_UNDER_SOURCE
 from inspector.gui.widgets.tables import Index
 from inspector.gui.widgets.theme import theme, translucent
 from inspector.tokens.window import NEAR
 
 _BAR_PX, _MARGIN_PX, _INDENT_PX = 64, 4, 22
+_RUNNING = "● Running"
 _LINE = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
@@ -32,6 +33,10 @@ class TitleDelegate(QStyledItemDelegate):
             painter.drawLine(left, box.top(), left, middle)
             painter.drawLine(left, middle, left + _INDENT_PX // 2, middle)
             line.setLeft(line.left() + _INDENT_PX)
+        if index.data(IS_RUNNING):
+            painter.setPen(QColor(colours.good))
+            painter.drawText(line, _LINE, _RUNNING)
+            line.setLeft(line.left() + metrics.horizontalAdvance(_RUNNING) + 2 * _MARGIN_PX)
         painter.setPen(index.data(Qt.ItemDataRole.ForegroundRole) or QColor(colours.text))
         title = metrics.elidedText(index.data(), Qt.TextElideMode.ElideRight, line.width())
         painter.drawText(line, _LINE, title)

@@ -1,7 +1,7 @@
 """The searchable table of the installed agents' sessions."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QShowEvent
+from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView, QWidget
 
 from inspector.formats.registry import AGENTS, agent_title
@@ -13,6 +13,7 @@ from inspector.gui.widgets.filter_box import FilterBox
 from inspector.model.labels import counted
 from inspector.store.window_settings import ListOrder, Preferences, usable_settings
 
+_RUNNING_POLL_MS = 3000
 _WIDTHS_IN_DIGITS = {Column.PROJECT: 20, Column.AGENT: 14, Column.CHANGED: 12, Column.CONTEXT: 22}
 
 
@@ -67,9 +68,16 @@ class SessionList(QFrame):
         self.rows.modelAboutToBeReset.connect(self._hold_current)
         self.rows.state_changed.connect(self._refresh)
         self.setFocusProxy(self.search)
+        self._poll = QTimer(self, interval=_RUNNING_POLL_MS)
+        self._poll.timeout.connect(self.rows.look_for_running)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.rows.look()
+        self.rows.look_for_running()
+        self._poll.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._poll.stop()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Shows the menu of a row. Its key does so from the search field too."""

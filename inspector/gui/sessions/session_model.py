@@ -28,6 +28,7 @@ from inspector.gui.state.worker import (
 from inspector.gui.widgets.builders import directed, tooltip
 from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
+from inspector.live.monitor import running_sessions
 from inspector.model import Progress
 from inspector.model.labels import compact_number, gist, one_line
 from inspector.tokens.window import describe_point
@@ -47,7 +48,7 @@ class Column(IntEnum):
     CONTEXT = 4
 
 
-EXCERPT, IS_UNDER_SOURCE = _Role.UserRole + 1, _Role.UserRole + 2
+EXCERPT, IS_UNDER_SOURCE, IS_RUNNING = (_Role.UserRole + n for n in (1, 2, 3))
 
 
 class Row:
@@ -63,6 +64,10 @@ class Row:
         self.share = self.window.share_used(self.tokens) if self.window else None
         """How far it is on its way to compaction."""
         self.words = " ".join((self.title, stored.project or "", agent, stored.id)).casefold()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.entry.agent.NAME, self.stored.id
 
     @property
     def place(self) -> Place:
@@ -163,7 +168,8 @@ class SessionModel(QAbstractTableModel):
         self._others: list[Row] = []
         self._present: set[Row] = set()
         self._column, self._descends = int(Column.CHANGED), True
-        self._worker = Worker(self)
+        self._running: frozenset[tuple[str, str]] = frozenset()
+        self._worker, self._running_worker = Worker(self), Worker(self)
         self._batch_found.connect(self._add)
 
     def look(self) -> None:
@@ -176,6 +182,20 @@ class SessionModel(QAbstractTableModel):
         environment, is_first = dict(os.environ), not self.found
         self._worker.start(partial(self._find, environment, is_first), self._finish, self._fail)
         self.state_changed.emit()
+
+    def look_for_running(self) -> None:
+        """Marks the sessions that run in a connected agent, and lists any that is new."""
+        if not self._running_worker.is_busy:
+            self._running_worker.start(lambda _: running_sessions(), self._mark, self._fail)
+
+    def _mark(self, running: frozenset[tuple[str, str]]) -> None:
+        if running == self._running:
+            return
+        started, self._running = running - self._running, running
+        if self.shown:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.shown) - 1, 0))
+        if not (self.is_looking or started <= {row.key for row in self.found}):
+            self.look()
 
     def search(self, query: str) -> None:
         self._query = query
@@ -214,7 +234,9 @@ class SessionModel(QAbstractTableModel):
         if role == EXCERPT:
             return self.excerpts.get(row)
         if role == _Role.AccessibleDescriptionRole:
-            return "".join(self.excerpts.get(row, ()))
+            return "Running. " * (row.key in self._running) + "".join(self.excerpts.get(row, ()))
+        if role == IS_RUNNING:
+            return row.key in self._running
         if role == IS_UNDER_SOURCE:
             return row.source in self._present
         return row if role == _Role.UserRole else None

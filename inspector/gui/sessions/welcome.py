@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from inspector.bundled import sample_files
 from inspector.formats.registry import READABLE
+from inspector.gui.connections.chip import open_connections
 from inspector.gui.state.place import Place
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -36,10 +37,7 @@ _FEATURED_SAMPLE = "claude-code"
 _PATH = Qt.ItemDataRole.UserRole
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 _SIDE_PX = 260
-_PITCH = (
-    "See what fills your agent's context, pin what must survive, "
-    "and export a smaller session that it resumes."
-)
+_PITCH = "See what fills your agent's context, pin what must survive, and prune the rest."
 
 
 class Welcome(QWidget):
@@ -120,7 +118,9 @@ class Welcome(QWidget):
         samples = QPushButton("All samples")
         samples.setToolTip("A synthetic session in each format")
         samples.setMenu(self.samples)
-        layout = row(logo, words, self.try_button, samples, opener, spacing=12)
+        self.connect_button = button("Connect agents…", lambda: open_connections(self))
+        self.connect_button.setToolTip("Prune inside the running agent, with pins that bind")
+        layout = row(logo, words, self.try_button, samples, opener, self.connect_button, spacing=12)
         layout.setStretch(1, 1)
         header.setLayout(layout)
         return header

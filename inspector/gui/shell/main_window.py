@@ -23,6 +23,7 @@ from inspector.engine import ReadOptions
 from inspector.errors import InspectorError
 from inspector.gui.commands.palette import CommandPalette
 from inspector.gui.commands.sheet import ShortcutSheet
+from inspector.gui.connections.chip import open_connections
 from inspector.gui.sessions.welcome import Welcome
 from inspector.gui.shell.menus import Menus, show_about
 from inspector.gui.shell.open_tabs import place_of, remembered
@@ -307,9 +308,11 @@ class WindowActions:
         self.palette = help_(
             "Commands…", self.show_palette, "Ctrl+K", "Ctrl+Shift+P", icon="console-line"
         )
+        self.connect = file("Co&nnect agents…", self._connect, icon="power-plug-outline")
         self.first = [
             self.open,
             self.export,
+            self.connect,
             file("Read &again", window.reload, "F5"),
             self.undo,
             self.redo,
@@ -359,6 +362,9 @@ class WindowActions:
         ):
             action.setEnabled(name is not None)
             _rename(action, verb, name or "")
+
+    def _connect(self) -> None:
+        open_connections(self._window, self._workspace)
 
     def show_palette(self) -> None:
         CommandPalette(self._window, [a for a in self.all if a is not self.palette]).show()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QSlider, QWidget
 
+from inspector.gui.connections.actions import add_connection_actions
 from inspector.gui.edits.actions import add_edit_actions
 from inspector.gui.messages.menu import add_message_actions
 from inspector.gui.past.actions import add_past_actions
@@ -24,6 +25,7 @@ class PageActions(QObject):
             add_summary_actions,
             add_message_actions,
             add_past_actions,
+            add_connection_actions,
             add_report_actions,
         ):
             add(page, workspace)
@@ -34,6 +36,7 @@ class PageActions(QObject):
         workspace.selection_changed.connect(self._refresh_actions)
         workspace.passage_changed.connect(self._refresh_actions)
         workspace.plan_changed.connect(self._refresh_after_plan)
+        workspace.link.changed.connect(self._refresh_actions)
         budget.sliderReleased.connect(self._refresh_actions)
         self._refresh_actions()
 

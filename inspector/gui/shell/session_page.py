@@ -203,7 +203,8 @@ class SessionPage(QWidget):
             self.tabs.head.addWidget(control)
         areas = self.arrangement.areas
         order_tab_stops(
-            *(self.conversations, self.budget, self.head.details, self.export_button, self.head),
+            *(self.conversations, self.budget, self.head.details, self.head.chip),
+            *(self.export_button, self.head),
             *(self.timeline, self.tabs.bar, self.tabs.more, *self.tabs.corners, *beside_tabs),
             *(areas[area] for area in Area),
         )

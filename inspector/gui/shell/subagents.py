@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from inspector.engine import ReadOptions
 from inspector.gui.state.place import Place
-from inspector.gui.state.workspace import Workspace, same_part
+from inspector.gui.state.same_part import same_part
+from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.gui.widgets.builders import menu_text, on_theme_change
 from inspector.gui.widgets.theme import icon

@@ -46,6 +46,7 @@ _LAYER_REASONS = {
 }
 
 
+_UNCUTTABLE = "The running agent cannot take a cut here, so a batch leaves it whole."
 _REFUSAL = " Your edit is not applied, since it would touch something protected or pinned."
 
 
@@ -104,6 +105,8 @@ def _plain_fate(workspace: Workspace, part: Part) -> Fate:
     if is_pinned:
         return Fate(Outcome.PINNED, "pinned", _pin_reason(workspace, part))
     lock = workspace.cascade.locks.get(part.index)
+    if part.index in workspace.derived.uncuttable:
+        return Fate(Outcome.PROTECTED, "protected", _UNCUTTABLE)
     if lock is Lock.VETO:
         return Fate(Outcome.PROTECTED, "you keep", _LOCK_REASONS[lock], VETO)
     if lock is not None and lock is not Lock.PINNED:

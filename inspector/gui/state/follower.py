@@ -40,6 +40,8 @@ class Follower(QObject):
         self.updated_at: float | None = None
         self._opened = workspace.opened
         self._read_stamp = self._tried_stamp = workspace.opened.stamp
+        self._read_call = self._last_call
+        self._summaries = len(workspace.link.summaries)
         self._failures = 0
         self._worker = Worker(self)
         self._started = self._rests_until = 0.0
@@ -54,6 +56,13 @@ class Follower(QObject):
     def is_on(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def _last_call(self) -> object:
+        """When a connected agent last called, which is the only sign that its database changed."""
+        followed = self._workspace.link.followed
+        record = followed.record if followed and self._place.export_arguments else None
+        return record and (record.seen, record.batches[-1:])
+
     def switch(self, on: bool) -> None:
         if on:
             self._timer.start()
@@ -67,8 +76,10 @@ class Follower(QObject):
 
     def poll(self) -> None:
         is_due = self._workspace.is_settled and time.monotonic() >= self._rests_until
-        if is_due and not _user_is_busy() and stamp_of(self._place.path) != self._read_stamp:
-            self._read(fetching=False)
+        has_called = self._last_call != self._read_call
+        is_changed = has_called or stamp_of(self._place.path) != self._read_stamp
+        if is_due and is_changed and not _user_is_busy():
+            self._read(fetching=has_called)
 
     def read_now(self) -> None:
         self._failures = _FAILURES_TO_REPORT
@@ -85,6 +96,7 @@ class Follower(QObject):
             return read_again(opened, progress)
 
         self._started, self._tried_stamp = time.monotonic(), stamp_of(place.path)
+        self._read_call = self._last_call
         self._worker.start(work, self._take, self._fail)
 
     def _take(self, opened: OpenedFile) -> None:
@@ -111,7 +123,7 @@ class Follower(QObject):
     def _note_update(self) -> None:
         if self._workspace.opened.weights.session is self._opened.weights.session:
             return
-        compactions = len(self._opened.weights.session.compactions)
+        summaries, self._summaries = self._summaries, len(self._workspace.link.summaries)
         self._opened, self.updated_at, now = self._workspace.opened, time.time(), time.monotonic()
         self._rests_until = now + (now - self._started) * _REST_PER_SECOND_OF_WORK
         nearness = self._nearness_notice()
@@ -120,7 +132,7 @@ class Follower(QObject):
         self._was_past_threshold = is_past
         if nearness:
             self.notice = nearness
-        elif len(self._opened.weights.session.compactions) > compactions:
+        elif self._summaries > summaries:
             self.notice = _COMPACTED
         elif self.notice != _COMPACTED:
             self.notice = ""
@@ -132,7 +144,7 @@ class Follower(QObject):
         """Warns ahead of the compaction point, while there is still time to prune."""
         weights = self._workspace.weights
         window = window_for(weights, self._workspace.choices.window)
-        if window.share_used(weights.total) < NEAR:
+        if window.share_used(weights.total) < NEAR or self._workspace.link.has_next_batch:
             return None
         point = window.compacts_at(weights.total)
         if point is None:

@@ -6,6 +6,7 @@ from inspector.engine import OpenSession, Start, settings_for
 from inspector.errors import InspectorError
 from inspector.gui.state.interpreter import uncollected
 from inspector.gui.state.place import Place
+from inspector.live.monitor import Followed, follow
 from inspector.model import Progress
 from inspector.store.window_settings import Preferences, usable_settings
 
@@ -15,6 +16,7 @@ class Loaded:
     place: Place
     engine: OpenSession
     warnings: tuple[str, ...]
+    followed: Followed | None = None
 
 
 def load(place: Place, progress: Progress) -> Loaded:
@@ -22,11 +24,13 @@ def load(place: Place, progress: Progress) -> Loaded:
     place.fetch(progress)
     with uncollected():
         engine = OpenSession.at_first_sight(place.path, place.options, progress, _start())
+    followed = follow(engine.opened, is_export=bool(place.export_arguments))
+    engine.batch_preview = followed.next_batch if followed else None
     if not engine.is_worth_estimating:
         engine.take(engine.derivation()(progress))
     # The window's thread would otherwise build even an estimate's plan.
     _ = engine.plan
-    return Loaded(place, engine, tuple(engine.opening_remarks()))
+    return Loaded(place, engine, tuple(engine.opening_remarks()), followed)
 
 
 def _start() -> Start:

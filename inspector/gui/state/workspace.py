@@ -10,15 +10,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from inspector.analysis.turns import finished_work
 from inspector.engine import Derivation, Derived, OpenedFile
 from inspector.errors import InspectorError
+from inspector.gui.state.link import Link
 from inspector.gui.state.loaded import Loaded
+from inspector.gui.state.same_part import same_part
 from inspector.gui.state.worker import Worker, close_workers
 from inspector.model import Part, Progress, Session
 from inspector.pruning import Cascade, Choices, Round, plan_after
 from inspector.pruning.choices import (
     Passage,
     Pin,
-    anchor_on,
-    find_part,
     held_parts,
     with_pin,
     without_pins,
@@ -51,6 +51,8 @@ class Workspace(QObject):
         super().__init__()
         self.engine = loaded.engine
         """Read it freely, but change it only through the workspace, which sends the signals."""
+        self.link = Link(loaded, self)
+        self.link.preview_switched.connect(self._switch_preview)
         self.pinned = self.cascade.pinned
         self.budget_plan = self.plan = self.engine.plan
         """`plan` is what is shown. It differs from `budget_plan` while a stage is previewed."""
@@ -63,13 +65,13 @@ class Workspace(QObject):
         self.in_view = range(0)
         """The indices of the parts that the conversation has on screen; none while it is hidden."""
         self.shows_history = False
-        self._cascade_choices = self.choices
+        self._cascade_choices, self._cascade_preview = self.choices, self.engine.batch_preview
         """What the running work, or else the last, was started for."""
         self._wants_suggested_pins = False
         self._worker = Worker(self)
         self._worker.progressed.connect(self._report_counting)
         self._error: InspectorError | None = None
-        self._saver = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
+        self._saver = QTimer(self, singleShot=True)
         self._saver.timeout.connect(self._save)
         # A watcher loses a file that is replaced, and cannot wait for a folder that is not there.
         self._watch = QTimer(self, interval=_WATCH_MS)
@@ -87,6 +89,11 @@ class Workspace(QObject):
     @property
     def choices(self) -> Choices:
         return self.engine.choices
+
+    @property
+    def settings(self) -> Choices:
+        """The choices as the preview follows them. For a batch, they have the policy's settings."""
+        return self.engine.settings
 
     @property
     def path(self) -> Path:
@@ -129,6 +136,11 @@ class Workspace(QObject):
         """Takes new choices as one step of undo; `dragging` is as in `OpenSession.choose`."""
         with self._following_choices():
             self.engine.choose(choices, name, dragging=dragging)
+
+    def adjust(self, choices: Choices, name: str, *, dragging: bool | None = None) -> None:
+        """As `choose`, for a setting. That has no say in a batch, so an export is previewed."""
+        self.choose(choices, name, dragging=dragging)
+        self.link.show_batch(False)
 
     def undo(self) -> None:
         with self._following_choices():
@@ -246,6 +258,8 @@ class Workspace(QObject):
     def take_file(self, opened: OpenedFile) -> None:
         """Takes the same file, read again. The choices, their history and the selection stay."""
         self.engine.take_file(opened)
+        # A batch is recorded before its agent writes it, and must never pass for a compaction.
+        self.link.poll()
         self._start_cascade()
 
     def derive_again(self) -> None:
@@ -254,6 +268,7 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self._watch.stop()
+        self.link.stop()
         # Saving may take in another's change, and start work for it.
         self.save_now()
         self._saver.stop()
@@ -279,11 +294,17 @@ class Workspace(QObject):
             self.previewed = None
         if not choices.same_cascade(self._cascade_choices):
             self._start_cascade()
-        self._announce_choices()
+        self._announce_choices(is_budget=choices.same_cascade(earlier))
         self._replan()
 
-    def _announce_choices(self) -> None:
-        self._saver.start()
+    def _switch_preview(self) -> None:
+        self.previewed = None
+        self._start_cascade()
+        self._replan()
+
+    def _announce_choices(self, *, is_budget: bool = False) -> None:
+        # A connected agent may prune at any moment.
+        self._saver.start(0 if self.link.binds and not is_budget else _SAVE_DELAY_MS)
         self.choices_changed.emit()
         self.undo_changed.emit()
 
@@ -297,7 +318,7 @@ class Workspace(QObject):
             self._start(self.engine.pinning_suggested(), partial(self._take_pins, self.choices))
 
     def _start(self, work: Derivation, take: Callable[[Derived], None]) -> None:
-        self._error = None
+        self._error, self._cascade_preview = None, self.engine.batch_preview
         self._worker.start(partial(_with_finished_work, work), take, self._report)
 
     def _report_counting(self, step: str, share: float) -> None:
@@ -325,7 +346,8 @@ class Workspace(QObject):
             self.previewed = None
         self.engine.take(derived)
         self.pinned = derived.cascade.pinned
-        if not self.choices.same_cascade(self._cascade_choices):
+        is_other_preview = self._cascade_preview != self.engine.batch_preview
+        if is_other_preview or not self.choices.same_cascade(self._cascade_choices):
             self.pinned = held_parts(self.session, self.choices.pins)
             self._start_cascade()
         if is_new_session:
@@ -379,16 +401,6 @@ def _with_finished_work(work: Derivation, progress: Progress) -> Derived:
     derived = work(progress)
     finished_work(derived.cascade.weights.session)
     return derived
-
-
-def same_part(session: Session, part: Part) -> Part | None:
-    """Finds a part of the session as it was before a repair, a redaction or more of its file."""
-    in_place = session.parts[part.index] if part.index < len(session.parts) else None
-    if in_place and (in_place.id, in_place.kind) != (part.id, part.kind):
-        in_place = None
-    if in_place and in_place.text == part.text:
-        return in_place
-    return find_part(session, anchor_on(part)) or in_place
 
 
 def _outline_of(cascade: Cascade) -> list[object]:

@@ -133,7 +133,7 @@ class StrategiesPanel(QWidget):
         self.table.setFocus()
         workspace.preview(None)
         choices = _neutral(workspace).but(strategy=strategy)
-        workspace.choose(choices, "change strategy")
+        workspace.adjust(choices, "change strategy")
 
     def _show_loss(self, index: QModelIndex) -> None:
         """Selects the messages that needed what is lost, so that the timeline shows them."""

@@ -21,6 +21,8 @@ def hint_at(plot: TimelinePlot, point: QPointF) -> tuple[str, ...]:
         return _turn_hint(plot.content, position)
     if mark := plot.pin_at(point):
         return _pin_hint(workspace, mark)
+    if batch := plot.batch_at(point):
+        return batch.describe(), "Click to see what it cut, and what the agent has retrieved since."
     if plot.edge_at(point) is not None:
         return ("Drag to change how much is protected.",)
     if usage := plot.request_at(point):

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QCursor, QPainter, QWheelEvent
 from PySide6.QtWidgets import QFrame
 
+from inspector.gui.timeline.batch_marks import batch_marks
 from inspector.gui.timeline.frame import STAGE_ROW_PX, Frame
 from inspector.gui.timeline.geometry import NOTHING, NowLayout, PinMark, Strip
 from inspector.gui.timeline.painting.landing import LandingPainter
@@ -18,6 +19,7 @@ from inspector.gui.timeline.painting.turn_band import TurnPainter
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme
+from inspector.live.monitor import Batch
 from inspector.model import Part, Usage
 from inspector.model.labels import compact_number
 
@@ -249,6 +251,10 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         if not len(distances) or distances.min() > _GRAB_PX * frame.tokens / frame.area.width():
             return None
         return self.content.pin_marks[int(distances.argmin())]
+
+    def batch_at(self, point: QPointF) -> Batch | None:
+        marks = batch_marks(self.content, self.frame)
+        return next((mark.batch for mark in marks if mark.flag.contains(point)), None)
 
     def request_at(self, point: QPointF) -> Usage | None:
         frame = self.frame

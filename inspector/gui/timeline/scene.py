@@ -49,6 +49,7 @@ class Scene(QObject):
         workspace.plan_changed.connect(self._follow_plan)
         workspace.selection_changed.connect(self._follow_selection)
         self.finder.changed.connect(self._follow_plan)
+        workspace.link.changed.connect(self.changed)
 
     def set_heat(self, heat: bool) -> None:
         self.heat = heat
@@ -78,7 +79,10 @@ class Scene(QObject):
 
     def protected_edges(self) -> tuple[float, float]:
         """Where protection ends and starts, by the choices, which can be ahead of the cascade."""
-        outline, protection = self.workspace.cascade.outline, protection_for(self.workspace.choices)
+        outline, protection = (
+            self.workspace.cascade.outline,
+            protection_for(self.workspace.settings),
+        )
         edges = outline.opening_end(protection), outline.recent_start(protection)
         return self.now.offset_before(edges[0]), self.now.offset_before(edges[1])
 
@@ -213,7 +217,8 @@ class Scene(QObject):
         names = [cut.stage.name for cut in cascade.cuts]
         numbers = {name: stage_number(name) for name in set(names)}
         self._cut_stages = np.array([*map(numbers.__getitem__, names), 0])
-        self._vetoed = [index for index, lock in cascade.locks.items() if lock is Lock.VETO]
+        vetoed = {index for index, lock in cascade.locks.items() if lock is Lock.VETO}
+        self._vetoed = list(vetoed - self.workspace.derived.uncuttable)
 
     def _light(self) -> None:
         """Dims what a previewed stage, the search or the filters pass over."""

@@ -214,6 +214,8 @@ class TimelineView(TimelinePlot):
         folds = owner == OVERHEAD and self.content.now.overhead.folded_tokens
         if mark and mark.holds is Holds.MESSAGES:
             shape = Qt.CursorShape.OpenHandCursor
+        elif self.batch_at(point):
+            shape = Qt.CursorShape.PointingHandCursor
         elif not mark and self.edge_at(point) is not None:
             shape = Qt.CursorShape.SplitHCursor
         elif mark or folds or self.request_at(point) or self.is_on_track(point):
@@ -238,6 +240,10 @@ class TimelineView(TimelinePlot):
             workspace.select(
                 part.index for part in mark.held if part.live or workspace.shows_history
             )
+        elif batch := self.batch_at(point):
+            from inspector.gui.connections.batch_window import show_batch
+
+            show_batch(workspace, batch)
         elif usage := self.request_at(point):
             from inspector.gui.past.moment_dialog import show_context_at
 
@@ -304,8 +310,8 @@ class TimelineView(TimelinePlot):
             else {"opening_responses": nearest}
         )
         protection = workspace.choices.protection.model_copy(update=change)
-        if protection != workspace.choices.protection:
-            workspace.choose(
+        if protection != workspace.settings.protection:
+            workspace.adjust(
                 workspace.choices.but(protection=protection),
                 "protection",
                 dragging=press.has_changed,

@@ -117,7 +117,7 @@ class UsagePanel(QWidget):
         # From the file as it is: a repair replaces recorded usage by an estimate.
         weights = self._workspace.opened.weights
         window = window_for(weights, self._workspace.choices.window).tokens
-        self.compaction.setVisible(bool(self._workspace.session.compactions))
+        self.compaction.setVisible(bool(self._workspace.link.summaries))
         if (weights, window) != self._priced:
             if self._priced is None:
                 self.totals.setText("Pricing the requests…")

@@ -22,5 +22,9 @@ def checked_name(agent: str) -> str:
     return agent
 
 
+def package_of(agent: str) -> ModuleType:
+    return import_module(f"{__name__}.{checked_name(agent).replace('-', '_')}")
+
+
 def module_of(agent: str, name: str) -> ModuleType:
-    return import_module(f"{__name__}.{checked_name(agent).replace('-', '_')}.{name}")
+    return import_module(f"{package_of(agent).__name__}.{name}")

@@ -18,12 +18,13 @@ from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.choices.pins import anchored_parts
-from inspector.pruning.note.supplement import Room
+from inspector.pruning.note.supplement import Room, taken_by_summary
 from inspector.pruning.plan import Plan
-from inspector.pruning.session_choices import Budget
+from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.archive import parts_cut_by
 from inspector.store.connected.records import Batch, Cause, Outcome, SessionRecord
 from inspector.store.retrieval import connected_retrieval
+from inspector.tokens.weights import Weights
 from inspector.tokens.window import window_for
 
 EditsT = TypeVar("EditsT", covariant=True)
@@ -58,8 +59,46 @@ class _TooLittleError(InspectorError):
     """Pruning works, but would not help."""
 
 
-def policy_for(record: SessionRecord) -> Policy:
+def policy_for(record: SessionRecord, weights: Weights) -> Policy:
+    """The policy in force. Until the agent has said where it compacts, its file has to tell."""
+    if not record.point:
+        window = window_for(weights)
+        point = window.compacts_at(weights.total) or window.tokens
+        record = record.model_copy(update={"point": point})
     return Policy(**asdict(sizes_for(record)))
+
+
+def open_for_batch(
+    opened: OpenedFile, settings: Choices, tool: str, as_saved: Choices | None = None
+) -> OpenSession:
+    """Joins the user's pins, edits and redactions to a policy's settings."""
+    retrieval = connected_retrieval(opened.weights.session, opened.path, tool)
+    start = Start(settings, SavedUse.DECISIONS, retrieval=retrieval, as_saved=as_saved)
+    session = OpenSession(opened, start)
+    # The end that the user chose for a copy would take all that the agent has done since.
+    session.choose(session.choices.but(ends_after=None), "end")
+    return session
+
+
+def plan_around(
+    session: OpenSession, obstacles: Callable[[Plan], Iterable[Part]], settle: Callable[[], Plan]
+) -> Plan:
+    """Plans again and again, keeping each time what the agent could not cut as planned."""
+    plan = settle()
+    for _ in range(_MOST_REPLANS):
+        held = {place_of(plan.session, part) for part in obstacles(plan)}
+        vetoes = (Edit(kind=EditKind.KEEP, anchor=anchor) for anchor in held)
+        edits = tuple(dict.fromkeys((*session.choices.edits, *vetoes)))
+        if len(edits) == len(session.choices.edits):
+            break
+        session.choose(session.choices.but(edits=edits), "keep")
+        plan = settle()
+    return plan
+
+
+def saves_too_little(policy: Policy, plan: Plan, cause: Cause) -> bool:
+    is_over = cause is not Cause.THRESHOLD and plan.tokens_after > policy.limit
+    return is_over or not policy.is_worth_it(plan)
 
 
 class Batches:
@@ -87,19 +126,16 @@ class Batches:
         session = opened.weights.session
         if (session.format, session.id) != (self._connected.agent, self._connected.job.session):
             raise InspectorError("The file that the agent named holds another session.")
-        written = (part.digest for part in reversed(session.live) if part.response is not None)
-        self._facts |= {"tokens_before": opened.weights.total, "after": next(written, "")}
+        written = ((p.digest, p.id) for p in reversed(session.live) if p.response is not None)
+        after, after_id = next(written, ("", ""))
+        self._facts |= {"tokens_before": opened.weights.total, "after": after, "after_id": after_id}
         return opened
 
     @cached_property
     def _policy(self) -> Policy:
-        record, weights = self._connected.record, self.opened.weights
-        if not record.point:
-            window = window_for(weights)
-            point = window.compacts_at(weights.total) or window.tokens
-            record = record.model_copy(update={"point": point})
-        self._facts["point"] = record.point
-        return policy_for(record)
+        policy = policy_for(self._connected.record, self.opened.weights)
+        self._facts["point"] = policy.window
+        return policy
 
     def run(
         self,
@@ -127,17 +163,8 @@ class Batches:
         if cause is Cause.LIMIT and self._last_batch_was_at_this_place():
             raise _TooLittleError("The agent found the pruned session still too large.")
         session = self._open(None)
-        plan = session.settle()
-        for _ in range(_MOST_REPLANS):
-            held = {place_of(plan.session, part) for part in editor.obstacles(plan)}
-            vetoes = (Edit(kind=EditKind.KEEP, anchor=anchor) for anchor in held)
-            edits = tuple(dict.fromkeys((*session.choices.edits, *vetoes)))
-            if len(edits) == len(session.choices.edits):
-                break
-            session.choose(session.choices.but(edits=edits), "keep")
-            plan = session.settle()
-        is_over = cause is not Cause.THRESHOLD and plan.tokens_after > policy.limit
-        if is_over or not policy.is_worth_it(plan):
+        plan = plan_around(session, editor.obstacles, session.settle)
+        if saves_too_little(policy, plan, cause):
             left = compact_number(plan.tokens_after)
             raise _TooLittleError(f"Pruning would save too little, and leave {left} tokens.")
 
@@ -163,14 +190,9 @@ class Batches:
         )
 
     def _open(self, budget: Budget | None) -> OpenSession:
-        opened = self.opened
-        settings = self._policy.settings(opened.weights)
+        settings = self._policy.settings(self.opened.weights)
         settings = settings.but(budget=budget or settings.budget)
-        retrieval = connected_retrieval(opened.weights.session, opened.path, self._tool)
-        session = OpenSession(opened, Start(settings, SavedUse.DECISIONS, retrieval=retrieval))
-        # The end that the user chose for a copy would take all that the agent has done since.
-        session.choose(session.choices.but(ends_after=None), "end")
-        return session
+        return open_for_batch(self.opened, settings, self._tool)
 
     @cached_property
     def _unpruned(self) -> OpenSession:
@@ -218,7 +240,10 @@ class Batches:
         if added.unquoted:
             left_out = counted(added.unquoted, "pinned or open item")
             reason = f"{reason} {left_out} did not fit, and can only be retrieved.".strip()
-        self._note(cause, Outcome.SUMMARISED, reason=reason, is_fault=is_fault, pins=added.pins)
+        session = self._unpruned
+        taken = taken_by_summary(session.session, session.choices.edits, is_done=is_done)
+        facts = {"pins": added.pins, "cut": tuple(dict.fromkeys(part.ref for part in taken))}
+        self._note(cause, Outcome.SUMMARISED, reason=reason, is_fault=is_fault, **facts)
         return added.text
 
     def _reason_for(self, error: Exception) -> str:

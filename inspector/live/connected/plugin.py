@@ -5,10 +5,10 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector import __version__
 from inspector.bundled import bundled_folder
@@ -19,6 +19,13 @@ from inspector.store.commands import command_line
 from inspector.store.files import make_private_folder, reason_for, write_atomically
 from inspector.store.programs import required_program, search_path
 from inspector.store.versioned import data_folder, is_usual_data_folder
+
+if TYPE_CHECKING:
+    from inspector.engine import OpenedFile
+    from inspector.model.part import Part
+    from inspector.pruning.plan import Plan
+
+Obstacles = Callable[["Plan"], Iterable["Part"]]
 
 PLUGIN_NAME = "session-inspector"
 _COMMAND_SECONDS = 120
@@ -54,6 +61,8 @@ class Plugin:
     """Removes whatever there is of a connection, which may be nothing."""
     values: Callable[[], Mapping[str, object]] = field(default=dict)
     """Further values for the shipped files, in which `"@NAME@"` stands for one."""
+    obstacles: Callable[["OpenedFile"], Obstacles] | None = None
+    """Its editor's `obstacles`, from the file alone, for a preview of the next batch."""
 
     @property
     def folder(self) -> Path:

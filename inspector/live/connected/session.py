@@ -120,11 +120,8 @@ class ConnectedSession:
         """Says whether a batch is due at this size, or else at the one that the agent reports."""
         if not self.record.point:
             return Check(is_due=False, due_past=0, status=self.status)
-        trigger, tokens = Trigger(sizes_for(self.record)), tokens or self.job.tokens or 0
-        for last in self.record.batches[-1:]:
-            if last.outcome is not Outcome.SUMMARISED:
-                trigger.note_attempt(last.tokens_after or last.tokens_before)
-                trigger.note_size(self.record.tokens)
+        trigger = trigger_for(self.record, sizes_for(self.record))
+        tokens = tokens or self.job.tokens or 0
         return Check(trigger.is_due(tokens), trigger.due_past, self.status)
 
     @property
@@ -205,6 +202,16 @@ class ConnectedSession:
 def sizes_for(record: SessionRecord) -> Sizes:
     """The policy in force for a session whose compaction point is known."""
     return Sizes(record.point, **dict(saved_policies().in_force(record.project)))
+
+
+def trigger_for(record: SessionRecord, sizes: Sizes) -> Trigger:
+    """The trigger as the session's last batch has left it."""
+    trigger = Trigger(sizes)
+    for last in record.batches[-1:]:
+        if last.outcome is not Outcome.SUMMARISED:
+            trigger.note_attempt(last.tokens_after or last.tokens_before)
+            trigger.note_size(record.tokens)
+    return trigger
 
 
 def _storable(text: str | None) -> str:

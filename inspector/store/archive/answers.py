@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from math import ceil
 from pathlib import Path
 from sqlite3 import Connection
@@ -64,10 +64,15 @@ class Contents:
         facts = {"pages": pages, "matches": matches, "total_matches": len(rows)}
         return asked.model_copy(update=facts)
 
-    def browse(self, query: str, most: int) -> tuple[list[Match], int]:
+    def browse(
+        self, query: str, most: int, among: Container[str] | None
+    ) -> tuple[list[Match], int]:
         """The first matches and the number of all. Without a query, every text matches."""
         query = query.strip()[:_MOST_QUERY_CHARS]
         rows = self._search(query) if query else self._rows("SELECT id FROM texts ORDER BY id")
+        if among is not None:
+            digests = dict(self._database.execute("SELECT id, digest FROM texts"))
+            rows = [row for row in rows if digests[row][:REF_DIGITS] in among]
         return [self._match(row, query) for row in rows[:most]], len(rows)
 
     def _search(self, query: str) -> list[int]:

@@ -114,10 +114,15 @@ class Archive:
         with self._database.reading() as database:
             return [from_blob(body) for (body,) in database.execute("SELECT body FROM texts")]
 
-    def browse(self, query: str, most: int) -> tuple[list[Match], int]:
-        """Searches for the archive's owner, so with more than a page and without logging."""
+    def browse(
+        self, query: str, most: int, among: Container[str] | None = None
+    ) -> tuple[list[Match], int]:
+        """Searches for the archive's owner, so with more than a page and without logging.
+
+        `among` narrows it to the texts with those refs.
+        """
         with self._contents() as contents:
-            return contents.browse(query, most)
+            return contents.browse(query, most, among)
 
     def _log(self, found: Retrieved) -> bool:
         refs = [found.ref] if found.ref else [match.ref for match in found.matches]

@@ -15,6 +15,15 @@ def log_path() -> Path:
     return data_folder() / "connected.log"
 
 
+def read_log() -> str:
+    """The log, after the older half that it has set aside."""
+    halves = []
+    for path in (Path(f"{log_path()}.1"), log_path()):
+        with suppress(OSError):
+            halves.append(path.read_text(encoding="utf-8", errors="replace"))
+    return "".join(halves)
+
+
 def write_to_log(agent: str, session_id: str, text: str) -> None:
     """Adds a line. A log that cannot be written stops nothing."""
     with suppress(OSError):

@@ -56,6 +56,8 @@ class Batch(BaseModel):
     pins: int = 0
     after: str = ""
     """The digest of the newest part that the model had written."""
+    after_id: str = ""
+    """That part's id, since replies repeat."""
     cut: tuple[str, ...] = ()
     """The refs of the parts that it shortened or dropped."""
 
@@ -119,12 +121,13 @@ def change_record(
     return record
 
 
-def all_records(agent: str = "*") -> list[SessionRecord]:
+def all_records(agent: str = "*", written_since: float = 0) -> list[SessionRecord]:
     """The records that can be read, the one last seen first."""
     records = []
     for path in records_folder().glob(f"{agent}.*.json"):
-        with suppress(InspectorError):
-            records.append(read_versioned(path, SessionRecord, _WHAT))
+        with suppress(InspectorError, OSError):
+            if path.stat().st_mtime >= written_since:
+                records.append(read_versioned(path, SessionRecord, _WHAT))
     return sorted(records, key=lambda record: record.seen, reverse=True)
 
 

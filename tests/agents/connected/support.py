@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from tests.agents.harness.resume import packages, run_job
 from tests.agents.harness.sandbox import wait_until
+from tests.gui.real_display import driven_window
 
 OURS = [sys.executable, "-P", "-m", "inspector"]
 
@@ -84,6 +85,13 @@ class Sandbox:
             yield
         finally:
             marker.unlink()
+
+    def window(self, display, *aims):
+        """Opens the one connected session in the real window, which has the sandbox's home."""
+        [record] = self.records()
+        environment = {name: value for name, value in display.items() if "XDG_" not in name}
+        environment["HOME"] = str(self.home)
+        return driven_window(environment, record["file"], self.folder, *aims)
 
     def fail_once(self, module, verb, failure):
         """Has a plug-in's first call with this verb run a shell command in place of our program."""

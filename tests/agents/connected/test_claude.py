@@ -3,12 +3,14 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from inspector import api
 from tests.agents.connected.support import PNG, Sandbox, drops_in, holds_whole, sent, size_of
 from tests.agents.harness.anthropic_mock import SUMMARY, asks_for_summary
+from tests.gui.real_display import x_server
 
 pytestmark = pytest.mark.agent
 
@@ -52,10 +54,24 @@ def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_prop
     calls.insert(20, {"pause": "midway"})
     calls.append((RETRIEVE, {"query": "needle_5"}))
     prompts = [f"Task {number}" for number in range(5)]
-    with box.running(prompts=prompts, calls=calls, thinks=True) as run:
+    with ExitStack() as stack:
+        display = stack.enter_context(x_server())
+        run = stack.enter_context(box.running(prompts=prompts, calls=calls, thinks=True))
         with box.paused(run, "midway"):
-            box.command("pin", "latest", "--text", "needle_3 ", "--path", "chart.png")
+            box.command("pin", "latest", "--path", "chart.png")
+            window = stack.enter_context(box.window(display, "needle_3 "))
+            midway = window.until(lambda state: state["cut"])
+            [(index, point)] = midway["targets"]
+            window.drag(midway["tray"], point)
+            window.until(lambda state: index in state["pinned"] and not state["cut"])
         requests = run.result()
+        at_end = window.until(
+            lambda state: len(state["batches"]) == 2 and "pruned" in state["chip"]
+        )
+
+    assert (midway["preset"], midway["chip"]) == ("Next batch", "● Connected")
+    assert (at_end["batches"], at_end["compactions"]) == (["pruned", "pruned"], 0)
+    assert at_end["targets"][0][0] in at_end["pinned"]
 
     drops = drops_in(requests)
     record_property("sizes", drops)

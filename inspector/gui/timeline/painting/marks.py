@@ -3,10 +3,11 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from inspector.gui.timeline.batch_marks import SIGN_PX, batch_marks
 from inspector.gui.timeline.geometry import Holds
 from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.badges import draw_pin, prompt_pixmap
-from inspector.gui.widgets.theme import icon, translucent
+from inspector.gui.widgets.theme import blend, icon, translucent
 from inspector.model.labels import compact_number, counted
 from inspector.pruning import protection_for
 
@@ -17,11 +18,13 @@ _CAPTION_PX = 14
 class MarkPainter(Canvas):
     def paint(self) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._batch_marks = batch_marks(self.scene, self.frame)
         self._protection()
         self._compactions()
         self._cut_off()
         self._budget()
         self._prompts()
+        self._batches()
         self._pins()
 
     def _ribbon(self, left: float, right: float, colour: QColor) -> None:
@@ -46,7 +49,7 @@ class MarkPainter(Canvas):
     def _protection(self) -> None:
         frame, accent = self.frame, self.colours.accent
         opening_end, recent_start = self.scene.protected_edges()
-        protection = protection_for(self.workspace.choices)
+        protection = protection_for(self.workspace.settings)
         origin, top = self.scene.now.origin, frame.pins.adjusted(0, 3, 0, 0)
         opening = "Opening" + (
             f" + {protection.opening_responses}" if protection.opening_responses else ""
@@ -71,7 +74,9 @@ class MarkPainter(Canvas):
         width = self.width_px(text) + 24
         if x1 >= x0 and width <= max(x1 - x0, room_px):
             x = x0 + 6 if width <= x1 - x0 else x0 - width
-            self._sign("lock", text, x, width, self.colours.muted)
+            flags = (mark.flag for mark in self._batch_marks)
+            if not any(flag.left() < x + width and x < flag.right() for flag in flags):
+                self._sign("lock", text, x, width, self.colours.muted)
 
     def _sign(self, glyph: str, text: str, x_px: float, width_px: float, colour: str) -> None:
         """Writes in the row of pins, above the prompts' markers."""
@@ -81,14 +86,16 @@ class MarkPainter(Canvas):
         self.text(box.adjusted(15, 0, 0, 0), text)
 
     def _compactions(self) -> None:
-        frame, now, session = self.frame, self.scene.now, self.workspace.session
+        frame, now = self.frame, self.scene.now
         if len(now.history):
             self.painter.setPen(QColor(self.colours.muted))
             box = self.span(frame.turns, max(now.start, frame.left), now.origin)
             self.text(box.adjusted(4, 0, -4, 0), "History: in the file, not in the context")
-        for compaction in session.compactions:
-            is_last = compaction is session.compactions[-1]
-            if not is_last and not len(now.history):
+        link = self.workspace.link
+        as_batches, summaries = [past.compaction for past in link.past], link.summaries
+        for compaction in summaries:
+            is_last = compaction is summaries[-1]
+            if compaction in as_batches or (not is_last and not len(now.history)):
                 continue
             offset = (
                 now.offset_before(compaction.before)
@@ -106,6 +113,20 @@ class MarkPainter(Canvas):
             # The opening's edge, which follows the summary, must not cross the words.
             left = max(x, frame.x_px(self.scene.protected_edges()[0]) if is_last else x) + 7
             self._sign("arrow-collapse", text, left, self.width_px(text) + 20, self.colours.warning)
+
+    def _batches(self) -> None:
+        painter, bottom = self.painter, self.frame.now.bottom()
+        for mark in self._batch_marks:
+            colour = self.colours.warning if mark.batch.is_fault else self.colours.good
+            painter.setPen(QPen(QColor(colour), 1.5))
+            painter.drawLine(QPointF(mark.x_px, mark.flag.top()), QPointF(mark.x_px, bottom))
+            painter.setPen(QPen(QColor(colour), 1))
+            painter.setBrush(blend(self.colours.card, colour, 0.14))
+            painter.drawRoundedRect(mark.flag, 3, 3)
+            corner = mark.flag.topLeft().toPoint()
+            icon("content-cut", colour).paint(painter, corner.x() + 3, corner.y() + 2, 11, 11)
+            painter.setPen(QColor(self.colours.text))
+            self.text(mark.flag.adjusted(SIGN_PX, 0, 0, 0), mark.text)
 
     def _budget(self) -> None:
         plan, row = self.workspace.plan, self.frame.after

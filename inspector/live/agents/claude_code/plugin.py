@@ -3,13 +3,17 @@
 import os
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inspector.formats.agents.claude_code.folders import config_folder
 from inspector.formats.kit.agent_settings import settings_in
 from inspector.jsonfile.values import dig
 from inspector.live.agents.claude_code import NAME
-from inspector.live.connected.plugin import PLUGIN_NAME, Plugin, Standing, hook_command
+from inspector.live.connected.plugin import PLUGIN_NAME, Obstacles, Plugin, Standing, hook_command
 from inspector.store.commands import Shell, command_line
+
+if TYPE_CHECKING:
+    from inspector.engine import OpenedFile
 
 _ID = f"{PLUGIN_NAME}@{PLUGIN_NAME}"
 
@@ -51,6 +55,12 @@ def _values() -> dict[str, str]:
     return {"RESTORE": f'[ -n "$SESSION_INSPECTOR_MODULE" ] || {restore}'}
 
 
+def _obstacles(opened: "OpenedFile") -> Obstacles:
+    from inspector.live.agents.claude_code.rows import Rows
+
+    return Rows(None, opened).obstacles
+
+
 PLUGIN = Plugin(
     agent=NAME,
     title="Claude Code",
@@ -64,4 +74,5 @@ PLUGIN = Plugin(
     install=_install,
     uninstall=_uninstall,
     values=_values,
+    obstacles=_obstacles,
 )

@@ -51,12 +51,15 @@ class _Piece(NamedTuple):
 
 
 class Rows:
-    def __init__(self, handles: Sequence[str], opened: OpenedFile) -> None:
-        self._handles, self._session = set(handles), opened.weights.session
+    def __init__(self, handles: Sequence[str] | None, opened: OpenedFile) -> None:
+        """Without `handles`, the agent is taken to hold each message of the file's context."""
+        self._session = opened.weights.session
         source = self._session.source
         assert isinstance(source, ClaudeCodeSource)
         records = [as_object(parse(source.records[position])) for position in source.chain]
         self._records = {record["uuid"]: record for record in records}
+        messages = (r["uuid"] for r in records if "message" in r and not r.get("isMeta"))
+        self._handles = set(messages if handles is None else handles)
         if not self._handles <= self._records.keys():
             raise InspectorError("The session's file lacks messages that Claude Code holds.")
         self._group_of = dict(self._grouped(records))

@@ -26,8 +26,8 @@ class Edits:
     def __init__(self, opened: OpenedFile) -> None:
         source = opened.weights.session.source
         assert isinstance(source, PiSource)
-        tree = source.tree
-        if all(tree.entries[at].get("id") != opened.options.leaf for at in tree.path):
+        tree, leaf = source.tree, opened.options.leaf
+        if leaf is not None and all(tree.entries[at].get("id") != leaf for at in tree.path):
             raise InspectorError("The session's file lacks entries that pi holds.")
         self._source = source
         sent = (at for at in tree.in_order() if tree.presence_of(at) is Presence.LIVE)

@@ -1,12 +1,16 @@
 """Connects pi: our folder is a local package with one extension."""
 
 import os
+from typing import TYPE_CHECKING
 
 from inspector.formats.agents.pi.folders import agent_folder
 from inspector.formats.kit.agent_settings import settings_in
 from inspector.jsonfile.values import as_list, as_text, dig
 from inspector.live.agents.pi import NAME, TOOL
-from inspector.live.connected.plugin import Plugin, Standing
+from inspector.live.connected.plugin import Obstacles, Plugin, Standing
+
+if TYPE_CHECKING:
+    from inspector.engine import OpenedFile
 
 
 def _is_listed(plugin: Plugin) -> bool:
@@ -23,6 +27,12 @@ def _uninstall(plugin: Plugin) -> None:
         plugin.run("remove", str(plugin.folder))
 
 
+def _obstacles(opened: "OpenedFile") -> Obstacles:
+    from inspector.live.agents.pi.edits import Edits
+
+    return Edits(opened).obstacles
+
+
 PLUGIN: Plugin = Plugin(
     agent=NAME,
     title="pi",
@@ -36,4 +46,5 @@ PLUGIN: Plugin = Plugin(
     install=lambda plugin: plugin.run("install", str(plugin.folder)),
     uninstall=_uninstall,
     values=lambda: {"TOOL_NAME": TOOL},
+    obstacles=_obstacles,
 )

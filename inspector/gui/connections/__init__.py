@@ -1,0 +1,1 @@
+"""Connecting agents, their policy, and the batches of a connected session."""

@@ -1,0 +1,278 @@
+"""The window on a connected session, with a stand-in for the agent."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from inspector.engine import OpenSession
+from inspector.gui.connections.batch_window import BatchWindow
+from inspector.gui.sessions.session_model import IS_RUNNING
+from inspector.gui.state.fates import fate_of
+from inspector.gui.timeline.batch_marks import batch_marks
+from inspector.live.agents.claude_code import plugin
+from inspector.live.connections import disconnect
+from inspector.live.monitor import PolicySettings, save_policy
+from inspector.model import Kind
+from inspector.pruning import PRESETS
+from inspector.pruning.choices.edits import Edit, EditKind, place_of
+from inspector.store.connected.records import record_of
+from tests.gui.connections.conftest import work
+from tests.gui.conversation.screen import screen_text
+from tests.live.connected.claude_stand_in import StandIn
+from tests.live.connected.test_batches import IMAGE, SECRET
+
+
+def holding(page, words):
+    return next(part for part in page.workspace.session.live if words in part.text)
+
+
+def previewed(page):
+    plan = page.workspace.plan
+    texts = map(plan.text_of, plan.session.live)
+    return sorted(filter(None, (*texts, *(added.text for added in plan.insertions))))
+
+
+def in_agent(agent):
+    return sorted(part.text for part in OpenSession.of_file(agent.file).session.live if part.text)
+
+
+def marks_of(page):
+    return batch_marks(page.timeline.scene, page.timeline.view.frame)[::-1]
+
+
+def choose_preset(page, title):
+    box = page.budget.preset
+    box.setCurrentIndex(box.findText(title))
+    box.activated.emit(box.currentIndex())
+
+
+def test_the_preview_is_what_the_batch_does_whatever_the_preset(agent, open_file, settle, qtbot):
+    agent.say(f"The key is {SECRET}.")
+    work(agent, 1)
+    page = open_file(agent.file)
+    workspace = page.workspace
+    choose_preset(page, "Light")
+    settle()
+    as_export = previewed(page)
+    assert "only shapes an export" in page.notices.line.text()
+    page.head.offer.click()
+    keep = Edit(kind=EditKind.KEEP, anchor=place_of(workspace.session, holding(page, "needle_2 ")))
+    workspace.choose(workspace.choices.but(edits=(keep,)), "keep")
+    workspace.pin([holding(page, "needle_1 ")])
+    settle()
+    workspace.choose(workspace.engine.redacting(lambda _: [SECRET])(lambda *_: None), "redaction")
+    settle()
+    qtbot.wait(1)
+
+    agent.compact()
+
+    assert page.budget.preset.currentText() == "Next batch"
+    assert page.notices.line.text().startswith("Next batch: ")
+    assert previewed(page) == in_agent(agent) != as_export
+    assert [f"needle_{n} =" in agent.context for n in (1, 2, 3)] == [True, True, False]
+    assert SECRET not in agent.context
+
+
+def test_what_the_agent_cannot_cut_stays_in_the_preview_and_says_why(agent, open_file):
+    agent.reply({"type": "text", "text": "I will look."})
+    agent.call("Read", {"file_path": "a.png"}, [{"type": "text", "text": "Fine."}])
+    agent.say([{"type": "text", "text": "See this."}, IMAGE])
+    agent.attach("todo_reminder", "Think of the list. " * 200)
+    work(agent, 4)
+    page = open_file(agent.file)
+    reason = fate_of(page.workspace, holding(page, "Think of the list.")).reason
+
+    agent.compact()
+
+    assert previewed(page) == in_agent(agent)
+    assert "cannot take a cut here" in reason
+    assert page.workspace.choices.edits == ()
+
+
+def test_a_pin_is_saved_at_once_and_the_policy_never_is(agent, open_file, qtbot):
+    save_policy(PolicySettings(preserve_recent=7))
+    page = open_file(agent.file)
+    assert page.keep.recent.value() == 7
+
+    page.workspace.pin([holding(page, "needle_1 ")])
+    qtbot.wait(1)
+
+    saved = OpenSession.of_file(agent.file).saved.own
+    assert len(saved.pins) == 1
+    assert saved.but(pins=()) == PRESETS["moderate"].choices
+
+
+def test_the_budget_and_an_export_leave_the_batch_alone(agent, window, open_file, settle):
+    page = open_file(agent.file)
+    batch = previewed(page)
+    dialog = window.export()
+    assert "mcp__" in "".join(batch)
+    assert "mcp__" not in "".join(previewed(page))
+    dialog.reject()
+    settle()
+    assert previewed(page) == batch
+
+    page.budget.slider.setValue(40_000)
+    settle()
+    assert page.workspace.plan.budget == 40_000
+    page.workspace.save_now()
+    agent.compact()
+    assert in_agent(agent) == batch
+
+
+def test_pinning_all_that_is_suggested_stays_with_the_batch(agent, open_file, settle):
+    agent.reply({"type": "text", "text": "Looking."})
+    agent.call("Bash", {"command": "pytest"}, "FAILED test_a.py::test_total - KeyError: 'vat'")
+    work(agent, 5)
+    page = open_file(agent.file)
+    page.workspace.pin_suggested()
+    settle()
+    page.workspace.save_now()
+
+    agent.compact()
+
+    assert page.workspace.choices.pins
+    assert previewed(page) == in_agent(agent)
+    assert page.workspace.choices.budget == PRESETS["moderate"].choices.budget
+
+
+def test_pins_and_the_place_outlast_a_batch_which_shows_once(agent, open_file, catch_up, qtbot):
+    page = open_file(agent.file)
+    workspace = page.workspace
+    workspace.pin([holding(page, "needle_1 ")])
+    workspace.go_to(holding(page, "part 12.").index)
+    qtbot.wait(1)
+    for _ in range(2):
+        agent.compact()
+        agent.turn(f"After batch {agent.reads}.")
+        work(agent, 3)
+        catch_up()
+
+    assert holding(page, "needle_1 ").index in workspace.pinned
+    assert len(workspace.choices.pins) == 1
+    assert workspace.selected_parts == [holding(page, "part 12.")]
+    assert "Look into part 12." in screen_text(page)
+    following = [workspace.session.parts[past.before].text for past in workspace.link.past]
+    assert following == ["After batch 24.", "After batch 40."]
+    assert len(marks_of(page)) == len(workspace.session.compactions) == 2
+    assert workspace.link.summaries == []
+    assert not page.notices.warnings.text()
+    assert "Connected · pruned" in page.head.chip.text()
+
+
+def test_a_batch_that_cuts_what_is_being_read_keeps_the_place(agent, open_file, catch_up, qtbot):
+    page = open_file(agent.file)
+    page.workspace.go_to(holding(page, "needle_9 ").index)
+    page.workspace.scroll_requested.emit(holding(page, "needle_9 ").index)
+    qtbot.wait(1)
+    agent.compact()
+    catch_up()
+
+    assert "needle_9 =" not in agent.context
+    assert "Look into part 12." in screen_text(page)
+    assert "Look into part 0." not in screen_text(page)
+
+
+def test_a_batch_shows_what_it_cut_and_what_was_retrieved_since(agent, open_file, qtbot):
+    agent.compact()
+    agent.ask("retrieve", query="needle_2")
+    work(agent, 4)
+    agent.compact()
+    work(agent, 1)
+    page = open_file(agent.file)
+    batches, shown = record_of("claude-code", agent.session).batches, []
+    for mark in marks_of(page):
+        point = mark.flag.center()
+        assert page.timeline.view.hover_text(point)[0] == mark.batch.describe()
+        QTest.mouseClick(
+            page.timeline.view.viewport(), Qt.MouseButton.LeftButton, pos=point.toPoint()
+        )
+        [window] = page.findChildren(BatchWindow)
+        browser = window.browser
+        qtbot.waitUntil(lambda browser=browser: browser.is_settled, timeout=30_000)
+        shown.append((browser.matches.topLevelItemCount(), browser.log.topLevelItemCount()))
+
+    assert shown == [(len(batches[0].cut), 1), (len(batches[1].cut), 0)]
+    agent.ask("retrieve", query="needle_25")
+    qtbot.waitUntil(lambda: browser.log.topLevelItemCount() == 1, timeout=30_000)
+    assert browser.log.topLevelItem(0).text(1) == "needle_25"
+
+
+def test_a_failure_is_told_and_the_summary_shows_once(agent, open_file, catch_up):
+    page = open_file(agent.file)
+    agent.compact(problem="Session Inspector <b>failed</b>.")
+    catch_up()
+
+    assert "Batch failed" in page.head.chip.text()
+    assert "Session Inspector <b>failed</b>." in page.notices.warnings.text()
+    assert "<b>" not in page.head.chip.toolTip()
+    [past] = page.workspace.link.past
+    assert [past.compaction] == page.workspace.link.summaries
+    assert marks_of(page)[0].text.startswith("Summarised")
+    assert past.batch.cut
+
+
+def test_an_agent_that_keeps_its_summary_previews_an_export(agent, open_file, monkeypatch):
+    monkeypatch.setattr(plugin, "PLUGIN", replace(plugin.PLUGIN, prunes=False))
+    page = open_file(agent.file)
+
+    assert "Claude Code keeps its own summary" in page.notices.line.text()
+    assert page.budget.preset.findText("Next batch") == -1
+
+
+def test_a_small_session_is_not_promised_a_batch(agent, open_file):
+    small = StandIn(agent.folder)
+    small.turn("Hello", reads=1)
+    small.ask("check", tokens=1000)
+
+    assert "would save too little" in open_file(small.file).notices.line.text()
+
+
+def test_disconnecting_brings_back_the_export_and_the_offer(agent, open_file, qtbot, settle):
+    page = open_file(agent.file)
+    assert (page.head.chip.isVisible(), page.head.offer.isVisible()) == (True, False)
+    disconnect("claude-code")
+    qtbot.waitUntil(page.head.offer.isVisible, timeout=30_000)
+    settle()
+
+    assert page.head.offer.text() == "Connect Claude Code…"
+    assert not page.head.chip.isVisible()
+    assert page.budget.preset.currentText() == "Moderate"
+    assert page.notices.line.text().endswith("Export a copy to carry on.")
+
+
+def test_a_backup_of_the_file_is_not_the_running_session(agent, open_file, tmp_path):
+    page = open_file(shutil.copy(agent.file, tmp_path / "backup.jsonl"))
+
+    assert not page.workspace.engine.shows_batch
+    assert "has not run this session" in page.head.chip.toolTip()
+
+
+@pytest.mark.parametrize("name", ["policy.json", "connected/*.json"])
+def test_a_damaged_file_of_ours_is_named_and_the_session_opens(
+    agent, open_file, throw_away_home, name
+):
+    save_policy(PolicySettings())
+    [damaged] = throw_away_home.glob(f"**/session-inspector/{name}")
+    damaged.write_text("{")
+    page = open_file(agent.file)
+
+    assert damaged.name in page.notices.warnings.text()
+    assert any(part.kind is Kind.USER for part in page.workspace.session.live)
+
+
+def test_only_running_sessions_are_marked_in_the_list(agent, window, qtbot):
+    StandIn(agent.folder).turn("An idle session")
+    rows = window.welcome.sessions.rows
+    rows.look()
+
+    def marked():
+        return {
+            row.stored.id: rows.index(n, 0).data(IS_RUNNING) for n, row in enumerate(rows.shown)
+        }
+
+    qtbot.waitUntil(lambda: sorted(marked().values()) == [False, True], timeout=30_000)
+    assert marked()[agent.session]
