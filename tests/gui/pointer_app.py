@@ -64,6 +64,7 @@ def main(session, report, *aims):
             "preset": page.budget.preset.currentText(),
             "chip": page.head.chip.text(),
             "batches": [mark.batch.outcome for mark in batch_marks(view.content, view.frame)],
+            "batches_at": [view.content.now.offset_before(b.before) for b in workspace.link.past],
             "compactions": len(workspace.link.summaries),
         }
         Path(f"{report}.new").write_text(json.dumps(state))

@@ -225,12 +225,15 @@ def _messages_content(workspace: Workspace, pin: Pin) -> _Content:
     if not parts:
         return _GONE
     first, last = parts[0], parts[-1]
+    # A message that the agent wrote anew after a batch is in the history too, and is sent once.
+    held = (session.parts[index] for index in held_parts(session, [pin]))
+    sent = (part for part in held if part.live or part.digest not in session.live_by_digest)
     return _Content(
         describe(first, session.working_folder, HINT_CHARS),
         "map-marker" if first.live else "history",
         f"#{first.number}" + ("" if last is first else f"–{last.number}"),
         "Stays in its place, word for word." if first.live else f"Back from history. {_QUOTED}",
-        sum(workspace.weights.sizes[index] for index in held_parts(session, [pin])),
+        sum(workspace.weights.sizes[part.index] for part in sent),
         partial(_select, workspace, pin),
         is_rough=not first.live,
     )

@@ -36,7 +36,7 @@ def past_batches(session: Session, batches: Sequence[Batch]) -> list[PastBatch]:
             continue
         is_pruning = batch.outcome is Outcome.PRUNED
         is_in_history = at < summarised_at or (is_pruning and at == summarised_at)
-        is_rewritten = not session.live or session.live[0].index >= at
+        is_rewritten = not any(p.index < at and p.response is not None for p in session.live)
         if compaction and is_pruning and is_rewritten and not is_in_history:
             at = _following_its_copy(session, batch, at)
         placed.append(PastBatch(batch, at, is_in_history, compaction))
@@ -72,7 +72,7 @@ def _following_its_copy(session: Session, batch: Batch, boundary: int) -> int:
     """
     old = {part.digest for part in session.parts[:boundary]}
     old_calls = {part.tool.call_id for part in session.parts[:boundary] if part.tool}
-    first = session.live[0].index if session.live else boundary
+    first = session.compactions[-1].before
     calls = (
         p.index
         for p in session.live

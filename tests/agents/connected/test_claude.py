@@ -71,6 +71,7 @@ def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_prop
 
     assert (midway["preset"], midway["chip"]) == ("Next batch", "● Connected")
     assert (at_end["batches"], at_end["compactions"]) == (["pruned", "pruned"], 0)
+    assert at_end["batches_at"][-1] == pytest.approx(drops_in(requests)[-1][1], rel=0.1)
     assert at_end["targets"][0][0] in at_end["pinned"]
 
     drops = drops_in(requests)

@@ -1,6 +1,8 @@
 """The window on a connected session, with a stand-in for the agent."""
 
+import json
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -9,18 +11,22 @@ from PySide6.QtTest import QTest
 
 from inspector.engine import OpenSession
 from inspector.gui.connections.batch_window import BatchWindow
+from inspector.gui.pins.keep_panel import pin_row
 from inspector.gui.sessions.session_model import IS_RUNNING
 from inspector.gui.state.fates import fate_of
+from inspector.gui.state.place import Place
 from inspector.gui.timeline.batch_marks import batch_marks
 from inspector.live.agents.claude_code import plugin
-from inspector.live.connections import disconnect
+from inspector.live.connections import connect, disconnect
 from inspector.live.monitor import PolicySettings, save_policy
 from inspector.model import Kind
+from inspector.model.labels import compact_number
 from inspector.pruning import PRESETS
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.store.connected.records import record_of
 from tests.gui.connections.conftest import work
 from tests.gui.conversation.screen import screen_text
+from tests.live.connected import opencode_stand_in
 from tests.live.connected.claude_stand_in import StandIn
 from tests.live.connected.test_batches import IMAGE, SECRET
 
@@ -152,7 +158,11 @@ def test_pins_and_the_place_outlast_a_batch_which_shows_once(agent, open_file, c
         catch_up()
 
     assert holding(page, "needle_1 ").index in workspace.pinned
-    assert len(workspace.choices.pins) == 1
+    [pin] = workspace.choices.pins
+    sent = sum(workspace.weights.tokens[index] for index in workspace.pinned)
+    assert any(
+        f"{compact_number(sent)} tokens" in line for line in pin_row(page, workspace, pin).hint
+    )
     assert workspace.selected_parts == [holding(page, "part 12.")]
     assert "Look into part 12." in screen_text(page)
     following = [workspace.session.parts[past.before].text for past in workspace.link.past]
@@ -199,6 +209,32 @@ def test_a_batch_shows_what_it_cut_and_what_was_retrieved_since(agent, open_file
     agent.ask("retrieve", query="needle_25")
     qtbot.waitUntil(lambda: browser.log.topLevelItemCount() == 1, timeout=30_000)
     assert browser.log.topLevelItem(0).text(1) == "needle_25"
+
+
+def test_a_session_in_a_database_is_fetched_when_its_agent_calls(
+    window, programs, tmp_path, monkeypatch, qtbot
+):
+    agent, printed = opencode_stand_in.StandIn(tmp_path), tmp_path / "printed.json"
+    (programs / "opencode").write_text(f"#!{sys.executable}\nprint(open({str(printed)!r}).read())")
+    (programs / "opencode").chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs))
+    connect("opencode")
+
+    def work_and_call(turns):
+        agent.work(turns)
+        printed.write_text(json.dumps(agent.export))
+        agent.plan()
+
+    work_and_call(3)
+    with qtbot.waitSignal(window.tab_settled, timeout=60_000):
+        window.open_place(Place.in_database(("opencode", "export", agent.session), "Shop"))
+    page = window.page
+    assert page.workspace.engine.shows_batch
+    work_and_call(5)
+    qtbot.waitUntil(lambda: bool(page.workspace.session.compactions), timeout=60_000)
+
+    assert [mark.batch.outcome for mark in marks_of(page)] == ["pruned"]
+    assert (page.workspace.link.summaries, page.notices.warnings.text()) == ([], "")
 
 
 def test_a_failure_is_told_and_the_summary_shows_once(agent, open_file, catch_up):
