@@ -2,7 +2,7 @@
 
 The job names a `model`, and either `arguments` for `codex exec` or `rpc`: calls to the app
 server, which alone can list, compact and rewind. Their results are left in `rpc.json`.
-A `config` goes ahead of the harness's own settings.
+A `config` goes ahead of the harness's own settings. Among the `calls`, None ends a turn.
 """
 
 import json
@@ -31,6 +31,18 @@ apps = false
 _STARTS_A_TURN = ("thread/compact/start", "turn/start")
 
 
+def program(packages):
+    return [next(packages.glob("codex/node_modules/@openai/codex-*/vendor/*/*/codex"))]
+
+
+def environment(box):
+    return {}
+
+
+def usual_config(model, url="http://127.0.0.1:1"):
+    return _CONFIG.format(model=model, url=url)
+
+
 def is_compaction(request):
     return any(item.get("type") == "compaction_trigger" for item in request["input"])
 
@@ -39,8 +51,8 @@ def respond(box, path, body):
     unique = uuid.uuid4().hex
     if is_compaction(body):
         item = {"type": "compaction", "id": f"cmp_{unique}", "encrypted_content": "bW9jaw=="}
-    elif box.calls:
-        name, arguments = box.calls.pop(0)
+    elif box.calls and (call := box.calls.pop(0)):
+        name, arguments = call
         item = {"call_id": f"call_{unique}", "name": name}
         if isinstance(arguments, str):
             item |= {"type": "custom_tool_call", "input": arguments}
@@ -50,7 +62,8 @@ def respond(box, path, body):
         content = [{"type": "output_text", "text": "MOCK_OK"}]
         item = {"type": "message", "id": f"msg_{unique}", "role": "assistant", "content": content}
     response = {"id": f"resp_{unique}"}
-    usage = {"input_tokens": 1000, "output_tokens": 5, "total_tokens": 1005}
+    tokens = box.tokens_in(body)
+    usage = {"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "output_index": 0, "item": item},
@@ -71,19 +84,22 @@ def run(box):
     [executable] = program(box.packages)
     home = box.home / ".codex"
     home.mkdir(exist_ok=True)
-    config = _CONFIG.format(model=box.job["model"], url=box.url)
-    (home / "config.toml").write_text(box.job.get("config", "") + config)
+    # The settings of a connected agent are the test's, and runs at the same time share them.
+    overrides = ["-c", f'openai_base_url="{box.url}/v1"'] * ("programs" in box.job)
+    if not overrides:
+        config = usual_config(box.job["model"], box.url)
+        (home / "config.toml").write_text(box.job.get("config", "") + config)
     (home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": "dummy"}))
     if "rpc" in box.job:
-        return _call_app_server(box, executable)
+        return _call_app_server(box, [executable, *overrides])
     options = ["--skip-git-repo-check", "-C", box.project]
     prompt = box.job.get("prompt", PROMPT)
-    return box.run([executable, "exec", *options, *box.job["arguments"], prompt], {})
+    return box.run([executable, *overrides, "exec", *options, *box.job["arguments"], prompt], {})
 
 
-def _call_app_server(box, executable):
+def _call_app_server(box, command):
     with subprocess.Popen(
-        [executable, "app-server"],
+        [*command, "app-server"],
         cwd=box.project,
         env={"HOME": str(box.home), "PATH": "/usr/bin:/bin"},
         stdin=subprocess.PIPE,
