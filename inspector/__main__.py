@@ -22,6 +22,12 @@ def main() -> None:
         status = answer_plugin(sys.argv[2:])
         gc.freeze()
         sys.exit(status)
+    if sys.argv[1:2] == ["mcp"] and sys.argv[-1].startswith("--agent="):
+        from inspector.live.hook import serve_plugin
+
+        gc.enable()
+        serve_plugin(sys.argv[2:])
+        return
     if all(map(_is_plainly_a_file, sys.argv[1:])):
         from inspector.cli.window import open_window
 

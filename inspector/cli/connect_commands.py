@@ -1,4 +1,4 @@
-"""The commands that connect agents, and disconnect them."""
+"""The commands that connect agents, disconnect them, and serve them the retrieval tool."""
 
 from typing import Annotated
 
@@ -43,7 +43,8 @@ def connect(
             print_json(connection)
         else:
             _print(connection)
-            say(f"  {connection.next_step}")
+            if not connection.awaiting_approval:
+                say(f"  {connection.next_step}")
     raise typer.Exit(status)
 
 
@@ -60,6 +61,14 @@ def disconnect(agents: Annotated[list[str], Argument(metavar="AGENT...", help=_H
     raise typer.Exit(status)
 
 
+@app.command()
+def mcp() -> None:
+    """Serve the retrieve tool to an agent, as an MCP server on standard input and output."""
+    from inspector.live.mcp_server import serve
+
+    serve(None)
+
+
 def _print(connection: api.Connection) -> None:
     facts = [connection.state]
     if connection.connected:
@@ -71,5 +80,7 @@ def _print(connection: api.Connection) -> None:
     say(f"  {connection.gives}")
     if connection.connected and connection.last_batch:
         say(f"  Last batch: {connection.last_batch}")
+    if connection.awaiting_approval:
+        say(f"  {connection.next_step}", "yellow")
     if connection.problem:
         say(f"  {connection.problem}", "red")

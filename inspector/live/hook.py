@@ -19,12 +19,7 @@ _DATA_HOME = "--data-home="
 
 def main(arguments: Sequence[str]) -> int:
     """Answers one call. Every failure has status 1, since 2 would make some agents stop a turn."""
-    if arguments and arguments[0].startswith(_DATA_HOME):
-        os.environ["XDG_DATA_HOME"], arguments = (
-            arguments[0].removeprefix(_DATA_HOME),
-            arguments[1:],
-        )
-    agent, verb, *_ = *arguments, "", ""
+    agent, verb, *_ = *_after_data_home(arguments), "", ""
     fields: JsonObject = {}
     try:
         with suppress(ValueError):
@@ -37,6 +32,21 @@ def main(arguments: Sequence[str]) -> int:
         return 1
     sys.stdout.buffer.write(output.encode())
     return 0
+
+
+def serve_plugin(arguments: Sequence[str]) -> None:
+    """Runs `mcp --agent=AGENT`. Each session starts it, so it does without the command line."""
+    from inspector.live.mcp_server import serve
+
+    serve(_after_data_home(arguments)[-1].partition("=")[2])
+
+
+def _after_data_home(arguments: Sequence[str]) -> Sequence[str]:
+    """Moves the data folder if the first argument says so, and gives the others."""
+    if not (arguments and arguments[0].startswith(_DATA_HOME)):
+        return arguments
+    os.environ["XDG_DATA_HOME"] = arguments[0].removeprefix(_DATA_HOME)
+    return arguments[1:]
 
 
 def answer(agent: str, verb: str, fields: JsonObject) -> object:

@@ -13,6 +13,8 @@ AGENTS = (
     "claude-code",
     "opencode",
     "pi",
+    "codex",
+    "gemini-cli",
 )
 
 

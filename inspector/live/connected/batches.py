@@ -9,7 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from inspector.engine import OpenedFile, OpenSession, SavedUse, Start
+from inspector.engine import (
+    OpenedFile,
+    OpenSession,
+    ReadOptions,
+    SavedUse,
+    Start,
+    open_file,
+    weigh_for_pruning,
+)
 from inspector.errors import InspectorError, unexpected
 from inspector.live.connected.session import ConnectedSession, sizes_for
 from inspector.live.policy import Policy
@@ -17,8 +25,8 @@ from inspector.model.labels import compact_number, counted
 from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
-from inspector.pruning.choices.pins import anchored_parts
-from inspector.pruning.note.supplement import Room, taken_by_summary
+from inspector.pruning.choices.pins import Pin, anchored_parts
+from inspector.pruning.note.supplement import Room, Supplement, taken_by_summary
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.archive import parts_cut_by
@@ -110,6 +118,16 @@ class Batches:
         """`tool` is the name under which the agent's model has the retrieval tool."""
         self._connected, self._read, self._tool = connected, read, tool
         self._facts: dict[str, Any] = {"tokens_before": connected.record.tokens}
+
+    @classmethod
+    def of_file(cls, connected: ConnectedSession, tool: str) -> "Batches":
+        """For an agent that has written all of the session to the file that it names."""
+
+        def read() -> OpenedFile:
+            path, options = Path(connected.record.file), ReadOptions(format=connected.agent)
+            return open_file(path, options, weigh=weigh_for_pruning, is_growing=True)
+
+        return cls(connected, read, tool)
 
     @cached_property
     def _outcome_of_reading(self) -> OpenedFile | Exception:
@@ -228,8 +246,7 @@ class Batches:
         With `is_done`, the file already holds that summary. `role` is that of the added message.
         """
         try:
-            room = Room(round(self._policy.target * _SUPPLEMENT_SHARE), most_chars)
-            added = self._unpruned.supplement(room, is_done=is_done)
+            added = self._added(most_chars, is_done=is_done)
             note = Part(index=0, id="", kind=Kind.SUMMARY, role=role, text=added.text)
             self._unpruned.save_for_compaction(note.digest)
         except Exception as error:
@@ -237,6 +254,34 @@ class Batches:
             reason = " ".join(dict.fromkeys((reason, problem, "No pins were added."))).strip()
             self._note(cause, Outcome.FAILED, reason=reason, is_fault=True)
             return ""
+        self._note_summary(cause, added, reason, is_fault=is_fault, is_done=is_done)
+        return added.text
+
+    def supplement_for_requests(self, cause: Cause, *, is_news: bool) -> str:
+        """As `supplement`, for a text that joins each request and never reaches the file.
+
+        It is worked out again whenever the pins change, which is no batch unless `is_news`.
+        """
+        added = self._added(sys.maxsize, is_done=True)
+        if is_news:
+            self._note_summary(cause, added, "", is_fault=False, is_done=True)
+        return added.text
+
+    def archive(self, *, is_done: bool) -> None:
+        """Only archives what the agent's summary takes, or with `is_done` has taken."""
+        self._added(0, is_done=is_done)
+
+    @property
+    def pins(self) -> tuple[Pin, ...]:
+        return self._unpruned.choices.pins
+
+    def _added(self, most_chars: int, *, is_done: bool) -> Supplement:
+        room = Room(round(self._policy.target * _SUPPLEMENT_SHARE), most_chars)
+        return self._unpruned.supplement(room, is_done=is_done)
+
+    def _note_summary(
+        self, cause: Cause, added: Supplement, reason: str, *, is_fault: bool, is_done: bool
+    ) -> None:
         if added.unquoted:
             left_out = counted(added.unquoted, "pinned or open item")
             reason = f"{reason} {left_out} did not fit, and can only be retrieved.".strip()
@@ -244,7 +289,6 @@ class Batches:
         taken = taken_by_summary(session.session, session.choices.edits, is_done=is_done)
         facts = {"pins": added.pins, "cut": tuple(dict.fromkeys(part.ref for part in taken))}
         self._note(cause, Outcome.SUMMARISED, reason=reason, is_fault=is_fault, **facts)
-        return added.text
 
     def _reason_for(self, error: Exception) -> str:
         if isinstance(error, InspectorError):

@@ -95,7 +95,7 @@ class Plugin:
         except OSError:
             return False
 
-    def run(self, *arguments: str) -> None:
+    def run(self, *arguments: str, variables: Mapping[str, str] | None = None) -> None:
         """Runs one of the agent's own commands, outside any project."""
         program = required_program(self.program, self.title)
         shown = command_line([self.program, *arguments])
@@ -103,7 +103,7 @@ class Plugin:
             done = subprocess.run(
                 [program, *arguments],
                 cwd=self.folder.parent if self.folder.parent.is_dir() else None,
-                env=os.environ | {"PATH": search_path()},
+                env=os.environ | {"PATH": search_path(), **(variables or {})},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_COMMAND_SECONDS,
@@ -120,8 +120,21 @@ class Plugin:
 
 def hook_command(agent: str) -> list[str]:
     """How a plug-in starts us. It adds a verb, and writes the job to the standard input."""
+    return [*_our_command("hook"), agent]
+
+
+def mcp_server(agent: str) -> dict[str, object]:
+    """The entry for our MCP server in a plug-in's settings."""
+    program, *arguments = *_our_command("mcp"), f"--agent={agent}"
+    return {"command": program, "args": arguments}
+
+
+def python_running(module: str) -> list[str]:
     # Without -E and -P, the agent's project could have its own code run in place of ours.
-    command = [sys.executable, "-E", "-P", "-m", "inspector", "hook"]
+    return [sys.executable, "-E", "-P", "-m", module]
+
+
+def _our_command(name: str) -> list[str]:
     # The agent may lack the variable that moved the data folder.
     moved = [] if is_usual_data_folder() else [f"--data-home={data_folder().parent}"]
-    return [*command, *moved, agent]
+    return [*python_running("inspector"), name, *moved]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from inspector.model.open_work import open_work_in
-from inspector.model.part import Kind, Move, Part, Presence, Work
+from inspector.model.part import OUTPUT_KINDS, Kind, Move, Part, Presence, Work
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import DELETIONS, Edit
 from inspector.pruning.choices.pins import Pin, anchored_parts, pin_on
@@ -118,12 +118,15 @@ def _with_history_revived(session: Session) -> Session:
 
 def _items(session: Session, pins: Sequence[Pin]) -> Iterator[_Item]:
     seen: set[str] = set()
+    originals = _overwritten_results(session)
     for pin in pins:
         if pin.note or pin.passage:
             if entries := quoted_entries(session, [pin], 0):
                 yield _Item(entries)
             continue
         for part in (p for pair in session.pairs_of(anchored_parts(session, pin)) for p in pair):
+            if part.tool and part.kind in OUTPUT_KINDS:
+                part = originals.get(part.tool.call_id, part)
             # A call is quoted with its result.
             is_answered_call = part.kind is Kind.TOOL_CALL and len(session.pair_of(part)) > 1
             if part.text.strip() and not is_answered_call and part.digest not in seen:
@@ -134,6 +137,13 @@ def _items(session: Session, pins: Sequence[Pin]) -> Iterator[_Item]:
         pair = (p for p in session.pair_of(part) if p.text.strip() and not p.media)
         entries = [NoteEntry(Section.WORK, f"{name}, {_as(p)}:", p.text) for p in pair]
         yield _Item(entries, part, is_pin=False)
+
+
+def _overwritten_results(session: Session) -> dict[str, Part]:
+    """By call id, the first version of each result that the agent has shortened in its file."""
+    apart = (p for p in reversed(session.parts) if p.call is None and p.kind in OUTPUT_KINDS)
+    answered = {p.tool.call_id for p in session.parts if p.tool and p.call is not None}
+    return {p.tool.call_id: p for p in apart if p.tool and p.tool.call_id in answered}
 
 
 def _as(part: Part) -> str:

@@ -33,8 +33,12 @@ def calling_process() -> AgentProcess | None:
 
     try:
         process = psutil.Process().parent()
-        while process and PurePath(process.name()).stem.lower() in _GO_BETWEENS:
+        while process and _plain_name(process.name()) in _GO_BETWEENS:
             process = process.parent()
         return AgentProcess(id=process.pid, started=process.create_time()) if process else None
     except psutil.Error:
         return None
+
+
+def _plain_name(program: str) -> str:
+    return PurePath(program).stem.lower().rstrip("0123456789.")

@@ -2,7 +2,7 @@
 
 The job names a `model`, and either `arguments` for `codex exec` or `rpc`: calls to the app
 server, which alone can list, compact and rewind. Their results are left in `rpc.json`.
-A `config` goes ahead of the harness's own settings. Among the `calls`, None ends a turn.
+A `config` goes ahead of the harness's own settings. A call may name its tool as `namespace/name`.
 """
 
 import json
@@ -31,14 +31,6 @@ apps = false
 _STARTS_A_TURN = ("thread/compact/start", "turn/start")
 
 
-def program(packages):
-    return [next(packages.glob("codex/node_modules/@openai/codex-*/vendor/*/*/codex"))]
-
-
-def environment(box):
-    return {}
-
-
 def usual_config(model, url="http://127.0.0.1:1"):
     return _CONFIG.format(model=model, url=url)
 
@@ -51,9 +43,11 @@ def respond(box, path, body):
     unique = uuid.uuid4().hex
     if is_compaction(body):
         item = {"type": "compaction", "id": f"cmp_{unique}", "encrypted_content": "bW9jaw=="}
-    elif box.calls and (call := box.calls.pop(0)):
-        name, arguments = call
+    elif box.calls:
+        name, arguments = box.calls.pop(0)
+        namespace, _, name = name.rpartition("/")
         item = {"call_id": f"call_{unique}", "name": name}
+        item |= {"namespace": namespace} if namespace else {}
         if isinstance(arguments, str):
             item |= {"type": "custom_tool_call", "input": arguments}
         else:
@@ -89,7 +83,8 @@ def run(box):
     if not overrides:
         config = usual_config(box.job["model"], box.url)
         (home / "config.toml").write_text(box.job.get("config", "") + config)
-    (home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": "dummy"}))
+    if not (home / "auth.json").exists():
+        (home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": "dummy"}))
     if "rpc" in box.job:
         return _call_app_server(box, [executable, *overrides])
     options = ["--skip-git-repo-check", "-C", box.project]

@@ -1,4 +1,7 @@
-"""Drives Gemini CLI in the sandbox. The job gives its `arguments`, and perhaps `settings`."""
+"""Drives Gemini CLI in the sandbox. The job gives its `arguments`, and perhaps `settings`.
+
+Among the `calls`, None ends a turn.
+"""
 
 import json
 
@@ -28,8 +31,8 @@ def environment(box):
 def respond(box, path, body):
     # Only a request to compress the history comes without tools.
     part = {"text": "MOCK_OK" if body.get("tools") else "<state_snapshot>MOCK</state_snapshot>"}
-    if box.calls and body.get("tools"):
-        name, arguments = box.calls.pop(0)
+    if box.calls and body.get("tools") and (call := box.calls.pop(0)):
+        name, arguments = call
         part = {"functionCall": {"name": name, "args": arguments}}
     answer = {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],

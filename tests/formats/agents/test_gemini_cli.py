@@ -175,3 +175,19 @@ def test_chats_of_both_layouts_are_listed_once_and_bad_files_skipped(tmp_path):
         ("other", "session-1.json", "Fix the cart", "/srv/shop"),
         ("old", "session-2.jsonl", "Cart", "/srv/shop"),
     ]
+
+
+def test_output_that_the_agent_overwrote_stays_as_history_and_out_of_a_copy():
+    edits = [{"$patch": {"id": "r", "content": result(text)}} for text in ("the whole", "masked")]
+    session = log(
+        user("Go"), reply("a", toolCalls=[CALL]), user("r", result("the whole output")), *edits
+    )
+
+    assert live_texts(session)[-1] == "masked"
+    assert [(part.text, part.presence) for part in session.parts if not part.live] == [
+        ("the whole output", Presence.COMPACTED),
+        ("the whole", Presence.ABANDONED),
+    ]
+    assert len(session.pair_of(session.live[-1])) == 2
+    assert find_faults(session) == []
+    assert "the whole" not in str(written(session, {}))

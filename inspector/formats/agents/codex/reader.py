@@ -26,6 +26,7 @@ from inspector.jsonfile.values import (
     dig,
 )
 from inspector.model.faults import Provider
+from inspector.model.overlay import is_note
 from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Compaction, Session
 
@@ -186,6 +187,9 @@ class _Reader:
                 part = self.builder.revise(part.index, call=None)
             elif part.role == "user" and part.editable and not part.media:
                 part = self._refine(part, entry)
+            elif part.kind is Kind.SYSTEM and is_note(part.text):
+                # What our hook returns after a compaction arrives as a developer's message.
+                part = self.builder.revise(part.index, kind=Kind.SUMMARY)
             if part.response is not None:
                 self.error = ""
             if not entry.is_carried_over:

@@ -2,6 +2,7 @@
 
 In a log, a repeated id replaces the earlier message where it stood, `$set` changes the header or
 all the messages, `$patch` edits, removes and reorders, and `$rewindTo` cuts off the end.
+The agent shortens old tool output by such edits, so what they overwrite is kept as history.
 """
 
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from inspector.jsonfile.values import (
     JsonPath,
     as_list,
     as_object,
+    as_text,
+    dig,
     dumps,
     parse,
 )
@@ -29,6 +32,8 @@ class ChatMessage:
     path: JsonPath
     presence: Presence = Presence.LIVE
     predates_compaction: bool = False
+    overwritten: frozenset[str] = frozenset()
+    """In an earlier version of a message, the ids of the results that the next one shortened."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +76,7 @@ class _Entry:
     value: JsonObject
     arrival: int
     presence: Presence = Presence.LIVE
+    overwritten: frozenset[str] = frozenset()
 
 
 @dataclass(slots=True)
@@ -82,6 +88,8 @@ class _Log:
     live: dict[str, _Entry] = field(default_factory=dict)
     gone: dict[str, _Entry] = field(default_factory=dict)
     unknown: list[_Entry] = field(default_factory=list)
+    versions: list[_Entry] = field(default_factory=list)
+    shortened: set[str] = field(default_factory=set)
     arrivals: int = 0
     summary_arrival: int = 0
     compacted_at: int = 0
@@ -110,7 +118,8 @@ class _Log:
     def chat(self) -> Chat:
         records = self.records.copy(empty=True)
         records.append(patched_record(self.header_raw, self.header_edits))
-        aside = sorted((*self.gone.values(), *self.unknown), key=lambda entry: -entry.arrival)
+        aside = [*self.unknown, *self.gone.values(), *self.versions]
+        aside = sorted(aside, key=lambda entry: entry.arrival)[::-1]
         entries: list[_Entry] = []
         for entry in self.live.values():
             while aside and aside[-1].arrival < entry.arrival:
@@ -120,8 +129,8 @@ class _Log:
         for entry in entries:
             records.take(self.records, entry.position)
         messages = [
-            ChatMessage(entry.value, (at,), entry.presence, entry.arrival < self.compacted_at)
-            for at, entry in enumerate(entries, 1)
+            ChatMessage(e.value, (at,), e.presence, e.arrival < self.compacted_at, e.overwritten)
+            for at, e in enumerate(entries, 1)
         ]
         return Chat(records, as_object(parse(records[0])), messages, (len(records),))
 
@@ -130,8 +139,26 @@ class _Log:
         earlier = self.live.get(message["id"]) or self.gone.pop(message["id"], None)
         if earlier is None and is_summary(message):
             self.summary_arrival = self.arrivals
+        if earlier:
+            self._keep_version(earlier, message)
         arrival = earlier.arrival if earlier else self.arrivals
         self.live[message["id"]] = _Entry(position, message, arrival)
+
+    def _keep_version(self, entry: _Entry, successor: JsonObject) -> None:
+        """Keeps a message whose results are about to be shortened.
+
+        Only a result's first version counts as compacted. The others are mere steps.
+        """
+        old, new = _responses(entry.value), _responses(successor)
+        changed = (name for name in old.keys() & new.keys() if old[name] != new[name])
+        names = frozenset(n for n in changed if len(dumps(new[n])) < len(dumps(old[n])))
+        first = names - self.shortened
+        for presence, ids in ((Presence.COMPACTED, first), (Presence.ABANDONED, names - first)):
+            if ids:
+                self.records.append(self.records[entry.position])
+                at = len(self.records) - 1
+                self.versions.append(_Entry(at, entry.value, entry.arrival, presence, ids))
+        self.shortened |= names
 
     def _put_all(self, messages: Any) -> None:
         for message in _with_ids(messages):
@@ -151,6 +178,7 @@ class _Log:
     def _patch(self, patch: JsonObject) -> None:
         for update in _with_ids([patch, *as_list(patch.get("updates"))]):
             if entry := self.live.get(update["id"]):
+                self._keep_version(entry, update)
                 raw = patched_record(self.records[entry.position], _edits(entry.value, update))
                 self.records[entry.position], entry.value = raw, parse(raw)
                 if is_summary(update | {"type": entry.value.get("type")}):
@@ -175,6 +203,17 @@ class _Log:
 
     def _take(self, ids: list[Any]) -> dict[str, _Entry]:
         return {n: self.live.pop(n) for n in ids if isinstance(n, str) and n in self.live}
+
+
+def result_id(part: Any) -> str | None:
+    """The id of the call that a part answers: "" if it states none, None if it is no result."""
+    result = dig(part, ("functionResponse",))
+    return as_text(result.get("id")) if isinstance(result, dict) else None
+
+
+def _responses(message: JsonObject) -> dict[str, Any]:
+    parts = as_list(message.get("content"))
+    return {name: part["functionResponse"] for part in parts if (name := result_id(part))}
 
 
 def _with_ids(values: Any) -> list[JsonObject]:

@@ -13,7 +13,14 @@ from typing import Any
 from msgspec import structs
 
 from inspector.formats.agents.gemini_cli.folders import project_named_in
-from inspector.formats.agents.gemini_cli.log import Chat, ChatMessage, is_header, is_summary, replay
+from inspector.formats.agents.gemini_cli.log import (
+    Chat,
+    ChatMessage,
+    is_header,
+    is_summary,
+    replay,
+    result_id,
+)
 from inspector.formats.agents.gemini_cli.masking import shorten_old_output
 from inspector.formats.agents.gemini_cli.writer import ChatSource
 from inspector.formats.dialects.gemini_parts import GeminiParts, located, text_of
@@ -128,13 +135,18 @@ class _Reader:
         self.agents: dict[int, str] = {}
         """By call, the id of the subagent that it started, if any."""
         self.seen_results: set[str] = set()
+        self.calls: dict[str, Part] = {}
 
     def read_message(self, position: int) -> None:
         message = self.messages[position]
         name = as_text(message.value.get("id")) or f"m{position}"
         origin = Origin(name, "user", message.presence)
         parts = located(message.value.get("content"), (*message.path, "content"))
-        if message.value.get("type") == "gemini":
+        if message.overwritten:
+            self._overwritten(
+                message, structs.replace(origin, message_id=f"{name}~{position}"), parts
+            )
+        elif message.value.get("type") == "gemini":
             self._reply(
                 position, structs.replace(origin, role="assistant", response=position), parts
             )
@@ -144,6 +156,17 @@ class _Reader:
             kind = Kind.INJECTED if message.value.get("type") in _NOTICES else Kind.UNKNOWN
             text = "".join(text_of(part) for part, _ in parts)
             self.builder.add(unsent(origin), kind, text, Slot((message.path,)))
+
+    def _overwritten(
+        self, message: ChatMessage, origin: Origin, parts: list[tuple[Any, JsonPath]]
+    ) -> None:
+        """Adds results as they were. They join no pair, since their calls have newer ones."""
+        for part, path in parts:
+            if (name := result_id(part) or "") in message.overwritten and name in self.calls:
+                first = len(self.builder.parts)
+                self.gemini.read(origin, (message.path,), [(part, path)], self.calls[name])
+                for index in range(first, len(self.builder.parts)):
+                    self.builder.revise(index, call=None)
 
     def _prompt(
         self, message: ChatMessage, origin: Origin, parts: list[tuple[Any, JsonPath]]
@@ -156,13 +179,13 @@ class _Reader:
             origin = unsent(origin)
         fresh = []
         for part, path in parts:
-            result_id = _result_id(part)
-            if result_id in self.seen_results and origin.presence is Presence.LIVE:
+            answered = result_id(part)
+            if answered in self.seen_results and origin.presence is Presence.LIVE:
                 self.source.repeats.append(path)
             else:
                 fresh.append((part, path))
-            if result_id and origin.presence is Presence.LIVE:
-                self.seen_results.add(result_id)
+            if answered and origin.presence is Presence.LIVE:
+                self.seen_results.add(answered)
         self.gemini.read(origin, (message.path,), fresh)
 
     def _reply(self, position: int, origin: Origin, parts: list[tuple[Any, JsonPath]]) -> None:
@@ -183,6 +206,8 @@ class _Reader:
             else:
                 call = self.gemini.add_call(origin, record, (message.path, path), path)
             records.append((record, path, call))
+        calls = (part for part in self.builder.parts[first:] if part.kind is Kind.TOOL_CALL)
+        self.calls |= {call.tool.call_id: call for call in calls if call.tool}
         recorded = self._results_after(position) if records else set()
         for record, path, call in records:
             if call:
@@ -204,9 +229,13 @@ class _Reader:
         """The ids of the results that user messages record; "" for one without an id."""
         presence = self.messages[position].presence
         later = (self.messages[at] for at in range(position + 1, len(self.messages)))
-        alike = (message.value for message in later if message.presence is presence)
+        alike = (
+            message.value
+            for message in later
+            if message.presence is presence and not message.overwritten
+        )
         return {
-            _result_id(part)
+            result_id(part)
             for message in takewhile(lambda message: message.get("type") != "gemini", alike)
             if message.get("type") == "user"
             for part, _ in located(message.get("content"), ())
@@ -236,11 +265,6 @@ class _Reader:
 
 def _is_plain_text(part: Any) -> bool:
     return isinstance(part, str) or as_object(part).keys() == {"text"}
-
-
-def _result_id(part: Any) -> str | None:
-    result = dig(part, ("functionResponse",))
-    return as_text(result.get("id")) if isinstance(result, dict) else None
 
 
 def _claim(calls: list[Part], record: JsonObject) -> Part | None:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from inspector.errors import InspectorError
 from inspector.jsonfile.values import JsonObject
 from inspector.live.agents.claude_code import NAME, TOOL
-from inspector.live.connected.session import ConnectedSession, Job, Typed, job_from
+from inspector.live.connected.command_hooks import context_answer, session_calling
+from inspector.live.connected.session import ConnectedSession, Typed, job_from
 from inspector.store.connected.records import Cause
 
 if TYPE_CHECKING:
@@ -57,13 +58,9 @@ def _compact(fields: JsonObject) -> JsonObject:
 
 def _restore(fields: JsonObject) -> JsonObject:
     """Answers the command hook that follows a compaction, for versions that run no module."""
-    names = {"session": "session_id", "file": "transcript_path", "folder": "cwd"}
-    stated = {ours: fields.get(theirs) for ours, theirs in names.items()}
-    connected = ConnectedSession(NAME, job_from(stated, Job))
+    connected = session_calling(NAME, fields)
     text = _batches(connected, ()).supplement(Cause.LIMIT, _NO_MODULE, most_chars=_MOST_HOOK_CHARS)
-    added = {"hookEventName": "SessionStart", "additionalContext": text}
-    told = {"systemMessage": f"Session Inspector: {connected.warning}"} if connected.warning else {}
-    return {"hookSpecificOutput": added, **told}
+    return context_answer(text, connected.warning)
 
 
 def _batches(connected: ConnectedSession, handles: tuple[str, ...]) -> "Batches":
