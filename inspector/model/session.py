@@ -53,6 +53,8 @@ class Usage(Struct, frozen=True):
     service_tier: str = ""
     region: str = ""
     """Where the request was restricted to run, which can cost more."""
+    is_free: bool = False
+    """The model declined before any output, for a cause that is not billed."""
     other_iterations: "tuple[Usage, ...]" = ()
     """Further passes that the provider billed. The figures above are the last, the context's."""
     inherited: bool = False

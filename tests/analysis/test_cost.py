@@ -351,3 +351,17 @@ def test_geminis_grounding_has_a_fee_for_the_prompt_or_for_each_query(model, fee
         return totals(session_of({"model": model, "contents": contents, "response": response})).cost
 
     assert cost("a", "b") - cost() == pytest.approx(fee)
+
+
+@pytest.mark.parametrize(
+    ("category", "output", "cost"),
+    [("cyber", 0, 0), (None, 0, 0), ("bio", 0, 1.0), ("cyber", 100, 1.005)],
+)
+def test_a_refusal_without_a_fallback_is_billed_by_its_cause(category, output, cost):
+    usage = LARGE | {"output_tokens": output}
+    stop = {"stop_reason": "refusal", "stop_details": {"type": "refusal", "category": category}}
+    log = ClaudeLog("claude-fable-5").user("u").assistant("a", usage=usage)
+    log.records[-1]["message"] |= stop
+    reply = assistant("a") | {"model": log.model, "usage": usage} | stop
+    for session in (log.session(), session_of([user("u"), reply])):
+        assert totals(session).cost == pytest.approx(cost)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _STANDARD = ("", "standard", "default", "auto", "on_demand", "unspecified")
 # The library lacks the fast mode of these, which Anthropic has withdrawn.
 _FAST_MODE_FACTORS = {"claude-opus-4-6": 6, "claude-opus-4-7": 6}
+# https://platform.claude.com/docs/en/manage-claude/data-residency
 _US_ONLY_FACTOR = 1.1
 _BEDROCK_NAME = re.compile(r"(?:[a-z-]+\.){1,2}([a-z].*?)(?:-v\d+(?::\d+)?)?")
 _LONGEST_NAME = 300
@@ -87,6 +88,8 @@ def price_of(usage: Usage, model: str) -> Price | None:
 def _price_of_iteration(usage: Usage, name: str) -> Price | None:
     import genai_prices
 
+    if usage.is_free:
+        return Price(0.0)
     if (found := _listed(name[:_LONGEST_NAME].lower())) is None:
         return None
     provider, model = found

@@ -22,6 +22,7 @@ _WEB_SEARCHES: tuple[JsonPath, ...] = (
     ("server_tool_use", "web_search_requests"),
     ("details", "web_search_requests"),
 )
+# https://platform.claude.com/docs/en/build-with-claude/refusals-and-fallback/pricing
 _BILLED_REFUSALS = ("bio", "frontier_llm", "reasoning_extraction")
 _TIMES = ("timestamp", "created", "created_at", "createTime", "ts")
 # The years 2020 to 2100. Anything else is a placeholder or damage.
@@ -40,8 +41,15 @@ def with_billing(usage: Usage, *holders: JsonObject) -> Usage:
             service_tier=usage.service_tier or as_text(holder.get("service_tier")),
             region=usage.region or as_text(holder.get("inference_geo")),
             sent_at=usage.sent_at or _time_in(holder),
+            is_free=usage.is_free or (not usage.output_tokens and _is_free_refusal(holder)),
         )
     return usage
+
+
+def _is_free_refusal(response: JsonObject) -> bool:
+    details = response.get("stop_details")
+    is_refusal = response.get("stop_reason") == "refusal" and isinstance(details, dict)
+    return is_refusal and dig(details, ("category",)) not in _BILLED_REFUSALS
 
 
 def first_count(figures: JsonObject, paths: tuple[JsonPath, ...]) -> int:

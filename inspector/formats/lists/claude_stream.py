@@ -122,7 +122,7 @@ class _Stream(ListSource):
         if position != lines[-1]:
             return
         blocks = (b for at in lines for b in blocks_of(as_object(self._events[at].get("message"))))
-        if usage := read_usage(message.get("usage"), start, model, event, blocks=blocks):
+        if usage := read_usage(message.get("usage"), start, model, event, message, blocks=blocks):
             if rest := self._late_output.get(position):
                 late = Usage(start, 0, rest, model=usage.model, sent_at=usage.sent_at)
                 usage = structs.replace(usage, other_iterations=(*usage.other_iterations, late))

@@ -279,12 +279,13 @@ class _Reader:
         is_current = presence is Presence.LIVE and not is_preserved
         requests = self.usage if is_current else self.history_usage
         response = self.chain.response_ids[position]
-        if (noted := (response, is_current, message.get("usage"))) == self.noted:
+        noted = (response, is_current, message.get("usage"), message.get("stop_details"))
+        if noted == self.noted:
             return
         self.noted, record = noted, self.chain.records[position]
         before = requests[response].before if response in requests else len(self.builder.parts)
         figures, model = message.get("usage"), as_text(message.get("model"))
-        if usage := read_usage(figures, before, model, blocks=self._blocks_of(response)):
+        if usage := read_usage(figures, before, model, message, blocks=self._blocks_of(response)):
             # A fork that gives a record its own id keeps the old one beside it.
             maker = as_text(record.get("requestSessionId") or record.get("sessionId"))
             is_parents = maker not in ("", self.id)
