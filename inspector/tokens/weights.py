@@ -55,10 +55,10 @@ class Scales:
     def scalable(self, part: Part, text: str | None = None) -> float:
         """The share that is text, in the vocabulary's tokens."""
         if text is None:
-            if part.media or (not self.counts_reasoning and part.kind is Kind.REASONING):
-                return 0
             if part.shortened:
                 return self.count(part.shortened.text) + part.shortened.wording_tokens
+            if part.media or (not self.counts_reasoning and part.kind is Kind.REASONING):
+                return 0
             text = part.text
         # History is shown but never added up, so it is not worth counting exactly.
         visible = self.count(text) if part.live else len(text) / _CHARS_PER_TOKEN
@@ -70,7 +70,7 @@ class Scales:
         return max(visible, sealed) if part.kind is Kind.REASONING else visible + sealed
 
     def flat(self, part: Part, text: str | None = None) -> int:
-        if part.media and text is None:
+        if part.media and text is None and not part.shortened:
             return media_tokens(part.media, self.profile.image_tokens)
         is_native_call = part.tool and part.tool.call_id and part.kind is Kind.TOOL_CALL
         return self.profile.call_framing if is_native_call else 0

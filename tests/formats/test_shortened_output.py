@@ -9,7 +9,7 @@ from inspector.model.part import OUTPUT_KINDS
 from inspector.pruning.presets import AGGRESSIVE
 from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
-from tests.builders import log_lines
+from tests.builders import image, log_lines
 from tests.formats.agents.test_gemini_cli import HEADER, reply, user
 from tests.support import as_lines, exported, planned, session_of
 
@@ -88,3 +88,19 @@ def test_old_output_does_not_come_back_whole_in_a_copy(name, data, tmp_path):
     assert plan.met
     assert sum(copy.tokens) == pytest.approx(plan.tokens_after, rel=0.01)
     assert not copy.session.note.shortened
+
+
+@pytest.mark.parametrize(
+    ("size", "rounds", "is_sent"), [(300_000, 4, False), (300_000, 3, True), (1000, 4, True)]
+)
+def test_an_old_image_counts_only_while_gemini_cli_sends_it(size, rounds, is_sent, tmp_path):
+    header, prompt, *rest = map(json.loads, gemini_chat(rounds, 9000).splitlines())
+    data = image(800, 600, size)["source"]["data"]
+    pasted = user(
+        "shot", [{"text": "See"}, {"inlineData": {"mimeType": "image/png", "data": data}}]
+    )
+    (source := tmp_path / "chat.jsonl").write_bytes(as_lines([header, prompt, pasted, *rest]))
+    weights = weigh_file(source)
+    [shown] = [part for part in weights.session.live if part.media]
+    assert (weights.tokens[shown.index] > 250) == is_sent
+    assert data in exported(planned(weights, AGGRESSIVE.choices), source, tmp_path).read_text()

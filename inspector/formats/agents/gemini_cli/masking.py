@@ -24,6 +24,7 @@ _SHELL_SECTION = re.compile(
 _LARGE_HISTORY_BYTES, _SPARED_READS_BYTES, _COLLAPSED_BYTES = 256 * 1024, 64 * 1024, 2048
 _COLLAPSE_TOKENS, _COLLAPSE_BYTES = 20, 100
 _SPARED_TURNS = 3
+_NO_MEDIA_TOKENS = 11
 _READS = re.compile(
     r".*read_(?:files?|many_files|resource)|get_internal_docs|read_mcp_resource|(?:rip_)?grep|glob"
     r"|search_file_content|find_files"
@@ -107,7 +108,13 @@ def _collapses(
 
     if sum(map(size, live)) < _LARGE_HISTORY_BYTES:
         return {}
-    collapsed, room = {}, _SPARED_READS_BYTES
+    room = _SPARED_READS_BYTES
+    spared_from = turns[-_SPARED_TURNS][0].index if len(turns) > _SPARED_TURNS else 0
+    collapsed = {
+        part.index: Shortened("", _NO_MEDIA_TOKENS)
+        for part in live
+        if part.index < spared_from and part.response is None and part.media and part.media.content
+    }
     for turn in reversed(turns[:-_SPARED_TURNS]):
         reads = {part.index for part in turn if _READS.fullmatch(_name(part).lower())}
         room -= sum(map(size, turn)) if reads else 0
