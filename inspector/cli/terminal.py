@@ -22,6 +22,7 @@ from inspector.analysis.usage.cost import (
 )
 from inspector.analysis.usage.fixed_overhead import named_split
 from inspector.api import CheckReport, ListedSession, PruneReport, RepairReport, Stats
+from inspector.formats.registry import AGENTS, agent_title
 from inspector.model.labels import counted, one_line, printable
 from inspector.model.part import Kind
 from inspector.pruning.session_choices import Strategy
@@ -187,5 +188,6 @@ def print_listed(sessions: list[ListedSession]) -> None:
         full = f"{tokens / window:.0%} full  " if tokens and window else ""
         if tokens and session.compacts_at:
             full = f"{full.rstrip()}, {tokens / session.compacts_at:.0%} of the way to compaction  "
-        say(f"{when}  {session.agent}  {full}{one_line(session.title or session.id, 80)}", "bold")
+        agent = agent_title(AGENTS[session.agent])
+        say(f"{when}  {agent}  {full}{one_line(session.title or session.id, 80)}", "bold")
         say(f"  {session.file or f'{session.export_command} > session.json'}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from inspector import api
+from inspector.cli.main import main
 from inspector.engine.opened_file import weigh_file
 from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Budget
@@ -242,3 +243,11 @@ def test_running_out_of_memory_is_said_plainly(run, monkeypatch):
     monkeypatch.setattr("inspector.engine.derived.run_cascade", exhaust)
     status, _, messages = run("prune", LONG_RUN, "--dry-run")
     assert (status, "not enough memory" in messages, "bug" in messages) == (1, True, False)
+
+
+def test_the_list_names_an_agent_and_not_its_format(throw_away_home, capsys):
+    (folder := throw_away_home / ".rovodev/sessions/one").mkdir(parents=True)
+    (folder / "session_context.json").write_text('{"id": "one", "message_history": []}')
+    with pytest.raises(SystemExit):
+        main(["list"])
+    assert "  Rovo Dev  " in capsys.readouterr().out

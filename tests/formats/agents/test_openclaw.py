@@ -54,11 +54,12 @@ def database_of(home, lines):
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript("""
             CREATE TABLE session_nodes
-                (current_session_id, updated_at, label, display_name, spawned_by);
+                (current_session_id, updated_at, label, display_name, spawned_by, session_key);
             CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd);
             INSERT INTO session_nodes VALUES
-                ('own', 1798692014034, NULL, NULL, NULL), ('child', 1, NULL, NULL, 'own'),
-                ('empty', 1, NULL, NULL, NULL), ('damaged', 1, NULL, NULL, NULL);
+                ('own', 1798692014034, NULL, NULL, NULL, 'agent:main:main'),
+                ('child', 1, NULL, NULL, 'own', ''),
+                ('empty', 1, NULL, NULL, NULL, ''), ('damaged', 1, NULL, NULL, NULL, '');
             INSERT INTO transcript_events VALUES
                 ('child', 0, '{}', NULL), ('damaged', 0, NULL, x'00');
         """)
@@ -112,3 +113,19 @@ def test_resets_rewinds_and_asides_decide_what_is_sent(entries, sent):
     session = session_of(as_lines([*OPENING, *entries]))
     for each in (session, session_of(written(session))):
         assert ("".join(part.text for part in each.live), each.warnings) == (sent, ())
+
+
+def test_a_listed_session_is_resumed_under_its_own_key(tmp_path):
+    def names():
+        [stored] = openclaw.stored_sessions({"HOME": str(tmp_path)})
+        return stored.resume_arguments[2:6]
+
+    name = session_of(SAMPLE.read_bytes()).id
+    (folder := tmp_path / ".openclaw/agents/ops/sessions").mkdir(parents=True)
+    (log := folder / f"{name}.jsonl").write_bytes(SAMPLE.read_bytes())
+    assert names() == ("--session-key", f"agent:ops:explicit:{name}", "--session-id", name)
+    (folder / "sessions.json").write_text(json.dumps({"agent:ops:main": {"sessionId": name}}))
+    assert names() == ("--session-key", "agent:ops:main", "--session-id", name)
+    log.unlink()
+    database_of(tmp_path, SAMPLE.read_bytes().splitlines())
+    assert names() == ("--session-key", "agent:main:main", "--session-id", "own")

@@ -23,11 +23,19 @@ from inspector.jsonfile.values import as_text
 from inspector.model.labels import one_line
 
 _TOP_LEVEL_SESSIONS = (
-    "SELECT current_session_id, updated_at, coalesce(label, display_name) FROM session_nodes "
-    "WHERE spawned_by IS NULL"
+    "SELECT current_session_id, session_key, updated_at, coalesce(label, display_name) "
+    "FROM session_nodes WHERE spawned_by IS NULL"
 )
 _ENTRIES_SEARCHED = 40
 _PRINTER = (sys.executable, "-P", "-m", "inspector.formats.agents.openclaw")
+
+
+def resume_arguments(key: str, session_id: str) -> tuple[str, ...]:
+    """The command that carries on a session. Without its key, there is none."""
+    if not (key.startswith("agent:") and key.isprintable()):
+        return ()
+    names = ("--session-key", key, "--session-id", session_id)
+    return ("openclaw", "agent", *names, "--message", "Continue.")
 
 
 def transcript(database: Path, session_id: str) -> Iterator[bytes]:
@@ -39,7 +47,7 @@ def transcript(database: Path, session_id: str) -> Iterator[bytes]:
 def sessions_in(database: Path) -> list[StoredSession]:
     found = []
     with suppress(sqlite3.Error, OSError), opened_database(database) as connection:
-        for name, updated_ms, label in connection.execute(_TOP_LEVEL_SESSIONS).fetchall():
+        for name, key, updated_ms, label in connection.execute(_TOP_LEVEL_SESSIONS).fetchall():
             with suppress(InspectorError, sqlite3.OperationalError):
                 first = list(records_in(_end(connection, name, "ASC")))
                 if not (first and is_plain_id(as_text(name))):
@@ -51,6 +59,7 @@ def sessions_in(database: Path) -> list[StoredSession]:
                     title=one_line(as_text(label), 100) or title_in(first),
                     project=as_text(first[0].get("cwd")) or None,
                     export_arguments=(*_PRINTER, str(database), name),
+                    resume_arguments=resume_arguments(as_text(key), name),
                     last_request=last_request_in(_end(connection, name, "DESC")),
                 )
                 found.append(stored)

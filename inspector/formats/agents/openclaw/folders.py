@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from inspector.formats.agents.openclaw.database import sessions_in
+from inspector.formats.agents.openclaw.database import resume_arguments, sessions_in
 from inspector.formats.agents.pi.folders import stored_session
 from inspector.formats.kit.agent_folders import (
     Environment,
@@ -14,6 +14,8 @@ from inspector.formats.kit.agent_folders import (
     is_plain_id,
     once_each,
 )
+from inspector.formats.kit.agent_settings import settings_in
+from inspector.jsonfile.values import dig
 from inspector.model.session import Installation
 
 _DATABASE = "agent/openclaw-agent.sqlite"
@@ -55,10 +57,23 @@ def uses_databases(environment: Environment) -> bool:
 def installation_of(agent: str, new_id: str, environment: Environment) -> Installation | None:
     if uses_databases(environment):
         return None
-    # The key keeps the copy from taking the place of the agent's main session.
-    names = ("--session-key", f"agent:{agent}:explicit:{new_id}", "--session-id", new_id)
     path = _state_folder(environment) / "agents" / agent / "sessions" / f"{new_id}.jsonl"
-    return Installation(path, ("openclaw", "agent", *names, "--message", "Continue."))
+    return Installation(path, resume_arguments(_own_key(agent, new_id), new_id))
+
+
+def _own_key(agent: str, session_id: str) -> str:
+    """A key that keeps a session from taking the place of the agent's main one."""
+    return f"agent:{agent}:explicit:{session_id}"
+
+
+def _resumable(stored: StoredSession, is_read: bool) -> StoredSession:
+    """Replaces pi's command by the agent's own, with the key under which its index has the file."""
+    if not (is_read and stored.path and (agent := agent_of(stored.path))):
+        return replace(stored, resume_arguments=())
+    index = settings_in(stored.path.with_name("sessions.json"))
+    keys = (key for key in index if dig(index, (key, "sessionId")) == stored.id)
+    key = next(keys, _own_key(agent, stored.id))
+    return replace(stored, resume_arguments=resume_arguments(key, stored.id))
 
 
 def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
@@ -66,6 +81,6 @@ def stored_sessions(environment: Environment) -> Iterator[StoredSession]:
     rows = [stored for path in agents.glob(f"*/{_DATABASE}") for stored in sessions_in(path)]
     # Checkpoints and traces lie beside the transcripts, with a second suffix.
     logs = (path for path in agents.glob("*/sessions/*.jsonl") if "." not in path.stem)
-    # pi's command would not do, and the agent's own needs a key that the transcript lacks.
-    files = (replace(stored, resume_arguments=()) for stored in described(logs, stored_session))
+    are_read = not uses_databases(environment)
+    files = (_resumable(stored, are_read) for stored in described(logs, stored_session))
     yield from sorted(once_each((*rows, *files)), key=lambda stored: -stored.modified)
