@@ -25,6 +25,7 @@ from inspector.pruning.runner import empty_cascade, run_cascade
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.pruning.text.spellings import plain_spellings
 from inspector.store.retrieval import retrieval_for
+from inspector.tokens.weights import Weights
 
 _PINNING_ROUNDS = 3
 
@@ -106,12 +107,13 @@ def derive(
     elif retrieval is None:
         as_read, redacts = opened.weights.session, bool(values or archived)
         retrieval = retrieval_for(weights.session, opened.path, as_read, clean, redacts=redacts)
+    usual = _with_whole_turns(earlier, weights, clean, retrieval) if earlier else None
     return Derived(
         opened,
         choices,
         clean,
         replace(repaired, weights=weights),
-        run_cascade(weights, clean, progress, retrieval, only_for),
+        run_cascade(weights, clean, progress, retrieval, only_for, usual),
         cleaner,
         redacted=(*values, *archived),
         lost_redactions=lost,
@@ -119,6 +121,18 @@ def derive(
         # A share of what may be cut is known only once every stage has run.
         only_for=None if only_for and only_for.cut else only_for,
     )
+
+
+def _with_whole_turns(
+    earlier: Derived, weights: Weights, choices: Choices, retrieval: Retrieval | None
+) -> Cascade | None:
+    """The cascade that a preset's target is measured by, if only turns have been edited since."""
+    cascade = earlier.cascade.with_whole_turns or earlier.cascade
+    is_complete = cascade.rounds and earlier.only_for is None
+    if not (is_complete and cascade.weights is weights and cascade.retrieval == retrieval):
+        return None
+    is_same = choices.with_whole_turns().same_cascade(earlier.choices.with_whole_turns())
+    return cascade if is_same else None
 
 
 def _repaired(

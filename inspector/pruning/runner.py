@@ -9,7 +9,7 @@ from inspector.model.part import Kind, Part
 from inspector.model.progress import Progress, no_progress
 from inspector.pruning import turn_cuts, user_cuts
 from inspector.pruning.cascade import Cascade, Round, most_tokens_after
-from inspector.pruning.choices.edits import TURN_EDITS, EditKind
+from inspector.pruning.choices.edits import EditKind
 from inspector.pruning.choices.pins import held_parts
 from inspector.pruning.choices.protection import Lock, locks_for, outline_of
 from inspector.pruning.companions import widened, with_ended_work
@@ -41,17 +41,18 @@ def run_cascade(
     progress: Progress = no_progress,
     retrieval: Retrieval | None = None,
     only_for: Budget | None = None,
+    with_whole_turns: Cascade | None = None,
 ) -> Cascade:
     """Runs the stages, and returns every step that they could take, priced.
 
     With `only_for`, it leaves out the last steps, which a plan for that budget cannot need.
+    `with_whole_turns` is the cascade of `choices.with_whole_turns()`, if that is known already.
     """
     budget = only_for.tokens_of(weights.total) if only_for and not only_for.cut else None
     cascade = _Runner(weights, choices, retrieval).run(progress, budget)
-    edits = tuple(edit for edit in choices.edits if edit.kind not in TURN_EDITS)
-    if budget is not None or (len(edits) == len(choices.edits) and not choices.summaries):
+    if budget is not None or choices.same_cascade(usual := choices.with_whole_turns()):
         return cascade
-    whole = _Runner(weights, choices.but(edits=edits, summaries=()), retrieval).run(progress, None)
+    whole = with_whole_turns or _Runner(weights, usual, retrieval).run(progress, None)
     return replace(cascade, with_whole_turns=whole)
 
 

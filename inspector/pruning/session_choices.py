@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from inspector.errors import UsageError
-from inspector.pruning.choices.edits import Edit, ExactAnchor, RangeSummary
+from inspector.pruning.choices.edits import TURN_EDITS, Edit, ExactAnchor, RangeSummary
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.protection import Protection
 from inspector.pruning.choices.redactions import Redaction
@@ -121,6 +121,11 @@ class Choices(BaseModel):
         order.remove(stage)
         order.insert(position, stage)
         return self.but(stage_order=tuple(order))
+
+    def with_whole_turns(self) -> "Choices":
+        """These choices, had no turn been reduced, summarised or dropped."""
+        edits = tuple(edit for edit in self.edits if edit.kind not in TURN_EDITS)
+        return self.but(edits=edits, summaries=())
 
     def same_cascade(self, other: "Choices") -> bool:
         """Whether both choices give the same cascade.

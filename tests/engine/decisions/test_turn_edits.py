@@ -16,7 +16,7 @@ from inspector.pruning.session_choices import Budget
 from inspector.pruning.summary_span import replaceable, with_summary
 from inspector.store.saved_choices import read_choices, write_choices
 from tests.builders import assistant, call, exchange, log_lines, result, user
-from tests.engine.decisions.support import ONLY_EDITS, desk_of
+from tests.engine.decisions.support import ONLY_EDITS, Desk, desk_of
 
 REDUCE, DROP_TURN, KEEP = EditKind.REDUCE, EditKind.DROP_TURN, EditKind.KEEP
 
@@ -166,3 +166,11 @@ def test_choices_of_version_3_open_as_they_are(desk, tmp_path):
     assert read_choices(file) == desk.choices
     write_choices(file, desk.edit_turns(REDUCE, 3).choices)
     assert (json.loads(file.read_text())["version"], read_choices(file)) == (4, desk.choices)
+
+
+def test_editing_turns_reuses_the_cascade_that_the_target_is_measured_by(desk):
+    whole = desk.choose(MODERATE.choices).cascade
+    assert desk.edit_turns(REDUCE, 2).edit_turns(DROP_TURN, 3).cascade.with_whole_turns is whole
+    assert desk.plan.tokens_after == Desk(desk.opened, desk.choices).plan.tokens_after
+    desk.choose(pins=(pin_on([desk.part("source of a")]),))
+    assert desk.cascade.with_whole_turns.pinned
