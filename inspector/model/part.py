@@ -59,6 +59,8 @@ class Placement(StrEnum):
     """A further result of a call that was still running. It may follow any later response."""
     AFTER_REASONING = "after_reasoning"
     """It has to keep its id, which is refused without the reasoning that led to it."""
+    AHEAD_OF_FALLBACK = "ahead_of_fallback"
+    """A call whose model then declined and was replaced. It never ran, and may get no result."""
 
 
 class Action(StrEnum):
@@ -169,6 +171,10 @@ class ToolUse(Struct, frozen=True):
     """Where a command runs, if the call says."""
     gutter: Gutter | None = None
     """Set only for a tool that is known to add line numbers."""
+    shell_handles: tuple[str, ...] = ()
+    """The files and folders that a shell command removes, moves, copies or restores."""
+    server: str = ""
+    """Whose tool it is, where the call says so apart from the name."""
 
     @property
     def changed_files(self) -> tuple[str, ...]:

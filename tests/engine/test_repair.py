@@ -295,3 +295,18 @@ def test_encrypted_items_stay_unless_asked_and_then_go_whole(tmp_path):
     bare = json.loads((tmp_path / "bare.json").read_text())
     assert [item.get("type") for item in bare] == [None, "function_call", "function_call_output"]
     assert "id" not in bare[1]
+
+
+@pytest.mark.parametrize("is_log", [False, True])
+def test_a_call_ahead_of_a_fallback_is_left_out_and_one_after_it_is_answered(is_log, tmp_path):
+    mark = {"type": "fallback", "from": {"model": "a"}, "to": {"model": "b"}}
+    blocks, source = [call("declined"), mark, call("made")], tmp_path / "messages.json"
+    source.write_text(json.dumps([user("u"), assistant(*blocks), user("on"), assistant("end")]))
+    if is_log:
+        log = ClaudeLog().user("u")
+        for number, block in enumerate(blocks):
+            log.assistant(f"a{number}", block, response="a")
+        source = log.user("on").assistant("end").saved(tmp_path)
+    api.repair(source, output=(copy := tmp_path / f"copy{source.suffix}"))
+    assert [p.tool.call_id for p in weigh_file(copy).session.live if p.tool] == ["made", "made"]
+    assert '"fallback"' in copy.read_text()

@@ -5,7 +5,7 @@ import pytest
 from inspector.formats.kit.intent.shell_files import shell_files
 from inspector.formats.kit.intent.tool_use import tool_use
 from inspector.model.part import Action, Gutter, Kind, Purpose
-from tests.builders import ClaudeLog, assistant, call, exchange, result, user
+from tests.builders import ClaudeLog, assistant, call, exchange, image, result, user
 from tests.support import session_of
 
 TRAIL = "[pruned: 2 calls: read a.py; ran make]"
@@ -204,3 +204,16 @@ def test_the_ai_sdks_denial_is_a_refusal_with_the_users_reason():
         {"role": "tool", "content": [{"type": "tool-result", "output": denial, **names}]},
     )[1]
     assert (outcome.refused, outcome.quotes_user) == (True, True)
+
+
+def test_the_newest_plan_of_a_tool_that_asks_for_no_approval_is_open_work():
+    plans = [exchange(n, "Plan file created.", "create_plan", plan=f"1. Try {n}") for n in "ab"]
+    session = session_of({"messages": [user("The task"), *plans[0], *plans[1], assistant("On")]})
+    assert session.layers[1:5] == ("evidence", "evidence", "open_work", "open_work")
+    assert not any(part.quotes_user for part in session.live)
+
+
+def test_an_image_with_a_prompt_is_the_users_whatever_the_last_result_says():
+    built = exchange("a", "Successfully built image app:1")
+    session = session_of([user("The task"), *built, user(image(80, 60), "It looks wrong")])
+    assert session.layers[3] == "user"

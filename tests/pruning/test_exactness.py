@@ -4,8 +4,19 @@ import pytest
 
 from inspector.pruning.choices.pin_rules import parts_matching
 from inspector.pruning.text.lines import error_line, head_and_tail
-from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
+from inspector.tokens.weights import weigh
+from tests.builders import (
+    assistant,
+    call,
+    exchange,
+    listing,
+    log_lines,
+    messages_weighed,
+    result,
+    user,
+)
 from tests.pruning.running import only, read, run
+from tests.support import planned, session_of
 
 TRAIL = "[pruned: 2 calls: read a.py; ran make]"
 
@@ -110,6 +121,13 @@ def test_a_verdict_may_be_in_another_language():
         ({"command": "echo y | tee src/db.py"}, True),
         ({"command": "cd src && cat db.py"}, True),
         ({"cmd": "cat db.py", "workdir": "/app/src"}, True),
+        ({"command": "rm -f src/db.py"}, True),
+        ({"command": "cd src && mv db.py old/"}, True),
+        ({"command": "git checkout -- src/db.py"}, True),
+        ({"command": "git checkout HEAD~1 src/db.py"}, True),
+        ({"command": "git -C src restore --staged db.py"}, True),
+        ({"command": "git mv src/db.py src/store.py"}, True),
+        ({"command": "git commit -m 'rm src/db.py'"}, False),
         ({"command": "cd lib && cat db.py"}, False),
         ({"command": "cat > notes.md <<E\nsee src/db.py\nE"}, False),
     ],
@@ -123,3 +141,62 @@ def test_a_path_rule_holds_what_a_shell_reads_and_writes(arguments, is_held):
 def test_a_trail_line_or_an_interruption_is_never_a_repeat(text):
     middle = [assistant("On"), user(text, "Go"), assistant("On"), user(text, "Go"), assistant("On")]
     assert run(only("tidy", "repeats"), *middle)[0].count(text) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "output"),
+    [
+        ("Read", {"file_path": "a.tsv"}, table(4100)),
+        ("Read", {"file_path": "a.tsv", "offset": 10}, table(4100)),
+        ("Read", {"file_path": "a.tsv"}, f"id\tname\ttotal\n{table(1)}"),
+        ("str_replace_editor", {"command": "view", "path": "a.tsv"}, table(4100)),
+        ("read", {"filePath": "a.txt"}, table(4100).replace("\t", ": ")),
+        ("Bash", {"command": "cat -n a.tsv | sed 's/^ *[0-9]*.//'"}, table(4100)),
+        ("Bash", {"command": "cat old-mac.tsv"}, table(1).replace("\n", "\r")),
+        ("mcp__lab__get_message", {"id": "7"}, table(1).replace("\n", "\r")),
+        ("Bash", {"command": "cat colours.sh"}, f'RED="\x1b[31m"\n{log_lines(9)}'),
+    ],
+    ids=range(9),
+)
+def test_data_that_looks_like_noise_stays(name, arguments, output):
+    assert run(only("tidy"), *exchange("a", output, name, **arguments))[0][1] == output
+
+
+def test_unpadded_numbers_go_when_they_start_where_the_call_asked():
+    middle = exchange("a", table(4100), "Read", file_path="a.txt", offset=4100)
+    assert run(only("tidy"), *middle)[0][1].startswith("[lines 4100-4129]\ncustomer number 0")
+
+
+def on_server(call_id, server, output):
+    use = call(call_id, "read_file", path="a") | {"type": "mcp_tool_use", "server_name": server}
+    return [assistant(use, result(call_id, output) | {"type": "mcp_tool_result"}), user("Go on")]
+
+
+def on_host(call_id, host, output):
+    numbered = "\n".join(f"{n}\t{line}" for n, line in enumerate(output.split("\n"), 1))
+    return exchange(call_id, numbered, "Read", file_path="a", host=host)
+
+
+@pytest.mark.parametrize("read_on", [on_server, on_host])
+@pytest.mark.parametrize(("place", "is_repeat"), [("prod", False), ("staging", True)])
+def test_a_server_may_be_named_beside_the_tool(read_on, place, is_repeat):
+    middle = [*read_on("a", "staging", log_lines(9, "old")), *read_on("b", place, log_lines(9))]
+    assert ("[pruned: read again later]" in run(only("repeats"), *middle)[0]) == is_repeat
+
+
+@pytest.mark.parametrize(("server", "is_repeat"), [("prod", False), ("staging", True)])
+def test_a_namespace_tells_two_tools_of_one_name_apart(server, is_repeat):
+    items = [{"role": "user", "content": "Task"}]
+    for call_id, namespace in (("a", "staging"), ("b", server)):
+        named = {"name": "read_file", "namespace": namespace, "arguments": '{"path":"a"}'}
+        output = {"output": log_lines(9, call_id)}
+        items.append({"type": "function_call", "call_id": call_id} | named)
+        items.append({"type": "function_call_output", "call_id": call_id} | output)
+    weights = weigh(session_of({"input": [*items, {"role": "assistant", "content": "Done"}]}))
+    assert bool(planned(weights, only("repeats")).cascade.cuts) == is_repeat
+
+
+def test_the_first_number_may_follow_a_tag():
+    numbered = "\n".join(f"{n}: value_{n} = {n}" for n in range(1, 31))
+    middle = exchange("a", f"<content>{numbered}", "read", filePath="a.py")
+    assert "[lines 2-30]\nvalue_2" in run(only("tidy"), *middle)[0][1]

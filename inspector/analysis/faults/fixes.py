@@ -19,7 +19,7 @@ from inspector.analysis.faults.structure import (
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted, is_unicode, one_line
 from inspector.model.overlay import DROP, INTERRUPTED, Change, Correction, Insertion, Replace
-from inspector.model.part import Kind, Part, Presence
+from inspector.model.part import Kind, Part, Placement, Presence
 from inspector.model.session import Session
 from inspector.pruning.text.cache import per_session
 from inspector.tokens.weights import Weights
@@ -168,7 +168,9 @@ def _is_refused(weights: Weights, fault: Fault) -> bool:
 def _structural_fix(session: Session, fault: Fault) -> Fix:
     part = part_near(session, fault)
     dropped: tuple[Part, ...] = ()
-    if fault.kind is FaultKind.UNANSWERED_CALL and not _can_be_answered(session, part):
+    if fault.kind is FaultKind.UNANSWERED_CALL and part.placement is Placement.AHEAD_OF_FALLBACK:
+        words, dropped = "Remove the call, since another model took over before it ran", (part,)
+    elif fault.kind is FaultKind.UNANSWERED_CALL and not _can_be_answered(session, part):
         words, dropped = "Remove the call, since no result could name it", (part,)
     elif fault.kind is FaultKind.UNANSWERED_CALL:
         fix = _fix(part, fault, "Add a result that marks it as interrupted", {})

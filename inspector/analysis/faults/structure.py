@@ -72,7 +72,8 @@ def _pairing_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
             open_response = None
         if part.kind is Kind.TOOL_CALL:
             may_be_open = is_running and part.live and part.response == last_response
-            if len(session.pair_of(part)) == 1 and not may_be_open:
+            never_ran = part.placement is Placement.AHEAD_OF_FALLBACK
+            if len(session.pair_of(part)) == 1 and (never_ran or not may_be_open):
                 yield FaultKind.UNANSWERED_CALL, part
         elif part.kind in OUTPUT_KINDS and part.tool:
             if part.call is None:

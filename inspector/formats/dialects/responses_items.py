@@ -204,6 +204,7 @@ class ItemReader:
         if "caller" in item and (script_id := as_text(as_object(item["caller"]).get("caller_id"))):
             made = builder.origin_in_script(origin, call_id, script_id)
         call = builder.add_call(made or origin, _name(item), call_id, _arguments(text), text, slot)
+        builder.name_server(call, _server(item))
         if made is None:
             builder.revise(call.index, names_missing=MISSING_SCRIPT)
 
@@ -233,6 +234,7 @@ class ItemReader:
         stored = item.get(HOSTED_CALLS[item_type(item)]) or {}
         text = as_text(stored) or dumps(stored)
         call = builder.add_call(origin, _name(item), "", _arguments(text), text, whole)
+        builder.name_server(call, _server(item))
         if image := as_text(item.get("result")):
             label, media = inline_image(image)
             builder.add(
@@ -329,6 +331,10 @@ def _oddity(item: JsonObject, kind: str) -> Oddity | None:
 
 def _sealed(holder: JsonObject) -> int:
     return len(as_text(holder.get("encrypted_content")))
+
+
+def _server(item: JsonObject) -> str:
+    return as_text(item.get("server_label")) or as_text(item.get("namespace"))
 
 
 def _name(call: JsonObject) -> str:

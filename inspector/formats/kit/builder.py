@@ -2,6 +2,7 @@
 
 from collections import deque
 from enum import Enum, auto
+from itertools import takewhile
 from typing import Any
 
 from msgspec import Struct, structs
@@ -13,7 +14,7 @@ from inspector.formats.kit.intent.tool_use import tool_use
 from inspector.jsonfile.values import JsonPath, dumps
 from inspector.model.faults import Fault
 from inspector.model.overlay import is_note
-from inspector.model.part import Kind, Media, Part, Preamble, Presence, ToolUse
+from inspector.model.part import Kind, Media, Part, Placement, Preamble, Presence, ToolUse
 
 MISSING_SCRIPT = "the script that made it"
 
@@ -150,6 +151,19 @@ class PartBuilder:
         else:
             self._unanswered[key] = deque([part])
         return part
+
+    def name_server(self, call: Part, server: str) -> None:
+        """Says whose tool a call uses, before its result is added."""
+        if server and call.tool:
+            named = self.revise(call.index, tool=structs.replace(call.tool, server=server))
+            key = (call.live, call.tool.call_id)
+            self._calls[key] = self._unanswered[key][-1] = named
+
+    def mark_fallback(self, origin: Origin) -> None:
+        """Says that another model took over a response after the calls that it has so far."""
+        for part in takewhile(lambda p: p.response == origin.response, reversed(self.parts)):
+            if part.kind is Kind.TOOL_CALL and part.editable:
+                self.revise(part.index, placement=Placement.AHEAD_OF_FALLBACK)
 
     def origin_in_script(self, origin: Origin, call_id: str, script_id: str) -> Origin | None:
         """The origin of a call that a script made. None if there is no such script."""

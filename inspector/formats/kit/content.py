@@ -132,8 +132,10 @@ class ContentReader:
             # Later calls and changes refer to the tools that it defines.
             kind = Kind.SYSTEM if self.origin.role in _SYSTEM_ROLES else Kind.UNKNOWN
             self.builder.add(self.origin, kind, dumps(value), Slot(holders), fixed=True)
-        # No model sees a fallback's mark, and it must stay in place as long as its message does.
-        elif block_type != "fallback":
+        elif block_type == "fallback":
+            # No model sees this mark, and it must stay in place as long as its message does.
+            self.builder.mark_fallback(self.origin)
+        else:
             self._opaque(value, path)
         if block_type in CITABLE_BLOCKS:
             self.builder.citable.add(block, self.builder.parts[-1])
@@ -194,6 +196,7 @@ class ContentReader:
         if "caller" in block and (script_id := as_text(as_object(block["caller"]).get("tool_id"))):
             origin = self.builder.origin_in_script(self.origin, call_id, script_id)
         call = self.builder.add_json_call(origin or self.origin, name, call_id, arguments, slot)
+        self.builder.name_server(call, as_text(block.get("server_name")))
         if origin is None:
             self.builder.revise(call.index, names_missing=MISSING_SCRIPT)
 

@@ -120,7 +120,7 @@ def _by_path(session: Session, ending: str) -> _Matches:
 
 
 def _files_of(tool: ToolUse) -> list[str]:
-    files = [*tool.paths, *tool.shell_writes]
+    files = [*tool.paths, *tool.shell_writes, *tool.shell_handles]
     # A command's paths start from where it runs.
     within = [posixpath.normpath(posixpath.join(tool.folder, f)) for f in files if tool.folder]
     return files + within

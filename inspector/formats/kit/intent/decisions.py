@@ -2,6 +2,7 @@
 
 import re
 
+from inspector.formats.kit.intent.tool_names import STATES_PLAN, bare_name
 from inspector.model.overlay import INTERRUPTED
 from inspector.model.part import Action, Kind, Part
 
@@ -58,6 +59,8 @@ def is_refusal(result: Part) -> bool:
 
 def approves_plan(result: Part) -> bool:
     is_sound = result.kind is Kind.TOOL_RESULT and not result.refused
+    if result.tool and STATES_PLAN.fullmatch(bare_name(result.tool.name)):
+        return is_sound
     return is_sound and _APPROVAL.search(result.text, 0, _OPENING_CHARS // 4) is not None
 
 

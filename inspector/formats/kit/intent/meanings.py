@@ -5,12 +5,14 @@ turn, so the parts are just as true of a session that is cut short.
 """
 
 import re
+from itertools import islice
 from typing import Any
 
 from msgspec import structs
 
 from inspector.formats.kit.intent.authorship import purpose_of
 from inspector.formats.kit.intent.decisions import approves_plan, is_refusal, quotes_user
+from inspector.formats.kit.intent.gutters import has_numbers_of_its_own
 from inspector.formats.kit.intent.work_steps import Steps, steps_of_injected, steps_of_result
 from inspector.model.overlay import is_trail_line
 from inspector.model.part import (
@@ -41,6 +43,7 @@ _DOCUMENT = re.compile(r"#+ |`|---\n|(?s:.{1000})")
 _SLASH_COMMAND = re.compile(r"\s*+<command-(?:message|name)>")
 _MEDIA_FOLLOWS = re.compile(r"screenshot|\bimage|\bPDF|See file ", re.IGNORECASE)
 _LONGEST_CAPTION = 300
+_MOST_ATTACHMENTS = 20
 _REMINDER = re.compile(r"\n<system-reminder>\n.*\n</system-reminder>\s*", re.DOTALL)
 _PLAN_FILE = re.compile(r"(?:\A|[/\\])(?:plans[/\\][^/\\]+|plan)\.md\Z", re.IGNORECASE)
 _PLAN_IN_CALL = re.compile(r'"(?:plan|response)":\s*+"[^"]|<response>')
@@ -80,7 +83,7 @@ class _Meanings:
             self._prompt(part)
         elif part.kind is Kind.SUMMARY:
             self.is_after_summary = True
-        elif part.kind is Kind.MEDIA and part.tool is None and self._tool_sent_media():
+        elif part.kind is Kind.MEDIA and part.tool is None and self._tool_sent_media(part):
             self._set(part.index, purpose=Purpose.REPORT)
         if (part.fixed or part.kind is Kind.SYSTEM) and (found := _PREAMBLE.match(part.text)):
             self._set(part.index, preamble=Preamble[found.lastgroup or ""])
@@ -114,6 +117,9 @@ class _Meanings:
         if part.call is None:
             return
         call, ran = self.parts[part.call], part.kind is Kind.TOOL_RESULT and not part.refused
+        gutter = None if tool.action is Action.WRITE else tool.gutter
+        if gutter and has_numbers_of_its_own(part.text, gutter, call.text):
+            part = self._set(part.index, tool=structs.replace(tool, gutter=None))
         if tool.action is Action.SKILL and ran and not _SKILL_MISSING.match(part.text):
             # A file may be read in several ranges, none of which is a copy of another.
             topic = f"skill {call.text if tool.paths else tool.target}"
@@ -177,15 +183,21 @@ class _Meanings:
         previous = self.previous
         return bool(previous and previous.kind is Kind.USER and _SLASH_COMMAND.match(previous.text))
 
-    def _tool_sent_media(self) -> bool:
+    def _tool_sent_media(self, media: Part) -> bool:
         """Whether it is an image that a result announced but could not hold itself."""
-        if not (previous := self.previous):
+        if not (previous := self.previous) or self._precedes_prompt(media):
             return False
         if previous.kind is Kind.MEDIA:
             return previous.purpose is Purpose.REPORT
         is_caption = previous.kind is Kind.TOOL_RESULT and len(previous.text) <= _LONGEST_CAPTION
         name = previous.tool.name if previous.tool else ""
         return is_caption and _MEDIA_FOLLOWS.search(f"{name} {previous.text}") is not None
+
+    def _precedes_prompt(self, media: Part) -> bool:
+        """Whether the user's own words follow it in its message."""
+        later = (self.parts[at] for at in range(media.index + 1, len(self.parts)))
+        said = next((p for p in islice(later, _MOST_ATTACHMENTS) if not p.media), media)
+        return said.kind is Kind.USER and said.id.rpartition(".")[0] == media.id.rpartition(".")[0]
 
 
 def _topic_of(injected: str) -> str:

@@ -9,12 +9,15 @@ from typing import NamedTuple
 _PRINTERS = frozenset({"cat", "nl", "sed", "head", "tail", "bat", "type", "get-content", "awk"})
 _WRITERS = frozenset({"tee", "touch", "truncate", "set-content", "add-content", "out-file"})
 _COPIERS = frozenset({"cp", "mv"})
+_HANDLERS = _COPIERS | {"rm", "unlink", "rmdir", "trash", "ln", "patch", "chmod", "del"}
+_HANDLERS |= {"remove-item", "move-item", "copy-item", "rename-item"}
+_GIT_HANDLERS = frozenset({"rm", "mv", "restore", "checkout", "reset", "stash", "clean"})
 _STREAM_EDITORS = frozenset({"sed", "gsed", "perl"})
 _SCRIPTED = _STREAM_EDITORS | {"awk"}
 _QUIET = frozenset({"cd", "pushd", "echo", "printf", "true"})
 _FILTERS = frozenset({"sed", "head", "tail"})
 _MAY_NAME_FILES = re.compile(
-    rf">|\b(?:{'|'.join(sorted(_PRINTERS | _WRITERS | _COPIERS | _STREAM_EDITORS))})\s"
+    rf">|\b(?:{'|'.join(sorted(_PRINTERS | _WRITERS | _HANDLERS | _GIT_HANDLERS | _SCRIPTED))})\s"
 )
 _LEAD = re.compile(r"(?:\S{0,40}sh -l?c |(?:powershell|pwsh)\S{0,9} -Command )(['\"]?)")
 _TOKEN = re.compile(
@@ -39,6 +42,8 @@ class ShellFiles(NamedTuple):
     written: tuple[str, ...] = ()
     numbers_lines: bool = False
     """All that it prints, headings aside, has the line numbers of `cat -n` or `nl`."""
+    handled: tuple[str, ...] = ()
+    """What it removes, moves, copies or restores."""
 
 
 @dataclass(slots=True)
@@ -55,6 +60,7 @@ def shell_files(script: str) -> ShellFiles:
         script = script[lead.end() :].removesuffix(lead[1])
     printed: list[str] = []
     written: list[str] = []
+    handled: list[str] = []
     numbered: list[bool] = []
     folder = ""
     is_worth_parsing = len(script) > _MOST_TOKENS or _MAY_NAME_FILES.search(script.lower())
@@ -64,6 +70,7 @@ def shell_files(script: str) -> ShellFiles:
         shown, changed = _files_of(program, words)
         printed += _within(folder, [] if command.outputs else shown)
         written += _within(folder, [*changed, *command.outputs, *command.error_outputs])
+        handled += _within(folder, _handled_by(program, words))
         if program in ("cd", "pushd") and words:
             folder = next(_within(folder, words[-1:]), "")
         if program == "nl" or (program == "cat" and "-n" in words):
@@ -71,7 +78,28 @@ def shell_files(script: str) -> ShellFiles:
         elif program not in _QUIET and not (command.is_piped_into and program in _FILTERS):
             numbered.append(False)
     is_numbered = bool(numbered) and all(numbered)
-    return ShellFiles(tuple(dict.fromkeys(printed)), tuple(dict.fromkeys(written)), is_numbered)
+    return ShellFiles(_once_each(printed), _once_each(written), is_numbered, _once_each(handled))
+
+
+def _once_each(paths: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(paths))
+
+
+def _handled_by(program: str, words: list[str]) -> list[str]:
+    if program != "git":
+        return [word for word in words if not word.startswith("-")] if program in _HANDLERS else []
+    folder = ""
+    while words[1:] and words[0] in ("-C", "-c"):
+        folder, words = words[1] if words[0] == "-C" else folder, words[2:]
+    if not words or words[0] not in _GIT_HANDLERS:
+        return []
+    operands = [word for word in words[1:] if not word.startswith("-")]
+    if "--" in words:
+        operands = words[words.index("--") + 1 :]
+    elif words[0] in ("checkout", "reset", "stash"):
+        # The others are branches.
+        operands = [word for word in operands if posixpath.splitext(word)[1][1:2].isalpha()]
+    return list(_within(folder, operands))
 
 
 def _files_of(program: str, words: list[str]) -> tuple[list[str], list[str]]:

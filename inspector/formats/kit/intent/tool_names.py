@@ -6,6 +6,8 @@ from functools import lru_cache
 from inspector.model.part import Action
 
 # Matched against a name in lower case, without its server, underscores and hyphens.
+STATES_PLAN = re.compile(r"(?:create|write|save|make|set)plan")
+"""The tools that put a plan in force without asking."""
 _NAMES = {
     Action.WRITE: r"(?:multi|notebook)?(?:edit|write|create|insert|replace|patch)"
     r"(?:(?:to|in)?(?:file|content))?|apply(?:patch|diff)|strreplace|search(?:and)?replace"
@@ -15,7 +17,7 @@ _NAMES = {
     r"|.*(?:request|get|prompt|waitfor)(?:user|human)(?:input|feedback|confirmation|approval).*"
     r"|promptuser|userinput|human(?:input|assistance)?|clarify|(?:vscode)?askquestions",
     Action.PLAN: r"exit(?:plan|spec)mode|planexit|planmoderespon(?:d|se)"
-    r"|(?:submit|propose|present)plan",
+    rf"|(?:submit|propose|present)plan|{STATES_PLAN.pattern}",
     Action.TODO: r"todo(?:s|write|read|list)?|(?:write|read|update|set|manage)todo(?:s|list)?"
     r"|updateplan|task(?:create|update|list|get|tracker)",
     Action.SKILL: r"skills?|(?:activate|load|use|invoke|read)skill|skillview",

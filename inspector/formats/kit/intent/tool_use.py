@@ -90,12 +90,13 @@ def _file_use(tool: ToolUse, fields: JsonObject, command: str, body: str) -> Too
 
 
 def _shell_use(name: str, call_id: str, command: str, folder: str) -> ToolUse:
-    printed, written, is_numbered = shell_files(command)
+    printed, written, is_numbered, handled = shell_files(command)
     by_line = _SHELL_LINE_EDIT.search(command) is not None
     gutter = Gutter.TAB if is_numbered else None
     return ToolUse(
-        name, call_id, Action.RUN, command, printed, by_line, False, written, folder, gutter
-    )
+        name, call_id, Action.RUN, command, printed, by_line,
+        shell_writes=written, folder=folder, gutter=gutter, shell_handles=handled,
+    )  # fmt: skip
 
 
 def _scripted_commands(name: str, script: str) -> str:

@@ -1,5 +1,6 @@
 """The stage that cuts what stands again later: the same text, or a newer read of a file."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from inspector.model.labels import counted
-from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose
+from inspector.model.part import OUTPUT_KINDS, Action, Gutter, Kind, Part, Purpose, ToolUse
 from inspector.pruning.need.evidence import needs_of
 from inspector.pruning.need.views import files_of
 from inspector.pruning.stages.marks import Mark, Remnant
@@ -42,6 +43,7 @@ _TOO_SHORT = -1
 _READ_AGAIN, _SAME_OUTPUT = "read again later", "a later call gave the same output"
 _REPEATED = ", repeated later"
 _REMINDER_TAG = "<system-reminder>"
+_TEXT_ARGUMENT = re.compile(r'": ?"(?!\d++")((?:[^"\\]++|\\.)*+)"')
 
 
 class RepeatSettings(Settings):
@@ -123,7 +125,7 @@ def _reads(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         ):
             continue
         shown = _range_of(draft, part)
-        reads = staying.setdefault((part.tool.name, *part.tool.paths), [])
+        reads = staying.setdefault(_source_of(draft, part, part.tool), [])
         compared = reads[:_MOST_READS_COMPARED] if part.index in editable else ()
         covering = (p for p, span in compared if _covers(span, shown) or _rereads(draft, p, part))
         if later := next(covering, None):
@@ -131,6 +133,12 @@ def _reads(draft: Draft, copies: _Copies) -> Iterator[Suggestion]:
         elif copies.is_whole(part):
             reads.append((part, shown))
     return reversed(suggestions)
+
+
+def _source_of(draft: Draft, read: Part, tool: ToolUse) -> tuple[str, ...]:
+    """What two reads of one file share. Any text among the arguments may name a host or branch."""
+    arguments = "" if read.call is None else draft.session.parts[read.call].text
+    return (tool.server, tool.name, *tool.paths, *sorted(_TEXT_ARGUMENT.findall(arguments)))
 
 
 def _range_of(draft: Draft, read: Part) -> tuple[int, int] | None:

@@ -18,6 +18,11 @@ from inspector.pruning.stages.stage import (
 from inspector.pruning.text.lines import unnumbering, without_escapes
 
 _REDRAW = re.compile(r"\r(?![\r\n]|\Z)")
+# A share, a count, a rate, a bar, a spinner or trailing dots.
+_PROGRESS = re.compile(
+    r"\d ?%|(?<![\d/])\d++ ?(?:/|of) ?\d++(?!/)|/s\b|\bETA\b|[#=.]{3}|[…\u2500-\u25ff\u2800-\u28ff]"
+    r"|(?<!\S)[-\\|/]\s*+\Z|\A\s*+[-\\|/] |--:--|\A\s*+\Z"
+)
 
 
 class TidySettings(Settings):
@@ -39,14 +44,21 @@ def _tidied(draft: Draft, settings: TidySettings) -> Iterator[Suggestion]:
                 text = plain
                 removed.append("colour codes")
             if settings.progress_redraws and _REDRAW.search(text):
-                text = "\n".join(_REDRAW.split(line)[-1] for line in text.split("\n"))
-                removed.append("progress redraws")
+                text = "\n".join(map(_last_drawn, lines := text.split("\n")))
+                removed += ["progress redraws"] * (text != "\n".join(lines))
         unnumber = unnumbering(part.tool) if settings.gutters and not needs_numbers else None
         if unnumber and (bare := draft.remembered(unnumber)(text)) != text:
             text = bare
             removed.append("line numbers")
         if removed and text.strip():
             yield shortening(part, text, f"{' and '.join(removed)} dropped")
+
+
+def _last_drawn(line: str) -> str:
+    """A line without its overwritten progress. Some data ends each record in a carriage return."""
+    *earlier, last = _REDRAW.split(line)
+    is_progress = sum(bool(_PROGRESS.search(drawn)) for drawn in earlier) * 2 >= len(earlier)
+    return last if is_progress else line
 
 
 def _is_source(part: Part) -> bool:
@@ -57,6 +69,7 @@ def _is_source(part: Part) -> bool:
     return part.tool is not None and (
         part.tool.action in (Action.READ, Action.WRITE, Action.SKILL)
         or part.tool.gutter is not None
+        or bool(part.tool.paths)
     )
 
 
