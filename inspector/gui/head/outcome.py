@@ -58,7 +58,7 @@ def outcome_of(workspace: Workspace) -> str:
         if followed.next_batch.saves_too_little(plan):
             return _TOO_LITTLE.format(followed.title)
         return f"Next batch: {_what_goes(plan)} {_BINDS}"
-    if followed and followed.policy:
+    if followed and followed.binds:
         instead = _BY_POLICY if followed.prunes else _KEEPS_SUMMARY.format(followed.title)
         return f"{_export_outcome(plan, '')} {instead}"
     return _export_outcome(plan, _CARRY_ON)

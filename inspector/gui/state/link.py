@@ -33,7 +33,7 @@ class Link(QObject):
     @property
     def binds(self) -> bool:
         """Whether the agent may act on the saved choices at any moment."""
-        return bool(self.followed and self.followed.policy)
+        return bool(self.followed and self.followed.binds)
 
     @property
     def has_next_batch(self) -> bool:

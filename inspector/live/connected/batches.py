@@ -22,7 +22,7 @@ from inspector.errors import InspectorError, unexpected
 from inspector.live.connected.session import ConnectedSession, sizes_for
 from inspector.live.policy import Policy
 from inspector.model.labels import compact_number, counted
-from inspector.model.part import Kind, Part
+from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.choices.pins import Pin, anchored_parts
@@ -38,6 +38,7 @@ from inspector.tokens.window import window_for
 EditsT = TypeVar("EditsT", covariant=True)
 
 _MOST_REPLANS = 4
+_ONCE_SENT = (Presence.LIVE, Presence.COMPACTED)
 _UNLIMITED = Budget(tokens=10**9)
 # Of the policy's target, what the pins may take beside a summary.
 _SUPPLEMENT_SHARE = 0.5
@@ -102,6 +103,12 @@ def plan_around(
         session.choose(session.choices.but(edits=edits), "keep")
         plan = settle()
     return plan
+
+
+def last_written(session: Session, before: int) -> str:
+    """The digest of the newest part ahead of an index that the session's own model wrote."""
+    sent = (p for p in reversed(session.parts[:before]) if p.presence in _ONCE_SENT)
+    return next((part.digest for part in sent if part.response is not None), "")
 
 
 def saves_too_little(policy: Policy, plan: Plan, cause: Cause) -> bool:
@@ -287,6 +294,8 @@ class Batches:
             reason = f"{reason} {left_out} did not fit, and can only be retrieved.".strip()
         session = self._unpruned
         taken = taken_by_summary(session.session, session.choices.edits, is_done=is_done)
+        if is_done and (in_file := self.opened.weights.session).compactions:
+            self._facts["summarised_after"] = last_written(in_file, in_file.compactions[-1].before)
         facts = {"pins": added.pins, "cut": tuple(dict.fromkeys(part.ref for part in taken))}
         self._note(cause, Outcome.SUMMARISED, reason=reason, is_fault=is_fault, **facts)
 

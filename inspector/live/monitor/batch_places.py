@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from inspector.model.part import Kind, Part, Presence
+from inspector.live.connected.batches import last_written
+from inspector.model.part import Kind, Part
 from inspector.model.session import Compaction, Session
 from inspector.store.connected.records import Batch, Outcome
-
-_SENT = (Presence.LIVE, Presence.COMPACTED)
 
 
 class PastBatch(NamedTuple):
@@ -46,10 +45,10 @@ def past_batches(session: Session, batches: Sequence[Batch]) -> list[PastBatch]:
 def _compactions_of(session: Session, batches: Sequence[Batch]) -> dict[int, Compaction]:
     """Pairs compactions with batches, by position, from the newest of each backwards."""
     paired, end = {}, len(batches)
+    follows = [batch.summarised_after or batch.after for batch in batches]
     for compaction in reversed(session.compactions):
-        earlier = (p for p in reversed(session.parts[: compaction.before]) if p.presence in _SENT)
-        written = next((part.digest for part in earlier if part.response is not None), "")
-        fitting = (n for n in reversed(range(end)) if batches[n].after == written)
+        written = last_written(session, compaction.before)
+        fitting = (n for n in reversed(range(end)) if follows[n] == written)
         if (number := next(fitting, None)) is not None:
             paired[number], end = compaction, number
     return paired

@@ -39,8 +39,10 @@ class Followed:
     record: SessionRecord | None = None
     """None until the session has run with the plug-in."""
     is_running: bool = False
+    binds: bool = False
+    """The plug-in looks after this session, so the agent may act on its choices at any moment."""
     policy: Policy | None = None
-    """Set only while the plug-in looks after this session."""
+    """Set only if its batches prune it."""
 
     @property
     def batches(self) -> tuple[Batch, ...]:
@@ -48,12 +50,12 @@ class Followed:
 
     @property
     def next_batch(self) -> NextBatch | None:
-        return NextBatch(self.agent, self.policy) if self.policy and self.prunes else None
+        return NextBatch(self.agent, self.policy) if self.policy else None
 
     @property
     def due_past(self) -> int | None:
         """The size past which its next batch runs; None if no batch will prune it."""
-        if self.record and self.policy and self.prunes:
+        if self.record and self.policy:
             return trigger_for(self.record, self.policy).due_past
         return None
 
@@ -84,7 +86,8 @@ def follow(opened: OpenedFile, *, is_export: bool = False) -> Followed | None:
         followed = replace(followed, problem=problem_with(plugin, standing, followed.batches[-1:]))
         will_run = standing.is_connected and not (standing.awaits_approval or standing.problem)
         if followed.record and will_run:
-            followed = replace(followed, policy=policy_for(followed.record, opened.weights))
+            policy = policy_for(followed.record, opened.weights) if plugin.prunes else None
+            followed = replace(followed, binds=True, policy=policy)
     except InspectorError as error:
         return replace(followed, problem=str(error))
     return followed

@@ -58,6 +58,8 @@ class Batch(BaseModel):
     """The digest of the newest part that the model had written."""
     after_id: str = ""
     """That part's id, since replies repeat."""
+    summarised_after: str = ""
+    """As `after`, but as it was before the agent's summary, for a batch that ran after that."""
     cut: tuple[str, ...] = ()
     """The refs of the parts that it shortened or dropped."""
 

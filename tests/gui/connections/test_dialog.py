@@ -1,7 +1,7 @@
 """Connecting from the window, with a stand-in for the agent's program."""
 
 import pytest
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QScrollArea
 
 from inspector.gui.connections.dialog import ConnectionsDialog
 from inspector.live.agents import AGENTS
@@ -91,6 +91,15 @@ def test_it_tells_the_last_batch_and_mends_a_plug_in(agent, open_file, opened_by
     press(row, row.again)
     assert (row.problem.isVisible(), row.again.isVisible()) == (False, False)
     assert not page.notices.warnings.text()
+
+
+def test_five_agents_fit_a_small_screen(window, opened_by, qtbot):
+    dialog = opened_by(window.commands.connect.trigger)
+    dialog.resize(1060, 660)
+    qtbot.wait(1)
+
+    assert len(dialog.rows) == 5
+    assert dialog.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 
 
 def test_the_policy_is_set_for_all_or_for_the_project(agent, open_file, opened_by, settle):

@@ -16,7 +16,8 @@ from inspector.gui.sessions.session_model import IS_RUNNING
 from inspector.gui.state.fates import fate_of
 from inspector.gui.state.place import Place
 from inspector.gui.timeline.batch_marks import batch_marks
-from inspector.live.agents.claude_code import plugin
+from inspector.live.agents.codex import plugin as codex
+from inspector.live.connected.plugin import Standing
 from inspector.live.connections import connect, disconnect
 from inspector.live.monitor import PolicySettings, save_policy
 from inspector.model import Kind
@@ -29,6 +30,7 @@ from tests.gui.conversation.screen import screen_text
 from tests.live.connected import opencode_stand_in
 from tests.live.connected.claude_stand_in import StandIn
 from tests.live.connected.test_batches import IMAGE, SECRET
+from tests.live.connected.test_codex import Rollout
 
 
 def holding(page, words):
@@ -251,12 +253,24 @@ def test_a_failure_is_told_and_the_summary_shows_once(agent, open_file, catch_up
     assert past.batch.cut
 
 
-def test_an_agent_that_keeps_its_summary_previews_an_export(agent, open_file, monkeypatch):
-    monkeypatch.setattr(plugin, "PLUGIN", replace(plugin.PLUGIN, prunes=False))
-    page = open_file(agent.file)
+def test_an_agent_that_keeps_its_summary_says_so_once_it_is_approved(
+    open_file, tmp_path, monkeypatch, catch_up
+):
+    standings = [Standing(is_connected=True, awaits_approval=True)]
+    monkeypatch.setattr(codex, "PLUGIN", replace(codex.PLUGIN, standing=lambda: standings[-1]))
+    codex.PLUGIN.write_files()
+    rollout = Rollout(tmp_path)
+    rollout.call("The first output")
+    page = open_file(rollout.file)
+    assert "Awaiting approval" in page.head.chip.text()
+    standings.append(Standing(is_connected=True))
+    rollout.compact()
+    rollout.start()
+    catch_up()
 
-    assert "Claude Code keeps its own summary" in page.notices.line.text()
+    assert "Codex keeps its own summary" in page.notices.line.text()
     assert page.budget.preset.findText("Next batch") == -1
+    assert [mark.batch.outcome for mark in marks_of(page)] == ["summarised"]
 
 
 def test_a_small_session_is_not_promised_a_batch(agent, open_file):

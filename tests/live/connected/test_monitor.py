@@ -11,6 +11,7 @@ from inspector.store.connected.plans import stored_plan
 from inspector.store.connected.records import record_of
 from tests.live.connected import opencode_stand_in
 from tests.live.connected.claude_stand_in import StandIn
+from tests.live.connected.test_codex import Rollout
 from tests.live.connected.test_pi import Log
 
 
@@ -62,6 +63,19 @@ def test_batches_of_a_stored_plan_keep_their_places(tmp_path):
 
     assert prompts_after(file, "opencode", agent.session) == [("Task 0", False), ("Task 1", False)]
     assert session.compactions == (newest.compaction,)
+
+
+def test_a_batch_that_runs_after_the_summary_stands_at_that_summary(tmp_path):
+    rollout = Rollout(tmp_path)
+    for number in range(2):
+        rollout.call(f"Output {number}")
+        rollout.compact()
+        rollout.start()
+    session = open_file(rollout.file).weights.session
+    placed = past_batches(session, record_of("codex", rollout.session).batches)
+
+    assert tuple(past.compaction for past in placed) == session.compactions
+    assert [past.is_in_history for past in placed] == [True, False]
 
 
 def test_the_preview_is_what_pi_gets(tmp_path):
