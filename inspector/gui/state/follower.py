@@ -10,6 +10,7 @@ from inspector.errors import InspectorError
 from inspector.gui.state.place import Place
 from inspector.gui.state.worker import (
     Worker,
+    is_any_awaited,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.model import Progress
@@ -155,6 +156,7 @@ class Follower(QObject):
 
 
 def _user_is_busy() -> bool:
-    """Whether a dialog, a menu or a drag is going on, which must keep its session."""
+    """Whether a dialog, a menu, a drag or a command is going on, which must keep its session."""
     is_dragging = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-    return bool(QApplication.activeModalWidget() or QApplication.activePopupWidget() or is_dragging)
+    is_asked = bool(QApplication.activeModalWidget() or QApplication.activePopupWidget())
+    return is_asked or is_dragging or is_any_awaited()

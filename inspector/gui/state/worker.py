@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QThread, QTimer, Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QThread, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QProgressBar, QWidget
 
 from inspector.errors import InspectorError, unexpected
 from inspector.gui.widgets.builders import column, label
@@ -17,9 +16,11 @@ PAUSE_MS = 150
 """How long typing or dragging rests before work on its result is worth starting."""
 # Each report that is passed on costs a repaint.
 _REPORT_SECONDS = 0.1
-_UNNOTICED_MS = 60
+_UNNOTICED_MS = 150
+_NOTICE_PX = 340
 _CLOSED = "takesNoWork"
 _ResultT = TypeVar("_ResultT")
+_notices: list["_Notice"] = []
 
 
 class _Request(NamedTuple):
@@ -77,7 +78,10 @@ class Worker(QObject):
         self._request = None
 
     def wait(self, heading: str) -> None:
-        """Returns once no work is under way. The window paints meanwhile, but takes no input."""
+        """Returns once no work is under way.
+
+        The window paints meanwhile. Keys and clicks wait their turn, and none is lost.
+        """
         while self._thread or self._pause.isActive():
             if self._thread is None:
                 self._begin()
@@ -87,9 +91,10 @@ class Worker(QObject):
                 loop, notice = QEventLoop(), _Notice(heading)
                 self.progressed.connect(notice.show_progress)
                 self._thread.ended.connect(loop.quit)
-                notice.show()
-                loop.exec()
-                notice.hide()
+                notice.show_over(QApplication.activeWindow())
+                _notices.append(notice)
+                loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+                _notices.pop().hide()
                 notice.deleteLater()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -153,6 +158,11 @@ def is_any_at_work() -> bool:
     return bool(_threads())
 
 
+def is_any_awaited() -> bool:
+    """Whether a command is inside `Worker.wait`, and so holds parts of the present session."""
+    return bool(_notices)
+
+
 def _owners_of(worker: Worker) -> Iterator[QObject]:
     owner = worker.parent()
     while owner:
@@ -213,24 +223,25 @@ class _Thread(QThread):
         self.ended.emit(self)
 
 
-class _Notice(QDialog):
-    """Says what the window is waiting for."""
+class _Notice(QFrame):
+    """Says what the window is waiting for. As a dialog it would take the keyboard away."""
 
     def __init__(self, heading: str) -> None:
-        super().__init__(QApplication.activeWindow(), modal=True)
-        self.setWindowTitle("One moment")
-        self.setWindowFlag(Qt.WindowType.WindowCloseButtonHint, False)
+        super().__init__()
+        self.setProperty("look", "banner")
         self._bar = QProgressBar(maximum=100, textVisible=False)
         self._step = label("", "muted")
         lines = (label(heading, "heading"), self._bar, self._step)
         self.setLayout(column(*lines, spacing=12, margin=20))
+        self.setMinimumWidth(_NOTICE_PX)
+
+    def show_over(self, window: QWidget | None) -> None:
+        if window:
+            self.setParent(window)
+            self.adjustSize()
+            self.move(window.rect().center() - self.rect().center())
+            self.show()
 
     def show_progress(self, step: str, share: float) -> None:
         self._step.setText(f"{step}…")
         self._bar.setValue(round(share * 100))
-
-    def reject(self) -> None:
-        """Does nothing: the command that waits has no way to give up."""
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        event.ignore()

@@ -3,14 +3,15 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from inspector.errors import InspectorError
 from inspector.gui.state.worker import (
     Worker,
     close_workers,
     is_any_at_work,
+    is_any_awaited,
     stop_workers,
 )
 
@@ -76,6 +77,20 @@ def test_waiting_returns_once_the_outcome_is_delivered(walk):
     threading.Timer(0.2, walk.may_go_on.set).start()
     walk.worker.wait("Walking")
     assert (walk.steps, walk.outcomes) == ([0, 1, 2], ["walked"])
+
+
+def test_a_long_wait_shows_a_notice_that_leaves_the_keyboard_where_it_is(window, walk):
+    focus, seen = QApplication.focusWidget(), []
+
+    def look():
+        texts = [label.text() for label in window.findChildren(QLabel) if label.isVisible()]
+        seen.extend(("Walking far" in texts, is_any_awaited(), QApplication.focusWidget()))
+        walk.may_go_on.set()
+
+    QTimer.singleShot(0, look)
+    walk.worker.wait("Walking far")
+    assert seen == [True, True, focus]
+    assert (QApplication.activeWindow(), is_any_awaited()) == (window, False)
 
 
 def test_of_a_stream_of_requests_only_the_last_runs(qapp):

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -31,14 +31,8 @@ def page(open_file, tmp_path):
     page = open_file(path)
     changes = {"budget": Budget(share=1), "protection": Protection(recent_responses=2)}
     page.workspace.choose(page.workspace.choices.but(**changes), "budget")
-    wait_for_plan(page)
+    page.workspace.settle()
     return page
-
-
-def wait_for_plan(page):
-    """`settle` may show a notice, after which the offscreen window gets no keys."""
-    while not page.workspace.is_settled:
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
 def middle_of(page, number):
@@ -54,7 +48,7 @@ def click(page, number, modifier=PLAIN):
 def press(page, key, modifier=PLAIN):
     page.go_to(page.turns)
     QTest.keyClick(page.turns.list, key, modifier)
-    wait_for_plan(page)
+    page.workspace.settle()
 
 
 def part_with(page, words):
@@ -63,14 +57,14 @@ def part_with(page, words):
 
 def left_of(page, name):
     """Which of a turn's prompt, work and answer the copy holds."""
-    wait_for_plan(page)
+    page.workspace.settle()
     words = {"prompt": f"Do {name}", "work": f"source of {name}", "answer": f"Did {name}"}
     plan = page.workspace.plan
     return [what for what, text in words.items() if plan.text_of(part_with(page, text))]
 
 
 def states(page):
-    wait_for_plan(page)
+    page.workspace.settle()
     return [str(state) for state in page.turns.list.rows.states]
 
 
@@ -164,7 +158,7 @@ def test_what_protection_holds_back_is_named_with_the_way_through(page):
     assert "What stays: the protected recent responses" in toast.text.text()
     assert page.workspace.plan.text_of(build)
     toast.offer.click()
-    wait_for_plan(page)
+    page.workspace.settle()
     assert page.workspace.plan.text_of(build) is None
 
 
