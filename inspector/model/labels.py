@@ -1,6 +1,7 @@
 """Short words for parts and numbers, shared by reasons, reports and the window."""
 
 import re
+from collections.abc import Iterable
 
 from inspector.model.part import Kind, Part, Presence, ToolUse
 
@@ -36,8 +37,11 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _WRAPPING_TAG = re.compile(r"</?(?:system-reminder|context-note|(?:local-command|bash)-[a-z]+)>")
 # Claude Code stores a slash command as elements, in either order.
 _COMMAND = re.compile(r"\s*<command-(?:name|message)>")
+_BARE_COMMAND = re.compile(r"/[\w:-]*")
 _COMMAND_ENDS = ("</command-name>", "</command-message>", "</command-args>")
 _COMMAND_FIELD = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
+_MARKDOWN = re.compile(r"\[([^][\n]+)\]\([^()\s]+\)|\*\*(\w[^*\n]*)\*\*|`+|^#{1,6} ", re.M)
+_MOST_READ_CHARS = 1000
 _LEAST_CHARS_SAVED = 8
 
 
@@ -101,6 +105,22 @@ def gist(text: str, limit: int) -> str:
     elif _WRAPPING_TAG.match(start):
         start = _WRAPPING_TAG.sub(" ", start)
     return one_line(start, limit)
+
+
+def plain_title(text: str, limit: int) -> str:
+    """The gist of a text, without Markdown's marks and the targets of its links."""
+    unmarked = _MARKDOWN.sub(lambda found: found[1] or found[2] or "", text[:_MOST_READ_CHARS])
+    return gist(unmarked, limit)
+
+
+def telling_prompt(prompts: Iterable[str]) -> str:
+    """The first that is more than a bare command such as `/model`, or else the first."""
+    first = ""
+    for prompt in filter(None, prompts):
+        if not _BARE_COMMAND.fullmatch(gist(prompt, 80)):
+            return prompt
+        first = first or prompt
+    return first
 
 
 def is_shell_line(prompt: str) -> bool:

@@ -1,6 +1,5 @@
 """Numbers and titles the turns, and sizes them before and after a plan."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -8,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
+from inspector.formats.kit.intent.authorship import typed_words
 from inspector.model.conversation import Turn
-from inspector.model.labels import gist
+from inspector.model.labels import plain_title
 from inspector.model.part import Kind, Part, Purpose
 from inspector.model.session import Session
 from inspector.pruning.cascade import Counts
@@ -17,8 +17,6 @@ from inspector.pruning.plan import Plan
 from inspector.pruning.text.cache import per_session
 
 _TITLE_CHARS = 160
-_MOST_READ_CHARS = 1000
-_MARKDOWN = re.compile(r"\[([^][\n]+)\]\([^()\s]+\)|\*\*(\w[^*\n]*)\*\*|`+|^#{1,6} ", re.M)
 _OPENING_TITLE = "Before the first prompt"
 
 
@@ -114,13 +112,9 @@ def _comes_with_prompt(part: Part) -> bool:
     return part.purpose is Purpose.ATTACHMENT or (part.kind is Kind.MEDIA and not part.purpose)
 
 
-def _unmarked(prompt: Part) -> str:
-    """Its start, without Markdown's marks and the targets of its links."""
-    return _MARKDOWN.sub(lambda found: found[1] or found[2] or "", prompt.text[:_MOST_READ_CHARS])
-
-
 def _title_of(prompts: Sequence[Part]) -> str:
     """A command such as `/model` names the turn only if nothing else was typed."""
-    titles = [title for part in prompts if (title := gist(_unmarked(part), _TITLE_CHARS))]
+    texts = (typed_words(part.text) or part.text for part in prompts)
+    titles = [title for text in texts if (title := plain_title(text, _TITLE_CHARS))]
     typed = (title for title in titles if not title.startswith("/"))
     return next(typed, titles[-1] if titles else "A prompt without text")

@@ -1,7 +1,16 @@
 """The box that applies a preset, and saves the present settings as one."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from inspector.errors import InspectorError
 from inspector.gui.state.workspace import Workspace
@@ -16,6 +25,8 @@ from inspector.gui.widgets.builders import (
     set_look,
     tooltip,
 )
+from inspector.gui.widgets.tables import Index
+from inspector.gui.widgets.theme import small_font, theme
 from inspector.model.labels import printable
 from inspector.pruning import PRESETS, Choices, Preset, preset_behind
 from inspector.store.saved_presets import MOST_NAME_CHARS, delete_preset, save_preset, saved_presets
@@ -23,6 +34,8 @@ from inspector.store.window_settings import change_preferences
 
 _SAVE, _BATCH = "Save as a preset…", "Next batch"
 _ABOUT_BATCH = "What the connected agent's next batch will do. A preset only shapes an export."
+_ABOUT = Qt.ItemDataRole.AccessibleDescriptionRole
+_TEXT_PX, _PADDING_PX = 360, 6
 
 
 class PresetBox(QComboBox):
@@ -31,6 +44,8 @@ class PresetBox(QComboBox):
         self.setAccessibleName("Preset")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(9)
+        self.setItemDelegate(_PresetDelegate(self))
+        self.view().setMinimumWidth(_TEXT_PX + 4 * _PADDING_PX)
         self._workspace = workspace
         self._presets: dict[str, Preset] = {}
         self.activated.connect(self._choose)
@@ -73,15 +88,11 @@ class PresetBox(QComboBox):
             self._lists_batch = self._workspace.link.has_next_batch
             if self._lists_batch:
                 self.addItem(_BATCH)
-                self.setItemData(0, tooltip(_ABOUT_BATCH), Qt.ItemDataRole.ToolTipRole)
-                self.insertSeparator(1)
+                self.setItemData(0, _ABOUT_BATCH, _ABOUT)
             for preset in (PRESETS | self._presets).values():
                 self.addItem(printable(preset.title), preset.name)
-                hint = tooltip(preset.description)
-                self.setItemData(self.count() - 1, hint, Qt.ItemDataRole.ToolTipRole)
-            self.insertSeparator(self.count())
+                self.setItemData(self.count() - 1, printable(preset.description), _ABOUT)
             self.addItem(_SAVE)
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
         self._follow()
 
     def _follow_link(self) -> None:
@@ -113,6 +124,30 @@ class PresetBox(QComboBox):
         else:
             self._follow()
             self.ask_name()
+
+
+class _PresetDelegate(QStyledItemDelegate):
+    """Paints a preset's title, and under it what the preset does."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        room, about = QRect(0, 0, _TEXT_PX, 0), index.data(_ABOUT) or ""
+        taken = QFontMetrics(small_font()).boundingRect(room, Qt.TextFlag.TextWordWrap, about)
+        about_px = taken.height() if about else 0
+        return QSize(1, option.fontMetrics.height() + about_px + 2 * _PADDING_PX)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        box = option.rect.adjusted(2 * _PADDING_PX, _PADDING_PX, 0, 0)
+        box.setWidth(_TEXT_PX)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme().selection))
+        painter.setPen(QColor(theme().text))
+        painter.drawText(box, Qt.TextFlag.TextSingleLine, index.data())
+        box.setTop(box.top() + option.fontMetrics.height())
+        painter.setFont(small_font())
+        painter.setPen(QColor(theme().muted))
+        painter.drawText(box, Qt.TextFlag.TextWordWrap, index.data(_ABOUT) or "")
+        painter.restore()
 
 
 class PresetDialog(QDialog):

@@ -8,7 +8,7 @@ from inspector.analysis.usage import CATEGORY_NAMES
 from inspector.gui.state.workspace import Workspace
 from inspector.model import Kind, Session
 from inspector.model.labels import counted
-from inspector.pruning import NO_CUT, Plan
+from inspector.pruning import NO_CUT, Effect, Plan
 from inspector.pruning.text.cache import per_session
 
 _CARRY_ON = "Export a copy to carry on."
@@ -80,8 +80,17 @@ def _what_goes(plan: Plan) -> str:
     by_kind = {kind.value: int(saved[groups[kind]].sum()) for kind in Kind}
     most = max(by_kind, key=by_kind.__getitem__)
     mostly = f", mostly {_phrase(most)}" if 2 * by_kind[most] > saved.sum() > 0 else ""
-    yours = "Some of your words go" if is_cut[groups["yours"]].any() else "All your words stay"
-    return f"{counted(int(is_cut.sum()), 'message')} will be cut{mostly}. {yours}."
+    return f"{counted(int(is_cut.sum()), 'message')} will be cut{mostly}. {_your_words(plan)}"
+
+
+def _your_words(plan: Plan) -> str:
+    last_cuts = plan.last_cut[_groups_of(plan.session)["yours"]]
+    cuts = [plan.cascade.cuts[at] for at in last_cuts[last_cuts != NO_CUT].tolist()]
+    if not cuts:
+        return "All your words stay."
+    if all(cut.reason.effect is Effect.SUMMARISED for cut in cuts):
+        return "Your words are quoted in the summary."
+    return "Some of your words go."
 
 
 @per_session

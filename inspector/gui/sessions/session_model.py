@@ -30,7 +30,7 @@ from inspector.gui.widgets.tables import ROOT, Index
 from inspector.gui.widgets.theme import theme
 from inspector.live.monitor import running_sessions
 from inspector.model import Progress
-from inspector.model.labels import compact_number, gist, one_line
+from inspector.model.labels import compact_number, one_line, plain_title
 from inspector.tokens.window import describe_point
 
 _Role = Qt.ItemDataRole
@@ -57,7 +57,7 @@ class Row:
         self.source: Row | None = None
         """For one of our copies, the listed session that it stems from."""
         stored, fullness, agent = self.stored, entry.fullness, self.agent
-        self.title = gist(stored.title or "", 200)
+        self.title = plain_title(stored.title or "", 200)
         # This kind of path knows both separators.
         self.project = one_line(PureWindowsPath(stored.project or "").name, 60)
         self.tokens, self.window = fullness.tokens or 0, fullness.window

@@ -128,7 +128,6 @@ class Welcome(QWidget):
     def _list(self, name: str) -> QListWidget:
         made = named(QListWidget(), name)
         made.setUniformItemSizes(True)
-        made.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         made.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for signal in (made.itemClicked, made.itemActivated):

@@ -50,7 +50,8 @@ class PageActions(QObject):
 
     def _clear(self) -> None:
         finder = finder_of(self._workspace)
-        if finder.is_on_hit or (finder.query.text and not self._workspace.selection):
+        is_in_search = finder.is_on_hit or finder.is_stale or not self._workspace.selection
+        if finder.query.text and is_in_search:
             finder.dismissed.emit()
             return
         if self._workspace.previewed is None:

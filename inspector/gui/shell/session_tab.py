@@ -20,7 +20,7 @@ from inspector.gui.state.worker import (
     stop_workers,
 )
 from inspector.gui.widgets.builders import STRETCH, button, column, label, row
-from inspector.model.labels import describe, one_line
+from inspector.model.labels import one_line, plain_title, telling_prompt
 from inspector.pruning.choices import prompts_of
 from inspector.store.window_settings import Layout
 
@@ -65,9 +65,9 @@ class SessionTab(QStackedWidget):
             return self.place.title or self._known_as or self.path.name
         workspace = self.page.workspace
         given = "" if workspace.derived.redacted else self.place.title
-        task = next(prompts_of(workspace.session), None)
+        task = telling_prompt(part.text for part in prompts_of(workspace.session))
         # An agent names its files by an id.
-        asked = describe(task) if task and workspace.session.working_folder else ""
+        asked = plain_title(task, 120) if workspace.session.working_folder else ""
         return given or workspace.session.title or asked or self.path.name
 
     @property

@@ -40,9 +40,10 @@ class TurnsPanel(QWidget):
         self.reduce_finished = named(
             button("Reduce", self._reduce_finished), "Reduce finished work"
         )
-        words = column(self.finished, self.saving, spacing=0)
-        self._offer = framed(offer := row(words, self.reduce_finished, margin=5, spacing=4))
+        offer = row(self.saving, self.reduce_finished, spacing=4)
         offer.setStretch(0, 1)
+        self._offer = framed(column(self.finished, offer, margin=6, spacing=0))
+        self.reduce_finished.setProperty("look", "small")
         self.finished.setMinimumWidth(1)
         for widget in (self.saving, self.reduce_finished):
             widget.setFont(small_font())

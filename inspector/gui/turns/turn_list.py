@@ -32,6 +32,7 @@ from inspector.model.labels import compact_number
 
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
 _PADDING_PX, _EDGE_PX, _BAR_PX = 4, 3, 44
+_SLIGHT_SHARE = 0.005
 
 
 class TurnModel(QAbstractListModel):
@@ -138,9 +139,10 @@ class TurnList(QListView):
             self._workspace.scroll_requested.emit(current.head.index)
 
     def _follow_plan(self) -> None:
-        """Hides an opening that holds nothing but the fixed overhead."""
+        """Hides an opening that holds next to nothing besides the fixed overhead."""
         if turns := self.rows.outline.turns:
-            is_empty = not (turns[0].number or self.rows.before[0])
+            is_slight = self.rows.before[0] <= _SLIGHT_SHARE * self._workspace.plan.tokens_before
+            is_empty = is_slight and not turns[0].number and len(turns) > 1
             if is_empty != self.isRowHidden(0):
                 self.setRowHidden(0, is_empty)
         (cascade, earlier), after = self._painted, self.rows.after

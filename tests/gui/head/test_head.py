@@ -3,9 +3,14 @@
 from collections import Counter
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit
 
-from inspector.pruning import Budget
+from inspector.analysis.turns import turn_outline
+from inspector.gui.turns.selection import Verb, act_on_turns
+from inspector.gui.widgets.theme import theme
+from inspector.pruning import PRESETS, Budget
+from tests.support import MIDWAY_RULE
 
 
 def shown_text(window):
@@ -25,6 +30,29 @@ def test_the_head_answers_the_three_questions(page):
     )
     workspace.choose(workspace.choices.but(budget=Budget(share=1)), "budget")
     assert page.notices.line.text().startswith("It fits as it is")
+
+
+def test_words_that_a_summary_quotes_are_not_said_to_go(page):
+    workspace = page.workspace
+    workspace.choose(PRESETS["fresh"].applied_to(workspace.choices), "preset")
+    workspace.settle()
+    assert MIDWAY_RULE in workspace.plan.note.text
+    assert "Your words are quoted in the summary." in page.notices.line.text()
+    workspace.undo()
+    act_on_turns(workspace, turn_outline(workspace.session).turns[2:3], Verb.DROP)
+    workspace.settle()
+    assert "Some of your words go." in page.notices.line.text()
+
+
+def test_the_list_of_presets_marks_the_one_that_the_keys_are_on(page, qtbot):
+    (box := page.budget.preset).showPopup()
+    view = box.view()
+    qtbot.keyClick(view, Qt.Key.Key_Down)
+    picture = view.viewport().grab().toImage()
+    rows = (view.visualRect(box.model().index(at, 0)) for at in range(box.count()))
+    marked = [picture.pixelColor(4, row.center().y()) == QColor(theme().selection) for row in rows]
+    box.hidePopup()
+    assert marked == [False, False, True, False, False]
 
 
 def test_prices_and_the_scale_factor_are_one_click_away(window, page, qtbot):

@@ -22,6 +22,7 @@ from inspector.formats.kit.agent_folders import (
 from inspector.formats.kit.intent.authorship import kind_of_user_text, typed_words
 from inspector.formats.kit.usage import read_usage
 from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text, dig
+from inspector.model.labels import telling_prompt
 from inspector.model.part import Kind
 
 LARGE_WINDOW = 1_000_000
@@ -120,4 +121,4 @@ def _first_prompt(records: Iterable[JsonObject]) -> str | None:
     blocks = (block for content in contents for block in as_list(content) or [content])
     texts = (as_text(block) or as_text(dig(block, ("text",))) for block in blocks)
     prompts = (typed_words(text) for text in texts if kind_of_user_text(text) is Kind.USER)
-    return next(filter(None, prompts), None)
+    return telling_prompt(prompts) or None

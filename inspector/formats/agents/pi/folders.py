@@ -26,7 +26,7 @@ from inspector.jsonfile.values import (
     as_text,
     dig,
 )
-from inspector.model.labels import one_line
+from inspector.model.labels import one_line, telling_prompt
 from inspector.model.session import Installation
 
 _SEPARATOR = re.compile(r"[/\\:\x00-\x1f\ud800-\udfff]")
@@ -112,6 +112,6 @@ def last_request_in(last_lines: Iterable[bytes]) -> LastRequest | None:
 
 def title_in(entries: list[JsonObject]) -> str | None:
     names = (e.get("name") for e in reversed(entries) if e.get("type") == "session_info")
-    prompt = next((dig(e, ("message", "content")) for e in entries if role_of(e) == "user"), None)
-    text = as_text(next(names, None)) or as_text(prompt) or as_text(dig(prompt, (0, "text")))
-    return one_line(text, 100) or None
+    contents = (dig(e, ("message", "content")) for e in entries if role_of(e) == "user")
+    prompts = (as_text(content) or as_text(dig(content, (0, "text"))) for content in contents)
+    return one_line(as_text(next(names, None)) or telling_prompt(prompts), 100) or None

@@ -19,7 +19,15 @@ from inspector.gui.turns.selection import Verb, states_of
 from inspector.gui.widgets.badges import VETO
 from inspector.gui.widgets.theme import theme
 from inspector.model import Action, Kind, Part, Purpose
-from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, gist, one_line
+from inspector.model.labels import (
+    KIND_NAMES,
+    compact_number,
+    counted,
+    describe,
+    gist,
+    one_line,
+    plain_title,
+)
 from inspector.pruning import NO_CUT, Cut, user_cuts
 
 _CHARS = 200
@@ -102,6 +110,8 @@ class Lines:
             sign = Words(_KIND_SIGNS.get(lead.kind, "code-braces"), colours.muted)
             if lead.kind is Kind.REASONING and not lead.text.strip():
                 name, about = about, ""
+            elif lead.kind is Kind.REASONING:
+                about = plain_title(lead.text, _CHARS)
         figures[:0] = self.hits([part.index for part in parts])
         line = Line(name, about, sign, is_open, figures=figures, is_faint=is_faint)
         return self.with_fate(line, parts)

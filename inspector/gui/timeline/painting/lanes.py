@@ -16,7 +16,7 @@ from inspector.gui.timeline.frame import STAGE_ROW_PX
 from inspector.gui.timeline.geometry import OVERHEAD, Strip
 from inspector.gui.timeline.painting.canvas import Canvas
 from inspector.gui.widgets.badges import BADGE_NAMES, draw_stage_sign, stage_colour
-from inspector.gui.widgets.theme import blend, ink_on
+from inspector.gui.widgets.theme import blend, ink_on, translucent
 from inspector.model.labels import compact_number, describe
 from inspector.pruning import NOTE
 
@@ -123,7 +123,13 @@ class LanePainter(Canvas):
             place = QRectF(
                 box.left() + 7, box.top() + 3 + number * line_px, box.width() - 10, line_px
             )
-            on_hatching = place.center().y() < box.top() + hatched_px
+            edge = box.top() + hatched_px
+            on_hatching = place.center().y() < edge
+            if hatched_px and place.top() < edge < place.bottom() and self.scene.is_lit[owner]:
+                # No one ink reads on both grounds, so the line gets a ground of its own.
+                on_hatching, width_px = True, min(place.width(), self.width_px(line))
+                ground = QRectF(place.left() - 2, place.top(), width_px + 4, line_px)
+                self.painter.fillRect(ground, translucent(self.colours.card, 0.8))
             if not self.scene.is_lit[owner]:
                 self.painter.setPen(QColor(self.colours.muted))
             else:
