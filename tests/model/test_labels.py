@@ -1,13 +1,8 @@
 import pytest
 
-from inspector.model.labels import plain_title, telling_prompt
+from inspector.model.labels import telling_prompt
 
 STORED_COMMAND = "<command-name>/model</command-name><command-args></command-args>"
-
-
-def test_a_title_has_no_markdown_marks():
-    text = "## Update [tree.ts](src/tree.ts)\nand **all** of `ui/`"
-    assert plain_title(text, 80) == "Update tree.ts and all of ui/"
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,12 @@ def test_the_turns_add_up_to_the_context(path):
     assert overhead + outline.tokens_after(plan).sum() + plan.note_tokens == plan.tokens_after
 
 
+def test_a_title_leaves_out_what_an_editor_put_ahead_of_the_prompt():
+    prompt = user("# Files mentioned by the user:\n## a.png\n## My request for Codex:\nCrop it")
+    [turn] = turn_outline(messages_weighed(prompt, assistant("Done")).session).turns
+    assert turn.title == "Crop it"
+
+
 def test_a_title_has_no_marks_of_markdown():
     prompt = user("## Mend **all** of [a.py](src/a.py) and `src/**/*.py`")
     [turn] = turn_outline(messages_weighed(prompt, assistant("Done")).session).turns

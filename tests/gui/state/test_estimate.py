@@ -4,7 +4,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QLabel
 
 from inspector.engine import open_session as engine
 from inspector.engine.opened_file import weigh_file
@@ -105,9 +105,8 @@ def test_an_export_waits_for_the_exact_plan_behind_a_notice(window, estimated, m
     seen = []
 
     def release():
-        notice = QApplication.activeModalWidget()
-        notice.close()
-        seen.append(notice.isVisible())
+        shown = (label.text() for label in window.findChildren(QLabel) if label.isVisible())
+        seen.append("Bringing the plan up to date" in shown)
         may_count.set()
 
     QTimer.singleShot(0, release)
