@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from tests.agents.harness.resume import packages, run_job
 from tests.agents.harness.sandbox import wait_until
-from tests.gui.real_display import driven_window
+from tests.gui.real_window.desktop import driven_window
 
 OURS = [sys.executable, "-P", "-m", "inspector"]
 
@@ -91,7 +91,7 @@ class Sandbox:
         [record] = self.records()
         environment = {name: value for name, value in display.items() if "XDG_" not in name}
         environment["HOME"] = str(self.home)
-        return driven_window(environment, record["file"], self.folder, *aims)
+        return driven_window(environment, self.folder, record["file"], aims)
 
     def fail_once(self, module, verb, failure):
         """Has a plug-in's first call with this verb run a shell command in place of our program."""

@@ -10,7 +10,7 @@ import pytest
 from inspector import api
 from tests.agents.connected.support import PNG, Sandbox, drops_in, holds_whole, sent, size_of
 from tests.agents.harness.anthropic_mock import SUMMARY, asks_for_summary
-from tests.gui.real_display import x_server
+from tests.gui.real_window.desktop import x_server
 
 pytestmark = pytest.mark.agent
 
@@ -60,8 +60,8 @@ def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_prop
         with box.paused(run, "midway"):
             box.command("pin", "latest", "--path", "chart.png")
             window = stack.enter_context(box.window(display, "needle_3 "))
-            midway = window.until(lambda state: state["cut"])
-            [(index, point)] = midway["targets"]
+            midway = window.settled(lambda state: state["cut"])
+            [(index, point)] = midway["blocks"]
             window.drag(midway["tray"], point)
             window.until(lambda state: index in state["pinned"] and not state["cut"])
         requests = run.result()
@@ -72,7 +72,7 @@ def test_sixty_requests_cross_the_limit_twice_without_a_summary(box, record_prop
     assert (midway["preset"], midway["chip"]) == ("Next batch", "● Connected")
     assert (at_end["batches"], at_end["compactions"]) == (["pruned", "pruned"], 0)
     assert at_end["batches_at"][-1] == pytest.approx(drops_in(requests)[-1][1], rel=0.1)
-    assert at_end["targets"][0][0] in at_end["pinned"]
+    assert at_end["blocks"][0][0] in at_end["pinned"]
 
     drops = drops_in(requests)
     record_property("sizes", drops)

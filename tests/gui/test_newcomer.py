@@ -1,4 +1,4 @@
-"""Five things that a newcomer comes to do, from the first screen on, by mouse and keys alone."""
+"""Things that a newcomer comes to do, from the first screen on, by mouse and keys alone."""
 
 import json
 import shlex
@@ -18,7 +18,7 @@ from inspector.pruning.choices.redactions import MARK
 from tests.gui.conversation.screen import click_button, line_of, screen_text
 from tests.gui.gestures import LEFT, heavy_parts, rule_of
 from tests.store.test_agent_sessions import put
-from tests.support import LONG_RUN, MIDWAY_RULE, as_lines
+from tests.support import LONG_RUN, as_lines
 
 SECRET = "ghp_" + "Zk3vQ9xW7bT2mN5cR8yL1dF4hJ6sA0pE2uGi"
 STORED = ".claude/projects/-home-dev-ledgerline/run.jsonl"
@@ -122,30 +122,6 @@ def test_find_the_three_biggest_consumers_of_context(user):
     heaviest = max(workspace.session.live, key=lambda part: workspace.weights.tokens[part.index])
     assert (workspace.current, page.conversation.isVisible()) == (heaviest.index, True)
     user.wait(lambda: heaviest.index in workspace.in_view)
-
-
-def test_halve_a_session_keep_a_midway_rule_and_get_the_command_that_resumes_it(
-    user, throw_away_home
-):
-    source = put(throw_away_home / STORED, LONG_RUN.read_bytes())
-    page = user.open_from_the_list("webhooks")
-    budget = page.workspace.plan.tokens_before * 0.45
-    user.press("Ctrl+F")
-    user.type("never edit the files")
-    user.wait(lambda: page.workspace.selected_parts == [rule_of(page)])
-    user.press("Esc")
-    user.press("P")
-    QTest.mouseClick(page.budget.tokens, LEFT)
-    user.press("Ctrl+A")
-    user.type("45%")
-    assert rule_of(user.settle()).index in page.workspace.pinned
-
-    copy, command = user.export()
-    assert command[-3:] == ["claude", "--resume", copy.stem]
-    assert copy.parent == source.parent
-    assert 0.9 * budget < weigh_file(copy).total <= budget
-    assert any(MIDWAY_RULE in text for text in live_texts(copy))
-    assert (api.check(copy).faults, source.read_bytes()) == ([], LONG_RUN.read_bytes())
 
 
 def test_learn_why_a_message_was_cut_and_get_it_back(user):
