@@ -103,10 +103,12 @@ def _activity_of(connection: Connection) -> str:
     if not connection.last_ran:
         return "It has not run yet."
     ran = datetime.fromisoformat(connection.last_ran).astimezone()
-    running = f"{counted(len(connection.running), 'session')} running." * bool(connection.running)
+    running = f", with {counted(len(connection.running), 'session')} running" * bool(
+        connection.running
+    )
     # The row shows a failed batch's reason on a line of its own.
     batch = (connection.last_batch or "No batch yet.").replace(connection.problem or "", "")
-    return f"Last ran on {ran:%Y-%m-%d at %H:%M}. {batch.strip()} {running}".strip()
+    return f"Last ran on {ran:%Y-%m-%d at %H:%M}{running}. {batch.strip()}"
 
 
 def _say(line: QLabel, text: str) -> None:

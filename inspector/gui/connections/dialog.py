@@ -25,7 +25,7 @@ from inspector.model.labels import printable
 from inspector.tokens.window import window_for
 
 _POLL_MS = 2000
-_SIZE_PX = 1060, 660
+_SIZE_PX = 1060, 620
 _ABOUT = (
     "A connected agent keeps your pins when its context fills up, with no export."
     " Connecting adds a small plug-in to it, and disconnecting removes that."

@@ -95,7 +95,7 @@ def test_it_tells_the_last_batch_and_mends_a_plug_in(agent, open_file, opened_by
 
 def test_five_agents_fit_a_small_screen(window, opened_by, qtbot):
     dialog = opened_by(window.commands.connect.trigger)
-    dialog.resize(1060, 660)
+    dialog.resize(1060, 620)
     qtbot.wait(1)
 
     assert len(dialog.rows) == 5

@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from inspector.analysis.turns import turn_outline
 from inspector.engine import OpenSession
 from inspector.gui.connections.batch_window import BatchWindow
 from inspector.gui.pins.keep_panel import pin_row
@@ -16,6 +17,7 @@ from inspector.gui.sessions.session_model import IS_RUNNING
 from inspector.gui.state.fates import fate_of
 from inspector.gui.state.place import Place
 from inspector.gui.timeline.batch_marks import batch_marks
+from inspector.gui.turns.selection import Verb, act_on_turns
 from inspector.live.agents.codex import plugin as codex
 from inspector.live.connected.plugin import Standing
 from inspector.live.connections import connect, disconnect
@@ -82,6 +84,22 @@ def test_the_preview_is_what_the_batch_does_whatever_the_preset(agent, open_file
     assert previewed(page) == in_agent(agent) != as_export
     assert [f"needle_{n} =" in agent.context for n in (1, 2, 3)] == [True, True, False]
     assert SECRET not in agent.context
+
+
+def test_edits_of_turns_bind_the_batch(agent, open_file, settle, qtbot):
+    page = open_file(agent.file)
+    workspace = page.workspace
+    for position, verb in ((0, Verb.KEEP), (1, Verb.DROP), (4, Verb.REDUCE)):
+        act_on_turns(workspace, [turn_outline(workspace.session).turns[position]], verb)
+        settle()
+    qtbot.wait(1)
+
+    agent.compact()
+
+    assert workspace.engine.shows_batch
+    assert previewed(page) == in_agent(agent)
+    assert [f"needle_{n} =" in agent.context for n in (0, 4, 16, 20)] == [True, False, False, True]
+    assert "Look into part 4." not in in_agent(agent)
 
 
 def test_what_the_agent_cannot_cut_stays_in_the_preview_and_says_why(agent, open_file):
