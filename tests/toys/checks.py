@@ -55,9 +55,10 @@ def test_the_stage_prunes_and_is_reported(run, crash, tmp_path):
     ("preset", "is_on"),
     [("light", False), ("moderate", True), ("aggressive", True), ("fresh", False)],
 )
-def test_each_preset_keeps_its_meaning(run, crash, tmp_path, preset, is_on):
-    run("prune", crash, "--preset", preset, "-o", "copy.json")
-    assert ("outer frames" in (tmp_path / "copy.json").read_text()) == is_on
+def test_each_preset_keeps_its_meaning(run, crash, preset, is_on):
+    """The report tells, since a later stage may drop the call whose output this one shortened."""
+    _, [report], _ = run("prune", crash, "--preset", preset, "--dry-run", "--json")
+    assert any(s["name"] == "frames" and s["tokens_saved"] for s in report["stages"]) == is_on
 
 
 def test_a_review_knows_the_stage_by_its_marks(run, crash, tmp_path):
