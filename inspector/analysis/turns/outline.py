@@ -17,7 +17,6 @@ from inspector.pruning.plan import Plan
 from inspector.pruning.text.cache import per_session
 
 _TITLE_CHARS = 160
-_OPENING_TITLE = "Before the first prompt"
 
 
 class OutlinedTurn(Struct, frozen=True):
@@ -54,7 +53,7 @@ class TurnOutline:
             parts = tuple(part for part in session.parts[start:stop] if part.live)
             prompts = tuple(part for part in parts if part.kind is Kind.USER)
             number = turns[-1].number + 1 if turns else int(bool(prompts))
-            title = _title_of(prompts) if prompts else _OPENING_TITLE
+            title = _title_of(prompts) if prompts else _opening_title(parts)
             turns.append(OutlinedTurn(number, title, range(start, stop), parts, prompts))
         self.turns = tuple(turns)
         self._starts, self._fixed = starts, list(session.preamble)
@@ -110,6 +109,11 @@ def _start_of(turn: Turn) -> int:
 
 def _comes_with_prompt(part: Part) -> bool:
     return part.purpose is Purpose.ATTACHMENT or (part.kind is Kind.MEDIA and not part.purpose)
+
+
+def _opening_title(parts: Sequence[Part]) -> str:
+    is_continued = any(part.kind is Kind.SUMMARY for part in parts)
+    return "Continued from a summary" if is_continued else "Before the first prompt"
 
 
 def _title_of(prompts: Sequence[Part]) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QHelpEvent, QMouseEvent, QPainter, QPa
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from inspector.analysis.usage import CATEGORY_HINTS, Context, Group, Grouping, Member
-from inspector.gui.widgets.builders import tooltip
+from inspector.gui.widgets.builders import elision_for, tooltip
 from inspector.gui.widgets.theme import blend, ink_on, small_font, theme
 from inspector.model.labels import KIND_NAMES, compact_number, describe
 from inspector.pruning import Plan
@@ -217,11 +217,5 @@ class Treemap(QWidget):
 
 
 def _draw_line(painter: QPainter, box: QRectF, text: str) -> None:
-    # A path is told from others by its end.
-    side = (
-        Qt.TextElideMode.ElideLeft
-        if "/" in text.rpartition(" ")[2]
-        else Qt.TextElideMode.ElideRight
-    )
-    fitted = painter.fontMetrics().elidedText(text, side, int(box.width()))
+    fitted = painter.fontMetrics().elidedText(text, elision_for(text), int(box.width()))
     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, fitted)

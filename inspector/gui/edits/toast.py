@@ -12,7 +12,7 @@ from inspector.gui.widgets.keys import key_text
 from inspector.model.labels import printable
 
 _SHOWN_MS = 12_000
-_MOST_WIDTH_PX = 820
+_MOST_WIDTH_PX = 720
 _MARGIN_PX = 28
 _OFFER_KEY = "Alt+Return"
 
@@ -25,11 +25,11 @@ class Toast(QFrame):
 
     def __init__(self, page: QWidget, workspace: Workspace) -> None:
         super().__init__(page)
-        self.setProperty("look", "banner")
+        self.setProperty("look", "remark")
         self._page = page
         self._accept: Callable[[], object] | None = None
         self.text = label(wrap=True)
-        self.offer = button("", self._take_offer, "primary")
+        self.offer = button("", self._take_offer)
         layout = row(self.text, self.offer, button("Dismiss", self.hide, "link"), spacing=14)
         layout.setContentsMargins(16, 10, 16, 10)
         layout.setStretch(0, 1)

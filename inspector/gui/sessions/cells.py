@@ -48,6 +48,8 @@ class TitleDelegate(QStyledItemDelegate):
 def _paint_excerpt(painter: QPainter, line: QRect, excerpt: Excerpt) -> None:
     metrics, colours, elide = painter.fontMetrics(), theme(), Qt.TextElideMode
     before = metrics.elidedText(excerpt.before, elide.ElideLeft, line.width() // 3)
+    if before != excerpt.before and " " in before.rstrip():
+        before = f"…{before.partition(' ')[2]}"
     for text, is_hit in ((before, False), (excerpt.phrase, True), (excerpt.after, False)):
         shown = metrics.elidedText(text, elide.ElideRight, line.width())
         width_px = metrics.horizontalAdvance(shown)

@@ -228,7 +228,7 @@ class _Notice(QFrame):
 
     def __init__(self, heading: str) -> None:
         super().__init__()
-        self.setProperty("look", "banner")
+        self.setProperty("look", "remark")
         self._bar = QProgressBar(maximum=100, textVisible=False)
         self._step = label("", "muted")
         lines = (label(heading, "heading"), self._bar, self._step)

@@ -70,7 +70,7 @@ class TurnModel(QAbstractListModel):
         return before if before == after else f"{before} → {after}"
 
     def ends_finished_work(self, at: int) -> bool:
-        return self.finished.get(at + 1) is not self.finished[at]
+        return self.outline.turns[at] is self.finished[at].turns[-1]
 
     def _follow_plan(self) -> None:
         if (outline := turn_outline(self._workspace.session)) is not self.outline:

@@ -26,6 +26,7 @@ from inspector.model.labels import printable
 
 STRETCH = None
 _UNWRAPPED_CHARS = 100
+_PATH_LINE = re.compile(r"(?:\S+ )?(?!\w+://)[^\s/\\]*[/\\]\S+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _WidgetT = TypeVar("_WidgetT", bound=QWidget)
 _Item = QWidget | QLayout | None
@@ -76,6 +77,12 @@ class ElidedLabel(QLabel):
 def directed(line: str) -> str:
     """Lets a line that opens in Arabic or Hebrew read from the right, in a left-to-right view."""
     return f"\u2068{line}\u2069" if _RIGHT_TO_LEFT.search(line) else line
+
+
+def elision_for(line: str) -> Qt.TextElideMode:
+    """Which end of a line gives way. A path, alone or after its tool, keeps its file's name."""
+    is_path = _PATH_LINE.fullmatch(line)
+    return Qt.TextElideMode.ElideLeft if is_path else Qt.TextElideMode.ElideRight
 
 
 def named(widget: _WidgetT, name: str) -> _WidgetT:

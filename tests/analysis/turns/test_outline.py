@@ -46,6 +46,12 @@ def test_a_title_leaves_out_what_an_editor_put_ahead_of_the_prompt():
     assert turn.title == "Crop it"
 
 
+def test_work_that_follows_a_compaction_is_not_said_to_precede_the_first_prompt():
+    summary = user("This session is being continued from a previous conversation. Summary: x")
+    session = messages_weighed(summary, assistant("Going on"), user("Thanks")).session
+    assert labels(session) == ["Continued from a summary", "1 Thanks"]
+
+
 def test_a_title_has_no_marks_of_markdown():
     prompt = user("## Mend **all** of [a.py](src/a.py) and `src/**/*.py`")
     [turn] = turn_outline(messages_weighed(prompt, assistant("Done")).session).turns

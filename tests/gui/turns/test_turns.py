@@ -18,6 +18,7 @@ from inspector.pruning.session_choices import Budget
 from tests.builders import exchange
 from tests.engine.decisions.test_turn_edits import turn
 from tests.gui.gestures import LEFT, PLAIN
+from tests.support import LONG_RUN
 
 Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 
@@ -86,6 +87,14 @@ def test_a_run_is_reduced_in_three_clicks_and_one_undo_and_prune_does_the_same(p
     assert [f"source of {name}" in copy for name in "bcde"] == [True, False, False, True]
     workspace.undo()
     assert states(page) == [""] * 6
+
+
+def test_finished_work_ends_once_though_a_turn_within_it_is_settled(open_file):
+    page = open_file(LONG_RUN)
+    click(page, 3)
+    press(page, Key.Key_R, SHIFT)
+    rows = page.turns.list.rows
+    assert [at + 1 for at in rows.finished if rows.ends_finished_work(at)] == [11]
 
 
 def test_finished_work_is_offered_with_a_true_saving_until_it_is_reduced(page):

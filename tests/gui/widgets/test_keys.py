@@ -13,7 +13,9 @@ from PySide6.QtWidgets import QWidget
 
 import inspector.gui
 from inspector.gui.widgets import keys
+from inspector.gui.widgets.actions import Action
 from tests.gui.gestures import heavy_parts, panels_of
+from tests.support import ROOT
 
 # From Apple's list of the Mac's keyboard shortcuts.
 SYSTEM_KEYS = {"⌘⇥", "⇧⌘⇥", "⌘Space", "⌘M", "⌥⌘M", "⌘H", "⌥⌘H", "⌥⌘D", "⇧⌘Q", "⇧⌘3", "⇧⌘4", "⌃⌘Q"}
@@ -98,3 +100,11 @@ def test_no_sentence_in_the_window_spells_out_a_key():
         texts = (n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
         spelt += (t for t in texts if isinstance(t, str) and " " in t and PC_KEY.search(t))
     assert spelt == []
+
+
+def test_each_key_that_the_guide_names_exists(window, page):
+    table = (ROOT / "docs/window.md").read_text().partition("| Where | Keys |")[2]
+    named = set(re.findall(r"`([^`]+)`", table.partition("\n\n")[0]))
+    known = {key for action in window.findChildren(Action) for key in action.keys}
+    assert len(named) > 50
+    assert named - known == set()

@@ -28,7 +28,7 @@ from PySide6.QtWidgets import QApplication
 from inspector.gui.conversation.content.pieces import Piece
 from inspector.gui.detail.rich_text import Sheet, gap_px
 from inspector.gui.detail.traced_text import Range
-from inspector.gui.widgets.builders import directed
+from inspector.gui.widgets.builders import directed, elision_for
 from inspector.gui.widgets.glyphs import glyph_pixmap
 from inspector.gui.widgets.theme import code_font, small_font, theme, translucent
 from inspector.model import Part
@@ -82,7 +82,7 @@ def _faces() -> tuple[_Face, _Face, _Face]:
 def _fitted(text: str, face: _Face, most_px: float = inf) -> tuple[QStaticText, float]:
     """Shapes as much of a text as fits, which is most of the work of painting it."""
     if most_px < inf:
-        text = face.metrics.elidedText(text, Qt.TextElideMode.ElideRight, most_px)
+        text = face.metrics.elidedText(text, elision_for(text), most_px)
     shaped = QStaticText(directed(text))
     shaped.setTextFormat(Qt.TextFormat.PlainText)
     shaped.prepare(font=face.font)

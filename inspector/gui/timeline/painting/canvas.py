@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter
 
 from inspector.gui.timeline.frame import Frame
 from inspector.gui.timeline.scene import Scene
-from inspector.gui.widgets.builders import directed
+from inspector.gui.widgets.builders import directed, elision_for
 from inspector.gui.widgets.theme import theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -26,5 +26,5 @@ class Canvas:
 
     def text(self, box: QRectF, text: str) -> None:
         metrics = self.painter.fontMetrics()
-        fitted = metrics.elidedText(directed(text), Qt.TextElideMode.ElideRight, int(box.width()))
+        fitted = metrics.elidedText(directed(text), elision_for(text), int(box.width()))
         self.painter.drawText(box, _LEFT, fitted)

@@ -80,7 +80,7 @@ class MarkPainter(Canvas):
 
     def _sign(self, glyph: str, text: str, x_px: float, width_px: float, colour: str) -> None:
         """Writes in the row of pins, above the prompts' markers."""
-        box = QRectF(x_px, self.frame.pins.top() + 3, width_px, _CAPTION_PX)
+        box = QRectF(x_px, self.frame.pins.top() + 1, width_px, _CAPTION_PX)
         icon(glyph, colour).paint(self.painter, int(x_px), int(box.top()) + 1, 12, 12)
         self.painter.setPen(QColor(colour))
         self.text(box.adjusted(15, 0, 0, 0), text)
