@@ -31,7 +31,7 @@ from inspector.gui.widgets.theme import small_font, theme, translucent
 from inspector.model.labels import compact_number
 
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
-_PADDING_PX, _EDGE_PX, _BAR_PX = 4, 3, 44
+_PADDING_PX, _EDGE_PX, _BAR_PX = 4, 3, 64
 _SLIGHT_SHARE = 0.005
 
 
@@ -230,14 +230,8 @@ class _TurnDelegate(QStyledItemDelegate):
             painter.fillRect(box.left(), box.top(), _EDGE_PX, box.height(), QColor(colours.accent))
 
     def _paint_sizes(self, painter: QPainter, box: QRect, at: int) -> None:
-        """The bar is as long as the turn is large, and filled by the share that is left."""
+        """Writes the sizes, and at the right the turn's state, or else its bar."""
         rows, colours = self._view.rows, theme()
-        whole_px = max(2, _BAR_PX * sqrt(rows.before[at] / rows.largest))
-        left_px = whole_px * min(1, rows.after[at] / max(1, rows.before[at]))
-        for width_px, opacity in ((whole_px, 0.3), (left_px, 1)):
-            bar = QRectF(box.left(), box.center().y() - 1, width_px, 4)
-            painter.fillRect(bar, translucent(colours.muted, opacity))
-        box.setLeft(box.left() + _BAR_PX + 6)
         painter.setFont(small_font())
         painter.setPen(QColor(colours.muted))
         sizes = rows.sizes_text(at)
@@ -246,6 +240,18 @@ class _TurnDelegate(QStyledItemDelegate):
         word, ink = rows.states[at].value, colours.accent
         if not word and (work := rows.finished.get(at)) and rows.ends_finished_work(at):
             word, ink = "committed" if work.is_latest else "finished", colours.good
-        painter.setPen(QColor(ink))
-        word = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, _Align.AlignRight, word)
+        if word:
+            painter.setPen(QColor(ink))
+            word = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideRight, box.width())
+            painter.drawText(box, _Align.AlignRight, word)
+        elif box.width() >= _BAR_PX:
+            self._paint_bar(painter, box, at)
+
+    def _paint_bar(self, painter: QPainter, box: QRect, at: int) -> None:
+        """It is as long as the turn is large, and filled by the share that is left."""
+        rows = self._view.rows
+        whole_px = max(2, _BAR_PX * sqrt(rows.before[at] / rows.largest))
+        left_px = whole_px * min(1, rows.after[at] / max(1, rows.before[at]))
+        for width_px, opacity in ((whole_px, 0.3), (left_px, 1)):
+            bar = QRectF(box.right() - width_px, box.center().y() - 1, width_px, 4)
+            painter.fillRect(bar, translucent(theme().muted, opacity))
