@@ -80,11 +80,12 @@ def describe_page(page):
 
 
 def describe_connection(page):
-    view = page.timeline.view
+    view, link = page.timeline.view, page.workspace.link
     return {
         "chip": page.head.chip.text(),
         "batches": [mark.batch.outcome for mark in batch_marks(view.content, view.frame)],
-        "compactions": len(page.workspace.link.summaries),
+        "batches_at": [view.content.now.offset_before(batch.before) for batch in link.past],
+        "compactions": len(link.summaries),
     }
 
 
