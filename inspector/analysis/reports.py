@@ -43,6 +43,7 @@ class Stats(Report):
     history_messages: int
     """In the file but not sent."""
     compactions: int
+    """The agent's own, without the batches of a connected session."""
     conversations: list[str]
     """A line for each conversation, when the file holds several."""
     usage: UsageTotals
@@ -175,7 +176,7 @@ def stats_report(path: Path, weights: Weights, chosen_window: int | None = None)
         responses=len(session.responses),
         messages=len(session.live),
         history_messages=len(session.parts) - len(session.live),
-        compactions=len(session.compactions),
+        compactions=sum(not each.is_batch for each in session.compactions),
         conversations=list(session.conversations),
         usage=totals,
         requests=requests,

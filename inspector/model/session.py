@@ -69,6 +69,8 @@ class Compaction:
 
     before: int
     tokens_before: int | None = None
+    is_batch: bool = False
+    """Our plug-in pruned here, and the agent wrote no summary."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,9 @@
 """Turns a Claude Code log into parts, marking what the agent would send on resume."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from msgspec import structs
 
@@ -36,7 +37,7 @@ from inspector.formats.kit.usage import read_usage
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import JsonObject, as_count, as_object, as_text, dig
 from inspector.model.faults import ClosingError, Fault, Provider
-from inspector.model.part import Kind, Presence
+from inspector.model.part import Kind, Part, Presence, Purpose
 from inspector.model.session import Compaction, Session, Usage
 
 NAME = "claude-code"
@@ -142,7 +143,7 @@ class _Reader:
             usage=tuple(self.usage.values()),
             history_usage=self._paid_history(),
             file_faults=(*self.breaks, *(fault for fault, _ in self.builder.blank_blocks)),
-            compactions=tuple(self.compactions),
+            compactions=tuple(_with_batches_marked(self.compactions, self.builder.parts)),
             warnings=tuple(warnings),
             doubt=doubt_about(chain),
             subagent_runs=subagent_runs(
@@ -312,3 +313,20 @@ def _stated_kind(record: JsonObject) -> Kind | None:
     if record.get("isCompactSummary"):
         return Kind.SUMMARY
     return Kind.INJECTED if record["type"] == "user" and record.get("isMeta") else None
+
+
+def _with_batches_marked(
+    compactions: list[Compaction], parts: Sequence[Part]
+) -> Iterator[Compaction]:
+    """A batch leaves the same boundary as a summary, but our note and no new summary after it."""
+    written = [part for part in parts if part.kind is Kind.SUMMARY] if compactions else []
+    for compaction, following in zip_longest(compactions, compactions[1:]):
+        end = following.before if following else len(parts)
+        known = {part.digest for part in written if part.index < compaction.before}
+        after = [part for part in written if compaction.before <= part.index < end]
+        is_summarised = any(
+            not (part.is_note or part.purpose is Purpose.TRAIL or part.digest in known)
+            for part in after
+        )
+        has_note = any(part.is_note for part in after)
+        yield replace(compaction, is_batch=has_note and not is_summarised)

@@ -254,7 +254,7 @@ class _Reader:
         """Marks where a connected session's plan was made, and the size that it left."""
         plan, before = self.transcript.plan, len(self.builder.parts)
         if pruned_from := as_count(plan.get("pruned_from")):
-            self.compactions.append(Compaction(before, pruned_from))
+            self.compactions.append(Compaction(before, pruned_from, is_batch=True))
         scale = estimated_scale(estimate_mark(plan.get("scale", 1.0))) or 1.0
         usage = Usage(before, as_count(plan.get("tokens")), 0, scale)
         self.requests.add(usage, describes_context=True)
