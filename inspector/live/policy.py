@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from inspector.analysis.usage import fixed_overhead
 from inspector.engine import OpenSession
 from inspector.live.trigger import LEAST_SAVING, Sizes
 from inspector.pruning.choices.pins import Pin
@@ -27,7 +28,7 @@ class Policy(Sizes):
 
         One that is asked for early frees the same share of what the conversation holds so far.
         """
-        freed = round((weights.total - weights.overhead) * self.aggressiveness)
+        freed = round((weights.total - fixed_overhead(weights).tokens) * self.aggressiveness)
         room = min(max(round(self.target * _SUMMARY_SHARE), 100), _MOST_SUMMARY_TOKENS)
         bounded = MODERATE.choices.with_setting("summary", "most_carried_tokens", room)
         bounded = bounded.with_setting("summary", "most_tokens", min(room, _USUAL_SUMMARY_TOKENS))
