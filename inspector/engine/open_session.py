@@ -372,7 +372,7 @@ class OpenSession(Choosing):
         """
         return hand_over(plan, self.path, read_back, archive, self._behind(plan).redacted)
 
-    def supplement(self, room: Room, *, is_done: bool) -> Supplement:
+    def supplement(self, room: Room, *, is_done: bool, archives: bool = True) -> Supplement:
         """Archives what the agent's own summary takes, and gives the note that goes with it.
 
         With `is_done`, the summary has been written.
@@ -380,7 +380,9 @@ class OpenSession(Choosing):
         plan = self.unpruned_plan
         derived = self._behind(plan)
         choices, redacted = derived.choices, derived.redacted
-        return supplement_summary(plan, choices, self.path, redacted, room, is_done=is_done)
+        return supplement_summary(
+            plan, choices, self.path, redacted, room, is_done=is_done, archives=archives
+        )
 
     def _behind(self, plan: Plan) -> Derived:
         """The derivation that a plan comes from, if a copy may be made of it."""

@@ -69,7 +69,13 @@ def _retrieve(agent: str, fields: JsonObject) -> object:
 def _pin(agent: str, fields: JsonObject) -> object:
     job = job_from(fields, Typed)
     ConnectedSession(agent, job).pin_note(job.text)
-    return {"text": "Pinned. It will outlast pruning and summaries, word for word."}
+    return {
+        "text": "Pinned. It will outlast pruning and summaries, word for word.",
+        # An agent does not show its model what was typed after a plug-in's command.
+        "context": [
+            f"The user has pinned this note. Keep to it from now on:\n\n{job.text.strip()}"
+        ],
+    }
 
 
 _COMMON = {"check": _check, "retrieve": _retrieve, "pin": _pin}

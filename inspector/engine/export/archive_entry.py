@@ -113,7 +113,7 @@ def _with_advice() -> Iterator[None]:
     try:
         yield
     except InspectorError as error:
-        advice = "Nothing was exported; mend that, or export without an archive."
+        advice = "Nothing was written; mend that, or do without an archive."
         raise InspectorError(f"{error} {advice}") from error
 
 

@@ -214,16 +214,18 @@ def supplement_summary(
     room: Room,
     *,
     is_done: bool,
+    archives: bool = True,
 ) -> Supplement:
     """Archives what an agent's own summary takes, and gives the note that goes with it."""
-    weights, retrieval = plan.cascade.weights, plan.cascade.retrieval
+    weights, retrieval = plan.cascade.weights, plan.cascade.retrieval if archives else None
     taken = taken_by_summary(plan.session, choices.edits, is_done=is_done)
     supplement = supplement_for(weights, choices.pins, retrieval, taken, room)
     if Scrubber(redacted).holds(supplement.text.replace(MARK, "\0")):
         raise InspectorError("No pins were added, because a redacted value is still in them.")
-    cut = CutText(tuple(taken), working_folder=plan.session.working_folder)
-    with Archiving(plan, redacted, cut) as archiving:
-        archiving.finish(plan.session, source, None)
+    if archives:
+        cut = CutText(tuple(taken), working_folder=plan.session.working_folder)
+        with Archiving(plan, redacted, cut) as archiving:
+            archiving.finish(plan.session, source, None)
     return supplement
 
 

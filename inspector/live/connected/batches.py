@@ -26,16 +26,22 @@ from inspector.model.part import Kind, Part, Presence
 from inspector.model.session import Session
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.choices.pins import Pin, anchored_parts
+from inspector.pruning.note.entries import render_note
+from inspector.pruning.note.pin_entries import typed_entries
 from inspector.pruning.note.supplement import Room, Supplement, taken_by_summary
 from inspector.pruning.plan import Plan
 from inspector.pruning.session_choices import Budget, Choices
 from inspector.store.archive import parts_cut_by
 from inspector.store.connected.records import Batch, Cause, Outcome, SessionRecord
+from inspector.store.identity import identity_by_id
+from inspector.store.projects import standing_pins
 from inspector.store.retrieval import connected_retrieval
+from inspector.store.saved_choices import SavedChoices
 from inspector.tokens.weights import Weights
 from inspector.tokens.window import window_for
 
 EditsT = TypeVar("EditsT", covariant=True)
+ResultT = TypeVar("ResultT")
 
 _MOST_REPLANS = 4
 _ONCE_SENT = (Presence.LIVE, Presence.COMPACTED)
@@ -116,6 +122,10 @@ def saves_too_little(policy: Policy, plan: Plan, cause: Cause) -> bool:
     return is_over or not policy.is_worth_it(plan)
 
 
+def _joined(*reasons: str) -> str:
+    return " ".join(dict.fromkeys(filter(None, reasons)))
+
+
 class Batches:
     """The slow work for one call of a plug-in. Whatever comes of it is recorded and logged."""
 
@@ -162,6 +172,14 @@ class Batches:
         self._facts["point"] = policy.window
         return policy
 
+    @property
+    def _policy_for_summary(self) -> Policy:
+        """Settings that cannot be read stop a batch, but not the pins."""
+        try:
+            return self._policy
+        except InspectorError:
+            return Policy(self._connected.record.point or window_for(self.opened.weights).tokens)
+
     def run(
         self,
         cause: Cause,
@@ -187,7 +205,7 @@ class Batches:
         policy = self._policy
         if cause is Cause.LIMIT and self._last_batch_was_at_this_place():
             raise _TooLittleError("The agent found the pruned session still too large.")
-        session = self._open(None)
+        session = open_for_batch(self.opened, policy.settings(self.opened.weights), self._tool)
         plan = plan_around(session, editor.obstacles, session.settle)
         if saves_too_little(policy, plan, cause):
             left = compact_number(plan.tokens_after)
@@ -214,15 +232,11 @@ class Batches:
             for batch in last
         )
 
-    def _open(self, budget: Budget | None) -> OpenSession:
-        settings = self._policy.settings(self.opened.weights)
-        settings = settings.but(budget=budget or settings.budget)
-        return open_for_batch(self.opened, settings, self._tool)
-
     @cached_property
     def _unpruned(self) -> OpenSession:
         """The session with the user's edits and redactions, and no stage's cut."""
-        session = self._open(_UNLIMITED)
+        settings = self._policy_for_summary.settings(self.opened.weights)
+        session = open_for_batch(self.opened, settings.but(budget=_UNLIMITED), self._tool)
         session.settle()
         return session
 
@@ -253,16 +267,52 @@ class Batches:
         With `is_done`, the file already holds that summary. `role` is that of the added message.
         """
         try:
-            added = self._added(most_chars, is_done=is_done)
+            try:
+                added = self._added(most_chars, is_done=is_done)
+            except InspectorError as error:
+                added = self._added(most_chars, is_done=is_done, archives=False)
+                reason, is_fault = _joined(reason, str(error), "Nothing was archived."), True
             note = Part(index=0, id="", kind=Kind.SUMMARY, role=role, text=added.text)
             self._unpruned.save_for_compaction(note.digest)
         except Exception as error:
-            problem = self._reason_for(error)
-            reason = " ".join(dict.fromkeys((reason, problem, "No pins were added."))).strip()
+            text = self._typed_notes()
+            outcome = "Only your typed notes were added." if text else "No pins were added."
+            reason = _joined(reason, self._reason_for(error), outcome)
             self._note(cause, Outcome.FAILED, reason=reason, is_fault=True)
-            return ""
+            return text
         self._note_summary(cause, added, reason, is_fault=is_fault, is_done=is_done)
         return added.text
+
+    def _typed_notes(self) -> str:
+        """What can be quoted without reading the session, as when the agent keeps no file."""
+        record = self._connected.record
+        try:
+            own = SavedChoices(identity_by_id(record.agent, record.id)).load() or Choices()
+            # Only the session's own notes have lost its redacted values.
+            has_standing = record.project and not own.redactions
+            entries = typed_entries(
+                (*(standing_pins(record.project) if has_standing else ()), *own.pins)
+            )
+        except InspectorError:
+            return ""
+        return render_note(entries) if entries else ""
+
+    def edits_beside_summary(self, convert: Callable[[bytes], ResultT]) -> ResultT | None:
+        """After `supplement`, gives the user's edits and redactions in the agent's form, if any.
+
+        A failure is added to that batch's record, and does not cost the supplement.
+        """
+        [batch] = self._connected.record.batches[-1:]
+        try:
+            copy = self.edited_copy()
+            return convert(copy) if copy else None
+        except Exception as error:
+            if batch.outcome is not Outcome.FAILED:
+                unapplied = "Your edits and redactions were not applied."
+                reason = _joined(batch.reason, self._reason_for(error), unapplied)
+                batch = batch.model_copy(update={"reason": reason, "is_fault": True})
+                self._connected.note_batch(batch, in_place_of_last=True)
+            return None
 
     def supplement_for_requests(self, cause: Cause, *, is_news: bool) -> str:
         """As `supplement`, for a text that joins each request and never reaches the file.
@@ -282,9 +332,9 @@ class Batches:
     def pins(self) -> tuple[Pin, ...]:
         return self._unpruned.choices.pins
 
-    def _added(self, most_chars: int, *, is_done: bool) -> Supplement:
-        room = Room(round(self._policy.target * _SUPPLEMENT_SHARE), most_chars)
-        return self._unpruned.supplement(room, is_done=is_done)
+    def _added(self, most_chars: int, *, is_done: bool, archives: bool = True) -> Supplement:
+        room = Room(round(self._policy_for_summary.target * _SUPPLEMENT_SHARE), most_chars)
+        return self._unpruned.supplement(room, is_done=is_done, archives=archives)
 
     def _note_summary(
         self, cause: Cause, added: Supplement, reason: str, *, is_fault: bool, is_done: bool

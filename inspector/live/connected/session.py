@@ -4,6 +4,7 @@ An agent calls after every turn, so whatever needs the engine is imported where 
 """
 
 import os
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -11,6 +12,7 @@ from typing import Annotated, TypeVar
 import msgspec
 
 from inspector.errors import InspectorError, UsageError
+from inspector.live.connected.forks import trace_fork
 from inspector.live.trigger import Sizes, Trigger
 from inspector.store.connected.log import write_to_log
 from inspector.store.connected.processes import calling_process
@@ -85,13 +87,31 @@ class ConnectedSession:
         """Notes that the agent has called."""
         self.agent, self.job = agent, job
         self.record = change_record(agent, job.session, self._seen)
+        if self.record.file and self.record.forked_from is None:
+            self._trace_fork()
+
+    def _trace_fork(self) -> None:
+        try:
+            source = trace_fork(self.record)
+        except InspectorError as error:
+            self.log(f"Could not take over the choices of a fork's source. {error}")
+            return
+        if source:
+            self.log(f"Took over the choices of {source}, whose fork it is.")
+        if source is not None:
+            self._change(lambda record: record.model_copy(update={"forked_from": source}))
+
+    def _change(self, update: Callable[[SessionRecord], SessionRecord]) -> None:
+        self.record = change_record(
+            self.agent, self.job.session, lambda known: update(known or self.record)
+        )
 
     def _seen(self, known: SessionRecord | None) -> SessionRecord:
         job, now = self.job, datetime.now(UTC)
         if known is None:
             forget_idle_records()
             write_to_log(self.agent, job.session, "Connected.")
-        record = known or SessionRecord(agent=self.agent, id=job.session, seen=now)
+        record = known or SessionRecord(agent=self.agent, id=job.session, since=now, seen=now)
         facts = {
             "seen": now,
             "process": calling_process(),
@@ -142,14 +162,13 @@ class ConnectedSession:
         return {"status": self.status, "told": self.warning}
 
     def note_batch(self, batch: Batch, *, in_place_of_last: bool = False) -> None:
-        def update(known: SessionRecord | None) -> SessionRecord:
-            record = known or self.record
+        def update(record: SessionRecord) -> SessionRecord:
             batches = record.batches[:-1] if in_place_of_last else record.batches
             facts = {"batches": batches, "point": batch.point or record.point}
             return record.model_copy(update=facts).with_batch(batch)
 
         self.log(f"[{batch.cause}] {batch.describe()}")
-        self.record = change_record(self.agent, self.job.session, update)
+        self._change(update)
 
     def log(self, text: str) -> None:
         write_to_log(self.agent, self.job.session, text)

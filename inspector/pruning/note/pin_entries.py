@@ -41,9 +41,18 @@ def quoted_entries(session: Session, pins: Sequence[Pin], end: int) -> list[Note
     for pin in pins:
         for origin, text in _quotations(session, pin, end):
             if text.strip():
-                entry = NoteEntry(Section.PINNED, f"{pin.kind.title()}, {origin}:", as_quoted(text))
+                entry = _entry(pin, origin, text)
                 entries.setdefault(entry.quote, entry)
     return list(entries.values())
+
+
+def typed_entries(pins: Sequence[Pin]) -> list[NoteEntry]:
+    """The notes alone, which need no session."""
+    return [_entry(pin, _TYPED, pin.note) for pin in pins if pin.note]
+
+
+def _entry(pin: Pin, origin: str, text: str) -> NoteEntry:
+    return NoteEntry(Section.PINNED, f"{pin.kind.title()}, {origin}:", as_quoted(text))
 
 
 def _quotations(session: Session, pin: Pin, end: int) -> Iterator[tuple[str, str]]:

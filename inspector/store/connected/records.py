@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
@@ -86,8 +86,11 @@ class SessionRecord(BaseModel):
     file: str = ""
     project: str = ""
     process: AgentProcess | None = None
+    since: datetime = datetime.fromtimestamp(0, UTC)
     seen: datetime
     """When the agent last called."""
+    forked_from: str | None = None
+    """The id of the session whose choices it took over, or "". None until its file could tell."""
     tokens: int = 0
     """The size that the agent last reported, or that a batch left."""
     point: int = 0

@@ -142,7 +142,10 @@ export default function (pi) {
     description: "Keep a note word for word",
     handler: (text, ctx) =>
       ask(ctx, "pin", { text }).then(
-        (answer) => tell(ctx, answer.text, "info"),
+        ({ text, context: [content] }) => {
+          pi.sendMessage({ customType: "pinned-note", content, display: false });
+          tell(ctx, text, "info");
+        },
         (error) => tell(ctx, causeOf(error), "warning"),
       ),
   });

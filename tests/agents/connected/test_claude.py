@@ -129,11 +129,25 @@ def test_in_a_terminal_the_threshold_prunes_between_turns_and_compact_keeps_its_
 def test_with_too_little_to_save_the_summary_runs_and_the_pins_follow_it_once(box):
     requests = box.run(prompts=["Hello", f"/pin {RULE}", "Again", "/compact", "Go on"])
 
+    assert [RULE in sent(request) for request in requests[:2]] == [False, True]
     assert any(map(asks_for_summary, requests))
     assert SUMMARY in sent(requests[-1])
     assert sent(requests[-1]).count("<context-note>") == 1
     assert RULE in sent(requests[-1]).partition("<context-note>")[2]
     assert "would save too little" in shown(box, "ui_status")[-1]
+
+
+def test_a_providers_refusal_of_the_size_brings_a_batch_and_the_turn_goes_on(box):
+    refusal = {
+        "refusal": "prompt is too long: 61000 tokens > 60000 maximum",
+        "refuses_past": 60_000,
+    }
+    requests = box.run(calls=reads(box.write_sources(9, 280)), **refusal)
+
+    [(refused, accepted)] = drops_in(requests)
+    assert refused > 60_000 > accepted
+    assert holds_whole(requests[-1], 8, 280)
+    assert not any(map(asks_for_summary, requests))
 
 
 def test_a_version_without_modules_gets_its_pins_back_after_the_summary(box):

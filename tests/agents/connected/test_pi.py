@@ -81,6 +81,7 @@ def test_prune_cuts_at_once_and_with_too_little_to_save_the_summary_gets_the_pin
     requests = box.run(prompts=prompts, calls=calls)
 
     before, pruned, last = requests[12], requests[13], requests[-1]
+    assert RULE in sent(requests[0])
     assert size_of(pruned) < 0.6 * size_of(before)
     assert not any(map(asks_for_summary, requests[:17]))
     assert SUMMARY in sent(last)

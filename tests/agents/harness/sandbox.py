@@ -3,8 +3,9 @@
 `resume` starts this in an empty environment and a network namespace of its own.
 It reads a job as JSON, runs it with the module of that agent's name, and prints the outcome.
 The mock accepts anything: this shows what an agent sends, not what a provider would accept.
-If the job has a `refusal`, the mock answers every request with that error instead. With `counts`,
-it reports a token for every four characters of a request, so that the agent reaches its limit.
+If the job has a `refusal`, the mock answers with that error instead: always, or past the size in
+`refuses_past`. With `counts`, it reports a token for every four characters of a request, so that
+the agent reaches its limit.
 """
 
 import gzip
@@ -41,7 +42,7 @@ class Mock(BaseHTTPRequestHandler):
             self.reply({"input_tokens": len(raw) // 4, "totalTokens": len(raw) // 4})
         else:
             self.server.requests.append(body)
-            if refusal := self.server.refusal:
+            if (refusal := self.server.refusal) and len(raw) // 4 > self.server.refuses_past:
                 error = {"type": "invalid_request_error", "code": 400, "message": refusal}
                 self.reply({"type": "error", "error": error}, 400)
             else:
@@ -156,7 +157,7 @@ def main():
         return agent.respond(box, path, body)
 
     server.requests, server.respond = [], respond
-    server.refusal = job.get("refusal")
+    server.refusal, server.refuses_past = job.get("refusal"), job.get("refuses_past", 0)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
         # A job's `command` is one of ours, which may start the agent in turn.

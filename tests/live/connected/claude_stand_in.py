@@ -55,6 +55,16 @@ class StandIn:
         self.read_files(reads)
         self.reply({"type": "text", "text": answer})
 
+    def fork(self):
+        """Another session with the lines that are held now, under the same ids."""
+        fork = StandIn(self.folder, point=self.point)
+        fork.held = [record | {"sessionId": fork.session} for record in self.held]
+        lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in fork.held)
+        fork.reads = self.reads
+        fork.ask("check")
+        fork.file.write_text("".join(lines))
+        return fork
+
     @property
     def handles(self):
         return [record["uuid"] for record in self.held if _is_row(record)]

@@ -8,7 +8,9 @@ import pytest
 from inspector import api
 from inspector.engine import OpenSession, with_edit
 from inspector.live.agents.claude_code import rows, verbs
+from inspector.pruning.choices.anchors import Passage
 from inspector.pruning.choices.edits import EditKind
+from inspector.pruning.choices.pins import pin_on_passage
 from inspector.store.connected.log import log_path
 from inspector.store.connected.records import record_of
 from inspector.store.connected.settings import PolicySettings, save_policy
@@ -75,6 +77,20 @@ def test_a_batch_frees_half_and_what_it_cuts_can_be_retrieved(agent):
     assert "needle" not in log_path().read_text()
 
 
+def test_an_early_batch_frees_half_of_the_conversation_whatever_the_fixed_overhead(tmp_path):
+    agent = StandIn(tmp_path, point=200_000)
+    agent.say("Start.")
+    agent.attach("skill_listing", "A skill for this and that. " * 4000)
+    work(agent)
+    before = api.stats(agent.file)
+    overhead = sum(before.fixed_overhead.values())
+    agent.compact("asked")
+
+    assert overhead > 20_000
+    left = (api.stats(agent.file).tokens - overhead) / (before.tokens - overhead)
+    assert 0.4 < left <= 0.5
+
+
 def test_twenty_rounds_keep_the_pins_and_grow_neither_the_note_nor_the_trail(tmp_path):
     agent = StandIn(tmp_path, point=40_000)
     agent.turn("Tidy the modules.")
@@ -130,6 +146,35 @@ def test_a_redaction_applies_from_the_next_batch_on_and_reaches_no_archive(agent
     assert "Use the key" in agent.context
     assert SECRET not in agent.context
     assert SECRET not in agent.ask("retrieve", query="KEY")["text"]
+
+
+def test_a_redaction_reaches_what_earlier_batches_archived_and_quoted(agent):
+    agent.say("Go.")
+    agent.call("Bash", {"command": "env"}, f"KEY={SECRET}\n" + "PATH=/usr/bin\n" * 500)
+    work(agent)
+    agent.ask("pin", text=f"Always use {SECRET}.")
+    agent.compact()
+    assert SECRET in agent.ask("retrieve", query="KEY")["text"]
+    redact(agent, SECRET)
+    work(agent)
+    agent.compact()
+
+    assert "Always use" in note_in(agent)
+    assert SECRET not in agent.context + agent.ask("retrieve", query="KEY")["text"]
+
+
+def test_a_pinned_passage_is_sent_once_after_every_batch(agent):
+    def pin(session):
+        part = next(part for part in session.session.live if "needle_2 " in part.text)
+        start = part.text.index("needle_2 ")
+        return session.choices.but(pins=(pin_on_passage(Passage(part, start, start + 29)),))
+
+    work(agent)
+    in_window(agent, pin)
+    for _ in range(3):
+        agent.compact()
+        assert agent.context.count("needle_2 = 'only in module 2'") == 1
+        work(agent, 3)
 
 
 def test_a_redaction_beside_an_image_is_kept_from_the_summariser(agent):
@@ -191,6 +236,7 @@ def test_a_history_that_the_agent_still_finds_too_large_goes_to_its_summary(agen
     agent.compact()
 
     assert outcomes(agent) == ["pruned", "summarised"]
+    assert api.stats(agent.file).compactions == 1
     assert RULE in note_in(agent)
 
 

@@ -70,7 +70,7 @@ def test_only_a_writable_file_is_replaced(make, cause, source, tmp_path):
 def test_no_copy_is_written_when_the_archive_cannot_be(source, tmp_path):
     data_folder().mkdir(parents=True)
     archives_folder().touch()
-    with pytest.raises(InspectorError, match="export without an archive"):
+    with pytest.raises(InspectorError, match="do without an archive"):
         pruned(source)
     assert list(tmp_path.iterdir()) == [source]
     assert pruned(source, archive=False).exists()

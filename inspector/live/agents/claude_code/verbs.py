@@ -51,8 +51,9 @@ def _compact(fields: JsonObject) -> JsonObject:
         if result.edits or job.cause is Cause.THRESHOLD:
             return {"rows": result.edits and result.edits + unwritten, **connected.news}
         supplement = result.supplement
-    edited = batches.edited_copy() if supplement else None
-    rows = edited and Rows(written, batches.opened).roughly(edited) + unwritten
+    rows = batches.edits_beside_summary(
+        lambda copy: Rows(written, batches.opened).roughly(copy) + unwritten
+    )
     return {"input": rows, "supplement": supplement, **connected.news}
 
 

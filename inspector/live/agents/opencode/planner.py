@@ -1,5 +1,6 @@
 """Keeps the stored plan of an opencode session true to its history."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -7,7 +8,9 @@ from functools import partial
 from msgspec import structs
 
 from inspector.engine import OpenedFile, ReadOptions, open_bytes, weigh_for_pruning
+from inspector.engine.redaction.haystack import Haystack
 from inspector.errors import InspectorError
+from inspector.formats.agents.opencode.database import source_of_new_fork
 from inspector.formats.agents.opencode.messages import PLAN_MARK, Transcript
 from inspector.formats.agents.opencode.request_plan import (
     RequestPlan,
@@ -23,8 +26,8 @@ from inspector.formats.agents.opencode.writer import ExportSource
 from inspector.formats.registry import read_session
 from inspector.jsonfile.values import JsonObject, as_text, dig, dumps, parse
 from inspector.live.agents.opencode import NAME, TOOL
-from inspector.live.agents.opencode.forks import inherit_choices
 from inspector.live.connected.batches import Batches
+from inspector.live.connected.forks import inherit_choices
 from inspector.live.connected.session import ConnectedSession
 from inspector.model.part import Part
 from inspector.model.session import Session
@@ -53,8 +56,9 @@ class Planner:
         is_damaged = stored is None and plan_path(NAME, self._id).exists()
         self.warning = _DAMAGED if is_damaged else ""
         self._take(RequestPlan.of(stored) if stored else None)
-        if not self._fitting:
-            inherit_choices(export, self._batches.opened.weights.session)
+        if not self._fitting and (source := source_of_new_fork(export, os.environ)):
+            texts = (part.text for part in self._batches.opened.weights.session.parts)
+            inherit_choices(NAME, source, self._id, lambda: Haystack([export], texts))
 
     def _take(self, plan: RequestPlan | None) -> None:
         """Looks at the session as the model is sent it under a plan."""

@@ -38,9 +38,8 @@ def _restore(fields: JsonObject) -> JsonObject:
 
     job, connected, batches = _begin(fields)
     text = batches.supplement(job.cause, job.problem, is_fault=bool(job.problem), is_done=True)
-    edited = batches.edited_copy() if text else None
-    edits = Edits(batches.opened).without_note(edited) if edited else []
-    return _answer(connected, [*edits, *([our_message(text)] if text else [])])
+    edits = batches.edits_beside_summary(lambda copy: Edits(batches.opened).without_note(copy))
+    return _answer(connected, [*(edits or ()), *([our_message(text)] if text else [])])
 
 
 def _begin(fields: JsonObject) -> tuple[_Call, ConnectedSession, "Batches"]:
