@@ -158,6 +158,8 @@ class ConversationView(QAbstractScrollArea):
 
     def _changed(self) -> None:
         if self.isVisible():
+            # The frame goes first, and its repaint starts the colouring again.
+            self._colourer.stop()
             self.viewport().update()
             if not self._is_syncing:
                 self._is_due = True

@@ -1,5 +1,7 @@
 """The whole session in one strip, with the timeline's view as a window on it."""
 
+from operator import is_
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
@@ -21,6 +23,7 @@ class Minimap(QWidget):
         self._fixed_end: float | None = None
         """While an edge is dragged or a new window is drawn, the end that stays."""
         self._grip = 0.0
+        self._shown: tuple[object, ...] = ()
         self.setFixedSize(_WIDTH_PX, 18)
         self.setMouseTracking(True)
         self.setAccessibleName("Minimap")
@@ -28,12 +31,20 @@ class Minimap(QWidget):
             "The whole session. Drag the frame to pan, or drag outside it to draw a new one."
         )
         plot.view_changed.connect(self.update)
-        plot.content.changed.connect(self.update)
+        plot.content.changed.connect(self._follow_content)
+        plot.content.finder.changed.connect(self.update)
 
     @property
     def frame(self) -> Frame:
         area = QRectF(0, 3, self.width(), self.height() - 6)
         return Frame(area, self._content.now.start, self._content.now.end)
+
+    def _follow_content(self) -> None:
+        """It shows no cuts, so a move of the budget leaves it as it is."""
+        content, earlier = self._content, self._shown
+        self._shown = content.now, content.colours, content.selected, content.pin_offsets
+        if not (earlier and all(map(is_, earlier, self._shown))):
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame, view, content = self.frame, self._plot.frame, self._content

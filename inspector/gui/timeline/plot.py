@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QCursor, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QCursor, QPainter, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QFrame
 
 from inspector.gui.timeline.batch_marks import batch_marks
@@ -15,7 +15,7 @@ from inspector.gui.timeline.geometry import NOTHING, NowLayout, PinMark, Strip
 from inspector.gui.timeline.painting.landing import LandingPainter
 from inspector.gui.timeline.painting.lanes import LanePainter
 from inspector.gui.timeline.painting.marks import MarkPainter
-from inspector.gui.timeline.painting.turn_band import TurnPainter
+from inspector.gui.timeline.painting.turn_band import TurnPainter, paint_in_view
 from inspector.gui.timeline.scene import Scene
 from inspector.gui.widgets.builders import on_theme_change
 from inspector.gui.widgets.theme import small_font, theme
@@ -47,6 +47,9 @@ class _Lanes(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self, plot: "TimelinePlot") -> None:
         super().__init__()
         self._plot = plot
+        self._picture = QPixmap()
+        self.drawn_for: tuple[Frame, float] | None = None
+        """The picture's frame and pixel ratio, or None once it is out of date."""
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.viewRect() or QRectF())
@@ -55,19 +58,32 @@ class _Lanes(pg.GraphicsObject):  # type: ignore[misc]
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *options: Any) -> None:
+        """Keeps the lanes as a picture, since scrolling the conversation moves only its mark."""
+        frame, ratio = self._plot.frame, painter.device().devicePixelRatio()
+        if self.drawn_for != (frame, ratio):
+            self._draw(frame, ratio)
+            self.drawn_for = frame, ratio
         painter.save()
         painter.resetTransform()
-        plot, frame = self._plot, self._plot.frame
         painter.setClipRect(frame.area)
-        painter.setFont(small_font())
-        turns = TurnPainter(painter, plot.content, frame)
-        turns.paint(plot.hovered_turn)
-        turns.paint_in_view()
-        LanePainter(painter, plot.content, frame).paint(plot.hovered)
-        MarkPainter(painter, plot.content, frame).paint()
-        if plot.drop_target:
-            LandingPainter(painter, plot.content, frame).paint(plot.drop_target)
+        painter.drawPixmap(0, 0, self._picture)
+        paint_in_view(painter, self._plot.content, frame)
         painter.restore()
+
+    def _draw(self, frame: Frame, ratio: float) -> None:
+        plot = self._plot
+        if self._picture.size() != (size := plot.viewport().size() * ratio):
+            self._picture = QPixmap(size)
+        self._picture.setDevicePixelRatio(ratio)
+        self._picture.fill(QColor(theme().card))
+        with QPainter(self._picture) as painter:
+            painter.setClipRect(frame.area)
+            painter.setFont(small_font())
+            TurnPainter(painter, plot.content, frame).paint(plot.hovered_turn)
+            LanePainter(painter, plot.content, frame).paint(plot.hovered)
+            MarkPainter(painter, plot.content, frame).paint()
+            if plot.drop_target:
+                LandingPainter(painter, plot.content, frame).paint(plot.drop_target)
 
 
 class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
@@ -110,7 +126,12 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
         return Frame(area, float(left), float(right), self.content.requests.is_curve)
 
     def redraw(self) -> None:
-        self._lanes.update()
+        self._lanes.drawn_for = None
+        self._update_lanes()
+
+    def _update_lanes(self) -> None:
+        # Updating the item would paint the window at once, ahead of views that are yet to follow.
+        self.viewport().update(self.frame.area.toAlignedRect())
 
     def show_range(self, left: float, right: float) -> None:
         now = self.content.now
@@ -283,7 +304,7 @@ class TimelinePlot(pg.PlotWidget):  # type: ignore[misc]
             self.pan((sum(stretch) - frame.left - frame.right) / 2)
         if (box := self.content.in_view_box(self.frame)) != self._in_view_box:
             self._in_view_box = box
-            self.redraw()
+            self._update_lanes()
 
     def _follow_extent(self, earlier: NowLayout) -> None:
         """Follows a new extent at the same zoom.

@@ -33,6 +33,7 @@ def written(page, monkeypatch):
     def run():
         texts = []
         monkeypatch.setattr(Canvas, "text", lambda canvas, box, text: texts.append(text))
+        page.timeline.view.redraw()
         page.timeline.view.grab()
         return texts
 
@@ -147,3 +148,37 @@ def test_a_dragged_pin_says_what_it_will_land_on(page, written):
     assert words_at(on_turn(view, 2)).startswith("Pin your prompt: Task 2 ·")
     workspace.select(parts_of(3))
     assert words_at(view.point_of(17)).startswith("Pin the 6 selected messages ·")
+
+
+def test_reading_on_moves_the_mark_and_draws_no_lane_anew(page, monkeypatch):
+    workspace, view, texts = page.workspace, page.timeline.view, []
+    workspace.set_in_view(range(1, 3))
+    earlier = view.grab().toImage()
+    monkeypatch.setattr(Canvas, "text", lambda canvas, box, text: texts.append(text))
+    workspace.set_in_view(range(13, 15))
+    moved = view.grab().toImage()
+    assert moved != earlier
+    assert not texts
+    monkeypatch.undo()
+    view.redraw()
+    assert view.grab().toImage() == moved
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda page: page.budget.slider.setValue(page.workspace.weights.total),
+        lambda page: page.workspace.select([8]),
+        lambda page: page.workspace.pin([page.workspace.session.parts[8]]),
+        lambda page: page.timeline.view.zoom(2),
+        lambda page: page.timeline.heat.toggle(),
+    ],
+    ids=["budget", "selection", "pin", "zoom", "heat"],
+)
+def test_the_lanes_picture_is_never_out_of_date(page, change):
+    view = page.timeline.view
+    earlier = view.grab().toImage()
+    change(page)
+    shown = view.grab().toImage()
+    view.redraw()
+    assert earlier != shown == view.grab().toImage()

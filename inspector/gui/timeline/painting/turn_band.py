@@ -2,11 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter
 
 from inspector.gui.timeline.bands import column_segments, image_of, packed, rgb, runs
+from inspector.gui.timeline.frame import Frame
 from inspector.gui.timeline.painting.canvas import Canvas
-from inspector.gui.widgets.theme import blend, translucent
+from inspector.gui.timeline.scene import Scene
+from inspector.gui.widgets.theme import blend, theme, translucent
 from inspector.model.labels import compact_number
 
 _LEAST_NUMBERED_PX = 13
@@ -14,6 +16,16 @@ _LEAST_TITLE_PX = 30
 _LEAST_TITLE_BESIDE_SIZES_PX = 56
 _LEAST_SEPARATED_PX = 5
 _PADDING_PX = 6
+
+
+def paint_in_view(painter: QPainter, scene: Scene, frame: Frame) -> None:
+    """Marks the stretch that the conversation has on screen, like a scroll bar's thumb."""
+    if (box := scene.in_view_box(frame)).isEmpty():
+        return
+    accent, track = theme().accent, frame.track
+    lens = QRectF(box.left(), track.bottom(), box.width(), frame.now.top() - track.bottom())
+    painter.fillRect(lens, translucent(accent, 0.16))
+    painter.fillRect(box.adjusted(0, track.height() - 3, 0, 0), QColor(accent))
 
 
 class TurnPainter(Canvas):
@@ -35,17 +47,6 @@ class TurnPainter(Canvas):
             if end - start >= _LEAST_NUMBERED_PX:
                 box = QRectF(row.left() + start, row.top(), end - start - 2, row.height())
                 self._label(box, int(positions[start]))
-
-    def paint_in_view(self) -> None:
-        """Marks the stretch that the conversation has on screen, like a scroll bar's thumb."""
-        if (box := self.scene.in_view_box(self.frame)).isEmpty():
-            return
-        accent, track = self.colours.accent, self.frame.track
-        lens = QRectF(
-            box.left(), track.bottom(), box.width(), self.frame.now.top() - track.bottom()
-        )
-        self.painter.fillRect(lens, translucent(accent, 0.16))
-        self.painter.fillRect(box.adjusted(0, track.height() - 3, 0, 0), QColor(accent))
 
     def _label(self, box: QRectF, position: int) -> None:
         turn, painter = self.scene.turns.outline.turns[position], self.painter
