@@ -1,5 +1,6 @@
 """The list of turns, which shares the selection and follows the reading position."""
 
+from collections.abc import Callable
 from math import sqrt
 from typing import Any
 
@@ -151,8 +152,14 @@ class TurnList(QListView):
             self.viewport().update()
             return
         # Painting the unchanged rows too would take an eighth of a slider move's frame.
-        for at, size in enumerate(after):
-            if size != earlier[at]:
+        self._update_rows(lambda at: after[at] != earlier[at])
+
+    def _update_rows(self, has_changed: Callable[[int], bool]) -> None:
+        """Repaints those of the rows on screen that have changed."""
+        screen = self.viewport().rect()
+        first, last = (self.indexAt(end).row() for end in (screen.topLeft(), screen.bottomLeft()))
+        for at in range(max(first, 0), last + 1 if last >= 0 else self.rows.rowCount()):
+            if has_changed(at):
                 self.update(self.rows.index(at))
 
     def _follow_selection(self) -> None:
@@ -175,12 +182,12 @@ class TurnList(QListView):
         shown, position_of = self._workspace.in_view, self.rows.outline.position_of
         read = range(position_of(shown[0]), position_of(shown[-1]) + 1) if shown else range(0)
         if read != self.being_read:
-            self.being_read = read
+            earlier, self.being_read = self.being_read, read
             # Under the pointer, a row that moved would take the next click in another's place.
             if read and not self.underMouse():
                 at = self.currentIndex().row()
                 self.scrollTo(self.rows.index(at if at in read else read[0]))
-            self.viewport().update()
+            self._update_rows(lambda at: (at in read) != (at in earlier))
 
 
 class _TurnDelegate(QStyledItemDelegate):
