@@ -105,4 +105,7 @@ def is_earlier(time: float | None, other: float | None) -> bool:
 
 
 def _time_in(holder: JsonObject) -> float | None:
-    return next((epoch_seconds(holder[key]) for key in _TIMES if key in holder), None)
+    for key in _TIMES:
+        if key in holder:
+            return epoch_seconds(holder[key])
+    return None

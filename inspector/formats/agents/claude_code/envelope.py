@@ -40,6 +40,7 @@ def envelope_of(record: JsonObject) -> Envelope:
     """Takes it from a record that the reader has parsed, so that the writer need parse none."""
     record_type, message = as_text(record.get("type")), as_object(record.get("message"))
     is_goal = "attachment" in record and attachment_type(record) == "goal_status"
+    blocks = blocks_of(record)
     return Envelope(
         type=sys.intern(record_type),
         uuid=as_text(record.get("uuid")),
@@ -49,7 +50,7 @@ def envelope_of(record: JsonObject) -> Envelope:
         is_from_a_program=as_text(record.get("entrypoint")).startswith("sdk"),
         has_usage=bool(message.get("usage")),
         is_synthetic=message.get("model") == SYNTHETIC_MODEL,
-        is_handover=[block.get("type") for block in blocks_of(record)] == ["fallback"],
+        is_handover=len(blocks) == 1 and blocks[0].get("type") == "fallback",
         is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
         started_call=as_text(record.get("toolUseId")) if record_type == "call-started" else "",
         display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),

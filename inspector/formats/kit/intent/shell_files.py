@@ -16,9 +16,8 @@ _STREAM_EDITORS = frozenset({"sed", "gsed", "perl"})
 _SCRIPTED = _STREAM_EDITORS | {"awk"}
 _QUIET = frozenset({"cd", "pushd", "echo", "printf", "true"})
 _FILTERS = frozenset({"sed", "head", "tail"})
-_MAY_NAME_FILES = re.compile(
-    rf">|\b(?:{'|'.join(sorted(_PRINTERS | _WRITERS | _HANDLERS | _GIT_HANDLERS | _SCRIPTED))})\s"
-)
+_FILE_PROGRAMS = _PRINTERS | _WRITERS | _HANDLERS | _SCRIPTED
+_MAY_NAME_FILES = re.compile(rf">|\b(?:{'|'.join(sorted(_FILE_PROGRAMS | _GIT_HANDLERS))})\s")
 _LEAD = re.compile(r"(?:\S{0,40}sh -l?c |(?:powershell|pwsh)\S{0,9} -Command )(['\"]?)")
 _TOKEN = re.compile(
     r"(?P<comment>#[^\n]*+)|(?P<separator>&&|\|\||[;|\n()]|&(?!>))"
@@ -27,7 +26,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _QUOTED_HERE_DOCUMENT = re.compile(r"""[\w=-]*+"\$\(cat <<-? ?['"]?(\w++)['"]?\n""")
-_QUOTED = re.compile(r"""'([^']*+)'|"([^"]*+)\"""")
+_QUOTED = re.compile(r"""'[^']*+'|"[^"]*+\"""")
 _PREFIX = re.compile(r"\w+=.*|sudo|env|time|command|then|else|do|\{", re.DOTALL)
 _IN_PLACE = re.compile(r"-[nErp0]*i.*|--in-place.*")
 _PATH = re.compile(r"(?:[A-Za-z]:)?[\w~./\\@+\[\]() -]+")
@@ -67,10 +66,13 @@ def shell_files(script: str) -> ShellFiles:
     for command in _commands(script) if is_worth_parsing else ():
         first, *words = command.words or ["true"]
         program = first.rpartition("/")[2].lower()
-        shown, changed = _files_of(program, words)
-        printed += _within(folder, [] if command.outputs else shown)
-        written += _within(folder, [*changed, *command.outputs, *command.error_outputs])
-        handled += _within(folder, _handled_by(program, words))
+        shown, changed = _files_of(program, words) if program in _FILE_PROGRAMS else ([], [])
+        if shown and not command.outputs:
+            printed += _within(folder, shown)
+        if changed := changed + command.outputs + command.error_outputs:
+            written += _within(folder, changed)
+        if operands := _handled_by(program, words):
+            handled += _within(folder, operands)
         if program in ("cd", "pushd") and words:
             folder = next(_within(folder, words[-1:]), "")
         if program == "nl" or (program == "cat" and "-n" in words):
@@ -130,25 +132,26 @@ def _commands(script: str) -> Iterator[_Command]:
     """The simple commands, without quotes and without the bodies of here-documents."""
     command, position, redirect = _Command(), 0, ""
     delimiters: list[str] = []
+    may_quote = "<<" in script
     for _ in range(_MOST_TOKENS):
         if not (token := _TOKEN.search(script, position)):
             break
-        position = token.end()
-        if token.lastgroup == "separator":
+        position, kind = token.end(), token.lastgroup
+        if kind == "separator":
             if command.words or command.outputs:
                 yield command
                 command = _Command(is_piped_into=token[0] == "|")
             while delimiters and token[0] == "\n":
                 position = _after_here_document(script, position, delimiters.pop(0))
-        elif inner := _QUOTED_HERE_DOCUMENT.match(script, token.start()):
+        elif may_quote and (inner := _QUOTED_HERE_DOCUMENT.match(script, token.start())):
             # Its body may hold quotation marks, which end nothing.
             position = _after_here_document(script, inner.end(), inner[1])
             position = script.find('"', position) + 1 or len(script)
-        elif token.lastgroup == "redirect":
+        elif kind == "redirect":
             redirect = token[0]
-        elif token.lastgroup is None:
+        elif kind is None:
             word = token[0][: _LONGEST_PATH * 2]
-            word = _QUOTED.sub(r"\1\2", word) if "'" in word or '"' in word else word
+            word = _QUOTED.sub(_unquoted, word) if "'" in word or '"' in word else word
             if redirect in ("<<", "<<-"):
                 delimiters.append(word.lstrip("\\"))
             elif ">" in redirect and not redirect.endswith("&"):
@@ -157,6 +160,10 @@ def _commands(script: str) -> Iterator[_Command]:
                 command.words.append(word)
             redirect = ""
     yield command
+
+
+def _unquoted(quoted: re.Match[str]) -> str:
+    return quoted[0][1:-1]
 
 
 def _after_here_document(script: str, position: int, delimiter: str) -> int:
