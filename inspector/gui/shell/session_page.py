@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
@@ -31,6 +32,9 @@ from inspector.gui.widgets.builders import (
 )
 from inspector.model.labels import one_line
 from inspector.pruning import NOTE
+
+_SLOW_IMPORTS = ("markdown_it", "inspector.gui.detail.rich_text")
+"""Each takes as long as a panel does to make, so it gets a turn of its own."""
 
 
 class SessionPage(QWidget):
@@ -65,6 +69,7 @@ class SessionPage(QWidget):
     def complete(self) -> None:
         """Adds the panels and the controls, while the timeline is in use."""
         self._in_turns(
+            *(partial(import_module, name) for name in _SLOW_IMPORTS),
             *(partial(self._make, panel) for panel in PANELS),
             *(partial(self.arrangement.fill, area, self._widgets) for area in Area),
             self._make_controls,

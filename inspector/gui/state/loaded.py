@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from inspector.analysis.turns import turn_outline
 from inspector.engine import OpenSession, Start, settings_for
 from inspector.errors import InspectorError
 from inspector.gui.state.interpreter import uncollected
@@ -28,8 +29,8 @@ def load(place: Place, progress: Progress) -> Loaded:
     engine.batch_preview = followed.next_batch if followed else None
     if not engine.is_worth_estimating:
         engine.take(engine.derivation()(progress))
-    # The window's thread would otherwise build even an estimate's plan.
-    _ = engine.plan
+    # These are remembered. Each walks the whole session, which would stall the window's thread.
+    _ = engine.plan, engine.weights.hidden, engine.session.layers, turn_outline(engine.session)
     return Loaded(place, engine, tuple(engine.opening_remarks()), followed)
 
 

@@ -244,7 +244,8 @@ class Rows:
         return np.bincount(runs[runs >= 0], minlength=len(self._run_starts) - 1) > 0
 
     def _arrange(self, leads: Ints, chars: NDArray[np.number], *others: Ints) -> None:
-        lines = np.unique(self._places[self._run_of_line < 0]) * _SLOTS + Slot.TRAIL
+        places = np.flatnonzero(np.bincount(self._places[self._run_of_line < 0]))
+        lines = places * _SLOTS + Slot.TRAIL
         note = np.array([self.note_key] if self.plan.steps_taken else [], dtype=np.int64)
         keys = np.concatenate((leads * _SLOTS + Slot.PART, lines, note, *others))
         order = np.argsort(keys, kind="stable")
