@@ -78,6 +78,8 @@ class SessionPage(QWidget):
             self._focus_the_main_view,
             # A turn of its own, since Qt shows what was added to a visible page only on the next.
             self.completed.emit,
+            # The first save would else import it, and hold up the first drag of the slider.
+            partial(import_module, "filelock"),
         )
 
     def shut(self) -> None:
