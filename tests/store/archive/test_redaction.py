@@ -115,5 +115,5 @@ def test_installing_refuses_it_too(tmp_path, throw_away_home):
 
 
 def test_a_value_in_the_retrieval_command_is_named_as_such(tmp_path, throw_away_home):
-    with pytest.raises(InspectorError, match="do without an archive"):
+    with pytest.raises(InspectorError, match="still in the retrieval command"):
         export(chat(tmp_path / "source.json", "apple"), throw_away_home.name)
