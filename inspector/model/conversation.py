@@ -55,7 +55,7 @@ def messages_in(live: Sequence[Part], parts: Sequence[Part]) -> tuple[Message, .
         elif part.call is not None:
             key = Speaker.TOOLS, parts[part.call].response
         else:
-            key = Speaker.USER, part.id.rpartition(".")[0]
+            key = Speaker.USER, part.message_id
         grouped.setdefault(key, []).append(part)
     return tuple(Message(speaker, tuple(members)) for (speaker, _), members in grouped.items())
 

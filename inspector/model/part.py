@@ -293,6 +293,11 @@ class Part(Struct, frozen=True, dict=True):
         return self.kind is Kind.USER or self.quotes_user
 
     @property
+    def message_id(self) -> str:
+        """Names the file's message or record that it lies in."""
+        return self.id.rpartition(".")[0]
+
+    @property
     def is_note(self) -> bool:
         """Whether it is a context note of ours, in the context or behind a compaction."""
         return self.kind is Kind.SUMMARY and is_note(self.text)

@@ -143,7 +143,7 @@ def _result_key(part: Part) -> object:
 
     Without a call, only the message that holds it tells one result from another.
     """
-    return (part.id.rpartition(".")[0], part.tool) if part.call is None else part.call
+    return (part.message_id, part.tool) if part.call is None else part.call
 
 
 @per_session

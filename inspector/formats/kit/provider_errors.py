@@ -78,7 +78,7 @@ def _unwrapped(text: str) -> str:
 
 def _in_items(place: re.Match[str], live: list[Part]) -> Part | None:
     sent = (part for part in live if not part.id.startswith("instructions."))
-    items = [next(item) for _, item in groupby(sent, lambda part: part.id.rpartition(".")[0])]
+    items = [next(item) for _, item in groupby(sent, lambda part: part.message_id)]
     # Older versions of an agent send the instructions as a field, and newer ones as the first item.
     position = int(place[1])
     likely = (
@@ -107,7 +107,7 @@ def _in_chat(place: re.Match[str], live: list[Part]) -> Part | None:
 def _chat_message_key(part: Part) -> object:
     if part.response is not None:
         return part.response
-    return ("result", part.call) if part.tool else part.id.rpartition(".")[0]
+    return ("result", part.call) if part.tool else part.message_id
 
 
 def _in_turns(

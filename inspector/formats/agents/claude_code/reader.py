@@ -169,7 +169,7 @@ class _Reader:
         text = as_text(content) or as_text(dig(content, (0, "text")))
         parts = self.builder.parts
         apart = {record["uuid"] for record in self.live if record.get("renderedRole") == "system"}
-        system = {part.index for part in parts if part.id.rpartition(".")[0] in apart}
+        system = {part.index for part in parts if part.message_id in apart}
         # Newer models are sent attachments as system messages, and older ones as the user's.
         is_older = _OLDER_MODEL.search(self.model or "")
         layouts = (set(), system) if is_older else (system, set())

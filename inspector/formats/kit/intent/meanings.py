@@ -157,7 +157,7 @@ class _Meanings:
         """Whether it is a document in the message that launches a skill, flagged or not."""
         if not self.awaited_skills or not (previous := self.previous):
             return False
-        is_beside = previous.id.rpartition(".")[0] == part.id.rpartition(".")[0]
+        is_beside = previous.message_id == part.message_id
         return is_beside and _DOCUMENT.match(part.text) is not None
 
     def _injected(self, part: Part) -> None:
@@ -197,7 +197,7 @@ class _Meanings:
         """Whether the user's own words follow it in its message."""
         later = (self.parts[at] for at in range(media.index + 1, len(self.parts)))
         said = next((p for p in islice(later, _MOST_ATTACHMENTS) if not p.media), media)
-        return said.kind is Kind.USER and said.id.rpartition(".")[0] == media.id.rpartition(".")[0]
+        return said.kind is Kind.USER and said.message_id == media.message_id
 
 
 def _topic_of(injected: str) -> str:

@@ -79,14 +79,14 @@ class Rows:
         """What is cut in a group that must keep its handle."""
         members: dict[_Group, list[Part]] = {}
         for part in plan.session.live:
-            if group := self._group_of.get(_record_id(part)):
+            if group := self._group_of.get(part.message_id):
                 members.setdefault(group, []).append(part)
         for parts in members.values():
             cut = [part for part in parts if plan.text_of(part) != part.text and not part.is_note]
             kept = [part for part in parts if plan.text_of(part) is not None]
             if not all(map(self._can_be_built, kept)):
                 yield from cut
-            elif not any(_record_id(part) in self._handles for part in cut):
+            elif not any(part.message_id in self._handles for part in cut):
                 # Building would join a result's texts, and have the agent add its state again.
                 is_altered = any(p.fixed for p in kept) or sum(bool(p.tool) for p in kept) > 1
                 yield from cut if is_altered else ()
@@ -94,10 +94,10 @@ class Rows:
     def _can_be_built(self, part: Part) -> bool:
         if part.kind in _ONLY_BY_HANDLE:
             return False
-        if _record_id(part) not in self._handles:
+        if part.message_id not in self._handles:
             # The agent's words must not come to pass for the user's.
             return kind_of_user_text(part.text) is part.kind
-        blocks = blocks_of(self._records[_record_id(part)])
+        blocks = blocks_of(self._records[part.message_id])
         return all(block.get("type") in (*_BUILT_BLOCKS, *_DROPPABLE_BLOCKS) for block in blocks)
 
     def read_back(self, copy: bytes) -> tuple[list[JsonObject], Session]:
@@ -134,15 +134,11 @@ class Rows:
                 yield from _built_response([by_id[h] for h in group.handles if h in by_id])
 
 
-def _record_id(part: Part) -> str:
-    return part.id.rpartition(".")[0]
-
-
 def _texts_by_record(session: Session) -> dict[str, list[str]]:
     texts: dict[str, list[str]] = {}
     for part in session.live:
         if part.kind is not Kind.MEDIA:
-            texts.setdefault(_record_id(part), []).append(part.text)
+            texts.setdefault(part.message_id, []).append(part.text)
     return texts
 
 

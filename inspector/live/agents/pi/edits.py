@@ -41,7 +41,7 @@ class Edits:
     def obstacles(self, plan: Plan) -> Iterator[Part]:
         """What is cut in entries that take no edit, such as summaries and the user's commands."""
         for part in plan.session.live:
-            entry = self._stored.get(part.id.rpartition(".")[0])
+            entry = self._stored.get(part.message_id)
             if entry and not _is_editable(entry) and plan.text_of(part) != part.text:
                 yield part
 
