@@ -95,8 +95,7 @@ def _use(*, works: bool) -> Iterator[Wait]:
     yield "export", dialog.export_button.isEnabled
     dialog.to_file.setChecked(True)
     dialog.path.setText(str(Path.home() / "copy"))
-    # The click may wait in a loop of its own, in which this timer's own slot could not run again.
-    QTimer.singleShot(0, dialog.export_button.click)
+    dialog.export_button.click()
     yield "export", lambda: dialog.exported or dialog.error.isVisible()
     if not dialog.exported:
         print(dialog.error.text(), file=sys.stderr, flush=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 
 from inspector.engine.opened_file import OpenedFile
 from inspector.engine.redaction.haystack import Haystack
@@ -47,7 +47,9 @@ class Cleaner:
         weights, alone = self._repaired.weights, replace(self._options, path=None)
         if document := self._repaired.document or self._as_read:
             with suppress(InspectorError):
-                if read_document(document, alone).parts == weights.session.parts:
+                pairs = zip_longest(read_document(document, alone).parts, weights.session.parts)
+                # Comparing the tuples would hold the GIL throughout.
+                if all(read == known for read, known in pairs):
                     return document, weights.session
         sizes = list(accumulate(weights.tokens, initial=weights.overhead))
         unchanged = Rewrite({}, None, sizes, weights.calibration.scale, INTERIM_ID)

@@ -1,10 +1,13 @@
 """Suggests what looks like a secret. Nothing is checked against any service."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 from inspector.engine.redaction.haystack import Haystack
+from inspector.model.progress import Progress, no_progress
 from inspector.pruning.choices.redactions import MARK, Scrubber
 from inspector.pruning.text.spellings import readings_of
 
@@ -19,17 +22,18 @@ class _Shape(NamedTuple):
     cues: tuple[str, ...]
     """In lower case. A text without any of them is passed over, which is far quicker."""
     pattern: str
-    """Its last group, if it has one, is the value."""
+    """Its last group, if it has one, is the value. Only a private key holds a `_BREAK`."""
 
 
 _KEY_WORDS = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token)"
 _ASSIGNED = r"""["']?[ \t]*[:=][ \t]*"""
+_PRIVATE_KEY = _Shape(
+    "Private key",
+    ("private key",),
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s+((?s:[^-]{60,16000}?))\s*-----END ",
+)
 _SHAPES = (
-    _Shape(
-        "Private key",
-        ("private key",),
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s+((?s:[^-]{60,16000}?))\s*-----END ",
-    ),
+    _PRIVATE_KEY,
     _Shape("Anthropic key", ("sk-ant-",), r"\bsk-ant-[\w-]{24,}"),
     _Shape("OpenAI or similar key", ("sk-",), r"(?<![\w-])sk-[\w-]{32,}"),
     _Shape("AWS access key", ("akia", "asia"), r"\bA[KS]IA[A-Z0-9]{16}\b"),
@@ -58,6 +62,9 @@ _SHAPES = (
         rf"""(?i)passw(?:or)?d(?:{_ASSIGNED}["']?| is ["'`]?)([^\s"'`\\,;&]{{8,64}}+)""",
     ),
 )
+_CUES = [(cue, rank) for rank, shape in enumerate(_SHAPES) for cue in shape.cues]
+_BREAK = re.compile(r"[\n\\]")
+_STRETCH_CHARS = 20_000
 _PLACEHOLDER = re.compile(
     r"example|placeholder|redacted|your|dummy|fake|sample|changeme|12345|abcde|(.)\1{5}"
     r"|\.\.\.|…|^[$%]|[<>{}()\[\]]",
@@ -68,11 +75,15 @@ _CODE = re.compile(
 )
 
 
-def likely_secrets(haystack: Haystack, redacted: Iterable[str] = ()) -> list[Secret]:
+def likely_secrets(
+    haystack: Haystack, redacted: Iterable[str] = (), progress: Progress = no_progress
+) -> list[Secret]:
     """Finds what looks like a secret and is not redacted: the surest shapes first, each once."""
     found: dict[str, int] = {}
-    for text in (*haystack.readable, *haystack.holders):
-        for rank, match in _candidates(text):
+    texts = (*haystack.readable, *haystack.holders)
+    for done, text in enumerate(texts):
+        report = partial(progress, "Looking for secrets", done / len(texts))
+        for rank, match in _candidates(text, report):
             value = haystack.within(text, match) if text in haystack.holders else match
             if value:
                 found[value] = min(rank, found.get(value, rank))
@@ -82,17 +93,35 @@ def likely_secrets(haystack: Haystack, redacted: Iterable[str] = ()) -> list[Sec
     return [Secret(_SHAPES[found[value]].what, value) for value in ranked]
 
 
-def _candidates(text: str) -> Iterator[tuple[int, str]]:
+def _candidates(text: str, report: Callable[[], object]) -> Iterator[tuple[int, str]]:
     """The matches as they are written, with any codes that lie inside them."""
     for reading in readings_of(text, across_lines=False):
-        lowered = reading.text.lower()
-        for rank, shape in enumerate(_SHAPES):
-            if any(cue in lowered for cue in shape.cues):
-                for match in re.finditer(shape.pattern, reading.text):
-                    group = match.lastindex or 0
-                    start, value = match.start(group), match[group].rstrip(".")
-                    if "\n" in value or _looks_real(value, has_prefix=not match.lastindex):
-                        yield rank, text[slice(*reading.written_span(start, start + len(value)))]
+        for rank, match in _matches(reading.text, report):
+            group = match.lastindex or 0
+            start, value = match.start(group), match[group].rstrip(".")
+            if "\n" in value or _looks_real(value, has_prefix=not match.lastindex):
+                yield rank, text[slice(*reading.written_span(start, start + len(value)))]
+
+
+def _matches(text: str, report: Callable[[], object]) -> Iterator[tuple[int, re.Match[str]]]:
+    """Searches a stretch at a time, each of which ends where no match can go on.
+
+    A search holds the GIL, and a text of 50 MB in one go would stall the window for 5 s.
+    """
+    start, has_searched_whole = 0, False
+    while start < len(text):
+        report()
+        found = _BREAK.search(text, start + _STRETCH_CHARS)
+        end = found.end() if found else len(text)
+        lowered = text[start:end].lower()
+        for rank in {rank for cue, rank in _CUES if cue in lowered}:
+            pattern = re.compile(_SHAPES[rank].pattern)
+            if _SHAPES[rank] is not _PRIVATE_KEY:
+                yield from zip(repeat(rank), pattern.finditer(text, start, end))
+            elif not has_searched_whole:
+                has_searched_whole = True
+                yield from zip(repeat(rank), pattern.finditer(text))
+        start = end
 
 
 def _looks_real(value: str, *, has_prefix: bool) -> bool:

@@ -33,6 +33,7 @@ from inspector.gui.widgets.builders import (
     set_look,
 )
 from inspector.gui.widgets.theme import code_font
+from inspector.model import Progress
 from inspector.model.labels import counted, one_line
 from inspector.pruning.choices import MARK, Redaction, Scrubber
 
@@ -90,7 +91,7 @@ class RedactDialog(QDialog):
         self.rejected.connect(self.redactor.cancel)
         redactions = workspace.choices.redactions
         cleaner = self._cleaner
-        Worker(self).start(lambda _: _rows(cleaner, redactions), self._list, self._complain)
+        Worker(self).start(partial(_rows, cleaner, redactions), self._list, self._complain)
         self.query.setText(text)
         self._enable()
 
@@ -179,13 +180,13 @@ def _secrets_list() -> QTreeWidget:
     return tree
 
 
-def _rows(cleaner: Cleaner, redactions: tuple[Redaction, ...]) -> list[_Row]:
+def _rows(cleaner: Cleaner, redactions: tuple[Redaction, ...], progress: Progress) -> list[_Row]:
     rows, values = [], cleaner.values_of(redactions)
     for redaction in redactions:
         value = values.get(redaction)
         where = _where(cleaner, [value]) if value else "its source changed; untick it, redact anew"
         rows.append(_Row("Redacted", value, where, redaction))
-    for secret in likely_secrets(cleaner.haystack, values.values())[:_MOST_SUGGESTED]:
+    for secret in likely_secrets(cleaner.haystack, values.values(), progress)[:_MOST_SUGGESTED]:
         rows.append(_Row(secret.what, secret.value, _where(cleaner, [secret.value])))
     return rows
 

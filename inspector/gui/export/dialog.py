@@ -1,7 +1,7 @@
 """Asks where the copy goes, and writes it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -31,13 +31,11 @@ from inspector.gui.state.worker import (
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, button, column, label, named, row
 from inspector.gui.widgets.keys import key_text
+from inspector.model import Part
 from inspector.model.labels import counted, printable
-from inspector.pruning import Plan
+from inspector.pruning import NO_CUT, Plan
 from inspector.store.archive import parts_cut_by
 from inspector.store.retrieval import may_archive
-
-# Up to this size the dialog waits for the search for secrets, so that it opens complete.
-_QUICKLY_SEARCHED_PARTS = 2_000
 
 
 class ExportDialog(QDialog):
@@ -53,7 +51,8 @@ class ExportDialog(QDialog):
         self._workspace, self._plan = workspace, workspace.plan
         self._confirmed: Path | None = None
         """A file that the user has agreed to replace."""
-        self._worker = Worker(self)
+        self._worker, self._sizer = Worker(self), Worker(self)
+        self._awaits_search = False
         self.exported: Exported | None = None
         session = self._plan.session
         self.to_file = QRadioButton("Save as a file")
@@ -89,8 +88,7 @@ class ExportDialog(QDialog):
         self._describe()
         self.secrets.busy_changed.connect(self._set_busy)
         self.secrets.redacted.connect(self._follow_redaction)
-        if len(session.parts) <= _QUICKLY_SEARCHED_PARTS:
-            self.secrets.await_news()
+        self.secrets.searched.connect(self._follow_search)
         self.error.hide()
         self.progress.hide()
         self.format.currentIndexChanged.connect(self._suggest_name)
@@ -139,6 +137,11 @@ class ExportDialog(QDialog):
         self.archive.setChecked(plan.cascade.retrieval is not None)
         self.archive.setEnabled(may_archive())
         self.about_archive.setText(_about_archive(plan))
+        self._sizer.start(
+            lambda _: _about_archive(plan, parts_cut_by(plan)),
+            self.about_archive.setText,
+            self._show_error,
+        )
         self.prune.setVisible(_has_more_than_pruning(workspace) or not self.prune.isChecked())
 
     def _follow_redaction(self) -> None:
@@ -163,8 +166,19 @@ class ExportDialog(QDialog):
             self.path.setText(chosen)
             self._confirmed = Path(chosen)
 
+    def _follow_search(self, has_news: bool) -> None:
+        """Goes on with an export that was asked for meanwhile, unless the user must look first."""
+        if self._awaits_search:
+            self._awaits_search = False
+            self._set_busy(False)
+            self.export_button.setFocus()
+            if not has_news:
+                self._export()
+
     def _export(self) -> None:
-        if self.secrets.await_news():
+        if self.secrets.is_searching:
+            self._awaits_search = True
+            self._set_busy(True)
             return
         try:
             self._workspace.settle()
@@ -209,7 +223,8 @@ class ExportDialog(QDialog):
         page.setFocus()
 
     def done(self, result: int) -> None:
-        stop_workers(self)
+        self.secrets.cancel()
+        stop_workers(self._worker)
         super().done(result)
 
 
@@ -231,7 +246,7 @@ def _has_more_than_pruning(workspace: Workspace) -> bool:
 def _changes(workspace: Workspace, plan: Plan) -> str:
     derived = workspace.derived
     counts = (
-        (len({cut.part for cut in plan.cuts}), "message", "cut"),
+        (int((plan.last_cut != NO_CUT).sum()), "message", "cut"),
         (len(workspace.choices.pins), "pin", "set"),
         (derived.redacted_count, "value", "redacted"),
         (len(derived.repaired.fixed), "problem", "fixed"),
@@ -256,16 +271,17 @@ def _cautions(workspace: Workspace, plan: Plan) -> Iterator[str]:
         yield f"{counted(stopping, 'problem')} may stop the copy from resuming; see Go > Problems."
 
 
-def _about_archive(plan: Plan) -> str:
+def _about_archive(plan: Plan, parts: Sequence[Part] | None = None) -> str:
+    """Says what is archived, and its size once the `parts` have been gathered."""
     if not may_archive():
         return "Archiving is switched off for all sessions, in the Archive tab."
     if plan.cascade.retrieval is None:
         return "The agent is told that text was cut, but cannot get it back."
-    if not (parts := parts_cut_by(plan)):
+    if not (plan.cuts if parts is None else parts):
         return "Nothing is cut, so there is nothing to archive."
-    size = counted(sum(len(part.text) for part in parts), "character")
+    size = f" ({counted(sum(len(part.text) for part in parts), 'character')})" if parts else ""
     return (
-        f"The cut messages ({size}) are kept whole on this computer, readable by you alone. "
+        f"The cut messages{size} are kept whole on this computer, readable by you alone. "
         "The copy gives the agent a command that gets them back."
     )
 

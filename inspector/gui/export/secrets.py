@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
 
 from inspector.engine import Secret, likely_secrets
+from inspector.errors import InspectorError
 from inspector.gui.edits.redact_dialog import RedactDialog
 from inspector.gui.edits.redactor import Redactor
 from inspector.gui.state.worker import Worker
@@ -19,6 +20,8 @@ class SecretsOffer(QFrame):
 
     busy_changed = Signal(bool)
     redacted = Signal()
+    searched = Signal(bool)
+    """The search has ended, and says whether there is anything to tell."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -36,25 +39,36 @@ class SecretsOffer(QFrame):
         self._redactor.failed.connect(self._show_failure)
         self._look()
 
-    def await_news(self) -> bool:
-        """Waits for the search, and says whether it has only now found something."""
-        was_looking = self._finder.is_busy
-        self._finder.wait("Looking for secrets")
-        return was_looking and bool(self._values)
+    @property
+    def is_searching(self) -> bool:
+        return self._finder.is_busy
+
+    def cancel(self) -> None:
+        """Ends its work without waiting, since reading a large file again takes seconds."""
+        self._finder.cancel()
+        self._redactor.cancel()
 
     def _look(self) -> None:
         derived = self._workspace.derived
         self._finder.start(
-            lambda _: likely_secrets(derived.cleaner.haystack, derived.redacted),
+            lambda progress: likely_secrets(derived.cleaner.haystack, derived.redacted, progress),
             self._offer,
-            lambda error: self._say(f"It could not be searched for secrets. {error}"),
+            self._show_unsearched,
         )
+
+    def _show_unsearched(self, error: InspectorError) -> None:
+        self._say(f"It could not be searched for secrets. {error}")
+        self.searched.emit(True)
 
     def _offer(self, secrets: list[Secret]) -> None:
         self._values = [secret.value for secret in secrets]
-        if not secrets:
+        if secrets:
+            self._tell_of(secrets)
+        else:
             self.hide()
-            return
+        self.searched.emit(bool(secrets))
+
+    def _tell_of(self, secrets: list[Secret]) -> None:
         kinds = list(dict.fromkeys(secret.what for secret in secrets))
         named = ", ".join(kinds[:_MOST_KINDS]) + " and others" * (len(kinds) > _MOST_KINDS)
         them = "it" if len(secrets) == 1 else "them"

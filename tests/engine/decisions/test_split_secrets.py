@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector import api
+from inspector.engine.redaction import secrets
 from inspector.engine.redaction.haystack import Haystack
 from inspector.engine.redaction.secrets import likely_secrets
 from inspector.pruning.choices.redactions import MARK, Scrubber
@@ -71,6 +72,20 @@ def test_the_window_finds_and_suggests_a_key_that_is_only_there_in_colour():
     haystack = Haystack([f"found {RED}{coloured}"], ())
     assert haystack.values_of_text(SECRET) == [coloured]
     assert [secret.value for secret in likely_secrets(haystack)] == [coloured]
+
+
+@pytest.mark.parametrize("stretch_chars", [1, 7, 30, 10_000])
+def test_a_long_text_gives_the_same_secrets_wherever_its_stretches_end(monkeypatch, stretch_chars):
+    monkeypatch.setattr(secrets, "_STRETCH_CHARS", stretch_chars)
+    body, bearer = "\n".join(["MIIq7Zk3vQ9xW7bT2mN5cR8yL1dF4hJ6"] * 3), "Zk3vQ9xW7bT2mN5cR8yL1dF4"
+    lines = (
+        "a first line of no interest",
+        f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----",
+        f"Authorization: Bearer {bearer}",
+        f"C:\\keys\\{SECRET}\\old and the password is hunter2hunter",
+    )
+    found = likely_secrets(Haystack(["\n".join(lines)], ()))
+    assert [secret.value for secret in found] == [body, SECRET, bearer, "hunter2hunter"]
 
 
 def test_spacing_that_a_label_would_even_out():
