@@ -35,12 +35,14 @@ def turn_states(session: Session, choices: Choices) -> list[TurnState]:
     end = end_of(session, choices)
 
     def state_of(turn: OutlinedTurn) -> TurnState:
+        if turn.head.index >= end:
+            return TurnState.CUT_OFF
+        if not (kinds or summarised):
+            return TurnState.UNDECIDED
         # Signed reasoning cannot always be kept, and does not count against the rest.
         indices = [part.index for part in turn.parts if part.kind is not Kind.REASONING]
         found = {kinds.get(index) for index in indices}
         in_summary = summarised.intersection(indices)
-        if turn.head.index >= end:
-            return TurnState.CUT_OFF
         if EditKind.DROP_TURN in found:
             return TurnState.DROPPED
         if EditKind.REDUCE in found:

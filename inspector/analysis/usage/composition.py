@@ -5,8 +5,10 @@ import numpy as np
 from inspector.analysis.usage.fixed_overhead import OVERHEAD_NAME
 from inspector.model.labels import KIND_NAMES
 from inspector.model.part import Kind
+from inspector.model.session import Session
 from inspector.pruning.cascade import Counts
 from inspector.pruning.plan import Plan
+from inspector.pruning.text.cache import per_session
 from inspector.tokens.calibration import Basis
 from inspector.tokens.weights import Weights
 
@@ -25,6 +27,12 @@ CATEGORY_HINTS = {
     HIDDEN_REASONING: "Reasoning that the file holds only in encrypted form, sized by its length.",
     Kind.INJECTED.value: "Reminders and context that the agent added; not your words.",
 }
+_POSITIONS = {category: position for position, category in enumerate(CATEGORY_NAMES)}
+
+
+@per_session
+def _kind_positions(session: Session) -> Counts:
+    return np.array([_POSITIONS[part.kind] for part in session.parts], dtype=np.int64)
 
 
 class Composition:
@@ -35,10 +43,9 @@ class Composition:
 
     def __init__(self, weights: Weights, *, by_kind: bool = False) -> None:
         self.weights = weights
-        positions = {category: position for position, category in enumerate(CATEGORY_NAMES)}
-        self._categories = np.array([positions[part.kind] for part in weights.session.parts])
+        self._categories = _kind_positions(weights.session).copy()
         if not by_kind:
-            self._categories[list(weights.session.preamble)] = positions[OVERHEAD]
+            self._categories[list(weights.session.preamble)] = _POSITIONS[OVERHEAD]
         self._hidden = np.zeros(len(self._categories), dtype=np.int64)
         self._hidden[list(weights.hidden)] = list(weights.hidden.values())
         self.now = self._by_category(np.array(weights.tokens, dtype=np.int64), 0)

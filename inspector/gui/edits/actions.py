@@ -84,6 +84,8 @@ def _add_message_actions(
         return [part for turn in turns for part in turn.parts] if is_decided else []
 
     def is_edited() -> bool:
+        if not workspace.selection:
+            return False
         is_own = not edited_in(workspace.cascade).isdisjoint(workspace.selection)
         return is_own or bool(decided_turns())
 

@@ -10,7 +10,7 @@ from inspector.gui.edits.editor import Editor
 from inspector.gui.edits.turn_editor import TurnEditor
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.summaries.actions import summarise_turns
-from inspector.gui.turns.selection import Verb, select_turns, selected_turns, standing_of, states_of
+from inspector.gui.turns.selection import Verb, select_turns, selected_turns, states_of
 from inspector.gui.widgets.actions import ActionSpec, Menu, make_action
 from inspector.pruning.choices import EditKind
 
@@ -72,10 +72,10 @@ def add_turn_actions(
         make_action(page, full).setObjectName(verb.value)
 
     def has_finished() -> bool:
-        return bool(standing_of(workspace).finished)
+        return bool(workspace.standing.finished)
 
     def left_behind() -> list[OutlinedTurn]:
-        found = standing_of(workspace).finished
+        found = workspace.standing.finished
         return [turn for work in found if not work.is_latest for turn in work.turns]
 
     def reduce_finished() -> None:
@@ -116,7 +116,7 @@ def _step(workspace: Workspace, direction: int) -> None:
 
 
 def _select_next_finished(workspace: Workspace) -> None:
-    if found := standing_of(workspace).finished:
+    if found := workspace.standing.finished:
         last = max(workspace.selection, default=-1)
         turns = next((w for w in found if w.turns[0].span.start > last), found[0]).turns
         select_turns(workspace, turns)

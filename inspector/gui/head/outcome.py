@@ -1,15 +1,14 @@
 """Says in plain words what fills the context, what will go, and how to carry on."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inspector.analysis.losses import explain_floor
 from inspector.analysis.usage import CATEGORY_NAMES
+from inspector.gui.state.columns import columns_of
 from inspector.gui.state.workspace import Workspace
-from inspector.model import Kind, Session
+from inspector.model import Kind
 from inspector.model.labels import counted
 from inspector.pruning import NO_CUT, Effect, Plan
-from inspector.pruning.text.cache import per_session
 
 _CARRY_ON = "Export a copy to carry on."
 _BINDS = "Pins, keeps, edits and redactions bind it."
@@ -75,28 +74,19 @@ def _export_outcome(plan: Plan, carry_on: str) -> str:
 
 
 def _what_goes(plan: Plan) -> str:
-    is_cut, groups = plan.last_cut != NO_CUT, _groups_of(plan.session)
+    is_cut, kinds = plan.last_cut != NO_CUT, columns_of(plan.session).kinds
     saved = plan.cascade.original_tokens - plan.part_tokens
-    by_kind = {kind.value: int(saved[groups[kind]].sum()) for kind in Kind}
+    by_kind = dict(zip(Kind, np.bincount(kinds, saved, len(Kind)), strict=True))
     most = max(by_kind, key=by_kind.__getitem__)
     mostly = f", mostly {_phrase(most)}" if 2 * by_kind[most] > saved.sum() > 0 else ""
     return f"{counted(int(is_cut.sum()), 'message')} will be cut{mostly}. {_your_words(plan)}"
 
 
 def _your_words(plan: Plan) -> str:
-    last_cuts = plan.last_cut[_groups_of(plan.session)["yours"]]
+    last_cuts = plan.last_cut[columns_of(plan.session).is_users]
     cuts = [plan.cascade.cuts[at] for at in last_cuts[last_cuts != NO_CUT].tolist()]
     if not cuts:
         return "All your words stay."
     if all(cut.reason.effect is Effect.SUMMARISED for cut in cuts):
         return "Your words are quoted in the summary."
     return "Some of your words go."
-
-
-@per_session
-def _groups_of(session: Session) -> dict[str, NDArray[np.int64]]:
-    groups: dict[str, list[int]] = {kind: [] for kind in Kind}
-    for part in session.live:
-        groups[part.kind].append(part.index)
-    groups["yours"] = [part.index for part in session.users_words if part.live]
-    return {name: np.array(indices, dtype=np.int64) for name, indices in groups.items()}

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from inspector.gui.state.columns import columns_of
 from inspector.model import Kind
 from inspector.pruning import NO_CUT, Plan
 from inspector.pruning.choices import Lock
@@ -46,9 +47,9 @@ class Facets:
     def __init__(self, weights: Weights) -> None:
         self.weights, self._parts = weights, weights.session.parts
 
-    @cached_property
+    @property
     def live(self) -> Mask:
-        return self.mask_of(part.index for part in self.weights.session.live)
+        return columns_of(self.weights.session).is_live
 
     @cached_property
     def by_kind(self) -> dict[Kind, list[int]]:

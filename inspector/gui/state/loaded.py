@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from inspector.analysis.turns import turn_outline
-from inspector.engine import OpenSession, Start, settings_for
+from inspector.analysis.usage import Composition
+from inspector.engine import Derived, OpenSession, Start, settings_for
 from inspector.errors import InspectorError
+from inspector.gui.state.columns import columns_of
 from inspector.gui.state.interpreter import uncollected
 from inspector.gui.state.place import Place
+from inspector.gui.state.turn_standing import standing_in
 from inspector.live.monitor import Followed, follow
 from inspector.model import Progress
 from inspector.store.window_settings import Preferences, usable_settings
@@ -29,9 +31,17 @@ def load(place: Place, progress: Progress) -> Loaded:
     engine.batch_preview = followed.next_batch if followed else None
     if not engine.is_worth_estimating:
         engine.take(engine.derivation()(progress))
-    # These are remembered. Each walks the whole session, which would stall the window's thread.
-    _ = engine.plan, engine.weights.hidden, engine.session.layers, turn_outline(engine.session)
+    ready_to_show(engine.derived, is_estimate=engine.is_estimate)
+    _ = engine.plan
     return Loaded(place, engine, tuple(engine.opening_remarks()), followed)
+
+
+def ready_to_show(derived: Derived, *, is_estimate: bool = False) -> Derived:
+    """Works out what the views remember, since each walk would stall the window's thread."""
+    weights = derived.cascade.weights
+    _ = weights.session.layers, columns_of(weights.session), Composition(weights)
+    standing_in(derived, is_estimate=is_estimate)
+    return derived
 
 
 def _start() -> Start:

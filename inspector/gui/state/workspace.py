@@ -7,14 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from inspector.analysis.turns import finished_work
 from inspector.engine import Derivation, Derived, OpenedFile
 from inspector.errors import InspectorError
 from inspector.gui.state.link import Link
-from inspector.gui.state.loaded import Loaded
+from inspector.gui.state.loaded import Loaded, ready_to_show
 from inspector.gui.state.same_part import same_part
+from inspector.gui.state.turn_standing import TurnStanding, standing_in
 from inspector.gui.state.worker import Worker, close_workers
-from inspector.model import Part, Progress, Session
+from inspector.model import Part, Session
 from inspector.pruning import Cascade, Choices, Round, plan_after
 from inspector.pruning.choices import (
     Passage,
@@ -119,6 +119,10 @@ class Workspace(QObject):
     @property
     def is_estimate(self) -> bool:
         return self.engine.is_estimate
+
+    @property
+    def standing(self) -> TurnStanding:
+        return standing_in(self.derived, is_estimate=self.is_estimate)
 
     @property
     def previewed_round(self) -> Round | None:
@@ -319,7 +323,7 @@ class Workspace(QObject):
 
     def _start(self, work: Derivation, take: Callable[[Derived], None]) -> None:
         self._error, self._cascade_preview = None, self.engine.batch_preview
-        self._worker.start(partial(_with_finished_work, work), take, self._report)
+        self._worker.start(lambda progress: ready_to_show(work(progress)), take, self._report)
 
     def _report_counting(self, step: str, share: float) -> None:
         if self.is_estimate:
@@ -394,13 +398,6 @@ class Workspace(QObject):
         self.problem.emit(str(error))
         if self.is_estimate:
             self.counting_failed.emit(error)
-
-
-def _with_finished_work(work: Derivation, progress: Progress) -> Derived:
-    """Also looks for finished work, which is remembered, so that the window's thread need not."""
-    derived = work(progress)
-    finished_work(derived.cascade.weights.session)
-    return derived
 
 
 def _outline_of(cascade: Cascade) -> list[object]:

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
+from inspector.gui.state.columns import columns_of
 from inspector.gui.timeline.geometry import OVERHEAD, Flags, Floats, Ints, Strip
 from inspector.gui.widgets.theme import theme
-from inspector.model import Kind, Session
+from inspector.model import Kind
 from inspector.pruning import NOTE
-from inspector.pruning.text.cache import per_session
 from inspector.tokens.weights import Weights
 
 Colours = NDArray[np.float32]
@@ -32,18 +32,10 @@ def faded(colours: Colours, strength: float | Floats) -> Colours:
     return (background + (colours - background) * share).astype(np.float32)
 
 
-@per_session
-def _traits(session: Session) -> tuple[Ints, Flags]:
-    """By part: the position of its kind among all kinds, and whether it is live."""
-    rows = {kind: row for row, kind in enumerate(Kind)}
-    kinds = np.array([rows[part.kind] for part in session.parts], dtype=np.int64)
-    return kinds, np.array([part.live for part in session.parts], dtype=bool)
-
-
 def part_colours(weights: Weights, *, heat: bool) -> Colours:
     """A colour for each part, and two more at the end for the indices `OVERHEAD` and `NOTE`."""
     colours, parts = theme(), weights.session.parts
-    kind_rows, is_live = _traits(weights.session)
+    columns = columns_of(weights.session)
     sizes = np.maximum(np.array(weights.sizes, dtype=np.float64), 1)
     weight = np.interp(np.log(sizes), np.log([_LIGHTEST_TOKENS, _HEAVIEST_TOKENS]), [0, 1])
     table = np.zeros((len(parts) + 2, 3), dtype=np.float32)
@@ -52,12 +44,11 @@ def part_colours(weights: Weights, *, heat: bool) -> Colours:
         table[:-2] = ramp[(weight * 63).astype(np.int64)]
     else:
         by_kind = np.array([rgb(colours.categories[kind]) for kind in Kind])
-        table[:-2] = by_kind[kind_rows]
-        for index, hidden in weights.hidden.items():
-            if hidden * 2 > weights.tokens[index]:
-                table[index] = rgb(colours.categories["hidden_reasoning"])
+        table[:-2] = by_kind[columns.kinds]
+        sealed = [at for at, hidden in weights.hidden.items() if hidden * 2 > weights.tokens[at]]
+        table[sealed] = rgb(colours.categories["hidden_reasoning"])
         table[:-2] = faded(table[:-2], 0.78 + 0.22 * weight)
-    table[:-2] = faded(table[:-2], np.where(is_live, 1.0, 0.4))
+    table[:-2] = faded(table[:-2], np.where(columns.is_live, 1.0, 0.4))
     table[OVERHEAD] = rgb(colours.categories["overhead"])
     table[NOTE] = rgb(colours.categories[Kind.SUMMARY])
     return table

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from inspector.analysis.turns import turn_outline
 from inspector.analysis.usage import fixed_overhead
+from inspector.gui.state.columns import columns_of
 from inspector.model import Part, Session
 from inspector.pruning import NOTE, Plan
 from inspector.pruning.choices import Passage, Pin, anchored_parts, held_parts, passage_of
@@ -72,9 +73,8 @@ class NowLayout:
         self.origin = float(self.overhead.folded_tokens if is_folded else 0)
         sizes = np.array(weights.sizes, dtype=np.float64)
         sizes[self.overhead.parts] = 0
-        self.live = np.array([part.index for part in session.live], dtype=np.int64)
-        unsent = [part.index for part in session.parts if with_history and not part.live]
-        history = np.array(unsent, dtype=np.int64)
+        is_live = columns_of(session).is_live
+        self.live, history = np.flatnonzero(is_live), np.flatnonzero(~is_live & with_history)
         shown = self.overhead.tokens - self.origin
         widths = np.concatenate((sizes[history], [shown], sizes[self.live]))
         edges = np.concatenate(([0], np.cumsum(widths))) - sizes[history].sum() + self.origin

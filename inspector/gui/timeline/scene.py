@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage
 
 from inspector.analysis.turns import TurnState
 from inspector.gui.search.finder import finder_of
+from inspector.gui.state.columns import columns_of
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.bands import band_image, faded, packed, part_colours, rgb
 from inspector.gui.timeline.frame import Frame
@@ -22,7 +23,6 @@ from inspector.gui.timeline.geometry import (
     pin_marks,
 )
 from inspector.gui.timeline.requests import Requests
-from inspector.gui.turns.selection import standing_of
 from inspector.gui.widgets.badges import BADGE_NAMES, VETO, stage_colour, stage_number
 from inspector.gui.widgets.theme import theme
 from inspector.pruning import NO_CUT, Cascade, protection_for
@@ -92,10 +92,7 @@ class Scene(QObject):
 
     def turn_state(self, position: int) -> TurnState:
         """What the user has decided about a turn."""
-        # Most sessions open without any decision, and their first paint is spared the work.
-        asked = self.workspace.derived.asked
-        is_any = asked.edits or asked.summaries or asked.ends_after
-        return standing_of(self.workspace).states[position] if is_any else TurnState.UNDECIDED
+        return self.workspace.standing.states[position]
 
     def in_view(self) -> tuple[float, float] | None:
         """The stretch that the conversation has on screen."""
@@ -165,11 +162,10 @@ class Scene(QObject):
         self.turns = TurnLayout(self.now, session)
         self._turns_before = self.turns.outline.tokens_before(workspace.plan)
         self.requests = Requests(session, self.now)
-        prompts = [
-            part.index for part in session.users_words if part.live or workspace.shows_history
-        ]
-        self.prompts = np.array(prompts, dtype=np.int64)
-        self.is_prompt = self._flags(prompts)
+        columns = columns_of(session)
+        is_prompt = columns.is_users & (columns.is_live | workspace.shows_history)
+        self.prompts = prompts = np.flatnonzero(is_prompt)
+        self.is_prompt = self._with_overhead(is_prompt)
         self.prompt_offsets = (self.now.left[prompts] + self.now.right[prompts]) / 2
         self._pins: object = None
         self._flag_selection()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from inspector.analysis.turns import Reducible, TurnState, named_turns
 from inspector.gui.state.workspace import Workspace
-from inspector.gui.turns.selection import Verb, act_on_turns, select_turns, standing_of, turn_action
+from inspector.gui.turns.selection import Verb, act_on_turns, select_turns, turn_action
 from inspector.gui.turns.turn_list import TurnList
 from inspector.gui.widgets.builders import (
     STRETCH,
@@ -70,7 +70,7 @@ class TurnsPanel(QWidget):
         rows, chosen = self.list.rows, [index.row() for index in self.list.selectedIndexes()]
         self._show_verbs({rows.states[at] for at in chosen})
         near = (rows.finished[at] for at in chosen if at in rows.finished)
-        found = standing_of(self._workspace).finished
+        found = self._workspace.standing.finished
         best = max(found, key=lambda work: (not work.is_latest, work.saving), default=None)
         self._offered = work = next(near, best)
         self._offer.setVisible(work is not None)

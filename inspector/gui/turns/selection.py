@@ -2,24 +2,18 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inspector.analysis.turns import (
     OutlinedTurn,
-    Reducible,
     TurnState,
     turn_outline,
-    turn_states,
-    worth_reducing,
 )
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.actions import Action
 from inspector.model import Kind
-from inspector.pruning import Cascade
 
 
 class Verb(StrEnum):
@@ -32,26 +26,8 @@ class Verb(StrEnum):
     RESTORE = "Restore"
 
 
-class Standing(NamedTuple):
-    states: list[TurnState]
-    """By position in the outline."""
-    finished: list[Reducible]
-
-
-_standings: WeakKeyDictionary[Cascade, Standing] = WeakKeyDictionary()
-
-
-def standing_of(workspace: Workspace) -> Standing:
-    """What the user has decided about the turns, and which look finished. It is quick to ask."""
-    if (cascade := workspace.cascade) not in _standings:
-        states = turn_states(workspace.session, workspace.derived.asked)
-        finished = [] if workspace.is_estimate else worth_reducing(cascade, states)
-        _standings[cascade] = Standing(states, finished)
-    return _standings[cascade]
-
-
 def states_of(workspace: Workspace, turns: Sequence[OutlinedTurn]) -> set[TurnState]:
-    states, outline = standing_of(workspace).states, turn_outline(workspace.session)
+    states, outline = workspace.standing.states, turn_outline(workspace.session)
     return {states[outline.position_of(turn.head.index)] for turn in turns}
 
 

@@ -18,13 +18,12 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inspector.analysis.turns import TurnState, turn_outline
+from inspector.gui.state.turn_standing import TurnStanding
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.turns.selection import (
-    Standing,
     select_turns,
     selected_turns,
     show_turn_menu,
-    standing_of,
 )
 from inspector.gui.widgets.builders import directed, named, tooltip
 from inspector.gui.widgets.tables import ROOT, Index
@@ -42,7 +41,7 @@ class TurnModel(QAbstractListModel):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self._standing: Standing | None = None
+        self._standing: TurnStanding | None = None
         self.outline = turn_outline(workspace.session)
         self._measure()
         workspace.plan_changed.connect(self._follow_plan)
@@ -83,7 +82,7 @@ class TurnModel(QAbstractListModel):
             self._measure()
 
     def _measure(self) -> None:
-        plan, standing = self._workspace.plan, standing_of(self._workspace)
+        plan, standing = self._workspace.plan, self._workspace.standing
         self.after: list[int] = self.outline.tokens_after(plan).tolist()
         if standing is not self._standing:
             self._standing, self.states, at = standing, standing.states, self.outline.position_of

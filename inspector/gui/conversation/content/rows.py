@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.analysis.turns import OutlinedTurn, turn_outline
+from inspector.gui.state.columns import columns_of
 from inspector.model import Kind, Layer, Part, Purpose, Session
 from inspector.pruning import Plan
 
@@ -63,25 +64,22 @@ class Skeleton:
     def __init__(self, session: Session, shows_history: bool) -> None:
         self.session, self.shows_history = session, shows_history
         self.outline, parts = turn_outline(session), session.parts
-        shown = parts if shows_history else session.live
-        self.shown = np.array([part.index for part in shown], dtype=np.int64)
-        self.lead_of = np.arange(len(parts))
+        columns = columns_of(session)
+        self.is_live, is_shown = columns.is_live, columns.is_live | shows_history
+        self.is_spoken = columns.is_of(*SPOKEN) & is_shown
+        self.is_call = columns.is_of(Kind.TOOL_CALL) & is_shown
+        self.shown = np.flatnonzero(is_shown)
+        is_with_call = is_shown & ~self.is_spoken & self.is_call[columns.calls]
+        self.lead_of = np.where(is_with_call, columns.calls, np.arange(len(parts)))
         """By part index, the part that its row starts with."""
-        self.lead_of[self.shown] = [self._lead(part) for part in shown]
         self.leads = self.shown[self.lead_of[self.shown] == self.shown]
-        self.chars = np.zeros(len(parts), dtype=np.int64)
-        self.chars[self.shown] = [len(part.text) for part in shown]
+        self.chars = columns.chars * is_shown
         self.row_chars = np.bincount(self.lead_of, self.chars, len(parts))
-        kinds = np.full(len(parts), "", dtype=object)
-        kinds[self.shown] = [part.kind.value for part in shown]
-        self.is_spoken = (kinds == Kind.USER.value) | (kinds == Kind.ASSISTANT.value)
-        self.is_call = kinds == Kind.TOOL_CALL.value
         self.lots = np.zeros(len(parts), dtype=np.int64)
         """By part index, while it is not dropped."""
-        injected = (parts[index] for index in np.flatnonzero(kinds == Kind.INJECTED.value))
+        injected = (parts[index] for index in np.flatnonzero(columns.is_of(Kind.INJECTED)))
         self.lots[[part.index for part in injected if _is_aside(session, part)]] = Lot.INJECTED
         self.lots[list(session.preamble)] = Lot.OVERHEAD
-        self.is_live = self.mask_of(part.index for part in session.live)
         starts = [turn.span.start for turn in self.outline.turns if turn.number]
         self.turn_starts = np.array(starts, dtype=np.int64)
         self.opens_turn = np.diff(self.turn_starts.searchsorted(self.leads, "right"), prepend=0) > 0
@@ -100,13 +98,6 @@ class Skeleton:
     def members(self, lead: int) -> list[Part]:
         pair = self.session.pair_of(self.session.parts[lead])
         return [part for part in pair if self.lead_of[part.index] == lead]
-
-    def _lead(self, part: Part) -> int:
-        if part.call is None or part.kind in SPOKEN:
-            return part.index
-        call = self.session.parts[part.call]
-        is_with_call = call.kind is Kind.TOOL_CALL and (call.live or self.shows_history)
-        return call.index if is_with_call else part.index
 
 
 def _is_aside(session: Session, part: Part) -> bool:
