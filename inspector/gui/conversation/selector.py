@@ -72,7 +72,8 @@ class Selector(QObject):
         # A heading stands for its whole turn, which would reach past the range.
         keys = (k for k in rows.keys[first : last + 1].tolist() if slot_of(k) is not Slot.HEADING)
         whole = self._indices_in(start) if slot_of(start) is Slot.HEADING else []
-        self._publish([*whole, *(index for k in keys for index in self._indices_in(k))], key)
+        shown = (index for k in keys for index in self._indices_in(k))
+        self._publish([*whole, *shown, *rows.passed_over(*sorted((start, key))).tolist()], key)
 
     def toggle(self, key: int) -> None:
         own, selection = set(self._indices_in(key)), self._workspace.selection

@@ -21,6 +21,7 @@ _DEEPEST_FIELDS = 3
 
 _ALWAYS_MARKDOWN = (Kind.ASSISTANT, Kind.REASONING, Kind.SUMMARY, Kind.SYSTEM)
 _MARKDOWN_SIGN = re.compile(r"^(?:```|#{2,4} \w)|\*\*\w[^*\n]{1,80}\*\*", re.MULTILINE)
+_INLINE_CODE = re.compile(r"(?<![`\w\\])`([^`\s](?:[^`\n]{0,300}[^`\s])?)`(?!`)")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 # What some agents put ahead of a command's output: its status, its time and its size.
 _PREAMBLE = re.compile(r"(?:[A-Z].{1,300}\n){1,7}?Output:\n")
@@ -95,7 +96,23 @@ def _prose(text: Traced, *, is_markdown: bool) -> list[Block]:
         from inspector.gui.detail.markdown import markdown_blocks
 
         return markdown_blocks(text)
-    return [code(text, look=Look.PROSE)]
+    return [_with_inline_code(text) if is_quick else code(text, look=Look.PROSE)]
+
+
+def _with_inline_code(text: Traced) -> Block:
+    """Shows text as it was typed, but for its inline code.
+
+    Markdown would take a pasted `__init__.py` for bold, and a comment for a heading.
+    """
+    pieces, spans, at = [], [], 0
+    shown = displayable(text)
+    for number, found in enumerate(_INLINE_CODE.finditer(shown.text)):
+        pieces += [shown[at : found.start()], shown[found.start(1) : found.end(1)]]
+        start, at = found.start() - 2 * number, found.end()
+        spans.append(Span(start, start + len(found[1]), Style.CODE))
+    block = code(joined([*pieces, shown[at:]]), look=Look.PROSE)
+    block.spans += spans
+    return block
 
 
 def _is_light(markdown: Traced) -> bool:

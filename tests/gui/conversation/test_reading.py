@@ -3,7 +3,7 @@ import json
 import re
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -185,3 +185,27 @@ def test_a_growing_file_is_followed_only_from_its_end(open_file, tmp_path, qtbot
     with qtbot.waitSignal(page.workspace.session_changed, timeout=30_000):
         page.workspace.take_file(opened_file.open_file(turns(40).saved(tmp_path)))
     assert screen_text(page).endswith("Reply 39") if is_at_end else screen_text(page) == before
+
+
+def test_a_prompt_shows_its_inline_code_and_all_else_as_it_was_typed(open_messages):
+    typed = "Why do `a.py` and `b` fail?\n# in __init__.py\n    it`s odd, ` is` it not"
+    page = open_messages(assistant("Yes?"), user(typed), assistant("They do not."))
+    [block] = find(page, "Why do").strip.piece.blocks
+    assert block.text.text == typed.replace("`a.py`", "a.py").replace("`b`", "b")
+    assert [block.text.text[span.start : span.end] for span in block.spans] == ["a.py", "b"]
+    assert "".join(typed[at] for at, _ in block.text.origins) == block.text.text
+
+
+def test_reasoning_with_nothing_to_read_has_a_row_only_while_it_is_gone_to(open_messages):
+    sealed = {"type": "thinking", "thinking": "", "signature": "c2VhbGVk" * 60}
+    readable = {**sealed, "thinking": "It may be the cache"}
+    page = open_messages(assistant(sealed, "One."), user("go on"), assistant(readable, "Two."))
+    assert "Hidden reasoning" not in screen_text(page)
+    assert "It may be the cache" in screen_text(page)
+    click(page, "task")
+    click(page, "One.", Qt.KeyboardModifier.ShiftModifier)
+    assert page.workspace.selection == {0, 1, 2}
+    page.workspace.go_to(1)
+    assert "Hidden reasoning" in screen_text(page)
+    page.workspace.go_to(2)
+    assert "Hidden reasoning" not in screen_text(page)

@@ -75,6 +75,8 @@ class Skeleton:
         self.leads = self.shown[self.lead_of[self.shown] == self.shown]
         self.chars = columns.chars * is_shown
         self.row_chars = np.bincount(self.lead_of, self.chars, len(parts))
+        self.is_blank = columns.is_of(Kind.REASONING) & is_shown & (columns.chars == 0)
+        """Reasoning that the file holds only in encrypted form, so there is nothing to read."""
         self.lots = np.zeros(len(parts), dtype=np.int64)
         """By part index, while it is not dropped."""
         injected = (parts[index] for index in np.flatnonzero(columns.is_of(Kind.INJECTED)))
@@ -114,7 +116,8 @@ class Rows:
     """The rows of the session, with what a plan drops folded away.
 
     `opened` and `listed` hold the leads of the open rows, and of rows whose run is open. `found`
-    marks the parts with a search hit, which show even within a folded run.
+    marks the parts with a search hit, which show even within a folded run. Blank reasoning that
+    stays has a row only while it is open.
     """
 
     def __init__(
@@ -138,7 +141,8 @@ class Rows:
         ]
         self._is_folding = self._runs_among(self._run_of_line) | (np.diff(self._run_starts) > 1)
         self._is_listed = self._runs_among(self._run_of[list(opened | listed)])
-        hidden = skeleton.mask_of(())
+        self._is_passed_over = skeleton.is_blank & stays & ~skeleton.mask_of(opened)
+        hidden = self._is_passed_over.copy()
         hidden[self._run_leads] = (self._is_folding & ~self._is_listed)[run_of_each]
         hidden[skeleton.lead_of[found]] = False
         self._arrange(
@@ -212,6 +216,11 @@ class Rows:
                 return np.add(np.flatnonzero(skeleton.is_live[span.start : span.stop]), span.start)
         return np.zeros(0, dtype=np.int64)
 
+    def passed_over(self, first: int, last: int) -> Ints:
+        """The parts between two rows that no row stands for."""
+        start = index_of(first)
+        return np.add(np.flatnonzero(self._is_passed_over[start : index_of(last)]), start)
+
     def parts_in(self, key: int) -> list[Part]:
         return self.skeleton.members(index_of(key))
 
@@ -255,6 +264,7 @@ class SentRows(Rows):
         self._places, _ = plan.line_places
         self._run_of_line = np.full(len(self._places), -1)
         self._run_of, self._lots = np.full(len(skeleton.lots), -1), np.zeros_like(skeleton.lots)
+        self._is_passed_over = skeleton.mask_of(())
         share = plan.part_tokens / np.maximum(plan.cascade.original_tokens, 1)
         overhead = [key_of(0, Slot.OVERHEAD)] if plan.cascade.weights.overhead else []
         self._arrange(
