@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTextCharFormat
 
 from inspector.gui.conversation.content.cards import Card, Frame
@@ -50,12 +50,14 @@ class Painting:
         self._scroller = transcript.scroller
         self._screen = QRectF(QPointF(), self._scroller.size)
 
-    def paint(self, has_focus: bool) -> None:
+    def paint(self, has_focus: bool, within: QRect) -> None:
         painter, pointer = self._painter, self._attention.pointer
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for key, group in groupby(self._scroller.placed, key=lambda placed: placed.spot.key):
             strips = list(group)
             card, frame = strips[0].card, self._frame_around(strips)
+            if frame.bottom() < within.top() or frame.top() > within.bottom() + 1:
+                continue
             is_hovered = pointer is not None and frame.top() <= pointer.y() < frame.bottom()
             is_current = key == self._attention.current
             self._paint_frame(key, card, frame, is_hovered, is_current and has_focus)

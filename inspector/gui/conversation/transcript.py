@@ -35,6 +35,8 @@ class Transcript(QObject):
     """It does its work only when its `scroller` is asked for, so a hidden view costs nothing."""
 
     changed = Signal()
+    replanned = Signal()
+    """Only the plan has changed, so each card that it leaves as it was stays the same object."""
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
@@ -191,7 +193,7 @@ class Transcript(QObject):
     def _follow_plan(self) -> None:
         self._is_only_replanned |= not self._is_stale
         self._is_stale = True
-        self.changed.emit()
+        self.replanned.emit()
 
     def _show_passage(self, key: int, passage: Passage) -> bool:
         stretch = passage.start, passage.end

@@ -1,6 +1,8 @@
 """The conversation as a widget."""
 
 import time
+from math import ceil, floor
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -18,6 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
 from inspector.analysis.turns import OutlinedTurn
+from inspector.gui.conversation.content.cards import Card
 from inspector.gui.conversation.content.rows import Slot, index_of, slot_of
 from inspector.gui.conversation.content.strips import Text
 from inspector.gui.conversation.keys import key_actions
@@ -37,6 +40,15 @@ _LINE_PX, _NOTCH = 24, 120
 _SLICE_SECONDS, _COLOURING_DELAY_MS = 0.006, 20
 
 
+class _Band(NamedTuple):
+    """Where a strip of a card lies on screen."""
+
+    card: Card
+    is_current: bool
+    top_px: float
+    bottom_px: float
+
+
 class ConversationView(QAbstractScrollArea):
     _outdated = Signal()
 
@@ -47,6 +59,7 @@ class ConversationView(QAbstractScrollArea):
         self.selector = selector = Selector(workspace, transcript)
         self.pointer = Pointer(self.viewport(), workspace, transcript, selector)
         self._is_syncing = self._is_due = False
+        self._painted: set[_Band] = set()
         self._colourer = QTimer(self, singleShot=True)
         self._colourer.timeout.connect(self._colour_some)
         # Unlike a timer it comes ahead of the repaint, which the other views then share.
@@ -76,6 +89,7 @@ class ConversationView(QAbstractScrollArea):
         for spec in key_actions(workspace, transcript, selector):
             make_action(self, spec, local=True)
         transcript.changed.connect(self._changed)
+        transcript.replanned.connect(self._sync_soon)
         selector.changed.connect(self._changed)
         workspace.scroll_requested.connect(self._scroll_to)
         finder_of(workspace).views.append(self)
@@ -90,6 +104,7 @@ class ConversationView(QAbstractScrollArea):
         self.selector.catch_up()
         self._place_bar()
         self._tell_current()
+        self._update_changed_cards()
         self._is_syncing = False
         self._workspace.set_in_view(self.transcript.in_view)
 
@@ -110,7 +125,8 @@ class ConversationView(QAbstractScrollArea):
         self._sync_if_due()
         with QPainter(self.viewport()) as painter:
             painting = Painting(painter, self._workspace, self.transcript, self.selector.attention)
-            painting.paint(self.hasFocus())
+            painting.paint(self.hasFocus(), event.rect())
+        self._painted = self._bands()
         self._colourer.start(_COLOURING_DELAY_MS)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
@@ -161,9 +177,28 @@ class ConversationView(QAbstractScrollArea):
             # The frame goes first, and its repaint starts the colouring again.
             self._colourer.stop()
             self.viewport().update()
-            if not self._is_syncing:
-                self._is_due = True
-                self._outdated.emit()
+            self._sync_soon()
+
+    def _sync_soon(self) -> None:
+        if self.isVisible() and not self._is_syncing:
+            self._is_due = True
+            self._outdated.emit()
+
+    def _update_changed_cards(self) -> None:
+        """Repaints from the first changed card to the last, since most moves of the budget leave
+        most of the screen alone. Repainting all of it would add a third to each move.
+        """
+        if changed := self._painted ^ self._bands():
+            top = min(band.top_px for band in changed)
+            bottom = max(band.bottom_px for band in changed)
+            self.viewport().update(0, floor(top), self.viewport().width(), ceil(bottom - top) + 1)
+
+    def _bands(self) -> set[_Band]:
+        current = self.selector.attention.current
+        return {
+            _Band(card, spot.key == current, box.top(), box.bottom())
+            for spot, card, _, box in self.transcript.scroller.placed
+        }
 
     def _sync_if_due(self) -> None:
         if self._is_due:

@@ -1,4 +1,7 @@
+from itertools import pairwise
+
 import pytest
+from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QApplication
 
 from inspector.engine.opened_file import weigh_file
@@ -54,6 +57,27 @@ def test_every_part_has_one_place_and_every_cut_a_reason_and_a_way_back(page):
         assert sorted(part.index for part in shown) == [p.index for p in workspace.session.live]
         assert trail == [line.text for line in plan.lines]
     assert len(trail) > 5
+
+
+def test_a_move_of_the_budget_leaves_nothing_stale_on_screen(page):
+    view, window = page.conversation, page.window()
+
+    def picture():
+        for _ in range(4):
+            QApplication.processEvents()
+        box = QRect(view.mapTo(window, QPoint()), view.viewport().size())
+        return window.screen().grabWindow(window.winId()).toImage().copy(box)
+
+    view._colourer.timeout.disconnect()
+    pictures = []
+    for place in (0, len(page.workspace.session.parts) // 2):
+        view.transcript.scroll_to(place)
+        for budget in (*budgets(page, 12), *budgets(page, 5)[::-1]):
+            page.budget.slider.setValue(budget)
+            pictures.append(picture())
+            view.transcript.refresh()
+            assert picture() == pictures[-1]
+    assert sum(a != b for a, b in pairwise(pictures)) > 10
 
 
 def test_the_place_being_read_holds_still_as_the_budget_moves(page):

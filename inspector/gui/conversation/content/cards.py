@@ -46,6 +46,8 @@ class Card:
     """It is the last to be cut, as a prompt or an answer is."""
     is_in_run: bool = False
     hint: list[str] = field(default_factory=list)
+    basis: object = None
+    """What it shows of the plan, by which the next plan can tell whether it still serves."""
 
     def __len__(self) -> int:
         return self._length
@@ -103,25 +105,40 @@ class Cards:
         self.rows, self._plan, self._bodies = rows, rows.plan, bodies
         self._opened, self._shut, self._as_plain = folds.opened, folds.shut, folds.as_plain
         self._lines = Lines(workspace, rows, bodies)
-        self._pinned = workspace.pinned
+        self._pins = workspace.choices.pins
         self._made: dict[int, Card] = {}
 
     def __getitem__(self, key: int) -> Card:
         if key not in self._made:
-            self._made[key] = self._make(key)
+            self._made[key] = card = self._make(key)
+            card.basis = self._basis_of(key)
         return self._made[key]
 
     def take_over(self, earlier: "Cards") -> None:
-        """Takes the cards of the messages that a move of the budget has left as they were."""
+        """Takes the cards that a move of the budget has left as they were."""
         plan, before = self._plan, earlier._plan
-        is_alike = plan.cascade is before.cascade and self._pinned == earlier._pinned
+        is_alike = plan.cascade is before.cascade and self._pins == earlier._pins
         if not is_alike or plan.replaced_note is not before.replaced_note:
             return
         for key, card in earlier._made.items():
-            indices = [part.index for part in card.parts]
-            is_same = all(plan.last_cut.item(at) == before.last_cut.item(at) for at in indices)
-            if indices and is_same and card.is_in_run == bool(self.rows.run_around(indices[0])):
+            if card.basis is not None and key in self.rows and card.basis == self._basis_of(key):
                 self._made[key] = card
+
+    def _basis_of(self, key: int) -> object:
+        """All that a row shows of the plan; None where that is not told quickly."""
+        rows, plan, index = self.rows, self._plan, index_of(key)
+        match slot_of(key):
+            case Slot.PART:
+                cuts = [plan.last_cut.item(part.index) for part in rows.parts_in(key)]
+                return cuts, rows.run_around(index) is None
+            case Slot.RUN:
+                indices, lines = rows.indices_in(key), [plan.lines[at] for at in rows.lines_in(key)]
+                run_cuts = plan.last_cut[indices].tobytes()
+                return indices.tobytes(), run_cuts, lines, rows.is_listed(key)
+            case Slot.HEADING:
+                turn = rows.skeleton.turn_at(index)
+                return self._lines.turn_sizes(turn), rows.is_gone(turn.head.index)
+        return None
 
     def keep_only(self, keys: set[int]) -> None:
         self._made = {key: card for key, card in self._made.items() if key in keys}

@@ -84,13 +84,17 @@ class Lines:
         """It has the turn's title only when the prompt is not there to read."""
         title = turn.title if self._rows.is_gone(turn.head.index) else ""
         line = Line(f"Turn {turn.number}", title, is_ruled=True, buttons=list(_TURN_BUTTONS))
-        position = self._rows.skeleton.outline.position_of(turn.head.index)
-        line.figures = [_sizes(*(int(sizes[position]) for sizes in self._turn_sizes))]
+        line.figures = [_sizes(*self.turn_sizes(turn))]
         [state] = states_of(self._workspace, [turn])
         if state.is_cut or state is TurnState.KEPT:
             line.figures.insert(0, Words(state.value, self._colours.accent))
             line.buttons = [_RESTORE]
         return line
+
+    def turn_sizes(self, turn: OutlinedTurn) -> list[int]:
+        """A turn's tokens before and after."""
+        position = self._rows.skeleton.outline.position_of(turn.head.index)
+        return [int(sizes[position]) for sizes in self._turn_sizes]
 
     def folding(self, parts: Sequence[Part], is_open: bool) -> Line:
         """For a call with its result, or for any other message that starts folded."""
