@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from inspector.cli.window import Theme
-from inspector.formats.registry import CONVERSIONS
 
 
 def typed_text(argument: str) -> str:
@@ -122,11 +121,7 @@ Output = Annotated[Path | None, Option("-o", "--output", metavar="OUT", help="Th
 RequiredOutput = Annotated[Path, Option("-o", "--output", metavar="OUT", help="The file to write.")]
 OutDir = Annotated[Path | None, Option(metavar="DIR", help="The folder to write to.")]
 Install = Annotated[bool, Option("--install", help="Put the copy where its agent lists it.")]
-_TARGETS = list(CONVERSIONS)
-To = Annotated[
-    str | None,
-    Option(metavar="NAME", help=f"Convert to {', '.join(_TARGETS[:-1])} or {_TARGETS[-1]}."),
-]
+To = Annotated[str | None, Option(metavar="NAME", help="Convert to {conversions}.")]
 Archive = Annotated[
     bool, Option("--archive/--no-archive", help="Store the cut text, so that it can be retrieved.")
 ]

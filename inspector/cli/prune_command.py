@@ -1,17 +1,29 @@
 """The command that writes a smaller copy."""
 
 from functools import partial
+from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from inspector import api
 from inspector.cli import options, terminal
 from inspector.cli.outcomes import Status, for_each, with_folders_opened
+from inspector.formats.registry import CONVERSIONS
 
 app = typer.Typer()
 
 
-@app.command()
+class _Prune(TyperCommand):
+    def format_help(self, *arguments: Any) -> None:
+        """Names the conversions only now, since that imports every format."""
+        *others, last = CONVERSIONS
+        [to] = (each for each in self.params if isinstance(each, TyperOption) and each.name == "to")
+        to.help = (to.help or "").format(conversions=f"{', '.join(others)} or {last}")
+        super().format_help(*arguments)
+
+
+@app.command(cls=_Prune)
 def prune(
     files: options.Files,
     budget: options.Budget = None,

@@ -1,37 +1,14 @@
 """The one list of the formats that we read or convert to, and detection by content."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from importlib import import_module
 from itertools import compress
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, TypeVar, cast, runtime_checkable
 
 from inspector.errors import InspectorError, UsageError
-from inspector.formats import markdown
-from inspector.formats.agents import (
-    claude_code,
-    codex,
-    copilot_cli,
-    gemini_cli,
-    openclaw,
-    opencode,
-    pi,
-    qwen_code,
-)
 from inspector.formats.kit.agent_folders import Environment, StoredSession
-from inspector.formats.lists import (
-    ai_sdk_model,
-    ai_sdk_ui,
-    anthropic_messages,
-    atif,
-    bedrock_converse,
-    claude_stream,
-    gemini_contents,
-    langchain,
-    openai_chat,
-    openai_responses,
-    pydantic_ai,
-)
 from inspector.formats.misreads import doubt_about
 from inspector.jsonfile.document import (
     Document,
@@ -130,46 +107,63 @@ class BulkyFormat(ReadableFormat, Protocol):
         """Takes that bulk out of a parsed record, which may be of any format."""
 
 
-class Conversion(NamedTuple):
-    """What an export needs to know of a format that it converts to."""
-
-    title: str
-    suffix: str
-    convert: Callable[[Session], Written]
-    reads_back: bool
-
-
-FORMATS: tuple[Format, ...] = (
-    claude_code,
-    codex,
-    gemini_cli,
-    opencode,
-    pi,
-    claude_stream,
-    qwen_code,
-    copilot_cli,
-    openclaw,
-    gemini_contents,
-    openai_chat,
-    anthropic_messages,
-    bedrock_converse,
-    openai_responses,
-    pydantic_ai,
-    ai_sdk_model,
-    ai_sdk_ui,
-    langchain,
-    atif,
-    markdown,
+FORMATS = (
+    "agents.claude_code",
+    "agents.codex",
+    "agents.gemini_cli",
+    "agents.opencode",
+    "agents.pi",
+    "lists.claude_stream",
+    "agents.qwen_code",
+    "agents.copilot_cli",
+    "agents.openclaw",
+    "lists.gemini_contents",
+    "lists.openai_chat",
+    "lists.anthropic_messages",
+    "lists.bedrock_converse",
+    "lists.openai_responses",
+    "lists.pydantic_ai",
+    "lists.ai_sdk_model",
+    "lists.ai_sdk_ui",
+    "lists.langchain",
+    "lists.atif",
+    "markdown",
 )
-READABLE = {known.NAME: known for known in FORMATS if isinstance(known, ReadableFormat)}
-AGENTS = {known.NAME: known for known in FORMATS if isinstance(known, AgentFormat)}
-CONVERSIONS = {
-    known.NAME: Conversion(known.TITLE, known.SUFFIX, known.convert, known.NAME in READABLE)
-    for known in FORMATS
-    if isinstance(known, TargetFormat)
-}
-_LIMITS = {known.NAME: known.limits_for for known in FORMATS if isinstance(known, CompactingFormat)}
-_LIGHTENERS = [known.lighten for known in FORMATS if isinstance(known, BulkyFormat)]
+"""Each is a module below this package, and is named after its format."""
+_MODULES = {module.rpartition(".")[2].replace("_", "-"): module for module in FORMATS}
+_FormatT = TypeVar("_FormatT", bound=Format)
+
+
+class _Formats(Mapping[str, _FormatT]):
+    """The formats of one kind, by name.
+
+    Each is imported when it is first asked for. All of them would add 40 ms to every start.
+    """
+
+    def __init__(self, kind: type) -> None:
+        self._kind = kind
+        self._loaded: dict[str, _FormatT | None] = {}
+
+    def __getitem__(self, name: str) -> _FormatT:
+        if name not in self._loaded:
+            module = import_module(f"inspector.formats.{_MODULES[name]}")
+            self._loaded[name] = cast(_FormatT, module) if isinstance(module, self._kind) else None
+        if (known := self._loaded[name]) is None:
+            raise KeyError(name)
+        return known
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in _MODULES if name in self)
+
+    def __len__(self) -> int:
+        return sum(name in self for name in _MODULES)
+
+
+READABLE = _Formats[ReadableFormat](ReadableFormat)
+AGENTS = _Formats[AgentFormat](AgentFormat)
+CONVERSIONS = _Formats[TargetFormat](TargetFormat)
+_COMPACTING = _Formats[CompactingFormat](CompactingFormat)
+_BULKY = _Formats[BulkyFormat](BulkyFormat)
 _AGENTS_OWN, _TOP_SCORE = 90, 100
 _USUAL_ROLES = ("", "system", "developer", "user", "assistant", "tool", "function")
 
@@ -189,7 +183,7 @@ def format_named(name: str) -> ReadableFormat:
     return READABLE[name]
 
 
-def conversion_named(name: str) -> Conversion:
+def conversion_named(name: str) -> TargetFormat:
     """The conversion that `--to` names. Raises UsageError."""
     if name not in CONVERSIONS:
         raise UsageError(f"Cannot convert to {name!r}; choose from {', '.join(CONVERSIONS)}.")
@@ -198,7 +192,8 @@ def conversion_named(name: str) -> Conversion:
 
 def limits_of(agent: str, setup: Setup, environment: Environment) -> AgentLimits:
     """An agent's limits for one session. They are assumed if its format states none."""
-    return _LIMITS[agent](setup, environment) if agent in _LIMITS else AgentLimits()
+    known = _COMPACTING.get(agent)
+    return known.limits_for(setup, environment) if known else AgentLimits()
 
 
 def read_session(
@@ -225,16 +220,24 @@ def read_log(
     None unless the file is a plain log or one sound value. Where it holds one of the `known` texts,
     the session shares that string.
     """
+    lighteners = [each.lighten for each in _BULKY.values()]
 
     def lighten(record: JsonObject, fetch: Fetch) -> None:
         # The format is not known yet, so each goes by the shape of the record.
-        for each in _LIGHTENERS:
+        for each in lighteners:
             each(record, fetch)
 
     keeping = Keeping(lighten, {text: text for text in known})
     document = load_log(log, size_bytes, keeping, progress, is_growing=is_growing)
     keeping.known.clear()
-    return read_document(document, options, progress) if document else None
+    if not document:
+        return None
+    session, values = read_document(document, options, progress), list(document.values)
+    del document
+    # Freed in one go, the records of 100 MB would hold the GIL and stall the window for 0.1 s.
+    while values:
+        values.pop()
+    return session
 
 
 def read_document(
@@ -306,9 +309,10 @@ def _scores(document: Document, named: ReadableFormat | None) -> dict[str, int]:
     scores: dict[str, int] = {}
     best = 0
     for known in [named] if named else READABLE.values():
-        if best < (_TOP_SCORE if known.NAME in AGENTS else _AGENTS_OWN):
+        if best < _AGENTS_OWN or known.NAME in AGENTS:
             scores[known.NAME] = known.score(document)
-            best = max(scores.values())
+            if (best := max(scores.values())) >= _TOP_SCORE:
+                break
     return scores
 
 

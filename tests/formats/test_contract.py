@@ -1,6 +1,8 @@
 """What every format must do, shown on every sample and every real file."""
 
 import re
+import subprocess
+import sys
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +11,7 @@ import pytest
 from inspector.analysis.faults.structure import find_faults
 from inspector.engine.export import previewed_content
 from inspector.engine.opened_file import weigh_file
-from inspector.formats.registry import READABLE
+from inspector.formats.registry import CONVERSIONS, FORMATS, READABLE
 from inspector.model.faults import FaultKind
 from inspector.model.overlay import DROP
 from inspector.model.part import OUTPUT_KINDS, Kind
@@ -19,6 +21,7 @@ from inspector.pruning.presets import AGGRESSIVE, PRESETS
 from inspector.pruning.session_choices import Budget
 from inspector.tokens.weights import weigh
 from tests.support import (
+    LONG_RUN,
     corpus_files,
     exported,
     planned,
@@ -42,6 +45,21 @@ def test_each_format_has_a_sample_named_after_it():
     detected = {path.name: session_of(path.read_bytes()).format for path in sample_files()}
     assert set(detected.values()) == {known.NAME for known in READABLE.values()}
     assert all(name.startswith(found) for name, found in detected.items())
+
+
+def test_each_module_is_named_after_its_format():
+    assert all(name == known.NAME for name, known in {**READABLE, **CONVERSIONS}.items())
+    assert len({*READABLE, *CONVERSIONS}) == len(FORMATS)
+
+
+def test_a_command_imports_no_other_agents_format(tmp_path):
+    script = (
+        "import sys; from inspector.cli.main import main\ntry: main()\nfinally: print(*sys.modules)"
+    )
+    command = [sys.executable, "-c", script, "prune", LONG_RUN, "-o", tmp_path / "copy.jsonl"]
+    imported = subprocess.check_output(command, text=True).split()
+    agents = [name for name in FORMATS if name.startswith("agents.")]
+    assert [name for name in agents if f"inspector.formats.{name}" in imported] == agents[:1]
 
 
 @samples

@@ -11,25 +11,23 @@ from tests.support import ROOT
 HERE = Path(__file__).parent
 
 
-def register(tree, toy, package, registry, listed_after):
-    """One module, and its import and entry in one list."""
-    shutil.copy(HERE / f"{toy}.py", tree.joinpath(*package.split(".")))
-    path, entry = tree / registry, f"    {listed_after},\n"
-    ahead, found, rest = path.read_text().rpartition(entry)
+def add_line(path, line, after):
+    ahead, found, rest = path.read_text().partition(f"{after}\n")
     assert found
-    imported = ahead.replace(
-        "\nfrom inspector", f"\nfrom {package} import {toy}\nfrom inspector", 1
-    )
-    path.write_text(f"{imported}{entry}    {toy},\n{rest}")
+    path.write_text(f"{ahead}{found}{line}\n{rest}")
 
 
 def test_a_stage_and_a_format_each_need_one_module_and_one_registration(tmp_path):
     shutil.copytree(ROOT / "inspector", tmp_path / "inspector")
     for name in ("tests", "resources", "sample_sessions", "pyproject.toml"):
         (tmp_path / name).symlink_to(ROOT / name)
-    stages, formats = "inspector/pruning/stages/registry.py", "inspector/formats/registry.py"
-    register(tmp_path, "frames", "inspector.pruning.stages.noise", stages, listed_after="tidy")
-    register(tmp_path, "parrot", "inspector.formats.lists", formats, listed_after="markdown")
+    stages, formats = tmp_path / "inspector/pruning/stages", tmp_path / "inspector/formats"
+    shutil.copy(HERE / "frames.py", stages / "noise")
+    add_line(stages / "registry.py", "    frames,", after="    tidy,")
+    imported = "from inspector.pruning.stages.noise import frames"
+    add_line(stages / "registry.py", imported, after='"""')
+    shutil.copy(HERE / "parrot.py", formats / "lists")
+    add_line(formats / "registry.py", '    "lists.parrot",', after='    "markdown",')
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/toys/checks.py"],
         cwd=tmp_path,

@@ -21,7 +21,7 @@ from inspector.engine.export.verification import (
     verify_redaction,
 )
 from inspector.errors import InspectorError
-from inspector.formats.registry import AGENTS, conversion_named
+from inspector.formats.registry import AGENTS, READABLE, conversion_named
 from inspector.jsonfile.input import STANDARD_INPUT
 from inspector.model.progress import Progress, no_progress
 from inspector.model.session import Installation, Session
@@ -61,7 +61,7 @@ def kept_name(session: Session, source: Path, new_id: str, to: str | None = None
         # A session from a database has its id for a path.
         plain = plain.with_suffix(suffix)
     if to:
-        return plain.stem + conversion_named(to).suffix
+        return plain.stem + conversion_named(to).SUFFIX
     return session.source.required_name(new_id) or plain.name
 
 
@@ -114,7 +114,7 @@ def export_plan(
             conversion = conversion_named(to)
             written = conversion.convert(copy)
             remarks, converted = list(written.remarks), written.data
-            if conversion.reads_back:
+            if to in READABLE:
                 checks.append(verify_conversion(copy, converted, to))
         else:
             resume = session.source.resume_arguments(str(target.resolve()))

@@ -62,7 +62,7 @@ class ExportDialog(QDialog):
         self.format.addItem(f"{session.format_title} (as it is)")
         for name, conversion in CONVERSIONS.items():
             if name != session.format:
-                self.format.addItem(conversion.title, name)
+                self.format.addItem(conversion.TITLE, name)
         self.path = named(QLineEdit(), "File to write")
         self.browse = button("Browse…", self._browse)
         self.archive = QCheckBox("Archive the cut text, so that the agent can retrieve it")

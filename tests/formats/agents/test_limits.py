@@ -171,7 +171,7 @@ def test_opencode(throw_away_home, tmp_path, monkeypatch):
 
 
 def test_a_format_that_states_no_point_gets_an_assumed_one(tmp_path, monkeypatch):
-    monkeypatch.delitem(registry._LIMITS, "claude-code")
+    monkeypatch.setattr(registry, "_COMPACTING", {})
     stats = api.stats(claude(tmp_path, "claude-haiku-4-5"))
     assert (stats.compacts_at, stats.compacts_at_source) == (160_000, "assumed")
 
