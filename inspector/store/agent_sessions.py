@@ -1,7 +1,6 @@
 """Finds the sessions that the installed agents keep, and hands copies to those with a database."""
 
 import heapq
-import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ from inspector.model.labels import gist, one_line
 from inspector.model.report import Report
 from inspector.model.session import Session
 from inspector.store.commands import command_line
+from inspector.store.programs import environment_for_agent, find_program
 from inspector.tokens.weights import estimate
 from inspector.tokens.window import Window, WindowSource, window_from
 
@@ -122,7 +122,7 @@ def listed_as(agent: str, stored: StoredSession, environment: Environment) -> Li
 def run_import(arguments: Sequence[str], copy: Path, project: str | None) -> None:
     """Has the agent import a copy. It runs in the project, since the agent files it there."""
     advice = f"Export to a file instead, and run: {command_line([*arguments, 'FILE'])}"
-    program = shutil.which(arguments[0])
+    program = find_program(arguments[0])
     if program is None:
         raise InspectorError(
             f"Cannot install the copy: {arguments[0]} is not on the PATH. {advice}"
@@ -131,6 +131,7 @@ def run_import(arguments: Sequence[str], copy: Path, project: str | None) -> Non
         done = subprocess.run(
             [program, *arguments[1:], str(copy)],
             cwd=project if project and Path(project).is_dir() else None,
+            env=environment_for_agent(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_IMPORT_SECONDS,

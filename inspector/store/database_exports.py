@@ -1,7 +1,5 @@
 """Has an agent that keeps its sessions in a database print one, so that it can be read."""
 
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +15,7 @@ from inspector.model.progress import Progress
 from inspector.store.commands import command_line, split_variables
 from inspector.store.connected.plans import stored_plan
 from inspector.store.files import reason_for, write_atomically
+from inspector.store.programs import environment_for_agent, find_program
 
 _POLL_SECONDS = 0.1
 _MOST_POLLS = 1200
@@ -45,7 +44,7 @@ def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
     advice = f"Run “{command_line(arguments)} > session.json”, and open that file."
     variables, arguments = split_variables(arguments)
     refusal = f"Cannot read this session from {_agent_in(arguments)}'s database"
-    program = shutil.which(arguments[0])
+    program = find_program(arguments[0])
     if program is None:
         raise InspectorError(f"{refusal}: {arguments[0]} is not on the PATH. {advice}")
     try:
@@ -56,7 +55,7 @@ def printed_session(arguments: Sequence[str], progress: Progress) -> bytes:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
-                env=os.environ | variables,
+                env=environment_for_agent(variables),
             )
             status = _status_of(process, f"Asking {_agent_in(arguments)} for the session", progress)
             output.seek(0)

@@ -6,7 +6,6 @@ but answer, and it keeps no session of it.
 
 import asyncio
 import json
-import os
 import re
 import tempfile
 from collections.abc import AsyncIterator, Sequence
@@ -17,7 +16,7 @@ from inspector.errors import InspectorError
 from inspector.jsonfile.values import as_list, as_object, as_text, parse
 from inspector.model.labels import one_line
 from inspector.store.files import reason_for
-from inspector.store.programs import required_program, search_path
+from inspector.store.programs import environment_for_agent, required_program
 from inspector.summarising.client import TOO_LONG, TooLongError
 from inspector.summarising.own_agent import OwnAgent
 
@@ -112,7 +111,7 @@ class AgentClient:
                 self._program,
                 *arguments,
                 cwd=self._folder,
-                env=os.environ | {"PATH": search_path()} | (variables or {}),
+                env=environment_for_agent(variables),
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,

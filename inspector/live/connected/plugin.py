@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -17,7 +16,7 @@ from inspector.live.connected.session import RETRIEVAL_TOOL
 from inspector.model.labels import one_line
 from inspector.store.commands import command_line
 from inspector.store.files import make_private_folder, reason_for, write_atomically
-from inspector.store.programs import required_program, search_path
+from inspector.store.programs import environment_for_agent, required_program
 from inspector.store.versioned import data_folder, is_usual_data_folder
 
 if TYPE_CHECKING:
@@ -103,7 +102,7 @@ class Plugin:
             done = subprocess.run(
                 [program, *arguments],
                 cwd=self.folder.parent if self.folder.parent.is_dir() else None,
-                env=os.environ | {"PATH": search_path(), **(variables or {})},
+                env=environment_for_agent(variables),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_COMMAND_SECONDS,

@@ -22,7 +22,7 @@ from inspector.live.connected.plugin import (
     hook_command,
     mcp_server,
 )
-from inspector.store.programs import required_program, search_path
+from inspector.store.programs import environment_for_agent, required_program
 
 _ID = f"{PLUGIN_NAME}@{PLUGIN_NAME}"
 _HOOKS = [f"{_ID}:hooks/hooks.json:{event}:0:0" for event in ("pre_compact", "session_start")]
@@ -95,7 +95,7 @@ def _ask_app_server(plugin: Plugin, method: str, parameters: JsonObject) -> bool
         subprocess.Popen(
             [required_program(plugin.program, plugin.title), "app-server"],
             cwd=_file(),
-            env=os.environ | {"PATH": search_path()},
+            env=environment_for_agent(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
