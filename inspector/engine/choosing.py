@@ -11,7 +11,6 @@ from inspector.engine.starting_choices import Start, starting_choices, with_carr
 from inspector.engine.undo import UndoHistory
 from inspector.pruning.choices.edits import by_content_if_veto
 from inspector.pruning.choices.pins import Pin, PinOrigin
-from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Choices
 from inspector.store.merge import merged
 from inspector.store.saved_choices import read_choices, write_choices
@@ -96,8 +95,7 @@ class Choosing(ABC):
         own = self.saved.own or Choices()
         carried = [pin for pin in self._without_redacted(self.choices).pins if pin not in own.pins]
 
-        def update(saved: Choices | None) -> Choices:
-            saved = saved or MODERATE.choices
+        def update(saved: Choices) -> Choices:
             return saved.but(
                 pins=tuple(dict.fromkeys((*saved.pins, *carried))),
                 edits=tuple(dict.fromkeys(map(by_content_if_veto, saved.edits))),
@@ -105,7 +103,7 @@ class Choosing(ABC):
             )
 
         if self.choices.pins or own.edits:
-            self._store.change(update)
+            self._store.amend(update)
 
     @property
     def project(self) -> str | None:

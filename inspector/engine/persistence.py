@@ -94,6 +94,10 @@ class ChoiceStore:
         """Saves what `update` makes of the present choices, but for any standing pins."""
         return self._saved.change(lambda saved: with_standing(update(saved), ()))
 
+    def amend(self, update: Callable[[Choices], Choices]) -> None:
+        """As `change`, from the default preset if nothing is saved yet."""
+        self._saved.amend(lambda saved: with_standing(update(saved), ()))
+
     def change_standing(self, added: Sequence[Pin], removed: Sequence[Pin]) -> tuple[Pin, ...]:
         """Changes the project's pins, and gives them all."""
         if not self.project:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from inspector.errors import InspectorError
 from inspector.pruning.choices.pins import PinOrigin
 from inspector.pruning.choices.redactions import Redaction
+from inspector.pruning.presets import MODERATE
 from inspector.pruning.session_choices import Choices
 from inspector.store.files import reason_for
 from inspector.store.identity import Identity, key_of
@@ -133,6 +134,10 @@ class SavedChoices:
                 with suppress(OSError):
                     path.unlink()
         return choices
+
+    def amend(self, update: Callable[[Choices], Choices]) -> None:
+        """As `change`. A session that has none yet starts from those that it would open with."""
+        self.change(lambda saved: update(saved or MODERATE.choices))
 
     def neighbours_redactions(self) -> tuple[Redaction, ...]:
         """Those of the file's other conversations, whose records a copy may hold too."""

@@ -11,7 +11,10 @@ from inspector.errors import InspectorError
 from inspector.pruning.choices.edits import Edit, EditKind, place_of
 from inspector.pruning.choices.pins import Pin
 from inspector.pruning.choices.protection import Protection
+from inspector.pruning.presets import MODERATE
 from inspector.store import versioned
+from inspector.store.identity import identity_by_id
+from inspector.store.saved_choices import SavedChoices
 from tests.store.archive.sessions import agent_session, chat
 from tests.support import ROOT
 
@@ -106,3 +109,10 @@ def test_a_lock_that_is_never_let_go_is_reported_and_stops_no_reader(source, mon
         assert len(api.pin(source).pins) == 1
         with pytest.raises(InspectorError, match="another process"):
             api.pin(source, pins=[api.Keep(note="Second.")])
+
+
+def test_amending_starts_from_the_default_preset_and_then_from_what_is_saved():
+    saved, pins = SavedChoices(identity_by_id("pi", "a")), (Pin(note="One"), Pin(note="Two"))
+    for pin in pins:
+        saved.amend(lambda choices, pin=pin: choices.but(pins=(*choices.pins, pin)))
+    assert saved.load() == MODERATE.choices.but(pins=pins)

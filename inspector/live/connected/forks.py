@@ -69,7 +69,6 @@ def _haystack_of(file: Path) -> "Haystack":
 
 def inherit_choices(agent: str, source: str, fork: str, read: Callable[[], "Haystack"]) -> None:
     """Joins one session's decisions to another's. `read` gives the strings of the fork."""
-    from inspector.pruning.presets import MODERATE
     from inspector.pruning.session_choices import Choices
     from inspector.store.identity import identity_by_id
     from inspector.store.saved_choices import SavedChoices
@@ -80,12 +79,11 @@ def inherit_choices(agent: str, source: str, fork: str, read: Callable[[], "Hays
     # A value that came after the point of forking is not there to redact.
     redactions = tuple(filter(read().value_of, theirs.redactions)) if theirs.redactions else ()
 
-    def update(own: Choices | None) -> Choices:
-        own = own or MODERATE.choices
+    def update(own: Choices) -> Choices:
         return own.but(
             pins=tuple(dict.fromkeys((*theirs.pins, *own.pins))),
             edits=tuple(dict.fromkeys((*theirs.edits, *own.edits))),
             redactions=tuple(dict.fromkeys((*redactions, *own.redactions))),
         )
 
-    SavedChoices(identity_by_id(agent, fork)).change(update)
+    SavedChoices(identity_by_id(agent, fork)).amend(update)

@@ -201,7 +201,6 @@ class ConnectedSession:
     def pin_note(self, text: str) -> None:
         """Saves words that the user typed as a pin. Nothing that a model wrote may reach this."""
         from inspector.pruning.choices.pins import Pin
-        from inspector.pruning.presets import MODERATE
         from inspector.pruning.session_choices import Choices
         from inspector.store.identity import identity_by_id
         from inspector.store.saved_choices import SavedChoices
@@ -210,11 +209,10 @@ class ConnectedSession:
             raise InspectorError("Say what to pin, as in /pin Never push to main.")
         pin = Pin(note=_storable(text.strip()))
 
-        def update(saved: Choices | None) -> Choices:
-            saved = saved or MODERATE.choices
+        def update(saved: Choices) -> Choices:
             return saved.but(pins=tuple(dict.fromkeys((*saved.pins, pin))))
 
-        SavedChoices(identity_by_id(self.agent, self.job.session)).change(update)
+        SavedChoices(identity_by_id(self.agent, self.job.session)).amend(update)
         self.log(f"Pinned a note, {pin.id}.")
 
 
