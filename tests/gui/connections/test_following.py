@@ -19,6 +19,7 @@ from inspector.gui.state.place import Place
 from inspector.gui.timeline.batch_marks import batch_marks
 from inspector.gui.turns.selection import Verb, act_on_turns
 from inspector.live.agents.codex import plugin as codex
+from inspector.live.agents.gemini_cli import plugin as gemini_cli
 from inspector.live.connected.plugin import Standing
 from inspector.live.connections import connect, disconnect
 from inspector.live.monitor import PolicySettings, save_policy
@@ -33,6 +34,9 @@ from tests.live.connected import opencode_stand_in
 from tests.live.connected.claude_stand_in import StandIn
 from tests.live.connected.test_batches import IMAGE, SECRET
 from tests.live.connected.test_codex import Rollout
+from tests.live.connected.test_gemini_cli import chat
+
+__all__ = ["chat"]
 
 
 def holding(page, words):
@@ -289,6 +293,34 @@ def test_an_agent_that_keeps_its_summary_says_so_once_it_is_approved(
     assert "Codex keeps its own summary" in page.notices.line.text()
     assert page.budget.preset.findText("Next batch") == -1
     assert [mark.batch.outcome for mark in marks_of(page)] == ["summarised"]
+
+
+def test_a_pin_made_in_the_window_outlasts_gemini_clis_summary(
+    chat, open_file, monkeypatch, catch_up, settle, qtbot
+):
+    plugin = replace(gemini_cli.PLUGIN, standing=lambda: Standing(is_connected=True))
+    monkeypatch.setattr(gemini_cli, "PLUGIN", plugin)
+    plugin.write_files()
+    chat.call("a", "The first output")
+    chat.call("b", "The second output")
+    assert chat.note() == ""
+    page = open_file(chat.file)
+    assert "Gemini CLI keeps its own summary" in page.notices.line.text()
+    assert (page.budget.preset.findText("Next batch"), marks_of(page)) == (-1, [])
+    page.workspace.pin([holding(page, "first output")])
+    settle()
+    qtbot.wait(1)
+
+    chat.compress()
+    note = chat.note()
+    catch_up()
+
+    assert ("The first output" in note, "The second output" in note) == (True, False)
+    assert "<state_snapshot>" in holding(page, "snapshot").text
+    pinned = (page.workspace.session.parts[index] for index in page.workspace.pinned)
+    assert ("The first output", False) in [(part.text, part.live) for part in pinned]
+    assert [(mark.batch.outcome, mark.batch.pins) for mark in marks_of(page)] == [("summarised", 1)]
+    assert page.workspace.link.followed.archive().retrieve("second").total_matches == 1
 
 
 def test_a_small_session_is_not_promised_a_batch(agent, open_file):
