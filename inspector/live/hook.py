@@ -58,7 +58,8 @@ def answer(agent: str, verb: str, fields: JsonObject) -> object:
 
 
 def _check(agent: str, fields: JsonObject) -> object:
-    return msgspec.to_builtins(ConnectedSession(agent, job_from(fields, Job)).check())
+    connected = ConnectedSession(agent, job_from(fields, Job))
+    return {**msgspec.structs.asdict(connected.check()), "told": connected.to_tell()}
 
 
 def _retrieve(agent: str, fields: JsonObject) -> object:

@@ -20,6 +20,10 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 _LOCK_WAIT_SECONDS = 10
 
 
+class DamagedFileError(InspectorError):
+    """No release could read the file. That is not so if it is newer, or merely out of reach."""
+
+
 def data_folder() -> Path:
     return user_data_path("session-inspector", appauthor=False)
 
@@ -60,18 +64,19 @@ def locked() -> Iterator[None]:
 
 def read_versioned(path: Path, model: type[ModelT], what: str) -> ModelT:
     newest = model.model_fields["version"].default
+    failure: type[InspectorError] = DamagedFileError
     try:
         data = path.read_bytes()
         fields = orjson.loads(data.decode(json.detect_encoding(data)))
         version = fields.get("version") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > newest:
-            problem = "a newer Session Inspector wrote it"
+            failure, problem = InspectorError, "a newer Session Inspector wrote it"
         elif version is None:
             problem = "it states no version"
         else:
             return model.model_validate(fields)
     except OSError as error:
-        problem = reason_for(error)
+        failure, problem = InspectorError, reason_for(error)
     except UnicodeDecodeError as error:
         problem = f"its {error.encoding.upper()} is broken at byte {error.start:,}"
     except orjson.JSONDecodeError as error:
@@ -79,7 +84,7 @@ def read_versioned(path: Path, model: type[ModelT], what: str) -> ModelT:
     except ValidationError as error:
         first = error.errors()[0]
         problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    raise InspectorError(f"Cannot read the {what} in {path}: {problem}.")
+    raise failure(f"Cannot read the {what} in {path}: {problem}.")
 
 
 def write_versioned(path: Path, value: BaseModel, what: str) -> None:

@@ -161,6 +161,12 @@ class ConnectedSession:
         """What a plug-in shows after a batch."""
         return {"status": self.status, "told": self.warning}
 
+    def to_tell(self, warning: str | None = None) -> str | None:
+        """Joins a warning to what the user is told only once. The caller must show the result."""
+        if untold := self.record.untold:
+            self._change(lambda record: record.model_copy(update={"untold": ""}))
+        return " ".join(filter(None, (untold, warning))) or None
+
     def note_batch(self, batch: Batch, *, in_place_of_last: bool = False) -> None:
         def update(record: SessionRecord) -> SessionRecord:
             batches = record.batches[:-1] if in_place_of_last else record.batches

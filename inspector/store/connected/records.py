@@ -9,12 +9,22 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json
 
 from inspector.errors import InspectorError
+from inspector.jsonfile.values import JsonObject, as_list, as_object
 from inspector.model.labels import compact_number, counted
+from inspector.store.connected.log import write_to_log
 from inspector.store.connected.processes import AgentProcess
-from inspector.store.versioned import data_folder, locked, read_versioned, write_versioned
+from inspector.store.files import reason_for
+from inspector.store.versioned import (
+    DamagedFileError,
+    data_folder,
+    locked,
+    read_versioned,
+    write_versioned,
+)
 
 _WHAT = "record of a connected session"
 _BATCHES_KEPT = 30
@@ -96,6 +106,8 @@ class SessionRecord(BaseModel):
     point: int = 0
     """Where the agent compacts, or its window if it never does. 0 until that is known."""
     batches: tuple[Batch, ...] = ()
+    untold: str = ""
+    """What the user has yet to be told, by the next call that can show it."""
 
     def with_batch(self, batch: Batch) -> "SessionRecord":
         batches = (*self.batches, batch)[-_BATCHES_KEPT:]
@@ -119,10 +131,44 @@ def record_of(agent: str, session_id: str) -> SessionRecord | None:
 def change_record(
     agent: str, session_id: str, update: Callable[[SessionRecord | None], SessionRecord]
 ) -> SessionRecord:
-    """Saves what `update` makes of the present record, while other processes wait."""
+    """Saves what `update` makes of the present record, while other processes wait.
+
+    A damaged record is set aside and made anew, since it would else stop every batch.
+    """
     with locked():
-        record = update(record_of(agent, session_id))
+        try:
+            known = record_of(agent, session_id)
+        except DamagedFileError:
+            known = _made_anew(agent, session_id)
+        record = update(known)
         write_versioned(record_path(agent, session_id), record, _WHAT)
+    return record
+
+
+def _made_anew(agent: str, session_id: str) -> SessionRecord:
+    """Sets a damaged record aside, and gives what can still be read of it."""
+    path, now = record_path(agent, session_id), datetime.now(UTC)
+    aside = path.with_suffix(f".damaged-{now:%Y%m%d-%H%M%S-%f}")
+    try:
+        data = path.rename(aside).read_bytes()
+    except OSError as error:
+        raise InspectorError(f"Cannot set {path} aside: {reason_for(error)}.") from error
+    told = (
+        "The record of this session was damaged, and has been made anew. Pins and archived text"
+        f" are not affected. The old record is kept as {aside}."
+    )
+    write_to_log(agent, session_id, told)
+    # Unless its `since` can be read, it counts as the oldest, and so as no session's fork.
+    record = SessionRecord(agent=agent, id=session_id, seen=now, untold=told)
+    fields: JsonObject = {}
+    with suppress(ValueError):
+        fields = as_object(from_json(data, allow_partial=True))
+    for name in fields.keys() - record.model_fields_set - {"batches"}:
+        with suppress(ValidationError):
+            record = SessionRecord.model_validate({**dict(record), name: fields[name]})
+    for batch in as_list(fields.get("batches")):
+        with suppress(ValidationError):
+            record = record.with_batch(Batch.model_validate(batch))
     return record
 
 

@@ -143,6 +143,7 @@ export async function SessionInspector({ client, directory }) {
   async function consult(job, state, messages, hasChanged) {
     let answer = await ask("check", job);
     if (answer.is_due || hasChanged) {
+      if (answer.told) await toast(answer.told, "error");
       const history = await exported(job.session, messages.at(-1).info.id);
       answer = await ask("plan", { ...job, export: history }, BATCH_MS);
     }

@@ -8,6 +8,8 @@ import pytest
 from inspector import api
 from inspector.live.agents.claude_code import verbs
 from inspector.store.archive.folder import set_archiving
+from inspector.store.connected.log import read_log
+from inspector.store.connected.records import records_folder
 from inspector.store.connected.settings import policy_path
 from tests.live.connected.claude_stand_in import StandIn
 from tests.live.connected.test_batches import RULE, SECRET, note_in, redact, work
@@ -36,6 +38,44 @@ def test_a_damaged_file_costs_neither_a_pin_nor_a_redaction(agent, damaged):
     assert str(path) in result["told"]
     assert note_in(agent).count(RULE) == note_in(agent).count("only in module 1'") == 1
     assert "Use the key [USER-REDACTED]" in json.dumps(result["input"])
+
+
+@pytest.mark.parametrize(
+    ("damage", "batches_left"),
+    [
+        (lambda data: b"", 0),
+        (lambda data: b"\xff\x00" * 50, 0),
+        (lambda data: b"[]", 0),
+        (lambda data: data[:-12], 1),
+        (lambda data: data.replace(b'"tokens": ', b'"tokens": "many", "stray": '), 1),
+    ],
+)
+def test_a_damaged_record_is_set_aside_and_told_of_once(agent, damage, batches_left):
+    work(agent)
+    agent.ask("pin", text=RULE)
+    agent.compact()
+    [path] = records_folder().glob("*.json")
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    work(agent)
+
+    assert agent.compact()["rows"]
+
+    [aside] = records_folder().glob("*.damaged-*")
+    assert aside.read_bytes() == damaged
+    assert [str(aside) in (agent.ask("check")["told"] or "") for _ in range(2)] == [True, False]
+    assert read_log().count(aside.name) == note_in(agent).count(RULE) == 1
+    assert len(json.loads(path.read_bytes())["batches"]) == batches_left + 1
+
+
+def test_the_record_of_a_newer_release_is_left_alone(agent):
+    agent.ask("check")
+    [path] = records_folder().glob("*.json")
+    path.write_text('{"version": 2}')
+
+    with pytest.raises(api.InspectorError, match="a newer Session Inspector"):
+        agent.ask("check")
+
+    assert (list(records_folder().iterdir()), path.read_text()) == ([path], '{"version": 2}')
 
 
 def test_a_redaction_is_kept_from_the_summariser_when_no_note_is_due(agent):

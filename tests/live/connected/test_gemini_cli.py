@@ -12,7 +12,7 @@ from inspector.live import hook
 from inspector.live.agents.gemini_cli import request
 from inspector.live.agents.gemini_cli.verbs import prepared_folder
 from inspector.pruning.choices.pins import pin_on
-from inspector.store.connected.records import record_of
+from inspector.store.connected.records import record_of, record_path
 
 SESSION = "5b1f0c2e-0000-4000-8000-000000000001"
 CONTEXT = "<session_context>\nThe folder.\n</session_context>"
@@ -93,6 +93,19 @@ def chat(tmp_path, monkeypatch):
 
     monkeypatch.setattr(subprocess, "run", run_here)
     return chat
+
+
+def test_a_damaged_record_is_told_of_once_and_the_note_still_comes(chat):
+    chat.call("a", "The first output")
+    chat.pin("first output")
+    chat.answer()
+    record_path("gemini-cli", SESSION).write_text("{")
+    chat.compress()
+
+    assert "was damaged" in chat.answer()["systemMessage"]
+    chat.compress()
+    assert "systemMessage" not in chat.answer()
+    assert "The first output" in chat.note()
 
 
 def test_a_pin_made_or_removed_counts_from_the_next_request_and_is_no_batch(chat):

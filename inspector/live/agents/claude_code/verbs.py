@@ -61,7 +61,7 @@ def _restore(fields: JsonObject) -> JsonObject:
     """Answers the command hook that follows a compaction, for versions that run no module."""
     connected = session_calling(NAME, fields)
     text = _batches(connected, ()).supplement(Cause.LIMIT, _NO_MODULE, most_chars=_MOST_HOOK_CHARS)
-    return context_answer(text, connected.warning)
+    return context_answer(text, connected.to_tell(connected.warning))
 
 
 def _batches(connected: ConnectedSession, handles: tuple[str, ...]) -> "Batches":

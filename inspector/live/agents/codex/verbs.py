@@ -40,7 +40,7 @@ def _start(fields: JsonObject) -> JsonObject:
     if has_note or not session.compactions:
         return {}
     text = batches.supplement(Cause.LIMIT, is_done=True, role=_ROLE)
-    return context_answer(text, connected.warning)
+    return context_answer(text, connected.to_tell(connected.warning))
 
 
 def _is_ours(fields: JsonObject) -> bool:

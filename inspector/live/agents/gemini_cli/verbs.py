@@ -23,7 +23,6 @@ _NOTHING_CUT: JsonObject = {
     "signs": _CHANGES,
     "has_rules": False,
     "note": "",
-    "warning": None,
 }
 
 
@@ -51,7 +50,7 @@ def _prepare(fields: JsonObject) -> JsonObject:
     data = Path(chat).read_bytes()
     known = {"chat": chat, "size": data.rfind(b"\n") + 1}
     if not any(sign.encode() in data for sign in _CHANGES):
-        return known | _NOTHING_CUT
+        return known | _NOTHING_CUT | {"warning": connected.to_tell()}
     from inspector.live.agents.gemini_cli.note import note_for
 
     watched = _files_of_choices(connected.job.session, connected.record.project)
@@ -65,7 +64,7 @@ def _prepare(fields: JsonObject) -> JsonObject:
         "note": note.text,
         "marks": note.marks,
         "shares_hook": _has_own_hook(connected.job.folder),
-        "warning": note.warning,
+        "warning": connected.to_tell(note.warning),
     }
 
 
