@@ -5,42 +5,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
 
+from inspector.formats.agents.claude_code.envelope import MESSAGE_TYPES, envelope_of
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.values import JsonObject, as_list, as_object, as_text
 from inspector.model.faults import Fault, FaultKind
 from inspector.model.labels import counted
 from inspector.model.part import Presence
 
-MESSAGE_TYPES = ("user", "assistant")
-_LINKED_TYPES = (*MESSAGE_TYPES, "attachment", "system", "progress")
 # The agent bridged a missing parent across 3 seconds, and not across 6.
 _BRIDGED_SECONDS = 5.0
-
-
-def is_linked(record: JsonObject) -> bool:
-    return record.get("type") in _LINKED_TYPES and isinstance(record.get("uuid"), str)
-
-
-def is_boundary(record: JsonObject) -> bool:
-    return record.get("type") == "system" and record.get("subtype") == "compact_boundary"
-
-
-def blocks_of(record: JsonObject) -> list[JsonObject]:
-    """The blocks of its message. It may be the record's own list, so only read it."""
-    content = as_object(record.get("message")).get("content")
-    if not isinstance(content, list):
-        return []
-    for block in content:
-        if not isinstance(block, dict):
-            return list(map(as_object, content))
-    return content
-
-
-def response_id(record: JsonObject) -> str:
-    """The id that the lines of one response share, which is empty for any other record."""
-    if record.get("type") != "assistant":
-        return ""
-    return as_text(as_object(record.get("message")).get("id")) or as_text(record.get("uuid"))
 
 
 class Chain:
@@ -51,22 +24,21 @@ class Chain:
 
     def __init__(self, document: Document) -> None:
         self.records = list(map(as_object, document.values))
-        self.blocks = list(map(blocks_of, self.records))
-        self.response_ids = list(map(response_id, self.records))
-        self._result_ids = list(map(_result_ids, self.blocks))
+        self.envelopes = envelopes = list(map(envelope_of, self.records))
+        self.response_ids = [envelope.response for envelope in envelopes]
         self.breaks: dict[int, Fault] = {}
         """By the position of the record whose link is broken."""
         self._relinks = document.options.relink
         self._lines = document.lines
-        self._by_uuid = {r["uuid"]: at for at, r in enumerate(self.records) if is_linked(r)}
+        self._by_uuid = {e.uuid: at for at, e in enumerate(envelopes) if e.is_linked}
         linked = sorted(self._by_uuid.values())
-        main = [at for at in linked if not self.records[at].get("isSidechain")]
+        main = [at for at in linked if not envelopes[at].is_sidechain]
         self.is_subagent_log = bool(linked) and not main
         self._main = main or linked
         self._main_set = set(self._main)
         self.is_cut_off = False
-        self._parents = [self._by_uuid.get(as_text(r.get("parentUuid"))) for r in self.records]
-        self._boundaries = [at for at in self._main if is_boundary(self.records[at])]
+        self._parents = [self._by_uuid.get(envelope.parent) for envelope in envelopes]
+        self._boundaries = [at for at in self._main if envelopes[at].is_boundary]
         self._relink_kept_results()
         self._splice_preserved()
         stated = self._by_uuid.get(document.options.leaf or "")
@@ -74,24 +46,29 @@ class Chain:
         path = self._path_to(self._leaf() if leaf is None else leaf) if self._main else []
         self._root = path[0] if path else 0
         self.live = self._with_parallel_results(path)
+        on_chain = set(self.live)
+        self.aside = [at for at, e in enumerate(envelopes) if e.is_linked and at not in on_chain]
+        """The linked records that are not replayed."""
+        self.unlinked = [at for at, envelope in enumerate(envelopes) if not envelope.is_linked]
 
     def presence_off_chain(self, position: int) -> Presence:
         if position not in self._main_set:
-            superseded = not self.records[position].get("isSidechain")
+            superseded = not self.envelopes[position].is_sidechain
             return Presence.ABANDONED if superseded else Presence.SUBAGENT
-        if position < self._root and is_boundary(self.records[self._root]):
+        if position < self._root and self.envelopes[self._root].is_boundary:
             return Presence.COMPACTED
         return (
             Presence.STRANDED if position < self._root and self.is_cut_off else Presence.ABANDONED
         )
 
     def _is_prompt(self, position: int) -> bool:
-        record = self.records[position]
-        is_user = record["type"] == "user" and not record.get("isMeta")
-        return is_user and not self._result_ids[position]
+        envelope = self.envelopes[position]
+        is_typed = envelope.type == "user" and not envelope.result_ids
+        return is_typed and not self.records[position].get("isMeta")
 
     def _leaf(self) -> int:
-        markers = (r for r in reversed(self.records) if r.get("type") == "last-prompt")
+        records = zip(reversed(self.records), reversed(self.envelopes), strict=True)
+        markers = (record for record, envelope in records if envelope.type == "last-prompt")
         marker = next((record for record in markers if record.get("leafUuid")), {})
         named = self._by_uuid.get(as_text(marker.get("leafUuid")))
         candidates = self._main
@@ -102,8 +79,10 @@ class Chain:
             later_roots = [at for at in self._boundaries if at > named]
             candidates = sorted(self._descendants([named, *later_roots]))
         candidates = [
-            at for at in candidates if self.records[at]["type"] != "progress"
+            at for at in candidates if self.envelopes[at].type != "progress"
         ] or candidates
+        if candidates[-1] not in self._parents:
+            return candidates[-1]
         parents = {self._parents[at] for at in candidates}
         # Records can be written out of order; and one in a circle has a child but no leaf.
         below = self._descendants([candidates[-1]]).intersection(candidates) - parents
@@ -132,7 +111,7 @@ class Chain:
     def _path_to(self, leaf: int) -> list[int]:
         path = {leaf: None}
         position: int | None = leaf
-        while position is not None and not is_boundary(self.records[position]):
+        while position is not None and not self.envelopes[position].is_boundary:
             parent = self._parents[position]
             position = (
                 self._past_break(position, path) if parent is None or parent in path else parent
@@ -145,7 +124,7 @@ class Chain:
         """Where the walk goes on from a record with no usable parent, if anywhere."""
         record = self.records[position]
         earlier = [at for at in self._main if at < position and at not in taken]
-        messages = [at for at in earlier if self.records[at]["type"] in MESSAGE_TYPES]
+        messages = [at for at in earlier if self.envelopes[at].type in MESSAGE_TYPES]
         bridged = None
         if record.get("parentUuid"):
             is_cycle = self._parents[position] is not None
@@ -165,13 +144,13 @@ class Chain:
         description = f"Line {line} {what}, so Claude Code {effect}"
         self.breaks[position] = Fault(FaultKind.BROKEN_LINK, description, line)
         if bridged is None and self._relinks and messages:
-            return next(at for at in reversed(earlier) if self.records[at]["type"] != "progress")
+            return next(at for at in reversed(earlier) if self.envelopes[at].type != "progress")
         self.is_cut_off = bridged is None
         return bridged
 
     def _starts_over(self, root: int, earlier: list[int]) -> bool:
         """Whether a second root comes from editing the first prompt, which is no fault."""
-        is_reply = self.response_ids[root] or self._result_ids[root]
+        is_reply = self.response_ids[root] or self.envelopes[root].result_ids
         return not is_reply and sum(map(self._is_prompt, earlier)) < 2
 
     def _bridge(self, orphan: int, taken: dict[int, None]) -> int | None:
@@ -191,10 +170,10 @@ class Chain:
             calls: set[str] = set()
             stretch = self._main[bisect_left(self._main, boundary) : bisect_left(self._main, end)]
             for earlier, position in pairwise(stretch):
-                calls.update(_call_ids(self.blocks[earlier]))
+                calls.update(self.envelopes[earlier].call_ids)
                 parent = self._parents[position]
                 is_behind = parent is None or parent < boundary
-                if is_behind and not calls.isdisjoint(self._result_ids[position]):
+                if is_behind and not calls.isdisjoint(self.envelopes[position].result_ids):
                     self._parents[position] = earlier
 
     def _splice_preserved(self) -> None:
@@ -245,21 +224,28 @@ class Chain:
             return path
         lines: dict[str, list[int]] = {}
         results: dict[str, int] = {}
+        running: set[str] = set()
         # A plug-in's compaction repeats the ids of what it keeps, on the far side of its boundary.
-        start = min(path) if is_boundary(self.records[path[0]]) else 0
+        start = min(path) if self.envelopes[path[0]].is_boundary else 0
         last = max(path)
         end = next((at for at in self._boundaries if at > last), len(self.records))
         for position in (*(at for at in self._main if start <= at < end), *path):
-            if position not in on_path and self.response_ids[position]:
-                lines.setdefault(self.response_ids[position], []).append(position)
-            for call in self._result_ids[position]:
+            envelope = self.envelopes[position]
+            if envelope.response and position not in on_path:
+                lines.setdefault(envelope.response, []).append(position)
+            for block in envelope.tool_blocks:
+                call = block.call_id
                 # A running call's later results stay where they arrived.
-                if not (call in results and _is_running(self.blocks[results[call]], call)):
+                if not (block.is_call or call in running):
                     results[call] = position
+                    if block.is_running:
+                        running.add(call)
+        if not lines and on_path.issuperset(results.values()):
+            return path
         live: list[int] = []
         for run in self._runs(path):
             missing = lines.pop(self.response_ids[run[0]], [])
-            calls = (call for at in (*run, *missing) for call in _call_ids(self.blocks[at]))
+            calls = (call for at in (*run, *missing) for call in self.envelopes[at].call_ids)
             answers = {results[call] for call in calls if call in results} - on_path
             on_path |= answers
             live += _merged(run, sorted({*missing, *answers}))
@@ -284,18 +270,6 @@ def _merged(run: list[int], recovered: list[int]) -> list[int]:
     if not recovered:
         return run
     return [run[0], *sorted((*run[1:], *recovered))]
-
-
-def _call_ids(blocks: list[JsonObject]) -> list[str]:
-    return [as_text(b.get("id")) for b in blocks if b.get("type") == "tool_use"]
-
-
-def _result_ids(blocks: list[JsonObject]) -> tuple[str, ...]:
-    return tuple([as_text(b.get("tool_use_id")) for b in blocks if b.get("type") == "tool_result"])
-
-
-def _is_running(blocks: list[JsonObject], call: str) -> bool:
-    return any(b.get("tool_use_id") == call and b.get("status") == "running" for b in blocks)
 
 
 def _seconds(record: JsonObject) -> float | None:

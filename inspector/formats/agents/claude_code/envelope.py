@@ -1,57 +1,134 @@
-"""The little that the writer must know of each record. Content is patched in the bytes."""
+"""What the chain and the writer must know of each record, apart from its content."""
 
 import sys
 
 from msgspec import Struct
 
 from inspector.formats.agents.claude_code.attachments import attachment_type
-from inspector.formats.agents.claude_code.chain import (
-    blocks_of,
-    is_boundary,
-    is_linked,
-    response_id,
-)
 from inspector.jsonfile.values import JsonObject, as_object, as_text, dig
 
+MESSAGE_TYPES = ("user", "assistant")
+THINKING = ("thinking", "redacted_thinking")
 SYNTHETIC_MODEL = "<synthetic>"
+_LINKED_TYPES = (*MESSAGE_TYPES, "attachment", "system", "progress")
+_NO_CONTENT = (*THINKING, "fallback")
 # Second renderings of a result or an input, which the model is never sent.
-_DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
+_DISPLAY_COPIES = frozenset({"toolUseResult", "wireToolInputs"})
+
+
+class ToolBlock(Struct, frozen=True, gc=False):
+    """A call or a result among the blocks of a message."""
+
+    number: int
+    call_id: str
+    is_call: bool
+    is_running: bool = False
 
 
 class Envelope(Struct, frozen=True, gc=False):
+    """One record in brief. A pass over these is several times as quick as one over the records."""
+
     type: str
     uuid: str
-    response: str
-    names_session: bool
+    parent: str
+    is_linked: bool
+    is_sidechain: bool
     is_boundary: bool
+    names_session: bool
     is_from_a_program: bool
+    response: str
+    tool_blocks: tuple[ToolBlock, ...]
+    has_other_content: bool
+    """Its message has more to send than calls, results and thinking."""
     has_usage: bool
     is_synthetic: bool
     is_handover: bool
     """It only marks where another model took over the response."""
+    attachment: str
+    """The type of its attachment."""
     is_goal_met: bool | None
     """None unless the record tells of a goal."""
     display_copies: tuple[str, ...]
     started_call: str
     """For a record that repeats a call's input as the call starts, the call's id."""
 
+    @property
+    def call_ids(self) -> list[str]:
+        return [block.call_id for block in self.tool_blocks if block.is_call]
+
+    @property
+    def result_ids(self) -> list[str]:
+        return [block.call_id for block in self.tool_blocks if not block.is_call]
+
 
 def envelope_of(record: JsonObject) -> Envelope:
-    """Takes it from a record that the reader has parsed, so that the writer need parse none."""
     record_type, message = as_text(record.get("type")), as_object(record.get("message"))
-    is_goal = "attachment" in record and attachment_type(record) == "goal_status"
-    blocks = blocks_of(record)
+    attachment = attachment_type(record) if "attachment" in record else ""
+    linked, blocks = is_linked(record), blocks_of(record) if message else ()
+    tool_blocks: tuple[ToolBlock, ...] = ()
+    has_other_content = isinstance(message.get("content"), str)
+    if blocks:
+        tool_blocks, has_other_content = _sorted_out(blocks)
     return Envelope(
-        type=sys.intern(record_type),
-        uuid=as_text(record.get("uuid")),
-        response=response_id(record),
-        names_session="sessionId" in record or is_linked(record),
-        is_boundary=is_boundary(record),
-        is_from_a_program=as_text(record.get("entrypoint")).startswith("sdk"),
-        has_usage=bool(message.get("usage")),
-        is_synthetic=message.get("model") == SYNTHETIC_MODEL,
-        is_handover=len(blocks) == 1 and blocks[0].get("type") == "fallback",
-        is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
-        started_call=as_text(record.get("toolUseId")) if record_type == "call-started" else "",
-        display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),
+        sys.intern(record_type),
+        as_text(record.get("uuid")),
+        as_text(record.get("parentUuid")),
+        linked,
+        bool(record.get("isSidechain")),
+        record_type == "system" and is_boundary(record),
+        linked or "sessionId" in record,
+        as_text(record.get("entrypoint")).startswith("sdk"),
+        response_id(record) if record_type == "assistant" else "",
+        tool_blocks,
+        has_other_content,
+        bool(message.get("usage")),
+        message.get("model") == SYNTHETIC_MODEL,
+        len(blocks) == 1 and blocks[0].get("type") == "fallback",
+        attachment,
+        bool(dig(record, ("attachment", "met"))) if attachment == "goal_status" else None,
+        tuple(record.keys() & _DISPLAY_COPIES),
+        as_text(record.get("toolUseId")) if record_type == "call-started" else "",
     )
+
+
+def _sorted_out(blocks: list[JsonObject]) -> tuple[tuple[ToolBlock, ...], bool]:
+    """The calls and results among the blocks, and whether any other block has content."""
+    tool_blocks, has_other_content = [], False
+    for number, block in enumerate(blocks):
+        match block.get("type"):
+            case "tool_use":
+                tool_blocks.append(ToolBlock(number, as_text(block.get("id")), True))
+            case "tool_result":
+                call_id, status = as_text(block.get("tool_use_id")), block.get("status")
+                tool_blocks.append(ToolBlock(number, call_id, False, status == "running"))
+            case "text":
+                has_other_content |= bool(as_text(block.get("text")).strip())
+            case other:
+                has_other_content |= other not in _NO_CONTENT
+    return tuple(tool_blocks), has_other_content
+
+
+def is_linked(record: JsonObject) -> bool:
+    return record.get("type") in _LINKED_TYPES and isinstance(record.get("uuid"), str)
+
+
+def is_boundary(record: JsonObject) -> bool:
+    return record.get("type") == "system" and record.get("subtype") == "compact_boundary"
+
+
+def blocks_of(record: JsonObject) -> list[JsonObject]:
+    """The blocks of its message. It may be the record's own list, so only read it."""
+    content = as_object(record.get("message")).get("content")
+    if not isinstance(content, list):
+        return []
+    for block in content:
+        if not isinstance(block, dict):
+            return list(map(as_object, content))
+    return content
+
+
+def response_id(record: JsonObject) -> str:
+    """The id that the lines of one response share, which is empty for any other record."""
+    if record.get("type") != "assistant":
+        return ""
+    return as_text(as_object(record.get("message")).get("id")) or as_text(record.get("uuid"))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from string import ascii_lowercase, digits
 
-from inspector.formats.agents.claude_code.chain import is_boundary
+from inspector.formats.agents.claude_code.envelope import is_boundary
 from inspector.formats.kit.agent_folders import (
     Environment,
     LastRequest,

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from inspector.formats.agents.claude_code.chain import blocks_of, is_linked
+from inspector.formats.agents.claude_code.envelope import blocks_of, is_linked
 from inspector.jsonfile.open_log import Fetch, leave_in_log
 from inspector.jsonfile.values import (
     JsonObject,

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from inspector.formats.agents.claude_code.chain import MESSAGE_TYPES, Chain, is_linked
+from inspector.formats.agents.claude_code.chain import Chain
+from inspector.formats.agents.claude_code.envelope import MESSAGE_TYPES
 from inspector.jsonfile.values import as_text
 from inspector.model.part import Presence
 
@@ -20,9 +21,7 @@ def doubt_about(chain: Chain) -> str | None:
     if _IFLOW_ID.fullmatch(as_text(chain.records[chain.live[-1]].get("sessionId"))):
         return "it looks like a log of iFlow CLI, which is not supported"
     live = _messages(chain, chain.live)
-    on_chain = set(chain.live)
-    aside = [at for at, r in enumerate(chain.records) if at not in on_chain and is_linked(r)]
-    dead = [at for at in aside if chain.presence_off_chain(at) in _DEAD]
+    dead = [at for at in chain.aside if chain.presence_off_chain(at) in _DEAD]
     lost = _messages(chain, dead)
     if len(lost) <= len(live):
         return None
@@ -41,7 +40,7 @@ def doubt_about(chain: Chain) -> str | None:
 
 
 def _messages(chain: Chain, positions: list[int]) -> list[int]:
-    return [at for at in positions if chain.records[at]["type"] in MESSAGE_TYPES]
+    return [at for at in positions if chain.envelopes[at].type in MESSAGE_TYPES]
 
 
 def _are_mostly_strays(chain: Chain, dead: list[int], total: int) -> bool:

@@ -3,28 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
 from msgspec import structs
 
 from inspector.formats.agents.claude_code.attachments import (
-    attachment_type,
     read_attachment,
     read_prompt_snapshot,
 )
-from inspector.formats.agents.claude_code.chain import (
+from inspector.formats.agents.claude_code.chain import Chain
+from inspector.formats.agents.claude_code.envelope import (
     MESSAGE_TYPES,
-    Chain,
-    is_boundary,
+    SYNTHETIC_MODEL,
+    THINKING,
+    blocks_of,
     is_linked,
 )
-from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL, envelope_of
 from inspector.formats.agents.claude_code.folders import title_of, window_stated_by
 from inspector.formats.agents.claude_code.lookalikes import doubt_about
 from inspector.formats.agents.claude_code.subagents import (
     RUN_FILES,
     chosen_run,
-    sidechains_by_call,
     subagent_folder,
     subagent_runs,
 )
@@ -43,9 +42,8 @@ from inspector.model.session import Compaction, Session, Usage
 NAME = "claude-code"
 TITLE = "Claude Code"
 _REFUSALS = ("user-rejected", "permission-rule", "automode-blocked")
+_LIVE = Presence.LIVE
 _OLDER_MODEL = re.compile(r"claude-(?:3|[a-z]+-4)")
-_THINKING = ("thinking", "redacted_thinking")
-_NO_CONTENT = (*_THINKING, "fallback")
 
 
 def score(document: Document) -> int:
@@ -90,54 +88,43 @@ class _Reader:
         self.compactions: list[Compaction] = []
         self.unsent_blocks = self._unpaired_blocks()
         self.silent_responses = self._responses_without_content()
-        self.attachments = {
-            n: attachment_type(record)
-            for n, record in enumerate(self.live)
-            if "attachment" in record
-        }
-        """By place on the chain."""
-        stripped = [n for n, name in self.attachments.items() if name == "thinking_stripped"]
+        attachments = [self.chain.envelopes[at].attachment for at in self.chain.live]
+        self.snapshots = list(compress(self.chain.live, map("prompt_snapshot".__eq__, attachments)))
+        stripped = [n for n, name in enumerate(attachments) if name == "thinking_stripped"]
         self.stripped_thinking = set(self.chain.live[: stripped[-1]] if stripped else ())
 
     def session(self) -> Session:
-        chain = self.chain
-        # Reading a call empties its input, which holds the prompt.
-        sidechains = list(sidechains_by_call(chain.records))
-        snapshots = [
-            chain.live[n] for n, name in self.attachments.items() if name == "prompt_snapshot"
-        ]
-        read_prompt_snapshot(self.builder, [(chain.records[at], (at,)) for at in snapshots])
-        on_chain = set(chain.live)
-        history = [at for at, r in enumerate(chain.records) if at not in on_chain and is_linked(r)]
-        history.reverse()
+        chain, envelopes = self.chain, self.chain.envelopes
+        read_prompt_snapshot(self.builder, [(chain.records[at], (at,)) for at in self.snapshots])
+        history = chain.aside[::-1]
         for position in (*chain.live, len(chain.records)):
             while history and history[-1] < position:
                 earlier = history.pop()
                 self._read_record(earlier, chain.presence_off_chain(earlier))
-            if position in on_chain:
-                self._read_record(position, Presence.LIVE)
+            if position < len(envelopes):
+                self._read_record(position, _LIVE)
         self.builder.finish()
         warnings = [f"{fault.description}." for fault in self.breaks]
         if chain.is_subagent_log:
             warnings.append(
                 "This is a subagent's log; Claude Code resumes only its parent session."
             )
-        state = [at for at, r in enumerate(chain.records) if at not in on_chain and is_state(r)]
-        envelopes = {at: envelope_of(chain.records[at]) for at in (*chain.live, *state)}
+        state = [at for at in chain.unlinked if chain.records[at] and is_state(envelopes[at])]
+        copied = {at: envelopes[at] for at in (*chain.live, *state)}
         folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
-        uuids = (as_text(record.get("uuid")) for record in chain.records if is_linked(record))
+        uuids = (envelope.uuid for envelope in envelopes if envelope.is_linked)
         replies = (r for r in reversed(self.live) if dig(r, ("message", "model")) == self.model)
         return Session(
             format=NAME,
             format_title=TITLE,
             parts=tuple(self.builder.parts),
             source=ClaudeCodeSource(
-                self.document.records, chain.live, state, envelopes, self.builder, folder
+                self.document.records, chain.live, state, copied, self.builder, folder
             ),
             id=self.id,
             run_id=next(uuids) if chain.is_subagent_log else None,
             model=self.model,
-            title=title_of(chain.records),
+            title=title_of([chain.records[at] for at in chain.unlinked]),
             working_folder=folder,
             window=window_stated_by(next(replies, {})),
             usage=tuple(self.usage.values()),
@@ -146,9 +133,7 @@ class _Reader:
             compactions=tuple(_with_batches_marked(self.compactions, self.builder.parts)),
             warnings=tuple(warnings),
             doubt=doubt_about(chain),
-            subagent_runs=subagent_runs(
-                chain.records, sidechains, self.builder.parts, self.document.options.path
-            ),
+            subagent_runs=subagent_runs(chain, self.builder.parts, self.document.options.path),
             subagent_folder=subagent_folder(self.document.options.path),
             subagent_pattern=RUN_FILES,
             is_subagent_run=chain.is_subagent_log,
@@ -185,20 +170,18 @@ class _Reader:
         last = next(filter(None, (responses[at] for at in reversed(self.chain.live))), "")
         unsent: set[tuple[int, int]] = set()
         calls: dict[str, tuple[int, int]] = {}
-        answered: dict[str, object] = {}
+        is_running: dict[str, bool] = {}
+        """For each call that has a result, whether more will follow."""
         for position in self.chain.live:
-            for number, block in enumerate(self.chain.blocks[position]):
-                if (block_type := block.get("type")) not in ("tool_use", "tool_result"):
-                    continue
-                call_id = as_text(block.get("tool_use_id") or block.get("id"))
-                is_open = answered.get(call_id, "running") == "running"
-                if block_type == "tool_use" and call_id not in calls:
-                    calls[call_id] = (position, number)
-                elif block_type == "tool_result" and call_id in calls and is_open:
-                    answered[call_id] = block.get("status")
+            for block in self.chain.envelopes[position].tool_blocks:
+                call_id = block.call_id
+                if block.is_call and call_id not in calls:
+                    calls[call_id] = (position, block.number)
+                elif not block.is_call and call_id in calls and is_running.get(call_id, True):
+                    is_running[call_id] = block.is_running
                 else:
-                    unsent.add((position, number))
-        unanswered = (place for call_id, place in calls.items() if call_id not in answered)
+                    unsent.add((position, block.number))
+        unanswered = (calls[call_id] for call_id in calls.keys() - is_running.keys())
         return unsent | {place for place in unanswered if responses[place[0]] != last}
 
     def _responses_without_content(self) -> set[str]:
@@ -206,28 +189,24 @@ class _Reader:
 
         The agent also leaves out a response that has nothing but thinking.
         """
-        responses = self.chain.response_ids
-        lines = [at for at in self.chain.live if responses[at]]
-        spoken = {responses[at] for at in lines if self._has_content(at)}
-        return {responses[at] for at in lines} - spoken
-
-    def _has_content(self, position: int) -> bool:
-        for number, block in enumerate(self.chain.blocks[position]):
-            if block.get("type") == "text":
-                if as_text(block.get("text")).strip():
-                    return True
-            elif (
-                block.get("type") not in _NO_CONTENT
-                and (position, number) not in self.unsent_blocks
-            ):
-                return True
-        return isinstance(dig(self.chain.records[position], ("message", "content")), str)
+        responses, spoken = set(), set()
+        for position in self.chain.live:
+            if (line := self.chain.envelopes[position]).response:
+                responses.add(line.response)
+                if line.has_other_content:
+                    spoken.add(line.response)
+                for block in line.tool_blocks:
+                    if (position, block.number) not in self.unsent_blocks:
+                        spoken.add(line.response)
+        return responses - spoken
 
     def _read_record(self, position: int, presence: Presence) -> None:
-        record = self.chain.records[position]
+        record, envelope = self.chain.records[position], self.chain.envelopes[position]
         if position in self.chain.breaks:
             self.breaks.append(replace(self.chain.breaks[position], near=len(self.builder.parts)))
-        if record["type"] in MESSAGE_TYPES:
+        if envelope.type == "progress":
+            return
+        if envelope.type in MESSAGE_TYPES:
             first = len(self.builder.parts)
             self._read_message(position, record, presence)
             if record.get("toolDenialKind") in _REFUSALS:
@@ -237,14 +216,14 @@ class _Reader:
         origin = Origin(record["uuid"], "user", presence)
         if record["type"] == "attachment":
             read_attachment(self.builder, origin, record, (position,))
-        elif is_boundary(record) and presence is not Presence.SUBAGENT:
+        elif envelope.is_boundary and presence is not Presence.SUBAGENT:
             size = as_count(dig(record, ("compactMetadata", "preTokens")))
             self.compactions.append(Compaction(len(self.builder.parts), size or None))
         elif record.get("subtype") == "local_command" and as_text(record.get("content")):
             self.builder.add(origin, Kind.INJECTED, record["content"], Slot(((position,),)))
 
     def _read_message(self, position: int, record: JsonObject, presence: Presence) -> None:
-        is_live, response = presence is Presence.LIVE, self.chain.response_ids[position]
+        is_live, response = presence is _LIVE, self.chain.response_ids[position]
         message = as_object(record.get("message"))
         if is_live and (record.get("isApiErrorMessage") or response in self.silent_responses):
             presence = Presence.NOT_SENT
@@ -263,7 +242,7 @@ class _Reader:
             message.get("model") not in (self.model, None) or position in self.stripped_thinking
         )
         for number, block in enumerate(content):
-            is_void = is_stale and as_object(block).get("type") in _THINKING
+            is_void = is_stale and as_object(block).get("type") in THINKING
             if is_void or (position, number) in self.unsent_blocks:
                 unsent = structs.replace(origin, presence=Presence.NOT_SENT)
                 replace(reader, origin=unsent).read_block(block, (*path, number))
@@ -276,8 +255,9 @@ class _Reader:
         Each line of a response repeats its usage, and the last has the final output count.
         """
         # A preserved message still carries the usage of the context before the compaction.
-        is_preserved = position < self.chain.live[0] and is_boundary(self.live[0])
-        is_current = presence is Presence.LIVE and not is_preserved
+        start = self.chain.live[0]
+        is_preserved = position < start and self.chain.envelopes[start].is_boundary
+        is_current = presence is _LIVE and not is_preserved
         requests = self.usage if is_current else self.history_usage
         response = self.chain.response_ids[position]
         noted = (response, is_current, message.get("usage"), message.get("stop_details"))
@@ -298,8 +278,8 @@ class _Reader:
             )
 
     def _blocks_of(self, response: str) -> Iterator[JsonObject]:
-        for name, blocks in zip(self.chain.response_ids, self.chain.blocks, strict=True):
-            yield from blocks if name == response else ()
+        for name, record in zip(self.chain.response_ids, self.chain.records, strict=True):
+            yield from blocks_of(record) if name == response else ()
 
     def _paid_history(self) -> tuple[Usage, ...]:
         """The usage of the requests that are not part of the live conversation.

@@ -4,13 +4,14 @@ Version 1 mixes them into the log as sidechains, which only their prompt ties to
 versions give each a file, and name it in the call's result or in its progress records.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
 
 from inspector.errors import InspectorError
-from inspector.formats.agents.claude_code.chain import blocks_of, is_linked
+from inspector.formats.agents.claude_code.chain import Chain
+from inspector.formats.agents.claude_code.envelope import blocks_of, is_linked
 from inspector.formats.kit.agent_folders import is_plain_id
 from inspector.jsonfile.document import Document
 from inspector.jsonfile.records import Records
@@ -44,11 +45,13 @@ def chosen_run(document: Document) -> Document:
 
 
 def subagent_runs(
-    records: Sequence[JsonObject],
-    sidechains: Iterable[tuple[str, int]],
-    parts: Sequence[Part],
-    path: Path | None,
+    chain: Chain, parts: Sequence[Part], path: Path | None
 ) -> tuple[SubagentRun, ...]:
+    has_sidechains = any(envelope.is_sidechain for envelope in chain.envelopes)
+    sidechains = list(_sidechains_by_call(chain.records)) if has_sidechains else []
+    agents = list(_agents(chain)) if path else []
+    if not (sidechains or agents):
+        return ()
     calls = {
         part.tool.call_id: part.index
         for part in parts
@@ -59,7 +62,7 @@ def subagent_runs(
         for call, number in sidechains
         if call in calls
     }
-    for call, agent in _agents(records):
+    for call, agent in agents:
         if path and call in calls and is_plain_id(agent):
             name = f"agent-{agent}.jsonl"
             # A fork or a pruned copy has a new name, while the runs stay with the original.
@@ -77,7 +80,7 @@ def _roots(records: Sequence[JsonObject]) -> list[JsonObject]:
     return [r for r in records if r.get("isSidechain") and is_linked(r) and not r.get("parentUuid")]
 
 
-def sidechains_by_call(records: Sequence[JsonObject]) -> Iterator[tuple[str, int]]:
+def _sidechains_by_call(records: Sequence[JsonObject]) -> Iterator[tuple[str, int]]:
     """Pairs each sidechain with the call that started it.
 
     A run belongs to the latest call before it that has its prompt and no run yet.
@@ -94,9 +97,9 @@ def sidechains_by_call(records: Sequence[JsonObject]) -> Iterator[tuple[str, int
                 waiting.setdefault(prompt, []).append(as_text(block.get("id")))
 
 
-def _agents(records: Sequence[JsonObject]) -> Iterator[tuple[str, str]]:
-    for record in records:
-        if "toolUseResult" not in record and "data" not in record:
+def _agents(chain: Chain) -> Iterator[tuple[str, str]]:
+    for record, envelope in zip(chain.records, chain.envelopes, strict=True):
+        if not envelope.display_copies and envelope.type != "progress":
             continue
         if agent := as_text(dig(record, ("toolUseResult", "agentId"))):
             yield from ((as_text(block.get("tool_use_id")), agent) for block in blocks_of(record))

@@ -6,7 +6,6 @@ from itertools import dropwhile, pairwise
 from typing import IO
 
 from inspector.formats.agents.claude_code.belongings import belongings_of
-from inspector.formats.agents.claude_code.chain import is_linked
 from inspector.formats.agents.claude_code.envelope import Envelope
 from inspector.formats.agents.claude_code.folders import copy_path
 from inspector.formats.kit.builder import PartBuilder
@@ -15,7 +14,7 @@ from inspector.formats.kit.corrections import correct
 from inspector.formats.kit.usage import history_remarks, usage_like
 from inspector.jsonfile.patcher import patched_record
 from inspector.jsonfile.records import Records
-from inspector.jsonfile.values import JsonObject, as_text, dumps, parse
+from inspector.jsonfile.values import JsonObject, dumps, parse
 from inspector.model.belongings import Belonging, Destination
 from inspector.model.overlay import DROP, Rewrite
 from inspector.model.part import Kind, Presence
@@ -252,8 +251,7 @@ def _saying(content: object) -> JsonObject:
     return {"message": {"role": "user", "content": content}}
 
 
-def is_state(record: JsonObject) -> bool:
+def is_state(record: Envelope) -> bool:
     """Whether a record lies off the chain and passes through, as a title or an unknown one does."""
-    record_type = as_text(record.get("type"))
-    left_behind = record_type in _LEFT_BEHIND or record_type.startswith("api-request-")
-    return bool(record) and not is_linked(record) and not left_behind
+    left_behind = record.type in _LEFT_BEHIND or record.type.startswith("api-request-")
+    return not record.is_linked and not left_behind

@@ -14,13 +14,13 @@ from typing import NamedTuple
 from inspector.engine import OpenedFile, ReadOptions
 from inspector.errors import InspectorError
 from inspector.formats.agents.claude_code.attachments import attachment_type
-from inspector.formats.agents.claude_code.chain import (
+from inspector.formats.agents.claude_code.envelope import (
+    SYNTHETIC_MODEL,
     blocks_of,
     is_boundary,
     is_linked,
     response_id,
 )
-from inspector.formats.agents.claude_code.envelope import SYNTHETIC_MODEL
 from inspector.formats.agents.claude_code.writer import ClaudeCodeSource
 from inspector.formats.kit.intent.authorship import kind_of_user_text
 from inspector.formats.registry import read_session
