@@ -1,17 +1,19 @@
 """Widens a suggestion to all that has to go with it for the copy to stay valid."""
 
 from bisect import bisect_left
-from dataclasses import replace
+
+from msgspec import structs
 
 from inspector.model.layers import Layer
 from inspector.model.open_work import closed_work_in
 from inspector.model.overlay import DROP, Change, Overlay
-from inspector.model.part import Kind
+from inspector.model.part import Kind, Part
 from inspector.model.session import Session
 from inspector.pruning.stages.stage import Draft, Suggestion
 from inspector.pruning.text.cache import per_session
 
-_OUTCOMES = frozenset(Kind) - {Kind.REASONING}
+_THOUGHTS = frozenset({Kind.REASONING})
+_OUTCOMES = frozenset(Kind) - _THOUGHTS
 
 
 def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
@@ -21,11 +23,12 @@ def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
     that cannot be, since the end is only being shortened or the beginning must stay.
     """
     session, overlay = draft.session, dict(suggestion.overlay)
+    beginnings = _beginnings(session)
     waiting = list(overlay)
     passed: set[int] = set()
     while waiting:
         index = waiting.pop()
-        for begun in _beginnings(session).get(session.parts[index].lead, ()):
+        for begun in beginnings.get(session.parts[index].lead, ()):
             if begun in draft.dropped and begun in draft.held and begun not in passed:
                 # The user took it out, and left what it had ended in turn.
                 passed.add(begun)
@@ -35,7 +38,7 @@ def with_ended_work(draft: Draft, suggestion: Suggestion) -> Suggestion | None:
                     return None
                 overlay[begun] = DROP
                 waiting.append(begun)
-    return replace(suggestion, overlay=overlay)
+    return structs.replace(suggestion, overlay=overlay)
 
 
 @per_session
@@ -68,21 +71,27 @@ def widened(draft: Draft, suggestion: Suggestion) -> dict[int, Change]:
     return changes
 
 
+@per_session
+def _has_ties(session: Session) -> bool:
+    return any(part.tied_to_next for part in session.live)
+
+
 def _with_pairs_and_reasoning(draft: Draft, overlay: Overlay) -> dict[int, Change]:
     session, changes = draft.session, dict(overlay)
-    dropped = (session.parts[index] for index, change in changes.items() if change == DROP)
-    for pair in session.pairs_of(dropped):
-        changes.update({part.index: DROP for part in pair})
-    written = [
-        session.parts[index]
-        for index, change in changes.items()
-        if change == DROP and session.parts[index].response is not None
-    ]
+    written: list[Part] = []
+    for index, change in overlay.items():
+        if change == DROP:
+            for part in session.pair_of(session.parts[index]):
+                changes[part.index] = DROP
+                if part.response is not None:
+                    written.append(part)
     for part in {part.response: part for part in written}.values():
-        if all(changes.get(p.index) == DROP for p in draft.left_beside(part, _OUTCOMES)):
-            thoughts = draft.left_beside(part, (Kind.REASONING,))
-            changes.update({thought.index: DROP for thought in thoughts})
-    for part in written:
+        thoughts = [thought.index for thought in draft.left_beside(part, _THOUGHTS)]
+        if thoughts and all(
+            changes.get(p.index) == DROP for p in draft.left_beside(part, _OUTCOMES)
+        ):
+            changes.update(dict.fromkeys(thoughts, DROP))
+    for part in written if _has_ties(session) else ():
         if part.kind is not Kind.REASONING:
             response = session.response_of(part)
             position = bisect_left(response, part.index, key=lambda member: member.index)

@@ -4,12 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from heapq import merge
 from itertools import pairwise
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec import Struct
 
 from inspector.model.overlay import Replace
 from inspector.model.part import Kind
@@ -18,6 +18,7 @@ from inspector.pruning.note.entries import NoteEntry, Section, entry_line, headi
 from inspector.pruning.note.name_index import KIND_TITLES, NameIndex, Numbers, index_of
 from inspector.pruning.steps import Cut, Step
 from inspector.pruning.trail.runs import NEVER, TrailLine
+from inspector.pruning.trail.tally import deeds_told_by
 from inspector.tokens.weights import Scales, Weights
 
 _TITLES_SHARE = 0.15
@@ -57,9 +58,9 @@ class _Frames:
         openings = [entry_line(_entry(title, ())).rstrip() for title in numbers]
         scales.count_ahead(openings)
         self._openings = np.array(list(map(count, openings)), dtype=np.int64)
-        in_order = sorted(index.names)
-        places = {name: place for place, name in enumerate(in_order)}
-        self._places = np.array([places[name] for name in index.names], dtype=np.int64)
+        by_spelling = sorted(range(len(index.names)), key=index.names.__getitem__)
+        self._places = np.argsort(by_spelling)
+        in_order = map(index.names.__getitem__, by_spelling)
         # Punctuation at the end of a line's last name can share a token with the line break.
         endings = (1 if n[-1:].isalnum() else count(f" {n}\n") - count(f" {n}") for n in in_order)
         self._endings = np.fromiter(endings, dtype=np.int64)
@@ -89,24 +90,36 @@ class Ledger:
         if index not in _frames:
             _frames[index] = _Frames(index, weights.scales)
         first, later = _stays(weights.session, steps, cuts)
-        texts = [index.table.numbers_in(stay.kind, stay.text) for stay in first]
         # A name that no part holds comes from the earlier note, which the first step replaces.
-        self._gone_at = index.highest(texts, np.array([s.end for s in first], np.int64), least=1)
-        told = (_Stay(Kind.INJECTED, n.text, n.first_step, n.end_step) for n in lines)
-        for stay in merge(later, told, key=attrgetter("start")):
-            positions = index.positions_in(stay.kind, stay.text)
-            gone_at = self._gone_at[positions]
-            # A later cut that spells a name again does not undo its absence until then.
-            self._gone_at[positions[(stay.start <= gone_at) & (gone_at < stay.end)]] = stay.end
+        self._gone_at: Numbers = np.ones(len(index.names), dtype=np.int64)
+        names, _, ends = _mentions_in(first, index)
+        np.maximum.at(self._gone_at, names, ends)
+        told = (
+            _Stay(Kind.INJECTED, deed, line.first_step, line.end_step)
+            for line in lines
+            for deed in deeds_told_by(line.text)
+        )
+        self._prolong(sorted((*later, *told), key=attrgetter("start")))
         # What the user took out by hand is meant to be gone.
         for part in (weights.session.parts[at] for at in edited):
             positions = index.positions_in(part.kind, part.text)
             self._gone_at[positions[self._gone_at[positions] == 1]] = NEVER
         self._back_at: Numbers = np.full(len(index.names), NEVER)
-        ends = [step.entries_end for step in steps]
+        entries_ends = [step.entries_end for step in steps]
         for position, entry in reversed(list(enumerate(entries))):
             positions = index.positions_in(Kind.SUMMARY, entry_line(entry))
-            self._back_at[positions] = bisect_right(ends, position)
+            self._back_at[positions] = bisect_right(entries_ends, position)
+
+    def _prolong(self, stays: Sequence["_Stay"]) -> None:
+        """Keeps a name in the context for as long as these texts spell it without a break."""
+        mentions = _mentions_in(stays, self._index)
+        names, _, ends = mentions
+        gone_at = self._gone_at.tolist()
+        for name, start, end in mentions[:, ends > self._gone_at[names]].T.tolist():
+            # A later cut that spells a name again does not undo its absence until then.
+            if start <= gone_at[name] < end:
+                gone_at[name] = end
+        self._gone_at = np.array(gone_at, dtype=np.int64)
 
     def wanted(self, steps: int) -> Numbers:
         """For each step, about how many tokens it would take to list all that is gone."""
@@ -127,14 +140,20 @@ class Ledger:
         return Filled()
 
 
-@dataclass(slots=True)
-class _Stay:
+class _Stay(Struct):
     """A text, from the step that brings it to the step that takes it away."""
 
     kind: Kind
     text: str
     start: int = 0
     end: int = NEVER
+
+
+def _mentions_in(stays: Sequence[_Stay], index: NameIndex) -> Numbers:
+    """Three rows, with a column for each mention: its name, and its text's start and end."""
+    names, texts = index.mentions_in(map(attrgetter("kind", "text"), stays))
+    starts, ends = (np.fromiter(map(attrgetter(at), stays), np.int64) for at in ("start", "end"))
+    return np.array([names, starts[texts], ends[texts]])
 
 
 def _stays(

@@ -28,7 +28,7 @@ class Plan:
     steps_taken: int
     budget: int | None = None
 
-    @property
+    @cached_property
     def session(self) -> Session:
         return self.cascade.weights.session
 
@@ -197,7 +197,7 @@ class Plan:
         change = self.cascade.cuts[at].change
         return change.text if isinstance(change, Replace) else None
 
-    @property
+    @cached_property
     def replaced_note(self) -> Part | None:
         return self.session.note if self.steps_taken else None
 

@@ -5,8 +5,9 @@ follows a response.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec import structs
 
 from inspector.model.overlay import DROP, Overlay
 from inspector.model.part import Kind, Part, Placement, Purpose
@@ -26,7 +27,7 @@ def sparing_supports(draft: Draft, suggestion: Suggestion, *, leaves_trail: bool
     """A stage's suggestion without the drops that would leave another part out of place."""
     if spared := needed_supports(draft, suggestion.overlay, leaves_trail=leaves_trail):
         overlay = {i: change for i, change in suggestion.overlay.items() if i not in spared}
-        return replace(suggestion, overlay=overlay)
+        return structs.replace(suggestion, overlay=overlay)
     return suggestion
 
 

@@ -65,14 +65,12 @@ class NameIndex:
         positions = self._positions.take(self.table.numbers_in(kind, text), mode="clip")
         return positions.compress(positions != _UNLISTED)
 
-    def highest(self, texts: Sequence[NameNumbers], values: Numbers, least: int) -> Numbers:
-        """For each name, the highest value among the texts that hold it."""
-        mentions = Mentions.joining(texts)
-        # What is not listed lands in a last place of its own.
-        highest = np.full(len(self.names) + 1, least)
-        positions = self._positions.take(mentions.names, mode="clip")
-        np.maximum.at(highest, positions, values[mentions.texts])
-        return highest[:_UNLISTED]
+    def mentions_in(self, texts: Iterable[tuple[Kind, str]]) -> Mentions:
+        """The listed names that these texts hold, by position."""
+        spelt = Mentions.joining([self.table.numbers_in(kind, text) for kind, text in texts])
+        positions = self._positions.take(spelt.names, mode="clip")
+        is_listed = positions != _UNLISTED
+        return Mentions(positions[is_listed].astype(np.int32), spelt.texts[is_listed])
 
 
 _indexes: WeakKeyDictionary[Session, NameIndex] = WeakKeyDictionary()

@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Generic, ParamSpec, TypeVar
 
+from msgspec import Struct
 from pydantic import BaseModel, ConfigDict
 
 from inspector.model.layers import Layer
@@ -36,8 +37,7 @@ class Settings(BaseModel):
     enabled: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Suggestion:
+class Suggestion(Struct, frozen=True):
     """Changes that a stage offers, which the runner takes together or not at all."""
 
     overlay: Overlay
@@ -91,7 +91,7 @@ class Draft:
     """The parts that no stage may touch."""
     _left: dict[int | None, dict[Kind, list[Part]]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def session(self) -> Session:
         return self.weights.session
 
@@ -134,10 +134,9 @@ class Draft:
 
     def remaining(self, *kinds: Kind, layer: Layer = Layer.EVIDENCE) -> Iterator[Part]:
         """The parts in scope that are still there and belong to one layer."""
-        layers = self.session.layers
+        layers, dropped = self.session.layers, self.dropped
         for part in self.scope:
-            is_there = part.kind in kinds and part.index not in self.dropped
-            if is_there and layers[part.index] is layer:
+            if part.kind in kinds and part.index not in dropped and layers[part.index] is layer:
                 yield part
 
     def left_beside(self, part: Part, kinds: Container[Kind]) -> Iterator[Part]:
@@ -150,7 +149,7 @@ class Draft:
             for member in self.session.response_of(part):
                 by_kind.setdefault(member.kind, []).append(member)
         for kind, members in self._left[part.response].items():
-            for position in reversed(range(len(members) if kind in kinds else 0)):
+            for position in range(len(members) - 1, -1, -1) if kind in kinds else ():
                 if members[position].index in self.dropped:
                     del members[position]
                 else:
@@ -165,8 +164,8 @@ class Draft:
 
     def outputs(self) -> list[Part]:
         """Editable tool output, with errors last so that they outlast the rest."""
-        editable = (part for part in self.remaining(*OUTPUT_KINDS) if part.editable)
-        return sorted(editable, key=lambda part: part.kind is Kind.ERROR)
+        by_kind = (self.remaining(Kind.TOOL_RESULT), self.remaining(Kind.ERROR))
+        return [part for outputs in by_kind for part in outputs if part.editable]
 
     def exchanges(self) -> list[list[Part]]:
         """The scope, divided into responses, each with its prompt and its results."""

@@ -22,9 +22,11 @@ def per_session(work: Callable[[Session], _ResultT]) -> Callable[[Session], _Res
 
     @wraps(work)
     def remembered(session: Session) -> _ResultT:
-        if session not in results:
-            results[session] = work(session)
-        return results[session]
+        try:
+            return results[session]
+        except KeyError:
+            pass
+        return results.setdefault(session, work(session))
 
     return remembered
 

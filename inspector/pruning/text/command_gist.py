@@ -10,19 +10,23 @@ _SHELL = re.compile(
     r"(?:\S{0,40}sh -l?c|(?:powershell|pwsh)\S{0,9} -(?:c|Command)) (['\"]?)", re.IGNORECASE
 )
 _TOKEN = re.compile(
-    r"(?P<comment>#[^\n]*+)|(?P<separator>&&|\|\||[;|\n])|(?P<joint>\\\n)"
-    r"""|(?:\$\([^()]*+\)|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\[^\n]|&(?!&)|[^\s;|&'"\\])++""",
+    r"#[^\n]*+|&&|\|\||[;|\n]|\\\n"
+    r"""|(?:\$\([^()]*+\)|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\[^\n]|&(?!&)|[^\s;|&'"\\$]++|\$)++""",
     re.DOTALL,
 )
+_SEPARATORS = frozenset({"&&", "||", ";", "|", "\n"})
 _SETTING = re.compile(r"\w+=")
 _PREPARING = frozenset({"cd", "pushd", "export", "set", "true"})
 _HEADINGS = frozenset({"echo", "printf"})
 _PAGERS = frozenset({"head", "tail", "cat"})
 _FILE_TOOLS = _PAGERS | _HEADINGS | {"nl", "sed", "awk", "bat", "tee", "type", "Get-Content"}
-_SILENCERS = frozenset({"2>&1", "2>/dev/null", ">/dev/null"})
+_UNTELLING = _PREPARING | _HEADINGS
+# What silences a step, and what joins two of its lines.
+_PASSED_OVER = frozenset({"2>&1", "2>/dev/null", ">/dev/null", "\\\n"})
 _COMMIT_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
 _LONG_PATH = re.compile(r"(?<![^\s='\"])~?(?:/[^\s/'\"]++){3,}/([^\s/'\"]++)")
 _WHOLE_PIECES = re.compile(r".*[/|,]")
+_HASH_DIGITS = 40
 _MOST_STEPS = 3
 _ELLIPSIS = " …"
 _ELLIPSES = re.compile("…(?: …)+")
@@ -48,10 +52,12 @@ def command_gist(command: str, apart_from: Iterable[str] = (), limit: int = 10_0
     for separator, words in steps_of(command):
         if separator != "|":
             is_told = words[0] in _FILE_TOOLS and any(name in " ".join(words) for name in names)
-        if _is_telling(separator, words) and not is_told:
+        text = " ".join(words)
+        redirects = ">" in text and any(word[0] == ">" for word in words)
+        if not is_told and (redirects or _is_telling(separator, words)):
             lead = "; " if separator in (";", "\n") else f" {separator} "
-            works = _redirects(words) or not (separator == "|" or only_looks(words))
-            steps.append(_Step(lead, _COMMIT_HASH.sub(r"\1", " ".join(words)), works))
+            works = redirects or not (separator == "|" or only_looks(words))
+            steps.append(_Step(lead, _with_short_hashes(text), works))
     if not steps:
         return "" if names else clipped(_unwrapped(command), limit)
     whole = "".join(step.lead + step.text for step in steps).removeprefix(steps[0].lead)
@@ -91,30 +97,28 @@ def _unwrapped(command: str) -> str:
 
 def steps_of(command: str) -> Iterator[tuple[str, list[str]]]:
     """A command's steps, each with the separator ahead of it, up to the body of a here-document."""
-    separator, words = "", list[str]()
-    has_document = False
-    for token in _TOKEN.finditer(_unwrapped(command)):
-        if token[0] == "\n" and has_document:
-            break
-        if token["separator"]:
+    separator, has_document = "", False
+    words: list[str] = []
+    for token in _TOKEN.findall(_unwrapped(command)):
+        if token in _SEPARATORS:
+            if token == "\n" and has_document:
+                break
             if words:
                 yield separator, words
-            if words or token[0] != "\n":
-                separator, words = token[0], []
-        elif not (token["comment"] or token["joint"] or token[0] in _SILENCERS):
-            has_document |= token[0].startswith("<<")
-            words.append(token[0])
+            if words or token != "\n":
+                separator, words = token, []
+        elif token[0] != "#" and token not in _PASSED_OVER:
+            has_document = has_document or token[:2] == "<<"
+            words.append(token)
     if words:
         yield separator, words
 
 
-def _redirects(words: list[str]) -> bool:
-    return any(word.startswith(">") for word in words)
+def _with_short_hashes(step: str) -> str:
+    return _COMMIT_HASH.sub(r"\1", step) if len(step) >= _HASH_DIGITS else step
 
 
 def _is_telling(separator: str, words: list[str]) -> bool:
-    if _redirects(words):
-        return True
     if separator == "|":
         return words[0] not in _PAGERS
-    return words[0] not in _PREPARING | _HEADINGS and not all(map(_SETTING.match, words))
+    return words[0] not in _UNTELLING and not all(map(_SETTING.match, words))

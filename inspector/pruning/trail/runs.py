@@ -5,7 +5,7 @@ as one thing, since nothing can stand between them. When the last of a thing goe
 the one before.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
@@ -16,7 +16,7 @@ from inspector.tokens.weights import Weights
 
 NEVER = 1 << 62
 # By the number of responses since a run's end, how many deeds its line names.
-_DEEDS_BY_AGE = ((25, MOST_DEEDS), (100, 6), (400, 3), (NEVER, 1))
+_AGES, _DEEDS_BY_AGE = (25, 100, 400), (MOST_DEEDS, 6, 3, 1)
 _DIGESTS = 1 << 64
 
 
@@ -88,13 +88,15 @@ class Trail:
             elif left:
                 last.later = TrailRun(thing[0].index, before, len(left), last)
                 last = last.later
-            self._run_of.update((part.index, last) for part in left)
+            for part in left:
+                self._run_of[part.index] = last
 
     def drop(self, part: Part, is_told: bool) -> None:
         run = self._run_of[part.index]
+        holder = self._current(run)
         if is_told and is_member(part):
-            self._take_in(self._current(run), part)
-        if part in (holder := self._current(run)).old_lines:
+            self._take_in(holder, part)
+        if part in holder.old_lines:
             holder.old_lines.remove(part)
             return
         run.left -= 1
@@ -155,9 +157,11 @@ class Trail:
         return self._weights.scaled(self._weights.scales.count(text))
 
     def _deeds_for(self, run: TrailRun) -> int:
-        last = max((run.last_member, *(line.index for line in run.old_lines)))
+        last = run.last_member
+        for line in run.old_lines:
+            last = max(last, line.index)
         age = len(self._response_starts) - bisect_left(self._response_starts, last)
-        return min(run.most_deeds, next(deeds for oldest, deeds in _DEEDS_BY_AGE if age < oldest))
+        return min(run.most_deeds, _DEEDS_BY_AGE[bisect_right(_AGES, age)])
 
     def _take_in(self, run: TrailRun, part: Part) -> None:
         run.tally.add(self._session, part)

@@ -6,7 +6,7 @@ stored format.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from inspector.model.labels import brief_path, gist, one_line, target_of
 from inspector.model.layers import Layer
-from inspector.model.part import Action, Kind, Part, Purpose, ToolUse
+from inspector.model.part import OUTPUT_KINDS, Action, Kind, Part, Purpose, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.text.command_gist import clipped, command_gist
 from inspector.pruning.text.outcomes import (
@@ -63,6 +63,7 @@ _VERBS = {
     Action.SUBAGENT: Verb.DELEGATED,
     Action.QUESTION: Verb.ASKED,
 }
+_VERB_ORDER, _RELOAD = list(Verb), Verb.RELOAD
 _TELLING = {Verb.RELOAD: 9, Verb.EDITED: 4, Verb.DELEGATED: 3, Verb.RAN: 2, Verb.READ: 2}
 _TELLING_OUTCOMES = {DeedResult.REFUSED: 8, DeedResult.FAILED: 3}
 _PLURALS = {
@@ -79,6 +80,9 @@ _COUNTED_OUTCOMES = {
     "failed": (DeedResult.FAILED, DeedResult.MENDED),
     "refused": (DeedResult.REFUSED,),
 }
+_BRACKETED = re.compile(r"\[[^\[\]]*\]")
+_REF = re.compile(r"; ref \w+\Z")
+_BETWEEN_DEEDS = re.compile("[,;] ")
 _COUNT = re.compile(r"(\d[\d,]{0,12}) ([a-z]+)")
 
 
@@ -93,6 +97,8 @@ class Tally:
 
     def add(self, session: Session, part: Part) -> None:
         """Takes in one dropped part. A result is told by its call."""
+        if part.kind in OUTPUT_KINDS and part.purpose is None:
+            return
         if part.purpose is Purpose.TRAIL:
             self.join(_parsed(part))
         elif part.kind is Kind.TOOL_CALL and part.tool:
@@ -121,13 +127,18 @@ class Tally:
             self._note(deed, call.index, outcome)
 
     def join(self, other: "Tally") -> None:
+        if not other.counts:
+            return
         self.counts.update(other.counts)
         self.is_partial |= other.is_partial
         for deed, (index, outcome) in other.deeds.items():
             self._note(deed, index, outcome)
 
     def _note(self, deed: Deed, index: int, outcome: DeedResult) -> None:
-        earlier, later = sorted((self.deeds.get(deed, (index, outcome)), (index, outcome)))
+        if deed not in self.deeds:
+            self.deeds[deed] = index, outcome
+            return
+        earlier, later = sorted((self.deeds[deed], (index, outcome)))
         is_mended = not later[1] and earlier[1] in _COUNTED_OUTCOMES["failed"]
         self.deeds[deed] = (later[0], DeedResult.MENDED) if is_mended else later
 
@@ -138,16 +149,18 @@ class Tally:
         """
         if not self.counts:
             return None
-        ranked = sorted(self.deeds, key=self._importance, reverse=True)
-        if len(ranked) > MOST_DEEDS:
-            self.deeds = {deed: self.deeds[deed] for deed in ranked[:MOST_DEEDS]}
-            self.is_partial = True
-        shown = [
-            deed
-            for place, deed in enumerate(ranked[:MOST_DEEDS])
-            if place < most_deeds or deed.verb is Verb.RELOAD
-        ]
-        clauses = list(self._clauses(sorted(shown, key=self.deeds.__getitem__)))
+        ranked = shown = list(self.deeds)
+        if len(ranked) > min(most_deeds, MOST_DEEDS):
+            ranked.sort(key=self._importance, reverse=True)
+            if len(ranked) > MOST_DEEDS:
+                self.deeds = {deed: self.deeds[deed] for deed in ranked[:MOST_DEEDS]}
+                self.is_partial = True
+            shown = [
+                deed
+                for place, deed in enumerate(ranked[:MOST_DEEDS])
+                if place < most_deeds or deed.verb is _RELOAD
+            ]
+        clauses = self._clauses(sorted(shown, key=self.deeds.__getitem__))
         if shown and (self.is_partial or len(shown) < len(ranked)):
             clauses.append(_MORE)
         told = f": {'; '.join(clauses)}" if clauses else ""
@@ -157,21 +170,24 @@ class Tally:
         index, outcome = self.deeds[deed]
         return _weight(deed, outcome), index
 
-    def _clauses(self, shown: list[Deed]) -> Iterator[str]:
-        for verb in Verb:
-            if names := [f"{d.name}{self.deeds[d][1]}" for d in shown if d.verb is verb]:
-                yield f"{verb} {', '.join(names)}"
+    def _clauses(self, shown: list[Deed]) -> list[str]:
+        names: dict[Verb, list[str]] = {}
+        for deed in shown:
+            names.setdefault(deed.verb, []).append(deed.name + self.deeds[deed][1])
+        return [f"{verb} {', '.join(names[verb])}" for verb in sorted(names, key=_VERB_ORDER.index)]
 
     def _counts(self, shown: list[Deed]) -> str:
         """The counts that open a line.
 
         Failures and refusals are counted unless the deeds show them all.
         """
-        evident = _outcome_counts(self.deeds[deed][1] for deed in shown)
+        counts = self.counts
+        may_be_evident = not counts.keys().isdisjoint(_COUNTED_OUTCOMES)
+        evident = _outcome_counts(self.deeds[d][1] for d in shown) if may_be_evident else {}
         return ", ".join(
             f"{number:,} {noun if number == 1 else plural}"
             for noun, plural in _PLURALS.items()
-            if (number := self.counts[noun]) and number != evident[noun]
+            if (number := counts.get(noun)) and number != evident.get(noun)
         )
 
 
@@ -228,13 +244,25 @@ def _name(text: str) -> str:
     """
     name = clipped(one_line(text, _NAME_CHARS * 2), _NAME_CHARS)
     name = name.replace("; ", ";").replace(", ", ",").rstrip(",;")
-    is_closed = not re.search(r"[\[\]]", re.sub(r"\[[^\[\]]*\]", "", name))
+    unpaired = _BRACKETED.sub("", name)
+    is_closed = "[" not in unpaired and "]" not in unpaired
     return name if is_closed else name.replace("[", "(").replace("]", ")")
 
 
-def _parsed(line: Part) -> Tally:
-    body = re.sub(r"; ref \w+\Z", "", line.text.removeprefix("[pruned: ").removesuffix("]"))
+def deeds_told_by(line: str) -> list[str]:
+    """A line's words for each deed. They recur from one wording of the line to the next."""
+    return _BETWEEN_DEEDS.split(_halves_of(line)[1])
+
+
+def _halves_of(line: str) -> tuple[str, str]:
+    """A line's counts and its deeds."""
+    body = _REF.sub("", line.removeprefix("[pruned: ").removesuffix("]"))
     counts, _, told = body.partition(": ")
+    return counts, told
+
+
+def _parsed(line: Part) -> Tally:
+    counts, told = _halves_of(line.text)
     tally = Tally(is_partial=not told or told.endswith(_MORE))
     for clause in told.split("; "):
         if verb := next((verb for verb in Verb if clause.startswith(f"{verb} ")), None):
