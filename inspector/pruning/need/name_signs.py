@@ -53,7 +53,10 @@ def name_signs(
         return np.bincount(mentions.names, by_text[mentions.texts])[numbers].astype(float)
 
     nearness = _LATELY / (_LATELY + ages)
-    is_path = np.array([kind is NameKind.PATH for kind in kinds], dtype=float)
+    is_path, is_id, is_address = (
+        np.array([kind is wanted for kind in kinds], dtype=float)
+        for wanted in (NameKind.PATH, NameKind.ID, NameKind.ADDRESS)
+    )
     seen = {place.name.lower(): summed(nearness * (places == place)) for place in SeenIn}
     columns = {f"in {place}": np.log1p(4 * lately) for place, lately in seen.items()}
     columns |= {f"ever in {place}": (lately > 0).astype(float) for place, lately in seen.items()}
@@ -70,6 +73,6 @@ def name_signs(
         "path": is_path,
         "full path": np.array([name.startswith(("/", "~")) for name in names], dtype=float),
         "chain": np.array(["." in name for name in names], dtype=float) * (1 - is_path),
-        "id": np.array([kind is NameKind.ID for kind in kinds], dtype=float),
-        "address": np.array([kind is NameKind.ADDRESS for kind in kinds], dtype=float),
+        "id": is_id,
+        "address": is_address,
     }

@@ -1,7 +1,7 @@
 """How much of the source text that each call shows is shown again, or replaced, by a later one."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +45,7 @@ def files_of(tool: ToolUse) -> list[str]:
 
 def file_key(path: str) -> str:
     """Names a file alike by its absolute and its relative path."""
-    return "/".join(path.replace("\\", "/").split("/")[-2:])
+    return "/".join(path.replace("\\", "/").rsplit("/", 2)[-2:])
 
 
 class _LaterViews:
@@ -77,9 +77,9 @@ def _telling_lines(pair: Sequence[Part]) -> _Hashes:
     Braces and blank lines recur everywhere, so they tell nothing.
     """
     lines = chain.from_iterable(map(bare_lines, _texts_of(pair)))
-    bare = map(str.strip, lines, repeat("+- \t\r"))
-    distinct = {line for line in bare if len(line) >= _TELLING_LINE_CHARS}
-    hashes = np.fromiter(map(hash, distinct), np.int64, len(distinct))
+    distinct = set(map(str.strip, lines, repeat("+- \t\r")))
+    is_telling = map(_TELLING_LINE_CHARS.__le__, map(len, distinct))
+    hashes = np.fromiter(map(hash, compress(distinct, is_telling)), np.int64)
     # In order, they are far quicker to look up.
     hashes.sort()
     return hashes

@@ -151,12 +151,12 @@ def gives_reason(words: str) -> bool:
 def may_hold_a_decision(reply: str) -> bool:
     """Whether `is_decision` could hold for any sentence of the agent's reply."""
     words = " ".join(reply.casefold().replace("*", "").replace("\u2019", "'").split())
-    return any(stem in words for stem in _DECIDING_STEMS)
+    return any(map(words.__contains__, _DECIDING_STEMS))
 
 
 def is_decision(words: str, heading: str, *, by_user: bool) -> bool:
     return _is_statement(words) and bool(
-        _DECIDING.search(words)
+        (may_hold_a_decision(words) and _DECIDING.search(words))
         # The agent lists plain descriptions under such a heading too.
         or (_DECISIONS_HEADING.fullmatch(heading) and (by_user or gives_reason(words)))
         or (by_user and _USER_DECIDING.search(words))

@@ -96,4 +96,4 @@ def is_failed_check(command: str, output: str) -> bool:
 
 def may_hold_failed_check(text: str) -> bool:
     """Whether `FAILED_CHECK` may match a line of a text, which is far quicker to tell."""
-    return any(hint in text for hint in ("FAIL", "panic:", "error[E", " error TS"))
+    return "FAIL" in text or "panic:" in text or "error[E" in text or " error TS" in text

@@ -17,6 +17,7 @@ _FRAGMENT = re.compile(r"\d.*|.*-\d\d?|[0-9a-f]{6}|[0-9A-F]{6,8}|[A-Za-z]\d+")
 _MACHINE_MADE = re.compile(
     r"/(?:node_modules|site-packages|pkg/mod|\.cache|__pycache__)/|[0-9a-f]{16}[^/.]*\Z|\A\d+/"
 )
+_FOLDER_END = re.compile("/(?<=[^/.~]/)")
 _IMPORT = re.compile(r"\.\.?/(?:\.\./)*[^.]+")
 
 
@@ -59,7 +60,7 @@ def _folders_of(path: str) -> Iterator[str]:
 
     The root is none, since it would say nothing.
     """
-    return (path[: slash.end()] for slash in re.finditer("(?<=[^/.~])/", path))
+    return (path[: slash.end()] for slash in _FOLDER_END.finditer(path))
 
 
 def prose_among(paths: Collection[str], commanded: Collection[str]) -> set[str]:

@@ -15,22 +15,8 @@ from inspector.pruning.text.names import NameFinder, NameKind, kind_of
 from inspector.tokens.weights import Scales
 
 NameNumbers = NDArray[np.int32]
+_CALL = Kind.TOOL_CALL
 _NONE = np.zeros(0, dtype=np.int32)
-
-
-class _Numbers(dict[str, int]):
-    def __init__(self) -> None:
-        self.names: list[str] = []
-        self.kinds: list[NameKind | None] = []
-        self._adding = threading.Lock()
-
-    def __missing__(self, name: str) -> int:
-        with self._adding:
-            if name not in self:
-                self.kinds.append(kind_of(name))
-                self.names.append(name)
-                self[name] = len(self.names) - 1
-        return self[name]
 
 
 class NameTable:
@@ -41,19 +27,30 @@ class NameTable:
 
     def __init__(self, bare: Callable[[str], str]) -> None:
         self._bare = bare
-        self._numbers = _Numbers()
-        self.names: Sequence[str] = self._numbers.names
-        self.kinds: Sequence[NameKind | None] = self._numbers.kinds
-        self.finder = NameFinder(self._numbers.__getitem__)
+        self._numbers: dict[str, int] = {}
+        self._adding = threading.Lock()
+        self.names: list[str] = []
+        self.kinds: list[NameKind | None] = []
+        self.finder = NameFinder(self._number_of)
         self._in_text: dict[str, NameNumbers] = {}
         self._in_json: dict[str, NameNumbers] = {}
 
     def numbers_of(self, names: Iterable[str]) -> NameNumbers:
-        return np.fromiter(map(self._numbers.__getitem__, names), np.int32)
+        known = self._numbers
+        numbers = (known.get(name) or self._number_of(name, kind_of(name)) for name in names)
+        return np.fromiter(numbers, np.int32)
+
+    def _number_of(self, name: str, kind: NameKind | None) -> int:
+        with self._adding:
+            number = self._numbers.setdefault(name, len(self.names))
+            if number == len(self.names):
+                self.kinds.append(kind)
+                self.names.append(name)
+        return number
 
     def numbers_in(self, kind: Kind, text: str) -> NameNumbers:
         """The numbers of the names in a text, each once and in order. The array is shared."""
-        is_json = kind is Kind.TOOL_CALL
+        is_json = kind is _CALL
         known = self._in_json if is_json else self._in_text
         if (numbers := known.get(text)) is None:
             # A listing has the same names with and without its line numbers.

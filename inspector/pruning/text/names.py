@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from enum import StrEnum
-from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import TypeVar
 
 from inspector.pruning.text.lines import without_escapes
@@ -20,17 +19,25 @@ _FILE_ENDING = re.compile(
     "|java|jpg|jsonl?|[jt]sx|kt|lock|lua|mdx?|mod|pdf|php|png|proto|ps1|pyi?|rb|rst?|scala|sh|sql"
     "|sqlite|svelte|svg|swift|tf|toml|ts|txt|vue|xlsx|xml|ya?ml|zig|zip"
 )
-_HOST = re.compile(r"[a-z0-9.-]+\.(?:com|org|net|io|dev|ai)")
-_TICKET_OR_HASH = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?=[0-9a-f-]{7})(?=.*\d)(?=.*[a-f])[0-9a-f-]+")
 _VERSION = re.compile(r"v?\d+\.\d+\.\d+[\w.-]*")
-_COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|[A-Za-z]-?\d")
+# Each branch starts at a capital, a digit or an underscore, which the search can skip to.
+_COMPOUND = re.compile(
+    r"[A-Z\d_](?:(?<=_)(?<=[^\W_].)_*+[^\W_]|(?<=[a-z\d][A-Z])|(?<=[A-Z]{2})[a-z]{2}"
+    r"|(?<=[A-Za-z]\d)|(?<=[A-Za-z]-\d))"
+)
 _CHAIN = re.compile(r"(?!self\.|this\.)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){1,2}")
+_DIGIT_OR_CAPITAL = re.compile(r"[\dA-Z]")
 _SERIAL = re.compile(r"(?<=_)(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])[A-Za-z\d]{8,}|[\da-f-]*\d[\da-f-]*")
 # A bare ending, a quantity, a time, a memory address, or a path that every machine has.
-_COMMONPLACE = re.compile(
+_COMMONPLACE = (
     rf"\.(?:{_FILE_ENDING.pattern})|[\d.]+(?:[kKMGT]i?B|[A-Za-z]*/(?:s|op))|0x[0-9a-f]{{9,}}"
     r"|/dev/null|(?:/usr(?:/local)?)?/s?bin(?:/(?:env|bash|sh))?|UTF-8"
     r"|[\d_]+|\d{4}-\d\d-\d\dT\d+|\d+x\d+"
+)
+_HOST = r"[a-z0-9.-]+\.(?:com|org|net|io|dev|ai)"
+_TICKET_OR_HASH = r"[A-Z][A-Z0-9]+-\d+|(?=[0-9a-f-]{7})(?=.*\d)(?=.*[a-f])[0-9a-f-]+"
+_SHAPE = re.compile(
+    rf"{_COMMONPLACE}|(?P<address>{_HOST})|(?P<id>{_TICKET_OR_HASH}|{_VERSION.pattern})"
 )
 _CLOSING_TAG = re.compile(r"</[\w-]++>")
 _SLASH_AFTER_CODE = re.compile(r"/(?:(?<=\)/)|(?<=[\w)]`/))")
@@ -64,33 +71,36 @@ class NameKind(StrEnum):
     SYMBOL = "symbol"
 
 
-# A new word is asked about several times in a row.
-@lru_cache(maxsize=16)
+_PATH, _ADDRESS, _ID, _SYMBOL = NameKind
+_KINDS_OF_SHAPES = {None: None, "address": _ADDRESS, "id": _ID}
+
+
 def kind_of(word: str) -> NameKind | None:
     """The kind of name that a word is, or None for a plain word or number."""
-    if len(word) not in _LENGTHS or _COMMONPLACE.fullmatch(word):
+    if len(word) not in _LENGTHS:
         return None
+    if "://" in word:
+        return _ADDRESS
+    if shape := _SHAPE.fullmatch(word):
+        return _KINDS_OF_SHAPES[shape.lastgroup]
     _, dot, ending = word.rpartition(".")
-    if "://" in word or (dot and _HOST.fullmatch(word)):
-        return NameKind.ADDRESS
-    if _TICKET_OR_HASH.fullmatch(word) or (dot and _VERSION.fullmatch(word)):
-        return NameKind.ID
     if "/" in word or (dot and _FILE_ENDING.fullmatch(ending)):
-        return NameKind.PATH if any(map(str.isalpha, word)) else None
-    is_spelt_as_code = not dot or _CHAIN.fullmatch(word)
-    return NameKind.SYMBOL if is_spelt_as_code and _COMPOUND.search(word) else None
+        return _PATH if any(map(str.isalpha, word)) else None
+    return _SYMBOL if _COMPOUND.search(word) and (not dot or _CHAIN.fullmatch(word)) else None
 
 
-def _names_within(word: str) -> tuple[str, ...]:
-    """The names that one word holds.
+def _names_within(word: str) -> list[tuple[str, NameKind]]:
+    """The names that one word holds, with their kinds.
 
     A chain such as `store.load_all` counts by its links, and as a whole too.
     """
     if ("-" in word or ".." in word) and "://" not in word and _GLUE.search(word):
-        return tuple(chain.from_iterable(map(_names_within, _GLUE.sub(r"\1 ", word).split())))
-    if "." in word and kind_of(word) is NameKind.SYMBOL:
-        return word, *filter(kind_of, word.split("."))
-    return (word,) if kind_of(word) else tuple(filter(kind_of, word.split(".")))
+        return list(chain.from_iterable(map(_names_within, _GLUE.sub(r"\1 ", word).split())))
+    kind = kind_of(word)
+    names = [(word, kind)] if kind else []
+    if "." in word and kind in (None, _SYMBOL):
+        names += [(link, kind) for link in word.split(".") if (kind := kind_of(link))]
+    return names
 
 
 class NameFinder(dict[str, tuple[_NameT, ...]]):
@@ -99,17 +109,18 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
     Words recur so much that looking each one up is several times quicker than the patterns.
     """
 
-    def __init__(self, standing_for: Callable[[str], _NameT]) -> None:
+    def __init__(self, standing_for: Callable[[str, NameKind], _NameT]) -> None:
         self._standing_for = standing_for
 
     def __missing__(self, word: str) -> tuple[_NameT, ...]:
         if word.isdecimal():  # A log can hold millions, each of them once.
             return ()
-        if (plain := word.rstrip(".")).isidentifier():
-            found: tuple[_NameT, ...] = (self._standing_for(plain),) if kind_of(plain) else ()
+        if word.isidentifier():
+            kind = kind_of(word)
+            found: tuple[_NameT, ...] = (self._standing_for(word, kind),) if kind else ()
         else:
             names = chain.from_iterable(map(_names_within, _CANDIDATE.findall(word)))
-            found = tuple(map(self._standing_for, names))
+            found = tuple(starmap(self._standing_for, names))
         if len(self) >= _WORDS_REMEMBERED:
             self.clear()
         if len(word) < _LENGTHS.stop:
@@ -123,11 +134,11 @@ class NameFinder(dict[str, tuple[_NameT, ...]]):
         """
         plain = _without_syntax(text if is_json else without_escapes(text), is_json)
         words = dict.fromkeys(_LIKELY_WORD.findall(f" {_spaced(plain)}"))
-        names = chain.from_iterable(filter(None, map(self.__getitem__, words)))
+        names = chain.from_iterable(map(self.__getitem__, words))
         return dict.fromkeys(islice(names, _MOST_NAMES_OF_A_TEXT))
 
 
-_finder = NameFinder(str)
+_finder = NameFinder(lambda name, _: name)
 
 
 def _without_syntax(text: str, is_json: bool) -> str:
@@ -181,4 +192,4 @@ def series_of(name: str) -> str:
     """A key that is alike for names which differ only in a number or a random key, as the rows of a
     log do.
     """
-    return _SERIAL.sub("#", name)
+    return _SERIAL.sub("#", name) if _DIGIT_OR_CAPITAL.search(name) else name

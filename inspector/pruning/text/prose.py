@@ -49,7 +49,7 @@ _HOLDS_USER = re.compile(
     re.IGNORECASE,
 )
 _LINE = re.compile(r"[^\n]+")
-_WRAPPED = re.compile(r"(?<=[^\n]{59}[a-z,])\n(?=[a-z]+ [a-z]|[a-z]+\.(?:\s|\Z))")
+_WRAPPED = re.compile(r"\n(?<=[^\n]{59}[a-z,]\n)(?=[a-z]+ [a-z]|[a-z]+\.(?:\s|\Z))")
 _HEADING = re.compile(r"#+ .{1,60}|.{1,80}:\**\s*|\*\*.{1,60}\*\*\s*")
 _LEAD = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _PASTED = re.compile(
@@ -62,7 +62,10 @@ _REPORTS = re.compile(
     r"|\s*(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FAIL(?:ED)?)\b"
 )
 _ENDS_AS_CODE = re.compile(r"(?:[{}(\\]|\);|\):)\s*\Z")
-_SENTENCE = re.compile(r"\S.*?(?:(?<!\be\.g)(?<!\bi\.e)[.!?]{1,9}[*\"')]*(?=\s|\Z)|[。！？]|\Z)")
+_SENTENCE = re.compile(
+    r"\S[^.!?。！？]*+(?:.[^.!?。！？]*+)*?"
+    r"(?:(?<!\be\.g)(?<!\bi\.e)[.!?]{1,9}[*\"')]*(?=\s|\Z)|[。！？]|\Z)"
+)
 _INLINE_CODE = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|https?://\S+")
 _SYMBOLS = re.compile(r"[=<>{}\[\]|;\\$]")
 

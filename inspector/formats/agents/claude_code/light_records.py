@@ -1,6 +1,6 @@
 """Takes out of a large log's parsed records the bulk that the reader has no use for."""
 
-from functools import lru_cache
+from collections import deque
 
 from inspector.formats.agents.claude_code.envelope import blocks_of, is_linked
 from inspector.jsonfile.open_log import Fetch, leave_in_log
@@ -10,13 +10,11 @@ from inspector.jsonfile.values import (
     as_list,
     as_object,
     as_text,
-    dumps,
-    parse,
 )
 
 _UNREAD = ("userType", "gitBranch", "slug", "requestId", "promptId", "sourceToolAssistantUUID")
 # Each line of a response repeats its usage, which is about a sixth of the parsed records.
-_shared_usage = lru_cache(1)(parse)
+_latest_usage: deque[object] = deque([None], maxlen=1)
 
 
 def lighten(record: JsonObject, fetch: Fetch) -> None:
@@ -29,7 +27,9 @@ def lighten(record: JsonObject, fetch: Fetch) -> None:
     for key in _UNREAD:
         record.pop(key, None)
     if "usage" in (message := as_object(record.get("message"))):
-        message["usage"] = _shared_usage(dumps(message["usage"]))
+        if message["usage"] == (latest := _latest_usage[0]):
+            message["usage"] = latest
+        _latest_usage.append(message["usage"])
     # Of the display copies and a tool's progress, only the name of a subagent is read.
     for key in ("toolUseResult", "wireToolInputs", "data"):
         if key in record:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 _PRINTERS = frozenset({"cat", "nl", "sed", "head", "tail", "bat", "type", "get-content", "awk"})
@@ -34,6 +35,7 @@ _FILE_ENDING = re.compile(r"[/\\][^/\\]|\.[A-Za-z]\w{0,9}\Z|\wfile\Z")
 _ROOTED = re.compile(r"[/~\\]|[A-Za-z]:")
 _MOST_TOKENS = 1000
 _LONGEST_PATH = 300
+_LONGEST_REMEMBERED = 1000
 
 
 class ShellFiles(NamedTuple):
@@ -55,6 +57,10 @@ class _Command:
 
 def shell_files(script: str) -> ShellFiles:
     """The files that a script prints and writes. `cd src && cat a.py` prints src/a.py."""
+    return (_remembered if len(script) <= _LONGEST_REMEMBERED else _files_in)(script)
+
+
+def _files_in(script: str) -> ShellFiles:
     if lead := _LEAD.match(script):
         script = script[lead.end() :].removesuffix(lead[1])
     printed: list[str] = []
@@ -81,6 +87,10 @@ def shell_files(script: str) -> ShellFiles:
             numbered.append(False)
     is_numbered = bool(numbered) and all(numbered)
     return ShellFiles(_once_each(printed), _once_each(written), is_numbered, _once_each(handled))
+
+
+# A session is read again whenever it grows, and so is each copy of it.
+_remembered = lru_cache(1 << 12)(_files_in)
 
 
 def _once_each(paths: list[str]) -> tuple[str, ...]:

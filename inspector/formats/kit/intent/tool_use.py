@@ -91,7 +91,8 @@ def _file_use(tool: ToolUse, fields: JsonObject, command: str, body: str) -> Too
 
 def _shell_use(name: str, call_id: str, command: str, folder: str) -> ToolUse:
     printed, written, is_numbered, handled = shell_files(command)
-    by_line = _SHELL_LINE_EDIT.search(command) is not None
+    may_edit = "sed -i" in command or "edit " in command or ":start_line:" in command
+    by_line = may_edit and _SHELL_LINE_EDIT.search(command) is not None
     gutter = Gutter.TAB if is_numbered else None
     return ToolUse(
         name, call_id, Action.RUN, command, printed, by_line,

@@ -44,8 +44,7 @@ _IS_RUNNING = re.compile(
 _ENDED = re.compile(
     rf'<task-id>{_ID}</task-id>(?=(?s:.{{0,1000}}?)<status>(?!running))|teammate_id="{_ID}'
     rf'|"agent_(?:path|id)":\s*+"{_ID}|"{_ID}":\s*+(?:\{{\s*+"(?:completed|errored)"|"shutdown")'
-    rf'|^Sender: {_ID}|<task id="{_ID}" state="(?!running)',
-    re.MULTILINE,
+    rf'|S(?<![^\n]S)ender: {_ID}|<task id="{_ID}" state="(?!running)'
 )
 _AGENT_LEFT = re.compile(r"\s*+<command-name>/(?:exit|quit)<")
 _HEADER_CHARS = 3000
