@@ -127,6 +127,9 @@ def test_a_verdict_may_be_in_another_language():
         ({"command": "git checkout HEAD~1 src/db.py"}, True),
         ({"command": "git -C src restore --staged db.py"}, True),
         ({"command": "git mv src/db.py src/store.py"}, True),
+        ({"command": "rm -rf src"}, True),
+        ({"command": "git restore ./src/"}, True),
+        ({"command": "rm -rf src/old mysrc"}, False),
         ({"command": "git commit -m 'rm src/db.py'"}, False),
         ({"command": "cd lib && cat db.py"}, False),
         ({"command": "cat > notes.md <<E\nsee src/db.py\nE"}, False),
@@ -135,6 +138,13 @@ def test_a_verdict_may_be_in_another_language():
 def test_a_path_rule_holds_what_a_shell_reads_and_writes(arguments, is_held):
     session = messages_weighed(user("Task"), *exchange("a", "ok", **arguments)).session
     assert len(parts_matching(session, "src/db.py", "path")) == 2 * is_held
+
+
+def test_a_path_rule_holds_the_removal_of_a_folder_that_the_file_was_seen_in():
+    commands = {"a": "cat /app/src/db.py", "b": "rm -r /app/lib", "c": "mv /app/src /old"}
+    calls = (m for call, command in commands.items() for m in exchange(call, "ok", command=command))
+    held = parts_matching(messages_weighed(user("Task"), *calls).session, "db.py", "path")
+    assert [part.tool.call_id for part in held] == ["a", "a", "c", "c"]
 
 
 @pytest.mark.parametrize("text", [TRAIL, "[Request interrupted by user]"])

@@ -114,8 +114,21 @@ def _by_path(session: Session, ending: str) -> _Matches:
         path = f"/{path}".replace("\\", "/")
         return fnmatchcase(path, f"*/{ending}") or fnmatchcase(path, f"*/{ending}/*")
 
+    used = [(part, part.tool, _files_of(part.tool)) for part in _candidates(session) if part.tool]
+    fitting = set(filter(fits, {path for _, _, files in used for path in files}))
+    around = "\0".join(f"/{path}".replace("\\", "/") for path in (ending, *fitting))
+
+    def holds_a_fit(folder: str) -> bool:
+        """Whether removing, moving or restoring this folder takes such a file along."""
+        name = posixpath.normpath(folder.replace("\\", "/")).strip("/")
+        return bool(name) and f"/{name}/" in around
+
     return _Matches(
-        tuple(p for p in _candidates(session) if p.tool and any(map(fits, _files_of(p.tool))))
+        tuple(
+            part
+            for part, tool, files in used
+            if not fitting.isdisjoint(files) or any(map(holds_a_fit, tool.shell_handles))
+        )
     )
 
 
