@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import repeat
+from operator import attrgetter
 
 from inspector.model.conversation import answers_in
 from inspector.model.open_work import open_work_in
@@ -39,7 +41,7 @@ def layers_in(parts: Sequence[Part], live: Sequence[Part]) -> tuple[Layer, ...]:
         (Layer.OPEN_WORK, open_work_in(live, parts)),
     ):
         by_lead.update((part.lead, layer) for part in members)
-    return tuple(by_lead.get(part.lead, Layer.EVIDENCE) for part in parts)
+    return tuple(map(by_lead.get, map(attrgetter("lead"), parts), repeat(Layer.EVIDENCE)))
 
 
 def _is_users(part: Part) -> bool:

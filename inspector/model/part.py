@@ -44,8 +44,8 @@ class Presence(StrEnum):
     """A call that the model's script made, or its result. Requests hold it for the script alone."""
 
 
-# Every pass over a session asks for it, and Python 3.11 is slow to look up a member.
-_LIVE = Presence.LIVE
+# Every pass over a session asks for these, and Python 3.11 is slow to look up a member.
+_LIVE, _USER = Presence.LIVE, Kind.USER
 
 
 class Placement(StrEnum):
@@ -290,7 +290,7 @@ class Part(Struct, frozen=True, dict=True):
 
     @property
     def is_users_words(self) -> bool:
-        return self.kind is Kind.USER or self.quotes_user
+        return self.kind is _USER or self.quotes_user
 
     @property
     def message_id(self) -> str:

@@ -23,7 +23,7 @@ from inspector.model.conversation import (
 from inspector.model.faults import ClosingError, Fault, Provider
 from inspector.model.layers import Layer, layers_in
 from inspector.model.overlay import Rewrite
-from inspector.model.part import Kind, Part, Placement, Preamble
+from inspector.model.part import Kind, Part, Placement, Preamble, ToolUse
 
 
 class Usage(Struct, frozen=True):
@@ -224,6 +224,18 @@ class Session:
     @cached_property
     def live(self) -> tuple[Part, ...]:
         return tuple(part for part in self.parts if part.live)
+
+    @cached_property
+    def calls(self) -> tuple[tuple[Part, ToolUse], ...]:
+        """The live calls, each with what it does."""
+        call = Kind.TOOL_CALL
+        return tuple((part, part.tool) for part in self.live if part.kind is call and part.tool)
+
+    @cached_property
+    def failed_calls(self) -> frozenset[int]:
+        """The indices of the calls that have an error among their results."""
+        error = Kind.ERROR
+        return frozenset(p.call for p in self.parts if p.kind is error and p.call is not None)
 
     @cached_property
     def preamble(self) -> dict[int, Preamble]:

@@ -222,9 +222,8 @@ def _can_be_answered(session: Session, call: Part) -> bool:
 def _live_call_ids(session: Session) -> Counter[tuple[object, ...]]:
     """How often each call id is used: in all, and in each response."""
     uses: Counter[tuple[object, ...]] = Counter()
-    for part in session.live:
-        if part.kind is Kind.TOOL_CALL and part.tool:
-            uses.update([(part.tool.call_id,), (part.tool.call_id, part.response)])
+    uses.update((tool.call_id,) for _, tool in session.calls)
+    uses.update((tool.call_id, call.response) for call, tool in session.calls)
     return uses
 
 

@@ -59,22 +59,23 @@ def _pairing_faults(session: Session) -> Iterator[tuple[FaultKind, Part]]:
     last_response = session.responses[-1][0].response if session.responses else None
     # An open call at the very end is only a session that is still running.
     is_running = session.live[-1].response is not None or session.live[-1].kind is not Kind.USER
-    open_response = None
+    open_response, note = None, session.note
+    call, trail, not_sent = Kind.TOOL_CALL, Purpose.TRAIL, Presence.NOT_SENT
     # What an agent silently leaves out is lost to the model, so it is a fault too.
-    for part in (p for p in session.parts if p.live or p.presence is Presence.NOT_SENT):
+    for part in (p for p in session.parts if p.live or p.presence is not_sent):
         if part.response is not None:
             open_response = part.response
         elif (
-            part is session.note
-            or part.purpose is Purpose.TRAIL
+            part is note
+            or part.purpose is trail
             or (session.is_sent_as_it_is and part.tool is None)
         ):
             open_response = None
-        if part.kind is Kind.TOOL_CALL:
-            may_be_open = is_running and part.live and part.response == last_response
-            never_ran = part.placement is Placement.AHEAD_OF_FALLBACK
-            if len(session.pair_of(part)) == 1 and (never_ran or not may_be_open):
-                yield FaultKind.UNANSWERED_CALL, part
+        if part.kind is call:
+            if len(session.pair_of(part)) == 1:
+                may_be_open = is_running and part.live and part.response == last_response
+                if part.placement is Placement.AHEAD_OF_FALLBACK or not may_be_open:
+                    yield FaultKind.UNANSWERED_CALL, part
         elif part.kind in OUTPUT_KINDS and part.tool:
             if part.call is None:
                 # The first results of such a request answer calls that the provider has kept.
@@ -93,9 +94,9 @@ def _repeated_ids(session: Session) -> Iterator[tuple[FaultKind, Part]]:
     if not session.is_sent_as_it_is:
         return
     is_claude, seen = profile_for(session.model).is_claude, set()
-    for part in session.live:
-        if part.kind is Kind.TOOL_CALL and part.tool and part.tool.call_id:
-            key = (part.tool.call_id, None if is_claude else part.response)
+    for part, tool in session.calls:
+        if tool.call_id:
+            key = (tool.call_id, None if is_claude else part.response)
             if key in seen:
                 yield FaultKind.REPEATED_ID, part
             seen.add(key)

@@ -16,6 +16,8 @@ from inspector.pruning.text.names import NameKind
 from inspector.tokens.weights import Weights
 
 _JSON_KEY = re.compile(r'"(\w+)":')
+_USERS_STANDING = 4
+_STANDINGS = {Kind.ASSISTANT: 3, Kind.TOOL_CALL: 2, Kind.TOOL_RESULT: 1, Kind.ERROR: 1}
 
 
 def lost_files(remains: Remains) -> list[Lost]:
@@ -63,7 +65,7 @@ def _names_by_importance(
     and how lately.
     """
     table = table_of(weights.scales)
-    ranked = sorted(filter(standing, parts), key=lambda part: (standing(part), part.index))
+    ranked = sorted(filter(standing, parts), key=standing)
     found = []
     for part in ranked:
         progress("Looking for names", 0)
@@ -95,8 +97,4 @@ def standing(part: Part) -> int:
 
     It is 0 for text whose names nobody chose or saw: injected context, reasoning, an old note.
     """
-    if part.is_users_words:
-        return 4
-    return {Kind.ASSISTANT: 3, Kind.TOOL_CALL: 2, Kind.TOOL_RESULT: 1, Kind.ERROR: 1}.get(
-        part.kind, 0
-    )
+    return _USERS_STANDING if part.is_users_words else _STANDINGS.get(part.kind, 0)

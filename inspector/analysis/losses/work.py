@@ -129,11 +129,9 @@ def _change_called(file: _Changes) -> str:
 def _changes_in(remains: Remains) -> dict[str, _Changes]:
     session = remains.session
     files: dict[str, _Changes] = {}
-    for call in session.live:
-        if call.kind is not Kind.TOOL_CALL or not (tool := call.tool):
-            continue
+    for call, tool in session.calls:
         pair = session.pair_of(call)
-        has_failed = any(part.kind is Kind.ERROR or part.refused for part in pair)
+        has_failed = call.index in session.failed_calls or any(part.refused for part in pair)
         for path in () if has_failed else tool.changed_files:
             # What lies in the working folder is no scratch file, wherever that folder is.
             if _SCRATCH.match(path := short_path(path, session.working_folder)):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inspector.jsonfile.values import parse, strings_in
-from inspector.model.part import Kind, Part, ToolUse
+from inspector.model.part import Part, ToolUse
 from inspector.model.session import Session
 from inspector.pruning.text.lines import bare_lines
 
@@ -31,9 +31,9 @@ def views_in(session: Session, calls: Sequence[Part]) -> dict[int, FileView]:
     shown = {
         call.index: (call.tool, _telling_lines(pair), is_diff)
         for call, pair in zip(calls, map(session.pair_of, calls), strict=True)
-        if call.tool and not any(part.kind is Kind.ERROR for part in pair)
+        if call.tool and call.index not in session.failed_calls
         for is_diff in (any("\n@@ -" in part.text for part in pair),)
-        if is_diff or files_of(call.tool)
+        if is_diff or call.tool.paths or call.tool.shell_writes
     }
     later = _LaterViews(lines for _, lines, _ in shown.values())
     return {index: later.see(*shown[index]) for index in reversed(shown)}

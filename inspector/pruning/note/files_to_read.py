@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from inspector.model.labels import one_line, short_path
-from inspector.model.part import Action, Kind, Part
+from inspector.model.part import Action, Part
 from inspector.model.session import Session
 from inspector.pruning.need.views import file_key
 from inspector.pruning.note.entries import NoteEntry, Section
@@ -44,14 +44,12 @@ def _entry(session: Session, path: str) -> NoteEntry:
 def _current_views(session: Session) -> Iterable[tuple[str, list[Part]]]:
     """Each file, with its fullest recent read and all since. The last touched comes last."""
     views: dict[str, tuple[str, list[Part]]] = {}
-    for part in session.live:
-        if part.kind is not Kind.TOOL_CALL or part.tool is None:
+    for part, tool in session.calls:
+        if part.index in session.failed_calls:
             continue
-        if any(member.kind is Kind.ERROR for member in session.pair_of(part)):
-            continue
-        for path in removed_files(part.tool):
+        for path in removed_files(tool):
             views.pop(file_key(path), None)
-        for path in part.tool.paths:
+        for path in tool.paths:
             known, view = views.pop(file_key(path), (path, []))
             is_same = known.endswith(path) or path.endswith(known)
             if not is_same or _supersedes(session, part, view[:1]):

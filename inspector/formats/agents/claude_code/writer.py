@@ -193,7 +193,8 @@ class _Copy:
 
     def _relink(self, position: int, parent: str | None) -> None:
         record, patch = self.envelopes[position], self.patch.at((position,))
-        patch.set(("parentUuid",), parent)
+        if parent != record.parent:
+            patch.set(("parentUuid",), parent)
         # The agent's picker hides sessions that were started by a program.
         if self.rewrite.title and record.is_from_a_program:
             patch.set(("entrypoint",), "cli")
