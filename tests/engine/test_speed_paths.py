@@ -51,7 +51,8 @@ def test_counting_ahead_is_exact_and_leaves_no_thread():
 
 def test_names_are_the_same_word_by_word_as_in_the_whole_text():
     for text in scraps(3000):
-        found = (n for word in names._CANDIDATE.findall(text) for n in names._names_within(word))
+        words = names._CANDIDATE.findall(text)
+        found = (name for word in words for name, _ in names._names_within(word))
         assert names.names_in(text) == tuple(dict.fromkeys(found))
 
 
