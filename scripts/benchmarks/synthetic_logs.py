@@ -181,7 +181,8 @@ class _Log:
             "output_tokens": int(chars / _CHARS_PER_TOKEN),
             "cache_creation": {"ephemeral_1h_input_tokens": 500, "ephemeral_5m_input_tokens": 0},
         }
-        usage = {**tokens, "service_tier": "standard", "iterations": [tokens]}
+        passes = [{**tokens, "type": "message"}]
+        usage = {**tokens, "service_tier": "standard", "iterations": passes}
         self.context_chars += chars
         for block in blocks:
             said = {**message, "content": [block], "stop_reason": None, "usage": usage}
