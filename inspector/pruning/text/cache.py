@@ -22,11 +22,9 @@ def per_session(work: Callable[[Session], _ResultT]) -> Callable[[Session], _Res
 
     @wraps(work)
     def remembered(session: Session) -> _ResultT:
-        try:
-            return results[session]
-        except KeyError:
-            pass
-        return results.setdefault(session, work(session))
+        if session not in results:
+            results[session] = work(session)
+        return results[session]
 
     return remembered
 

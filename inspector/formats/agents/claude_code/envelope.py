@@ -13,7 +13,7 @@ SYNTHETIC_MODEL = "<synthetic>"
 _LINKED_TYPES = (*MESSAGE_TYPES, "attachment", "system", "progress")
 _NO_CONTENT = (*THINKING, "fallback")
 # Second renderings of a result or an input, which the model is never sent.
-_DISPLAY_COPIES = frozenset({"toolUseResult", "wireToolInputs"})
+_DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
 
 
 class ToolBlock(Struct, frozen=True, gc=False):
@@ -64,30 +64,28 @@ class Envelope(Struct, frozen=True, gc=False):
 def envelope_of(record: JsonObject) -> Envelope:
     record_type, message = as_text(record.get("type")), as_object(record.get("message"))
     attachment = attachment_type(record) if "attachment" in record else ""
-    linked, blocks = is_linked(record), blocks_of(record) if message else ()
-    tool_blocks: tuple[ToolBlock, ...] = ()
-    has_other_content = isinstance(message.get("content"), str)
-    if blocks:
-        tool_blocks, has_other_content = _sorted_out(blocks)
+    linked, is_goal = is_linked(record), attachment == "goal_status"
+    blocks = blocks_of(record) if message else []
+    tool_blocks, has_other_content = _sorted_out(blocks) if blocks else ((), False)
     return Envelope(
-        sys.intern(record_type),
-        as_text(record.get("uuid")),
-        as_text(record.get("parentUuid")),
-        linked,
-        bool(record.get("isSidechain")),
-        record_type == "system" and is_boundary(record),
-        linked or "sessionId" in record,
-        as_text(record.get("entrypoint")).startswith("sdk"),
-        response_id(record) if record_type == "assistant" else "",
-        tool_blocks,
-        has_other_content,
-        bool(message.get("usage")),
-        message.get("model") == SYNTHETIC_MODEL,
-        len(blocks) == 1 and blocks[0].get("type") == "fallback",
-        attachment,
-        bool(dig(record, ("attachment", "met"))) if attachment == "goal_status" else None,
-        tuple(record.keys() & _DISPLAY_COPIES),
-        as_text(record.get("toolUseId")) if record_type == "call-started" else "",
+        type=sys.intern(record_type),
+        uuid=as_text(record.get("uuid")),
+        parent=as_text(record.get("parentUuid")),
+        is_linked=linked,
+        is_sidechain=bool(record.get("isSidechain")),
+        is_boundary=is_boundary(record),
+        names_session=linked or "sessionId" in record,
+        is_from_a_program=as_text(record.get("entrypoint")).startswith("sdk"),
+        response=response_id(record),
+        tool_blocks=tool_blocks,
+        has_other_content=has_other_content or isinstance(message.get("content"), str),
+        has_usage=bool(message.get("usage")),
+        is_synthetic=message.get("model") == SYNTHETIC_MODEL,
+        is_handover=len(blocks) == 1 and blocks[0].get("type") == "fallback",
+        attachment=attachment,
+        is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
+        display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),
+        started_call=as_text(record.get("toolUseId")) if record_type == "call-started" else "",
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, zip_longest
+from itertools import zip_longest
 
 from msgspec import structs
 
@@ -88,14 +88,14 @@ class _Reader:
         self.compactions: list[Compaction] = []
         self.unsent_blocks = self._unpaired_blocks()
         self.silent_responses = self._responses_without_content()
-        attachments = [self.chain.envelopes[at].attachment for at in self.chain.live]
-        self.snapshots = list(compress(self.chain.live, map("prompt_snapshot".__eq__, attachments)))
+        attachments = (self.chain.envelopes[at].attachment for at in self.chain.live)
         stripped = [n for n, name in enumerate(attachments) if name == "thinking_stripped"]
         self.stripped_thinking = set(self.chain.live[: stripped[-1]] if stripped else ())
 
     def session(self) -> Session:
         chain, envelopes = self.chain, self.chain.envelopes
-        read_prompt_snapshot(self.builder, [(chain.records[at], (at,)) for at in self.snapshots])
+        snapshots = (at for at in chain.live if envelopes[at].attachment == "prompt_snapshot")
+        read_prompt_snapshot(self.builder, [(chain.records[at], (at,)) for at in snapshots])
         history = chain.aside[::-1]
         for position in (*chain.live, len(chain.records)):
             while history and history[-1] < position:
@@ -170,8 +170,8 @@ class _Reader:
         last = next(filter(None, (responses[at] for at in reversed(self.chain.live))), "")
         unsent: set[tuple[int, int]] = set()
         calls: dict[str, tuple[int, int]] = {}
+        # For each call that has a result, whether more will follow.
         is_running: dict[str, bool] = {}
-        """For each call that has a result, whether more will follow."""
         for position in self.chain.live:
             for block in self.chain.envelopes[position].tool_blocks:
                 call_id = block.call_id
