@@ -141,6 +141,7 @@ class ExportDialog(QDialog):
             lambda _: _about_archive(plan, parts_cut_by(plan)),
             self.about_archive.setText,
             self._show_error,
+            after_ms=1,
         )
         self.prune.setVisible(_has_more_than_pruning(workspace) or not self.prune.isChecked())
 

@@ -13,6 +13,8 @@ from inspector.gui.widgets.builders import button, label, row
 from inspector.model.labels import counted, printable
 
 _MOST_KINDS = 3
+# The search would compete with the dialog's first paint.
+_FIRST_PAINT_MS = 50
 
 
 class SecretsOffer(QFrame):
@@ -54,6 +56,7 @@ class SecretsOffer(QFrame):
             lambda progress: likely_secrets(derived.cleaner.haystack, derived.redacted, progress),
             self._offer,
             self._show_unsearched,
+            after_ms=_FIRST_PAINT_MS,
         )
 
     def _show_unsearched(self, error: InspectorError) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from inspector.formats.registry import CONVERSIONS
 from inspector.gui.head.head import DETAILS, Head
 from inspector.gui.head.notices import Notices
 from inspector.gui.pins.drag import dragged_pin
@@ -17,7 +18,7 @@ from inspector.gui.shell.panel_tabs import PanelTabs
 from inspector.gui.shell.panels import PANELS, Area, Panel
 from inspector.gui.state.follower import Follower
 from inspector.gui.state.loaded import Loaded
-from inspector.gui.state.worker import close_workers
+from inspector.gui.state.worker import PAUSE_MS, Worker, close_workers
 from inspector.gui.state.workspace import Workspace
 from inspector.gui.timeline.panel import TimelinePanel
 from inspector.gui.timeline.scene import Scene
@@ -30,11 +31,25 @@ from inspector.gui.widgets.builders import (
     set_look,
     tool_button,
 )
+from inspector.model import Progress
 from inspector.model.labels import one_line
 from inspector.pruning import NOTE
 
-_SLOW_IMPORTS = ("markdown_it", "inspector.gui.detail.rich_text")
-"""Each takes as long as a panel does to make, so it gets a turn of its own."""
+
+def _import_for_panels(progress: Progress) -> None:
+    """Each takes twice as long as a panel does to make."""
+    import_module("markdown_it")
+    import_module("pygments.lexers")
+
+
+def _import_for_later(progress: Progress) -> None:
+    """What would else hold up the first save and the first export."""
+    import_module("filelock")
+    list(CONVERSIONS)
+
+
+def _ignore(outcome: object) -> None:
+    """An import that has failed does so again where it is needed, and is told of there."""
 
 
 class SessionPage(QWidget):
@@ -55,6 +70,7 @@ class SessionPage(QWidget):
         self._export = export
         self._widgets: dict[Panel, QWidget] = {}
         self._to_do: deque[Callable[[], object]] = deque()
+        self._importer = Worker(self)
         self._turn = QTimer(self, singleShot=True, interval=1)
         self._turn.timeout.connect(self._do_next)
 
@@ -68,8 +84,10 @@ class SessionPage(QWidget):
 
     def complete(self) -> None:
         """Adds the panels and the controls, while the timeline is in use."""
+        self._importer.start(_import_for_panels, self._add_panels, self._add_panels)
+
+    def _add_panels(self, imported: object) -> None:
         self._in_turns(
-            *(partial(import_module, name) for name in _SLOW_IMPORTS),
             *(partial(self._make, panel) for panel in PANELS),
             *(partial(self.arrangement.fill, area, self._widgets) for area in Area),
             self._make_controls,
@@ -78,8 +96,7 @@ class SessionPage(QWidget):
             self._focus_the_main_view,
             # A turn of its own, since Qt shows what was added to a visible page only on the next.
             self.completed.emit,
-            # The first save would else import it, and hold up the first drag of the slider.
-            partial(import_module, "filelock"),
+            self._import_ahead,
         )
 
     def shut(self) -> None:
@@ -119,6 +136,12 @@ class SessionPage(QWidget):
         self._to_do.popleft()()
         if self._to_do:
             self._turn.start()
+
+    def _import_ahead(self) -> None:
+        if self.workspace.is_estimate:
+            self.workspace.counted.connect(self._import_ahead)
+        else:
+            self._importer.start(_import_for_later, _ignore, _ignore, after_ms=PAUSE_MS)
 
     def _make_head(self) -> None:
         self.head = Head(self.workspace, self.notices, self._export)

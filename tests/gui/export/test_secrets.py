@@ -26,7 +26,14 @@ def export_of(window, open_file, tmp_path):
 def search_may_end(monkeypatch):
     """Holds the search back until it is set."""
     may_end, search = threading.Event(), secrets.likely_secrets
-    monkeypatch.setattr(secrets, "likely_secrets", lambda *a: may_end.wait(60) and search(*a))
+    may_end.has_begun = threading.Event()
+
+    def held(*arguments):
+        may_end.has_begun.set()
+        may_end.wait(60)
+        return search(*arguments)
+
+    monkeypatch.setattr(secrets, "likely_secrets", held)
     yield may_end
     may_end.set()
 
@@ -82,6 +89,7 @@ def test_cancelling_neither_waits_for_the_search_nor_exports(export_of, qtbot, s
     dialog = export_of("Push it please")
     target = Path(dialog.path.text())
     dialog.export_button.click()
+    qtbot.waitUntil(search_may_end.has_begun.is_set, **WAIT)
     dialog.reject()
     assert is_any_at_work()
     search_may_end.set()
