@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTextCharFormat
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QRegion, QTextCharFormat
 
 from inspector.gui.conversation.content.cards import Card, Frame
 from inspector.gui.conversation.content.rows import Slot, slot_of
@@ -50,13 +50,13 @@ class Painting:
         self._scroller = transcript.scroller
         self._screen = QRectF(QPointF(), self._scroller.size)
 
-    def paint(self, has_focus: bool, within: QRect) -> None:
+    def paint(self, has_focus: bool, within: QRegion) -> None:
         painter, pointer = self._painter, self._attention.pointer
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for key, group in groupby(self._scroller.placed, key=lambda placed: placed.spot.key):
             strips = list(group)
             card, frame = strips[0].card, self._frame_around(strips)
-            if frame.bottom() < within.top() or frame.top() > within.bottom() + 1:
+            if not within.intersects(frame.adjusted(-GUTTER_PX, 0, 0, 0).toAlignedRect()):
                 continue
             is_hovered = pointer is not None and frame.top() <= pointer.y() < frame.bottom()
             is_current = key == self._attention.current

@@ -1,10 +1,9 @@
 """The conversation as a widget."""
 
 import time
-from math import ceil, floor
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
@@ -125,7 +124,7 @@ class ConversationView(QAbstractScrollArea):
         self._sync_if_due()
         with QPainter(self.viewport()) as painter:
             painting = Painting(painter, self._workspace, self.transcript, self.selector.attention)
-            painting.paint(self.hasFocus(), event.rect())
+            painting.paint(self.hasFocus(), event.region())
         self._painted = self._bands()
         self._colourer.start(_COLOURING_DELAY_MS)
 
@@ -185,13 +184,14 @@ class ConversationView(QAbstractScrollArea):
             self._outdated.emit()
 
     def _update_changed_cards(self) -> None:
-        """Repaints from the first changed card to the last, since most moves of the budget leave
-        most of the screen alone. Repainting all of it would add a third to each move.
+        """Repaints only these, since most moves of the budget and most pins change few of them.
+
+        Repainting all would add a fifth to the time that each takes.
         """
-        if changed := self._painted ^ self._bands():
-            top = min(band.top_px for band in changed)
-            bottom = max(band.bottom_px for band in changed)
-            self.viewport().update(0, floor(top), self.viewport().width(), ceil(bottom - top) + 1)
+        width = self.viewport().width()
+        for band in self._painted ^ self._bands():
+            box = QRectF(0, band.top_px, width, band.bottom_px - band.top_px)
+            self.viewport().update(box.toAlignedRect())
 
     def _bands(self) -> set[_Band]:
         current = self.selector.attention.current

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -8,7 +9,10 @@ from inspector.engine.opened_file import weigh_file
 from inspector.gui.conversation.content.rows import Slot, slot_of
 from inspector.gui.conversation.content.strips import Line, Text
 from inspector.gui.detail.blocks import Look
+from inspector.gui.edits.toast import Toast
+from inspector.gui.turns.selection import Verb, act_on_turns
 from inspector.model import Kind, Layer
+from inspector.pruning.choices import Passage, pin_on_passage
 from tests.builders import assistant, exchange, log_lines, user
 from tests.gui.conversation.screen import (
     click,
@@ -59,14 +63,21 @@ def test_every_part_has_one_place_and_every_cut_a_reason_and_a_way_back(page):
     assert len(trail) > 5
 
 
-def test_a_move_of_the_budget_leaves_nothing_stale_on_screen(page):
-    view, window = page.conversation, page.window()
+def test_no_budget_pin_or_edit_leaves_anything_stale_on_screen(page, settle, monkeypatch):
+    view, window, workspace = page.conversation, page.window(), page.workspace
 
     def picture():
+        for toast in page.findChildren(Toast):
+            toast.hide()
         for _ in range(4):
             QApplication.processEvents()
         box = QRect(view.mapTo(window, QPoint()), view.viewport().size())
         return window.screen().grabWindow(window.winId()).toImage().copy(box)
+
+    def check():
+        pictures.append(picture())
+        view.transcript.refresh()
+        assert picture() == pictures[-1]
 
     view._colourer.timeout.disconnect()
     pictures = []
@@ -74,9 +85,25 @@ def test_a_move_of_the_budget_leaves_nothing_stale_on_screen(page):
         view.transcript.scroll_to(place)
         for budget in (*budgets(page, 12), *budgets(page, 5)[::-1]):
             page.budget.slider.setValue(budget)
-            pictures.append(picture())
-            view.transcript.refresh()
-            assert picture() == pictures[-1]
+            check()
+        page.budget.slider.setValue(workspace.weights.total // 2)
+        shown = [placed.card.parts[0] for placed in on_screen(page) if placed.card.parts]
+        turn = view.transcript.rows.skeleton.turn_at(shown[-1].index)
+        quoted = (pin_on_passage(Passage(next(part for part in shown if part.text), 0, 5)),)
+        for change in (
+            partial(workspace.choose, workspace.choices.but(pins=quoted), "pin"),
+            partial(workspace.pin, shown[-2:]),
+            partial(workspace.unpin, shown),
+            partial(act_on_turns, workspace, [turn], Verb.REDUCE),
+            workspace.undo,
+        ):
+            with monkeypatch.context() as held_back:
+                held_back.setattr(workspace, "_start_cascade", lambda: None)
+                change()
+                check()
+            workspace.derive_again()
+            settle()
+            check()
     assert sum(a != b for a, b in pairwise(pictures)) > 10
 
 

@@ -11,12 +11,13 @@ from inspector.gui.conversation.content.lines import Lines, divider
 from inspector.gui.conversation.content.rows import SPOKEN, Rows, SentRows, Slot, index_of, slot_of
 from inspector.gui.conversation.content.strips import Line, Strip, Text, Words
 from inspector.gui.search.finder import finder_of
-from inspector.gui.state.fates import Outcome, fate_of
+from inspector.gui.state.fates import Outcome, fate_of, passages_in
 from inspector.gui.state.workspace import Workspace
+from inspector.gui.turns.selection import states_of
 from inspector.gui.widgets.theme import theme
 from inspector.model import Action, Kind, Layer, Part
 from inspector.model.labels import KIND_NAMES, compact_number, one_line
-from inspector.pruning import NOTE
+from inspector.pruning import NO_CUT, NOTE
 
 _TITLE_CHARS = 200
 _MOST_PROMPT_PIECES, _MOST_REPLY_PIECES = 2, 10
@@ -105,7 +106,6 @@ class Cards:
         self.rows, self._plan, self._bodies = rows, rows.plan, bodies
         self._opened, self._shut, self._as_plain = folds.opened, folds.shut, folds.as_plain
         self._lines = Lines(workspace, rows, bodies)
-        self._pins = workspace.choices.pins
         self._made: dict[int, Card] = {}
 
     def __getitem__(self, key: int) -> Card:
@@ -115,9 +115,9 @@ class Cards:
         return self._made[key]
 
     def take_over(self, earlier: "Cards") -> None:
-        """Takes the cards that a move of the budget has left as they were."""
+        """Takes the cards that a new plan or a pin has left as they were."""
         plan, before = self._plan, earlier._plan
-        is_alike = plan.cascade is before.cascade and self._pins == earlier._pins
+        is_alike = plan.cascade.weights is before.cascade.weights
         if not is_alike or plan.replaced_note is not before.replaced_note:
             return
         for key, card in earlier._made.items():
@@ -125,20 +125,34 @@ class Cards:
                 self._made[key] = card
 
     def _basis_of(self, key: int) -> object:
-        """All that a row shows of the plan; None where that is not told quickly."""
+        """All that a row shows of the plan and the pins; None where that is not told quickly."""
         rows, plan, index = self.rows, self._plan, index_of(key)
         match slot_of(key):
             case Slot.PART:
-                cuts = [plan.last_cut.item(part.index) for part in rows.parts_in(key)]
-                return cuts, rows.run_around(index) is None
+                return list(map(self._basis_of_part, rows.parts_in(key))), rows.run_around(index)
             case Slot.RUN:
-                indices, lines = rows.indices_in(key), [plan.lines[at] for at in rows.lines_in(key)]
-                run_cuts = plan.last_cut[indices].tobytes()
-                return indices.tobytes(), run_cuts, lines, rows.is_listed(key)
+                indices = rows.indices_in(key)
+                positions, cuts = plan.last_cut[indices].tolist(), plan.cascade.cuts
+                return (
+                    indices.tobytes(),
+                    [cuts[at] for at in positions if at != NO_CUT],
+                    [(plan.lines[at].text, plan.lines[at].tokens) for at in rows.lines_in(key)],
+                    (rows.is_listed(key), plan.cascade.outline.end),
+                )
             case Slot.HEADING:
                 turn = rows.skeleton.turn_at(index)
-                return self._lines.turn_sizes(turn), rows.is_gone(turn.head.index)
+                states = states_of(self._workspace, [turn])
+                return self._lines.turn_sizes(turn), rows.is_gone(turn.head.index), states
         return None
+
+    def _basis_of_part(self, part: Part) -> object:
+        workspace, at = self._workspace, self._plan.last_cut.item(part.index)
+        return (
+            None if at == NO_CUT else self._plan.cascade.cuts[at],
+            fate_of(workspace, part),
+            passages_in(workspace, part),
+            part.index in workspace.pinned,
+        )
 
     def keep_only(self, keys: set[int]) -> None:
         self._made = {key: card for key, card in self._made.items() if key in keys}
