@@ -64,5 +64,6 @@ def find_hits(parts: Sequence[Part], query: Query, progress: Progress = no_progr
             hits += ((part.index, *span) for span in islice(spans, max(MOST_HITS - len(hits), 1)))
     except TimeoutError:
         raise UsageError("This pattern takes too long to match; simplify it.") from None
+    found = np.fromiter((each for hit in hits for each in hit), np.int64).reshape(-1, 3)
     # A pattern can ask to be matched backwards.
-    return np.array(sorted(hits), dtype=np.int64).reshape(-1, 3)
+    return found[np.lexsort(found.T[::-1])]

@@ -21,8 +21,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenuBar, 
 
 from inspector.engine import ReadOptions
 from inspector.errors import InspectorError
-from inspector.gui.commands.palette import CommandPalette
-from inspector.gui.commands.sheet import ShortcutSheet
 from inspector.gui.connections.chip import open_connections
 from inspector.gui.sessions.welcome import Welcome
 from inspector.gui.shell.menus import Menus, show_about
@@ -367,9 +365,13 @@ class WindowActions:
         open_connections(self._window, self._workspace)
 
     def show_palette(self) -> None:
+        from inspector.gui.commands.palette import CommandPalette
+
         CommandPalette(self._window, [a for a in self.all if a is not self.palette]).show()
 
     def show_sheet(self) -> None:
+        from inspector.gui.commands.sheet import ShortcutSheet
+
         remark = (
             "The keys of a panel work while it has the focus."
             if self._window.page

@@ -35,9 +35,12 @@ from inspector.model import Progress
 from inspector.model.labels import one_line
 from inspector.pruning import NOTE
 
+_SLOW_IMPORTS = ("inspector.gui.detail.rich_text", "inspector.gui.edits.actions")
+"""Each takes as long as a panel does to make, so it gets a turn of its own."""
+
 
 def _import_for_panels(progress: Progress) -> None:
-    """Each takes twice as long as a panel does to make."""
+    """These libraries would each stall the window twice as long as the making of a panel."""
     import_module("markdown_it")
     import_module("pygments.lexers")
 
@@ -84,10 +87,13 @@ class SessionPage(QWidget):
 
     def complete(self) -> None:
         """Adds the panels and the controls, while the timeline is in use."""
-        self._importer.start(_import_for_panels, self._add_panels, self._add_panels)
+        # The next turn follows the timeline's first paint, with which the import would compete.
+        add = self._add_panels
+        self._in_turns(partial(self._importer.start, _import_for_panels, add, add))
 
     def _add_panels(self, imported: object) -> None:
         self._in_turns(
+            *(partial(import_module, name) for name in _SLOW_IMPORTS),
             *(partial(self._make, panel) for panel in PANELS),
             *(partial(self.arrangement.fill, area, self._widgets) for area in Area),
             self._make_controls,
