@@ -225,6 +225,7 @@ class ExportDialog(QDialog):
 
     def done(self, result: int) -> None:
         self.secrets.cancel()
+        self._worker.cancel()
         stop_workers(self._worker)
         super().done(result)
 

@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 
 from inspector.gui.export import secrets
 from inspector.gui.state.worker import is_any_at_work
@@ -83,6 +84,21 @@ def test_an_export_goes_on_by_itself_once_nothing_is_found(export_of, qtbot, sea
     dialog.export_button.click()
     search_may_end.set()
     qtbot.waitUntil(lambda: dialog.exported is not None, **WAIT)
+
+
+def test_a_cancelled_export_shows_no_outcome(window, export_of, qtbot, monkeypatch):
+    dialog = searched(export_of("Push it please"), qtbot)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+
+    def endless(*arguments, progress, **options):
+        while True:
+            progress("Writing", 0)
+
+    monkeypatch.setattr(window.page.workspace.engine, "export", endless)
+    dialog.export_button.click()
+    dialog.reject()
+    qtbot.waitUntil(lambda: not is_any_at_work(), **WAIT)
+    assert (dialog.exported, dialog.error.text()) == (None, "")
 
 
 def test_cancelling_neither_waits_for_the_search_nor_exports(export_of, qtbot, search_may_end):
