@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from inspector.model.layers import Layer
 from inspector.model.overlay import DROP, Change, Overlay, Replace
 from inspector.model.part import Kind, Part
@@ -119,6 +121,7 @@ class _Runner:
             forced[stage.name] = forced.get(stage.name, 0) + self.saved - before
         if quotes_changed or self.edited or self.choices.redactions:
             self._close_step()
+            self._charge_for_trail()
         first_step = len(self.steps) - 1
         scopes = self._scopes()
         rounds = []
@@ -136,6 +139,7 @@ class _Runner:
                 is_due = len(self.steps) == 1 and stage.forces and forced.get(stage.name)
                 if is_due or self.unclosed:
                     self._close_step()
+            self._charge_for_trail()
             rounds.append(Round(stage, settings.enabled, range(first, len(self.steps))))
         return Cascade(
             weights=self.weights,
@@ -161,6 +165,10 @@ class _Runner:
     def _surely_fits(self, budget: int | None) -> bool:
         if budget is None or len(self.steps) == 1:
             return False
+        # The trail only adds to the size, so its price can wait until all else fits.
+        if most_tokens_after(self.weights, self.steps[-1]) > budget:
+            return False
+        self._charge_for_trail()
         return most_tokens_after(self.weights, self.steps[-1]) <= budget
 
     def _ledger(self) -> Ledger | None:
@@ -330,10 +338,15 @@ class _Runner:
             self.draft.dropped.add(cut.part)
 
     def _close_step(self) -> None:
-        trail, note = self.draft.trail, self.note
-        trail.settle(len(self.steps))
-        saved = self.saved - trail.tokens
+        self.draft.trail.settle(len(self.steps))
+        note, saved = self.note, self.saved
         self.steps.append(
             Step(len(self.cuts), len(note.entries), saved, note.counted, note.room, note.withdrawn)
         )
-        self.unclosed, self.saved_at_last_step = False, self.saved
+        self.unclosed, self.saved_at_last_step = False, saved
+
+    def _charge_for_trail(self) -> None:
+        """Takes the trail's lines off the savings of the steps that have been closed since."""
+        for number, tokens in self.draft.trail.priced_steps().items():
+            step = self.steps[number]
+            self.steps[number] = structs.replace(step, saved=step.saved - tokens)

@@ -8,6 +8,7 @@ the one before.
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from inspector.model.part import REF_DIGITS, Kind, Part, Purpose
 from inspector.model.session import Session
@@ -25,7 +26,6 @@ class TrailLine:
     """A run's line, from the step that words it so until the step that changes it."""
 
     text: str
-    tokens: int
     before: int
     digest: str
     """Names the parts that it stands for. That of one part is the part's own."""
@@ -34,6 +34,8 @@ class TrailLine:
     last_member: int
     first_step: int
     end_step: int = NEVER
+    tokens: int = 0
+    """Set by `Trail.priced_steps`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -56,6 +58,14 @@ class TrailRun:
     line: TrailLine | None = None
 
 
+class _Rewording(NamedTuple):
+    """What one step does to the trail."""
+
+    step: int
+    added: list[TrailLine]
+    retired: list[TrailLine]
+
+
 def is_member(part: Part) -> bool:
     """Whether a line's ref leads to this part, once it is dropped."""
     return part.kind is not Kind.REASONING and bool(part.text)
@@ -75,7 +85,8 @@ class Trail:
         self._response_starts = [r[0].index for r in self._session.responses if r[0].index < end]
         self.lines: list[TrailLine] = []
         """Every wording that any step gives, by its first step."""
-        self.tokens = 0
+        self._tokens = 0
+        self._unpriced: list[_Rewording] = []
         self._first = last = TrailRun(start=0, before=0, left=1, earlier=None)
         self._run_of: dict[int, TrailRun] = {}
         self._joined: dict[TrailRun, TrailRun] = {}
@@ -127,12 +138,16 @@ class Trail:
         now = sum(self._weights.tokens[line.index] for line in run.old_lines)
         # The new line may get a ref that takes more tokens than the old one's.
         text = tally.line(min(most_deeds, self._deeds_for(run)), "a1b2c3d4") or ""
-        return now + (run.line.tokens if run.line else 0) - self._price(text)
+        return now + (self._price(run.line.text) if run.line else 0) - self._price(text)
 
     def settle(self, step: int) -> None:
         """Words the lines of the runs that have changed since the last step."""
+        rewording = _Rewording(step, [], [])
         for run in self._changed:
-            self._retire(run, step)
+            if run.line:
+                run.line.end_step = step
+                rewording.retired.append(run.line)
+                run.line = None
             if run in self._joined:
                 continue
             digest = f"{run.digest:016x}"
@@ -140,18 +155,27 @@ class Trail:
             if text := run.tally.line(self._deeds_for(run), ref):
                 before = run.before if run.first_old_line == NEVER else run.first_old_line
                 span = range(run.start, run.later.start if run.later else self._end)
-                run.line = TrailLine(
-                    text, self._price(text), before, digest, span, run.last_member, step
-                )
-                self.tokens += run.line.tokens
-                self.lines.append(run.line)
+                run.line = TrailLine(text, before, digest, span, run.last_member, step)
+                rewording.added.append(run.line)
+        self.lines += rewording.added
+        self._unpriced.append(rewording)
         self._changed.clear()
 
-    def _retire(self, run: TrailRun, step: int) -> None:
-        if run.line:
-            run.line.end_step = step
-            self.tokens -= run.line.tokens
-            run.line = None
+    def priced_steps(self) -> dict[int, int]:
+        """What the whole trail takes after each step that was settled since the last call.
+
+        The lines are counted together, since the window pays a trip to another process each time.
+        """
+        rewordings, self._unpriced = self._unpriced, []
+        self._weights.scales.count_ahead(line.text for each in rewordings for line in each.added)
+        totals = {}
+        for step, added, retired in rewordings:
+            for line in added:
+                line.tokens = self._price(line.text)
+                self._tokens += line.tokens
+            self._tokens -= sum(line.tokens for line in retired)
+            totals[step] = self._tokens
+        return totals
 
     def _price(self, text: str) -> int:
         return self._weights.scaled(self._weights.scales.count(text))
