@@ -1,6 +1,7 @@
-"""Times `prune` beside the floor, with its peak memory: scripts/bench prune [CASE...]
+"""Times `prune` beside the floor, with its peak memory: scripts/bench prune [CASE or FILE...]
 
-Each case writes a synthetic log. Each run is a new process, and a figure is the median of five.
+Each case writes a synthetic log. A file is a Claude Code session, which is repeated up to 100 MB.
+Each run is a new process, and a figure is the median of five.
 """
 
 import os
@@ -15,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from scripts.benchmarks.repeated_log import write_repeated
 from scripts.benchmarks.synthetic_agents import retold
 from scripts.benchmarks.synthetic_logs import Shape, write_log
 from scripts.own_home import throw_away_home
@@ -24,6 +26,7 @@ Command = tuple[str | Path, ...]
 FLOOR = Path(__file__).resolve().with_name("floor.py")
 _RUNS = 5
 _FOLDER_FILES = 8
+_REPEATED_MEGABYTES = 100
 SHAPES = {
     "1mb": Shape(1),
     "4mb": Shape(4),
@@ -107,11 +110,20 @@ def show(name: str, use: Use, baseline: Use) -> None:
     print(f"  {name:10} {figures} {use.megabytes:6.0f} MB", flush=True)
 
 
-def report_file(folder: Path, name: str) -> None:
+def report_case(folder: Path, name: str) -> None:
     """A name such as `1gb-codex` prunes the same text in that format."""
     shape, _, other_format = name.partition("-")
     write_log(log := folder / "log.jsonl", SHAPES[shape])
-    path = retold(log, other_format)
+    report_log(name, log, retold(log, other_format))
+
+
+def report_repeated(folder: Path, source: Path) -> None:
+    write_repeated(source, log := folder / "log.jsonl", _REPEATED_MEGABYTES)
+    report_log(f"{source.name}, repeated", log, log)
+
+
+def report_log(name: str, log: Path, path: Path) -> None:
+    """Prunes `path`. The floor reads `log`, which has the same text in Claude Code's format."""
     print(f"{name}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
     floor, by_default, to_half = in_turns((FLOOR, log), pruning(path, ()), pruning(path))
     show("floor", floor, floor)
@@ -133,8 +145,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             if name == "folder":
                 report_folder(Path(folder))
+            elif Path(name).is_file():
+                report_repeated(Path(folder), Path(name))
             else:
-                report_file(Path(folder), name)
+                report_case(Path(folder), name)
 
 
 if __name__ == "__main__":
