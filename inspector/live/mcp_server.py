@@ -14,6 +14,7 @@ from inspector import __version__
 from inspector.errors import InspectorError, UsageError, unexpected
 from inspector.jsonfile.values import JsonObject, as_object, as_text, dig, parse
 from inspector.live.connected.session import RETRIEVAL_TOOL, ConnectedSession, Query, job_from
+from inspector.model.labels import as_unicode
 from inspector.store.connected.log import write_to_log
 from inspector.store.connected.processes import calling_process
 from inspector.store.connected.records import record_of
@@ -46,7 +47,7 @@ def serve(agent: str | None) -> None:
             text, is_error = str(problem), True
             if agent:
                 write_to_log(agent, "", f"Could not retrieve. {text}")
-        content = types.TextContent(text=text.encode(errors="replace").decode())
+        content = types.TextContent(text=as_unicode(text))
         return types.CallToolResult(content=[content], is_error=is_error)
 
     async def run() -> None:

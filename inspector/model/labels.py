@@ -57,6 +57,11 @@ def is_unicode(text: str) -> bool:
         return False
 
 
+def as_unicode(text: str) -> str:
+    """The text with a question mark for each lone surrogate, which UTF-8 cannot spell."""
+    return text.encode(errors="replace").decode()
+
+
 def one_line(text: str, limit: int) -> str:
     line = printable(" ".join(text[: limit * 4].split()))
     return line if len(line) <= limit else line[: limit - 1] + "…"

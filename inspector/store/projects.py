@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from inspector.model.labels import as_unicode
 from inspector.pruning.choices.pins import Pin, PinOrigin
 from inspector.store.files import project_of
 from inspector.store.identity import key_of
@@ -39,7 +40,7 @@ def change_standing_pins(
 ) -> tuple[Pin, ...]:
     """Saves what `update` makes of the present ones, while other processes wait."""
     # JSON cannot hold a file name that is not valid Unicode.
-    folder = project_of(working_folder).encode(errors="replace").decode()
+    folder = as_unicode(project_of(working_folder))
     with locked():
         pins = _standing(update(standing_pins(working_folder)))
         write_versioned(project_path(working_folder), ProjectFile(folder=folder, pins=pins), _WHAT)

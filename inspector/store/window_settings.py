@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from inspector.errors import InspectorError
+from inspector.model.labels import as_unicode
 from inspector.store.versioned import data_folder, read_versioned, write_versioned
 
 _MOST_RECENT_FILES = 10
@@ -97,7 +98,7 @@ class Preferences(BaseModel):
 
     def with_recent(self, path: Path) -> "Preferences":
         # JSON cannot hold a file name that is not valid Unicode.
-        newest = str(path.resolve()).encode(errors="replace").decode()
+        newest = as_unicode(str(path.resolve()))
         recent = tuple(dict.fromkeys((newest, *self.recent_files)))[:_MOST_RECENT_FILES]
         return self.model_copy(update={"recent_files": recent})
 

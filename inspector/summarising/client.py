@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.errors import InspectorError
-from inspector.model.labels import one_line
+from inspector.model.labels import as_unicode, one_line
 from inspector.summarising.endpoint import Endpoint
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class Client:
                 model=self._endpoint.model,
                 messages=[
                     {"role": "system", "content": instruction},
-                    {"role": "user", "content": material.encode(errors="replace").decode()},
+                    {"role": "user", "content": as_unicode(material)},
                 ],
                 extra_body={self._limit_name: most_tokens},
             )
@@ -176,7 +176,7 @@ class Client:
         )
         read = getattr(usage, "prompt_tokens", None)
         return _Answer(
-            self._without_key(text).encode(errors="replace").decode(),
+            as_unicode(self._without_key(text)),
             is_cut_off=choice.finish_reason == "length",
             has_reasoned=any(signs_of_reasoning),
             prompt_tokens=read if isinstance(read, int) else 0,

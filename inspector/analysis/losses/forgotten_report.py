@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from inspector.analysis.losses.forgotten import NOTHING_LOST, forgotten_by
 from inspector.analysis.losses.lost_item import Lost
-from inspector.model.labels import counted, one_line
+from inspector.model.labels import as_unicode, counted, one_line
 from inspector.model.report import Report
 from inspector.pruning.plan import Plan
 from inspector.pruning.text.lines import without_escapes
@@ -80,7 +80,7 @@ def _listed(lost: list[Lost]) -> ForgottenList:
 
 
 def _item_of(lost: Lost) -> ForgottenItem:
-    text = lost.text.encode(errors="replace").decode()
+    text = as_unicode(lost.text)
     return ForgottenItem(text=text, message=lost.part.number, in_context=lost.part.live)
 
 

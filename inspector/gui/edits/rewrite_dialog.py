@@ -18,7 +18,7 @@ from inspector.gui.widgets.builders import (
 from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import code_font
 from inspector.model import Part
-from inspector.model.labels import KIND_NAMES
+from inspector.model.labels import KIND_NAMES, as_unicode
 from inspector.pruning import user_cuts
 
 MOST_CHARS = 200_000
@@ -33,7 +33,7 @@ class RewriteDialog(QDialog):
         self._weights, self._part = workspace.weights, part
         text = text_to_rewrite(workspace.plan, part)
         self._has_crlf = 0 < text.count("\r\n") == text.count("\n")
-        self.text = named(QPlainTextEdit(text.encode(errors="replace").decode()), "New text")
+        self.text = named(QPlainTextEdit(as_unicode(text)), "New text")
         self.text.setFont(code_font())
         self.text.setTabChangesFocus(True)
         self.status = label(look="muted", wrap=True)
@@ -56,7 +56,7 @@ class RewriteDialog(QDialog):
 
     def _typed(self) -> str:
         """The text as typed, with the no-break spaces and carriage returns that Qt would lose."""
-        text = self.text.document().toRawText().encode(errors="replace").decode()
+        text = as_unicode(self.text.document().toRawText())
         return text.replace("\u2029", "\r\n" if self._has_crlf else "\n")
 
     def _check(self) -> None:

@@ -34,7 +34,14 @@ from inspector.gui.widgets.builders import (
 from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import code_font
 from inspector.model import Part
-from inspector.model.labels import KIND_NAMES, compact_number, counted, describe, printable
+from inspector.model.labels import (
+    KIND_NAMES,
+    as_unicode,
+    compact_number,
+    counted,
+    describe,
+    printable,
+)
 from inspector.pruning.choices import (
     Pin,
     PinKind,
@@ -127,7 +134,7 @@ class NoteDialog(_PinDialog):
         """Qt's editor changes line ends and some spaces, so an untouched note is not read back."""
         if self._edited and self._edited.note and not self.text.document().isModified():
             return self._edited.note
-        return self.text.toPlainText().strip().encode(errors="replace").decode()
+        return as_unicode(self.text.toPlainText().strip())
 
     def _count(self) -> None:
         weights, note = self._workspace.weights, self._note

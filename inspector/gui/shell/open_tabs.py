@@ -5,18 +5,18 @@ from pathlib import Path
 
 from inspector.engine import ReadOptions
 from inspector.gui.state.place import Place
-from inspector.model.labels import one_line
+from inspector.model.labels import as_unicode, one_line
 from inspector.store.window_settings import OpenTab
 
 
 def remembered(place: Place, title: str, *, is_front: bool) -> OpenTab:
     return OpenTab(
         # JSON cannot hold a file name that is not valid Unicode.
-        path=str(place.path.absolute()).encode(errors="replace").decode(),
+        path=as_unicode(str(place.path.absolute())),
         format=place.options.format,
         conversation=place.options.conversation,
         export_arguments=place.export_arguments,
-        title=one_line(title, 80).encode(errors="replace").decode(),
+        title=one_line(title, 80),
         has_own_title=bool(place.title),
         is_front=is_front,
     )

@@ -14,6 +14,7 @@ import msgspec
 from inspector.errors import InspectorError, UsageError
 from inspector.live.connected.forks import trace_fork
 from inspector.live.trigger import Sizes, Trigger
+from inspector.model.labels import as_unicode
 from inspector.store.connected.log import write_to_log
 from inspector.store.connected.processes import calling_process
 from inspector.store.connected.records import (
@@ -238,4 +239,4 @@ def trigger_for(record: SessionRecord, sizes: Sizes) -> Trigger:
 
 
 def _storable(text: str | None) -> str:
-    return (text or "").encode(errors="replace").decode()
+    return as_unicode(text or "")

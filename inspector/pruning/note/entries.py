@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from inspector.model.labels import as_unicode
 from inspector.model.overlay import NOTE_CLOSING, NOTE_OPENING
 
 _INTRODUCTION = (
@@ -120,7 +121,7 @@ def entry_line(entry: NoteEntry) -> str:
 
 def as_quoted(text: str) -> str:
     """The text as the note holds it: itself, unless it would end the note or is not Unicode."""
-    return text.replace(NOTE_CLOSING, "<\\/context-note>").encode(errors="replace").decode()
+    return as_unicode(text.replace(NOTE_CLOSING, "<\\/context-note>"))
 
 
 def render_note(entries: Iterable[NoteEntry]) -> str:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 
-from inspector.model.labels import is_unicode
+from inspector.model.labels import as_unicode, is_unicode
 
 # Contentless, since FTS5 could not hand back a NUL or half a surrogate pair.
 CREATE_INDEX = (
@@ -18,7 +18,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def indexable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", " ")
+    return as_unicode(text).replace("\0", " ")
 
 
 def is_indexable(text: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from inspector.model.labels import as_unicode
 from inspector.store.files import project_of
 from inspector.store.versioned import data_folder, locked, read_versioned, write_versioned
 
@@ -60,4 +61,4 @@ def save_policy(settings: PolicySettings | None, folder: str | None = None) -> N
 
 def _key_of(folder: str) -> str:
     # JSON cannot hold a file name that is not valid Unicode.
-    return project_of(folder).encode(errors="replace").decode()
+    return as_unicode(project_of(folder))
