@@ -1,5 +1,6 @@
 """Runs the stages. They only suggest; this widens, rejects and prices what they suggest."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +31,7 @@ from inspector.pruning.stages.stage import Draft, Pass, Stage, Suggestion, dropp
 from inspector.pruning.steps import NO_STEP, Cut, Step
 from inspector.pruning.strategies import STRATEGIES, protection_for, schedule_for
 from inspector.pruning.supports import needed_supports, sparing_supports
+from inspector.pruning.trail.runs import TrailLine
 from inspector.tokens.weights import Weights
 
 _REBUILT_SECTIONS = (Section.PINNED, Section.PINS, Section.NAMES, Section.FILES)
@@ -141,6 +143,7 @@ class _Runner:
                     self._close_step()
             self._charge_for_trail()
             rounds.append(Round(stage, settings.enabled, range(first, len(self.steps))))
+        lines = self.draft.trail.finish()
         return Cascade(
             weights=self.weights,
             outline=self.outline,
@@ -158,8 +161,8 @@ class _Runner:
             refused=tuple(self.refused),
             retrieval=self.retrieval,
             chosen_window=self.choices.window,
-            ledger=self._ledger(),
-            lines=tuple(self.draft.trail.lines),
+            ledger=self._ledger(lines),
+            lines=lines,
         )
 
     def _surely_fits(self, budget: int | None) -> bool:
@@ -171,10 +174,10 @@ class _Runner:
         self._charge_for_trail()
         return most_tokens_after(self.weights, self.steps[-1]) <= budget
 
-    def _ledger(self) -> Ledger | None:
+    def _ledger(self, lines: Iterable[TrailLine]) -> Ledger | None:
         if self.choices.strategy is not Strategy.CASCADE or not self.choices.ledger:
             return None
-        entries, lines = list(self.note.entries), self.draft.trail.lines
+        entries = list(self.note.entries)
         reduced = turn_cuts.edited_parts(self.session, self.choices, EditKind.REDUCE)
         unwanted = self.edited.difference(part.index for part in reduced)
         return Ledger(self.weights, self.steps, self.cuts, entries, unwanted, lines)

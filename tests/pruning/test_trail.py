@@ -1,5 +1,6 @@
 """The line that stands for each run of dropped calls. All samples are synthetic."""
 
+import gc
 import json
 import re
 
@@ -10,7 +11,11 @@ from inspector.pruning.choices.anchors import anchor_on
 from inspector.pruning.choices.edits import Edit, EditKind
 from inspector.pruning.choices.pins import pin_on
 from inspector.pruning.presets import AGGRESSIVE
+from inspector.pruning.runner import run_cascade
 from inspector.pruning.session_choices import Budget, Strategy
+from inspector.pruning.trail.runs import TrailRun
+from inspector.tokens import counter
+from inspector.tokens.vocabulary import count_each
 from tests.builders import (
     assistant,
     call,
@@ -186,3 +191,32 @@ def test_a_check_whose_status_a_pipe_hid_is_still_told_as_failed(command, deed):
     output = f"{log_lines(30)}\n--- FAIL: TestRetry (0.00s)"
     messages = [user("Task"), *exchange("a", output, command=command), assistant("End")]
     assert lines(copy_of(messages)) == [f"[pruned: 1 call: ran {deed}]"]
+
+
+def many_turns():
+    turns = ([user(f"Step {n}"), *work(f"t{n}"), assistant("Done.")] for n in range(40))
+    return messages_weighed(*(message for turn in turns for message in turn))
+
+
+def test_the_lines_are_counted_together(monkeypatch):
+    weights, asked = many_turns(), []
+
+    def count_texts(texts, vocabulary):
+        asked.append([text for text in texts if text.startswith("[pruned: ") and " call" in text])
+        return count_each(texts, vocabulary)
+
+    monkeypatch.setattr(counter, "count_texts", count_texts)
+    cascade = run_cascade(weights, DROPPING)
+    assert len({line.text for line in cascade.lines}) > 3
+    assert 0 < sum(map(bool, asked)) <= sum(round_.enabled for round_ in cascade.rounds)
+
+
+def test_a_cascade_leaves_no_run_for_the_collector():
+    weights = many_turns()
+    gc.collect()
+    gc.disable()
+    try:
+        assert run_cascade(weights, DROPPING).lines
+        assert not any(isinstance(each, TrailRun) for each in gc.get_objects())
+    finally:
+        gc.enable()

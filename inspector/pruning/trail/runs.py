@@ -177,6 +177,12 @@ class Trail:
             totals[step] = self._tokens
         return totals
 
+    def finish(self) -> tuple[TrailLine, ...]:
+        """Gives the lines, and unlinks the runs, which only a full collection would else free."""
+        for run in self._run_of.values():
+            run.earlier = run.later = None
+        return tuple(self.lines)
+
     def _price(self, text: str) -> int:
         return self._weights.scaled(self._weights.scales.count(text))
 
