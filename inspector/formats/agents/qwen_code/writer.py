@@ -117,8 +117,9 @@ class _Copy:
         self.file.write(patched_record(self.chain.records[position], patch) + b"\n")
 
     def _add(self, records: list[JsonObject], neighbour: int) -> None:
-        beside = self.chain.values[neighbour]
         for record in records:
+            # The parsed records of a large log have lost these fields.
+            beside = self.chain.records.value_at((neighbour,))
             envelope = {key: beside[key] for key in _ENVELOPE if key in beside}
             self.file.write(dumps(self._links(next(self.ids)) | envelope | record).encode() + b"\n")
 
