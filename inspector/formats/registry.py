@@ -232,6 +232,7 @@ def read_log(
     keeping.known.clear()
     if not document:
         return None
+    document.is_expendable = True
     session, values = read_document(document, options, progress), list(document.values)
     del document
     # Freed in one go, the records of 100 MB would hold the GIL and stall the window for 0.1 s.
@@ -243,7 +244,7 @@ def read_log(
 def read_document(
     document: Document, options: ReadOptions, progress: Progress = no_progress
 ) -> Session:
-    """Replays records that are parsed already. It leaves them fit to be read again."""
+    """Replays records that are parsed already. Unless expendable, they can be read again."""
     named = format_named(options.format) if options.format else None
     document = replace(document, options=options)
     progress("Replaying", 0)
@@ -251,12 +252,12 @@ def read_document(
     if not any(scores.values()) and (inner := unwrapped(document)):
         document, scores = inner, _scores(inner, named)
     known = named or _best(scores)
+    passed_over = _lines_passed_over(known, document)
     session = known.read(document)
     if options.conversation >= max(1, len(session.conversations)) and not session.is_subagent_run:
         raise InspectorError(f"it has no conversation {options.conversation + 1}")
     if not session.live:
         raise InspectorError(f"it holds no conversation in the {session.format_title} format")
-    passed_over = _lines_passed_over(known, document)
     doubt = doubt_about(session, len(passed_over))
     if doubt and not named:
         raise InspectorError(f"{doubt}; --format {known.NAME} opens it all the same")

@@ -80,6 +80,8 @@ class Document:
     file_faults: list[Fault] = field(default_factory=list)
     """Lines that could not be read. The registry adds these and the warnings to the session."""
     options: ReadOptions = field(default_factory=ReadOptions)
+    is_expendable: bool = False
+    """Nothing reads the values after the reader, which may so empty each to make room for parts."""
 
     def add(self, raw: bytes | SplitValue, value: Any, line: int, start: int | None = None) -> None:
         self.records.append(raw, start)

@@ -2,10 +2,12 @@
 
 import gzip
 import io
+import json
 import sys
 import tempfile
 import tracemalloc
 from codecs import BOM_UTF8
+from dataclasses import fields
 
 import pytest
 
@@ -48,14 +50,60 @@ def pictures(session):
     return [part.media.base64 for part in session.parts if part.media]
 
 
-@pytest.mark.parametrize("path", [*sample_files(), *corpus_files("claude-code", "codex", "pi")])
-def test_it_reads_alike(path):
+def assert_reads_alike(path):
     left = open_file(path).weights.session
     held = read_session(path.read_bytes(), ReadOptions(path=path))
-    for name in ("parts", "usage", "warnings", "file_faults", "subagent_runs", "title"):
-        assert getattr(left, name) == getattr(held, name)
+    for name in {field.name for field in fields(held)} - {"source", "limits"}:
+        assert getattr(left, name) == getattr(held, name), name
+    return left, held
+
+
+@pytest.mark.parametrize("path", [*sample_files(), *corpus_files("claude-code", "codex", "pi")])
+def test_it_reads_alike(path):
+    left, held = assert_reads_alike(path)
     assert pictures(left) == pictures(held)
     assert left.source.raw(len(left.parts) // 2) == held.source.raw(len(held.parts) // 2)
+
+
+def test_what_lies_in_records_that_were_read_earlier_is_still_found(tmp_path):
+    declined = {"type": "message", "model": "claude-fable-5", "input_tokens": 900}
+    usage = {"iterations": [declined, {"type": "fallback_message", "input_tokens": 900}]}
+    mark = {"type": "fallback", "from": {"model": "claude-fable-5"}, "trigger": {"category": "bio"}}
+    log = ClaudeLog().user("u").assistant("mark", mark, response="a")
+    log.assistant("a", call("c1", "Task", prompt="Look"), usage=usage, requestedModel="opus[1m]")
+    log.user("side", "Look", parent=None, isSidechain=True)
+    log.user("r", result("c1", "Done"), parent="a")
+    log.assistant("e", "API Error: 400 Bad", model="<synthetic>", isApiErrorMessage=True)
+    session, _ = assert_reads_alike(log.saved(tmp_path))
+    assert [step.model for step in session.usage[0].other_iterations] == ["claude-fable-5"]
+    assert [run.conversation for run in session.subagent_runs] == [1]
+    assert (session.window, session.working_folder) == (1_000_000, "/home/dev/app")
+    assert "Bad" in session.closing_error.text
+
+
+def test_a_line_that_is_both_a_reply_and_a_parallel_result_is_read_once(tmp_path):
+    log = ClaudeLog().user("u").assistant("a", call("c1", "Bash"))
+    log.assistant("both", result("c1", "Done"), response="b")
+    log.assistant("b", parent="a")
+    session, _ = assert_reads_alike(log.saved(tmp_path))
+    assert [part.text for part in session.live].count("Done") == 1
+
+
+def test_what_a_copy_adds_to_a_qwen_log_has_the_envelope_of_its_neighbours(tmp_path):
+    (sample,) = (path for path in sample_files() if "qwen" in path.name)
+    records = [json.loads(line) | {"gitBranch": "main"} for line in sample.read_text().splitlines()]
+    (path := tmp_path / "log.jsonl").write_bytes(as_lines(records))
+    plan = planned(open_file(path).weights, AGGRESSIVE.choices)
+    copy = map(json.loads, plan.session.source.write(plan.rewrite("id")).data.splitlines())
+    added = [record for record in copy if record.get("subtype") == "notification"]
+    assert {(r["gitBranch"], r["version"]) for r in added} == {("main", records[0]["version"])}
+
+
+def test_a_text_that_recurs_is_held_once(tmp_path):
+    log = ClaudeLog().user("u").assistant("a", call("c1", "Read"), call("c2", "Read"))
+    log.user("r", result("c1", "The same lines"), result("c2", "The same lines"))
+    *_, first, second = open_file(log.saved(tmp_path)).weights.session.parts
+    assert first.text is second.text
 
 
 def test_it_writes_alike_even_when_the_source_is_gone(log):
@@ -196,7 +244,8 @@ def test_a_copy_that_waited_on_disk_is_the_one_written_in_memory(path, tmp_path)
     assert [file for file in tmp_path.rglob("*") if file.is_file()] == [target]
 
 
-def test_reading_a_copy_back_does_not_hold_its_text_twice(log):
+def test_reading_a_copy_back_does_not_hold_its_text_twice(log, monkeypatch):
+    monkeypatch.setattr(limits, "ON_DISK_BYTES", limits.GIB)
     plan = unpruned(open_file(log).weights)
     rewrite = plan.rewrite(new_session_id())
     with copy_file.copy_file(plan.session.source, rewrite, log, in_memory=False) as file:

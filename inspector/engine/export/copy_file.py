@@ -39,9 +39,9 @@ class CopyFile:
     def read(self, options: ReadOptions, expected: Iterable[str], progress: Progress) -> Session:
         """Reads the copy back as a session.
 
-        The texts that it is `expected` to hold are not held in memory a second time.
+        The texts that a large one is `expected` to hold are not held in memory a second time.
         """
-        if self._size_bytes > limits.ON_DISK_BYTES:
+        if self._size_bytes > _HELD_BYTES:
             log = OpenLog(self._file, "The copy")
             if session := read_log(log, self._size_bytes, options, progress, known=expected):
                 return session

@@ -66,6 +66,8 @@ class PartBuilder:
         """The index of the newest summary ahead of which the provider ignores all messages."""
         self._scripted: dict[str, int] = {}
         self._ids: dict[str, int] = {}
+        # Agents read a file again, and a batch writes all that it keeps into the log again.
+        self._texts: dict[str, str] = {}
         self._strangers: list[Part] = []
         # Ids repeat in real files, so a result answers the nearest earlier call that has its id.
         self._calls: dict[tuple[bool, str], Part] = {}
@@ -93,7 +95,7 @@ class PartBuilder:
             id=f"{origin.message_id}.{ordinal}",
             kind=kind,
             role=origin.role,
-            text=text,
+            text=self._texts.setdefault(text, text),
             presence=origin.presence,
             response=origin.response,
             tool=tool,
@@ -221,7 +223,7 @@ class PartBuilder:
     def finish(self) -> None:
         """Says what each part means, and frees what only reading needs."""
         add_meanings(self.parts)
-        self._ids, self._calls, self._unanswered = {}, {}, {}
+        self._ids, self._texts, self._calls, self._unanswered = {}, {}, {}, {}
 
     def revise(self, index: int, **changes: Any) -> Part:
         """Changes a part, for what only a later message reveals about it."""

@@ -246,9 +246,9 @@ class Chain:
         for run in self._runs(path):
             missing = lines.pop(self.response_ids[run[0]], [])
             calls = (call for at in (*run, *missing) for call in self.envelopes[at].call_ids)
-            answers = {results[call] for call in calls if call in results} - on_path
-            on_path |= answers
-            live += _merged(run, sorted({*missing, *answers}))
+            recovered = {*missing, *(results[call] for call in calls if call in results)} - on_path
+            on_path |= recovered
+            live += _merged(run, sorted(recovered))
         return live
 
     def _runs(self, path: list[int]) -> Iterator[list[int]]:

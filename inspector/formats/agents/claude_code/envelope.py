@@ -11,7 +11,6 @@ MESSAGE_TYPES = ("user", "assistant")
 THINKING = ("thinking", "redacted_thinking")
 SYNTHETIC_MODEL = "<synthetic>"
 _LINKED_TYPES = (*MESSAGE_TYPES, "attachment", "system", "progress")
-_NO_CONTENT = (*THINKING, "fallback")
 # Second renderings of a result or an input, which the model is never sent.
 _DISPLAY_COPIES = ("toolUseResult", "wireToolInputs")
 
@@ -42,6 +41,7 @@ class Envelope(Struct, frozen=True, gc=False):
     """Its message has more to send than calls, results and thinking."""
     has_usage: bool
     is_synthetic: bool
+    has_fallback: bool
     is_handover: bool
     """It only marks where another model took over the response."""
     attachment: str
@@ -66,7 +66,7 @@ def envelope_of(record: JsonObject) -> Envelope:
     attachment = attachment_type(record) if "attachment" in record else ""
     linked, is_goal = is_linked(record), attachment == "goal_status"
     blocks = blocks_of(record) if message else []
-    tool_blocks, has_other_content = _sorted_out(blocks) if blocks else ((), False)
+    tool_blocks, has_other_content, has_fallback = _sorted_out(blocks)
     return Envelope(
         type=sys.intern(record_type),
         uuid=as_text(record.get("uuid")),
@@ -81,7 +81,8 @@ def envelope_of(record: JsonObject) -> Envelope:
         has_other_content=has_other_content or isinstance(message.get("content"), str),
         has_usage=bool(message.get("usage")),
         is_synthetic=message.get("model") == SYNTHETIC_MODEL,
-        is_handover=len(blocks) == 1 and blocks[0].get("type") == "fallback",
+        has_fallback=has_fallback,
+        is_handover=has_fallback and len(blocks) == 1,
         attachment=attachment,
         is_goal_met=bool(dig(record, ("attachment", "met"))) if is_goal else None,
         display_copies=tuple(filter(record.__contains__, _DISPLAY_COPIES)),
@@ -89,9 +90,9 @@ def envelope_of(record: JsonObject) -> Envelope:
     )
 
 
-def _sorted_out(blocks: list[JsonObject]) -> tuple[tuple[ToolBlock, ...], bool]:
-    """The calls and results among the blocks, and whether any other block has content."""
-    tool_blocks, has_other_content = [], False
+def _sorted_out(blocks: list[JsonObject]) -> tuple[tuple[ToolBlock, ...], bool, bool]:
+    """The calls and results, whether any other block has content, and whether one is a fallback."""
+    tool_blocks, has_other_content, has_fallback = [], False, False
     for number, block in enumerate(blocks):
         match block.get("type"):
             case "tool_use":
@@ -101,9 +102,11 @@ def _sorted_out(blocks: list[JsonObject]) -> tuple[tuple[ToolBlock, ...], bool]:
                 tool_blocks.append(ToolBlock(number, call_id, False, status == "running"))
             case "text":
                 has_other_content |= bool(as_text(block.get("text")).strip())
+            case "fallback":
+                has_fallback = True
             case other:
-                has_other_content |= other not in _NO_CONTENT
-    return tuple(tool_blocks), has_other_content
+                has_other_content |= other not in THINKING
+    return tuple(tool_blocks), has_other_content, has_fallback
 
 
 def is_linked(record: JsonObject) -> bool:

@@ -24,6 +24,7 @@ from inspector.formats.agents.claude_code.lookalikes import doubt_about
 from inspector.formats.agents.claude_code.subagents import (
     RUN_FILES,
     chosen_run,
+    run_links,
     subagent_folder,
     subagent_runs,
 )
@@ -69,16 +70,26 @@ def read(document: Document) -> Session:
 
 
 class _Reader:
+    """Takes what it needs of the whole log at the start, since `session` may empty the records."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self.chain = Chain(document)
         self.builder = PartBuilder()
-        self.live = [self.chain.records[position] for position in self.chain.live]
-        models = (as_text(dig(record, ("message", "model"))) for record in reversed(self.live))
+        live = [self.chain.records[position] for position in self.chain.live]
+        models = (as_text(dig(record, ("message", "model"))) for record in reversed(live))
         self.model = next((name for name in models if name and name != SYNTHETIC_MODEL), None)
         # A fork can keep its parent's id on the records that it took over.
-        ids = (as_text(record.get("sessionId")) for record in reversed(self.live))
+        ids = (as_text(record.get("sessionId")) for record in reversed(live))
         self.id = next(filter(None, ids), None)
+        self.folder = next(filter(None, (as_text(record.get("cwd")) for record in live)), None)
+        replies = (r for r in reversed(live) if dig(r, ("message", "model")) == self.model)
+        self.window = window_stated_by(next(replies, {}))
+        self.error_text = _closing_error_text(live)
+        self.sent_as_system = {
+            record["uuid"] for record in live if record.get("renderedRole") == "system"
+        }
+        self.doubt, self.run_links = doubt_about(self.chain), run_links(self.chain)
         self.noted: tuple[object, ...] = ()
         """The latest usage that was read, with its response."""
         self.responses: dict[tuple[str, bool], int] = {}
@@ -111,29 +122,29 @@ class _Reader:
             )
         state = [at for at in chain.unlinked if chain.records[at] and is_state(envelopes[at])]
         copied = {at: envelopes[at] for at in (*chain.live, *state)}
-        folder = next(filter(None, (as_text(record.get("cwd")) for record in self.live)), None)
         uuids = (envelope.uuid for envelope in envelopes if envelope.is_linked)
-        replies = (r for r in reversed(self.live) if dig(r, ("message", "model")) == self.model)
         return Session(
             format=NAME,
             format_title=TITLE,
             parts=tuple(self.builder.parts),
             source=ClaudeCodeSource(
-                self.document.records, chain.live, state, copied, self.builder, folder
+                self.document.records, chain.live, state, copied, self.builder, self.folder
             ),
             id=self.id,
             run_id=next(uuids) if chain.is_subagent_log else None,
             model=self.model,
             title=title_of([chain.records[at] for at in chain.unlinked]),
-            working_folder=folder,
-            window=window_stated_by(next(replies, {})),
+            working_folder=self.folder,
+            window=self.window,
             usage=tuple(self.usage.values()),
             history_usage=self._paid_history(),
             file_faults=(*self.breaks, *(fault for fault, _ in self.builder.blank_blocks)),
             compactions=tuple(_with_batches_marked(self.compactions, self.builder.parts)),
             warnings=tuple(warnings),
-            doubt=doubt_about(chain),
-            subagent_runs=subagent_runs(chain, self.builder.parts, self.document.options.path),
+            doubt=self.doubt,
+            subagent_runs=subagent_runs(
+                self.run_links, self.builder.parts, self.document.options.path
+            ),
             subagent_folder=subagent_folder(self.document.options.path),
             subagent_pattern=RUN_FILES,
             is_subagent_run=chain.is_subagent_log,
@@ -147,14 +158,10 @@ class _Reader:
         )
 
     def _closing_error(self) -> ClosingError | None:
-        replies = (record for record in reversed(self.live) if record["type"] == "assistant")
-        if not (last := next(replies, {})).get("isApiErrorMessage"):
+        if (text := self.error_text) is None:
             return None
-        content = dig(last, ("message", "content"))
-        text = as_text(content) or as_text(dig(content, (0, "text")))
         parts = self.builder.parts
-        apart = {record["uuid"] for record in self.live if record.get("renderedRole") == "system"}
-        system = {part.index for part in parts if part.message_id in apart}
+        system = {part.index for part in parts if part.message_id in self.sent_as_system}
         # Newer models are sent attachments as system messages, and older ones as the user's.
         is_older = _OLDER_MODEL.search(self.model or "")
         layouts = (set(), system) if is_older else (system, set())
@@ -212,6 +219,9 @@ class _Reader:
             if record.get("toolDenialKind") in _REFUSALS:
                 for part in self.builder.parts[first:]:
                     self.builder.revise(part.index, refused=part.kind is Kind.ERROR)
+            # This saves up to a tenth of the peak. A fallback's mark is read again for the usage.
+            if self.document.is_expendable and not envelope.has_fallback:
+                record.clear()
             return
         origin = Origin(record["uuid"], "user", presence)
         if record["type"] == "attachment":
@@ -287,6 +297,14 @@ class _Reader:
         A rewind can leave lines of one response on both sides.
         """
         return tuple(u for response, u in self.history_usage.items() if response not in self.usage)
+
+
+def _closing_error_text(live: Sequence[JsonObject]) -> str | None:
+    replies = (record for record in reversed(live) if record["type"] == "assistant")
+    if not (last := next(replies, {})).get("isApiErrorMessage"):
+        return None
+    content = dig(last, ("message", "content"))
+    return as_text(content) or as_text(dig(content, (0, "text")))
 
 
 def _stated_kind(record: JsonObject) -> Kind | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
+from typing import NamedTuple
 
 from inspector.errors import InspectorError
 from inspector.formats.agents.claude_code.chain import Chain
@@ -44,12 +45,25 @@ def chosen_run(document: Document) -> Document:
     return run
 
 
-def subagent_runs(
-    chain: Chain, parts: Sequence[Part], path: Path | None
-) -> tuple[SubagentRun, ...]:
+class RunLinks(NamedTuple):
+    """Each run with the id of the call that started it."""
+
+    sidechains: list[tuple[str, int]]
+    """With the number of the conversation."""
+    agents: list[tuple[str, str]]
+    """With the id that names the run's file."""
+
+
+def run_links(chain: Chain) -> RunLinks:
     has_sidechains = any(envelope.is_sidechain for envelope in chain.envelopes)
     sidechains = list(_sidechains_by_call(chain.records)) if has_sidechains else []
-    agents = list(_agents(chain)) if path else []
+    return RunLinks(sidechains, list(_agents(chain)))
+
+
+def subagent_runs(
+    links: RunLinks, parts: Sequence[Part], path: Path | None
+) -> tuple[SubagentRun, ...]:
+    sidechains, agents = links
     if not (sidechains or agents):
         return ()
     calls = {
