@@ -8,7 +8,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 
-class Replace(Struct, frozen=True):
+class Replace(Struct, frozen=True, gc=False):
     text: str
 
 

@@ -143,7 +143,7 @@ class Move(StrEnum):
     CLOSES = "closes"
 
 
-class WorkStep(Struct, frozen=True):
+class WorkStep(Struct, frozen=True, gc=False):
     """What a part does to one item of the work in hand."""
 
     work: Work
@@ -152,7 +152,7 @@ class WorkStep(Struct, frozen=True):
     """The item's id. Closing without one closes all items of that work."""
 
 
-class ToolUse(Struct, frozen=True):
+class ToolUse(Struct, frozen=True, gc=False):
     """What a call does. The call and each part of its result share one."""
 
     name: str

@@ -26,7 +26,7 @@ from inspector.model.overlay import Rewrite
 from inspector.model.part import Kind, Part, Placement, Preamble, ToolUse
 
 
-class Usage(Struct, frozen=True):
+class Usage(Struct, frozen=True, gc=False):
     """What the file records about one request."""
 
     before: int

@@ -10,7 +10,7 @@ from inspector.pruning.stages.reason import Reason
 from inspector.pruning.stages.stage import Stage
 
 
-class Cut(Struct, frozen=True):
+class Cut(Struct, frozen=True, gc=False):
     """One change to one part, priced, with the stage that made it and why."""
 
     part: int

@@ -27,7 +27,7 @@ class Spelling(Enum):
     TEXT_BLOCK = auto()
 
 
-class Slot(Struct, frozen=True):
+class Slot(Struct, frozen=True, gc=False):
     holders: tuple[JsonPath, ...]
     """What encloses the part, outermost first. One that loses all of its parts is deleted."""
     text_path: JsonPath | None = None
