@@ -7,7 +7,7 @@ from inspector.api.files import FilePath, read_options
 from inspector.api.keep import Keep, pins_for
 from inspector.engine import OpenSession
 from inspector.errors import UsageError
-from inspector.model.labels import describe
+from inspector.model.labels import describe_all
 from inspector.model.report import Report
 from inspector.model.session import Session
 from inspector.pruning.choices.pin_rules import parts_matching
@@ -102,9 +102,9 @@ def _listed(session: Session, each: Pin, origin: PinOrigin) -> ListedPin:
         holds, text = "passage", passage.text if passage else ""
         parts = [passage.part] if passage else []
     else:
-        first = anchored_parts(session, each)[:1]
+        anchored = anchored_parts(session, each)
         holds = "messages"
-        text = describe(first[0], session.working_folder, _TEXT_CHARS) if first else ""
+        text = describe_all(anchored, session.working_folder, _TEXT_CHARS) if anchored else ""
     numbers = list(dict.fromkeys(part.number for part in parts))
     return ListedPin(
         id=each.id, kind=each.kind, origin=origin, holds=holds, text=text, messages=numbers

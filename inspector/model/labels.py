@@ -1,7 +1,7 @@
 """Short words for parts and numbers, shared by reasons, reports and the window."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from inspector.model.part import Kind, Part, Presence, ToolUse
 
@@ -100,6 +100,12 @@ def describe(part: Part, folder: str | None = None, limit: int = 120) -> str:
     if part.kind is Kind.REASONING and not part.text.strip():
         return "Hidden reasoning"
     return gist(part.text, limit)
+
+
+def describe_all(parts: Sequence[Part], folder: str | None, limit: int) -> str:
+    """One line for several parts, from the first that is not hidden reasoning."""
+    telling = (part for part in parts if part.kind is not Kind.REASONING or part.text.strip())
+    return describe(next(telling, parts[0]), folder, limit)
 
 
 def gist(text: str, limit: int) -> str:

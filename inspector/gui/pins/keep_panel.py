@@ -14,7 +14,7 @@ from inspector.gui.state.workspace import Workspace
 from inspector.gui.widgets.builders import STRETCH, column, label, named, on_theme_change, row
 from inspector.gui.widgets.keys import key_text
 from inspector.gui.widgets.theme import icon, theme
-from inspector.model.labels import compact_number, counted, describe, one_line
+from inspector.model.labels import compact_number, counted, describe_all, one_line
 from inspector.pruning.choices import (
     ORIGIN_NAMES,
     Pin,
@@ -229,7 +229,7 @@ def _messages_content(workspace: Workspace, pin: Pin) -> _Content:
     held = (session.parts[index] for index in held_parts(session, [pin]))
     sent = (part for part in held if part.live or part.digest not in session.live_by_digest)
     return _Content(
-        describe(first, session.working_folder, HINT_CHARS),
+        describe_all(parts, session.working_folder, HINT_CHARS),
         "map-marker" if first.live else "history",
         f"#{first.number}" + ("" if last is first else f"–{last.number}"),
         "Stays in its place, word for word." if first.live else f"Back from history. {_QUOTED}",
