@@ -135,6 +135,8 @@ class ConnectionsDialog(QDialog):
         added.changed.connect(self._look)
         added.changed.connect(self._tell_sessions)
         self._list.insertWidget(self._list.count() - 1, added)
+        # Qt would show it a turn later, and takes the focus from a hidden button on activation.
+        added.show()
         order_tab_stops(*self.rows.values(), self.policy, self.log_button, self._close)
 
     def _tell_sessions(self) -> None:

@@ -1,7 +1,7 @@
 """Connecting from the window, with a stand-in for the agent's program."""
 
 import pytest
-from PySide6.QtWidgets import QPlainTextEdit, QScrollArea
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QScrollArea
 
 from inspector.gui.connections.dialog import ConnectionsDialog
 from inspector.live.agents import AGENTS
@@ -76,6 +76,16 @@ def test_an_unconnected_session_offers_it(tmp_path, open_file, opened_by, press)
     press(row)
 
     assert (page.head.chip.isVisible(), page.head.offer.isVisible()) == (True, False)
+
+
+def test_a_button_shows_before_it_gets_the_focus(tmp_path, open_file, opened_by, monkeypatch):
+    # Else Qt gives the focus to the first control, if the dialog becomes active in between.
+    agent, shown = StandIn(tmp_path), []
+    agent.turn("Hello")
+    page = open_file(agent.file)
+    monkeypatch.setattr(QPushButton, "setFocus", lambda button: shown.append(button.isVisible()))
+    opened_by(page.head.offer.click)
+    assert shown == [True]
 
 
 def test_it_tells_the_last_batch_and_mends_a_plug_in(agent, open_file, opened_by, press):
