@@ -120,14 +120,16 @@ def test_two_sessions_at_once_each_have_their_own_archive(box):
 
     def run(own, others):
         calls = [*reads(own), retrieval(others), retrieval(f"needle_{paths.index(own[0])}")]
-        return box.run(calls=calls, arguments=PATIENT)
+        # Two sandboxes that may write in one folder now and then fail on each other's mounts.
+        return box.run(calls=calls, arguments=[*PATIENT, "-c", 'sandbox_mode="read-only"'])
 
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(run, (paths[:5], paths[5:]), ("needle_5", "needle_0"))
 
     for requests, own, others in ((first, 0, 5), (second, 5, 0)):
         assert f"only in module {others}" not in json.dumps(requests)
-        assert f"only in module {own}" in last_output(requests[-1])
+        assert f"only in module {own}" in last_output(requests[1]), "The agent did not read it."
+        assert f"only in module {own}" in last_output(requests[-1]), box.log()
 
 
 def test_a_session_that_ends_right_after_compact_gets_its_pins_when_it_is_resumed(box):
