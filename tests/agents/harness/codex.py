@@ -20,6 +20,8 @@ model = "{model}"
 openai_base_url = "{url}/v1"
 check_for_update_on_startup = false
 sandbox_mode = "workspace-write"
+# Sandboxes that run at once would now and then fail on each other's mounts in /tmp.
+sandbox_workspace_write.exclude_slash_tmp = true
 [analytics]
 enabled = false
 [feedback]
