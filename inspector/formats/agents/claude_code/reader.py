@@ -219,7 +219,7 @@ class _Reader:
             if record.get("toolDenialKind") in _REFUSALS:
                 for part in self.builder.parts[first:]:
                     self.builder.revise(part.index, refused=part.kind is Kind.ERROR)
-            # This saves up to a tenth of the peak. A fallback's mark is read again for the usage.
+            # Reading so peaks a tenth lower. A fallback's mark is read again for the usage.
             if self.document.is_expendable and not envelope.has_fallback:
                 record.clear()
             return
