@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from inspector.formats.kit.intent.shell_files import shell_files
@@ -6,6 +8,7 @@ from inspector.pruning.need.evidence import needs_of
 from inspector.pruning.plan import plan_after
 from inspector.pruning.stages.registry import STAGES
 from inspector.pruning.stages.stage import Pass
+from inspector.pruning.text.name_table import NameTable
 from tests.builders import assistant, exchange, listing, log_lines, messages_weighed, user
 from tests.pruning.running import only, read, run
 from tests.support import planned
@@ -110,3 +113,11 @@ def test_the_output_of_the_users_own_command_stays_with_the_command():
 )
 def test_a_shell_command_shows_the_files_that_it_prints(command, files):
     assert shell_files(command).printed == files
+
+
+def test_a_table_of_names_is_freed_without_a_collection():
+    table = NameTable(str)
+    assert len(table.numbers_in(Kind.USER, "See src/db.py")) == 1
+    reference = weakref.ref(table)
+    del table
+    assert reference() is None

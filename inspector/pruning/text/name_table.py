@@ -19,6 +19,24 @@ _CALL = Kind.TOOL_CALL
 _NONE = np.zeros(0, dtype=np.int32)
 
 
+class _Numbering:
+    """Numbers the names. As a part of the table, it would tie that to its finder in a circle."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+        self.names: list[str] = []
+        self.kinds: list[NameKind | None] = []
+        self._adding = threading.Lock()
+
+    def number_of(self, name: str, kind: NameKind | None) -> int:
+        with self._adding:
+            number = self.numbers.setdefault(name, len(self.names))
+            if number == len(self.names):
+                self.kinds.append(kind)
+                self.names.append(name)
+        return number
+
+
 class NameTable:
     """Gives each name a number.
 
@@ -27,26 +45,17 @@ class NameTable:
 
     def __init__(self, bare: Callable[[str], str]) -> None:
         self._bare = bare
-        self._numbers: dict[str, int] = {}
-        self._adding = threading.Lock()
-        self.names: list[str] = []
-        self.kinds: list[NameKind | None] = []
-        self.finder = NameFinder(self._number_of)
+        self._numbering = _Numbering()
+        self.names: Sequence[str] = self._numbering.names
+        self.kinds: Sequence[NameKind | None] = self._numbering.kinds
+        self.finder = NameFinder(self._numbering.number_of)
         self._in_text: dict[str, NameNumbers] = {}
         self._in_json: dict[str, NameNumbers] = {}
 
     def numbers_of(self, names: Iterable[str]) -> NameNumbers:
-        known = self._numbers
-        numbers = (known.get(name) or self._number_of(name, kind_of(name)) for name in names)
+        known, number_of = self._numbering.numbers, self._numbering.number_of
+        numbers = (known.get(name) or number_of(name, kind_of(name)) for name in names)
         return np.fromiter(numbers, np.int32)
-
-    def _number_of(self, name: str, kind: NameKind | None) -> int:
-        with self._adding:
-            number = self._numbers.setdefault(name, len(self.names))
-            if number == len(self.names):
-                self.kinds.append(kind)
-                self.names.append(name)
-        return number
 
     def numbers_in(self, kind: Kind, text: str) -> NameNumbers:
         """The numbers of the names in a text, each once and in order. The array is shared."""
