@@ -19,8 +19,7 @@ class Columns(NamedTuple):
     is_live: NDArray[np.bool_]
     is_users: NDArray[np.bool_]
     chars: NDArray[np.int64]
-    calls: NDArray[np.int64]
-    """The index of the call that it belongs to, or else its own."""
+    leads: NDArray[np.int64]
 
     def is_of(self, *kinds: Kind) -> NDArray[np.bool_]:
         return np.array([kind in kinds for kind in Kind]).take(self.kinds)
@@ -36,5 +35,5 @@ def columns_of(session: Session) -> Columns:
         np.array([part.live for part in parts], dtype=bool),
         is_users,
         np.array([len(part.text) for part in parts], dtype=np.int64),
-        np.array([part.index if part.call is None else part.call for part in parts], np.int64),
+        np.array([part.lead for part in parts], dtype=np.int64),
     )

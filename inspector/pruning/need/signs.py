@@ -103,7 +103,7 @@ def _kinds(session: Session, pieces: Sequence[Part], views: Sequence[FileView]) 
             for action, piece in zip(actions, pieces, strict=True)
         ),
         "remark": _column(piece.kind is Kind.ASSISTANT for piece in pieces),
-        "error": _column(any(p.kind is Kind.ERROR for p in session.pair_of(x)) for x in pieces),
+        "error": _column(piece.index in session.failed_calls for piece in pieces),
         "diff": _column(view.is_diff for view in views),
         "novelty": _column(np.log(0.05 + view.novelty) if view.lines else 0 for view in views),
         "source lines": np.log1p(_column(view.lines for view in views)),

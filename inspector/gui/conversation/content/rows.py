@@ -69,8 +69,8 @@ class Skeleton:
         self.is_spoken = columns.is_of(*SPOKEN) & is_shown
         self.is_call = columns.is_of(Kind.TOOL_CALL) & is_shown
         self.shown = np.flatnonzero(is_shown)
-        is_with_call = is_shown & ~self.is_spoken & self.is_call[columns.calls]
-        self.lead_of = np.where(is_with_call, columns.calls, np.arange(len(parts)))
+        is_with_call = is_shown & ~self.is_spoken & self.is_call[columns.leads]
+        self.lead_of = np.where(is_with_call, columns.leads, np.arange(len(parts)))
         """By part index, the part that its row starts with."""
         self.leads = self.shown[self.lead_of[self.shown] == self.shown]
         self.chars = columns.chars * is_shown
